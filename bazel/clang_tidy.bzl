@@ -1,0 +1,63 @@
+"""Runs clang-tidy as a build action on each source file, so unchanged files are not checked again."""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
+def _compiler_flags(ctx, context):
+    toolchain = find_cpp_toolchain(ctx)
+    features = cc_common.configure_features(
+        ctx = ctx,
+        cc_toolchain = toolchain,
+        unsupported_features = ["layering_check", "module_maps"],
+    )
+    variables = cc_common.create_compile_variables(
+        feature_configuration = features,
+        cc_toolchain = toolchain,
+        user_compile_flags = ctx.rule.attr.copts,
+        include_directories = context.includes,
+        quote_include_directories = context.quote_includes,
+        system_include_directories = context.system_includes,
+        preprocessor_defines = depset(transitive = [context.defines, context.local_defines]),
+    )
+    return cc_common.get_memory_inefficient_command_line(
+        feature_configuration = features,
+        action_name = "c++-compile",
+        variables = variables,
+    )
+
+def _clang_tidy_impl(target, ctx):
+    if ctx.rule.kind not in ["cc_binary", "cc_library", "cc_test"]:
+        return []
+    private_deps = getattr(ctx.rule.attr, "implementation_deps", [])
+    context = cc_common.merge_compilation_contexts(
+        compilation_contexts = [dep[CcInfo].compilation_context for dep in [target] + private_deps],
+    )
+    flags = _compiler_flags(ctx, context) + ["-D" + define for define in ctx.rule.attr.local_defines]
+    stamps = []
+    for source in ctx.rule.files.srcs:
+        if not source.is_source or source.extension != "cc":
+            continue
+        stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (ctx.label.name, source.path))
+        ctx.actions.run_shell(
+            command = 'log=$1; shift; "$@" >"$log" 2>&1 || { cat "$log"; exit 1; }',
+            arguments = [stamp.path, ctx.file._tidy.path, "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
+            inputs = depset(ctx.rule.files.srcs + [ctx.file._config], transitive = [context.headers]),
+            tools = [ctx.file._tidy],
+            outputs = [stamp],
+            mnemonic = "ClangTidy",
+            progress_message = "Checking %s" % source.short_path,
+        )
+        stamps.append(stamp)
+    return [OutputGroupInfo(clang_tidy = depset(stamps))]
+
+clang_tidy = aspect(
+    implementation = _clang_tidy_impl,
+    attrs = {
+        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+        "_config": attr.label(default = Label("//:.clang-tidy"), allow_single_file = True),
+        "_tidy": attr.label(default = "@deps//:bin/clang-tidy", allow_single_file = True),
+    },
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
+)

@@ -1,0 +1,24 @@
+"""Declares the repositories that Tactus builds with."""
+
+load(":deps.bzl", "toolchain_deps")
+
+def _stand_in_impl(ctx):
+    source = ctx.path(ctx.attr._anchor).dirname.get_child("stubs").get_child(ctx.name)
+    for entry in source.readdir():
+        ctx.symlink(entry, entry.basename)
+
+_stand_in = repository_rule(
+    implementation = _stand_in_impl,
+    attrs = {"_anchor": attr.label(default = Label(":workspace.bzl"))},
+    local = True,
+)
+
+# buildifier: disable=unnamed-macro
+def tactus_workspace():
+    """Declares @deps, and registers its C++ toolchains."""
+
+    # Bazel 7 would download these, though its built-in packages only need them to load.
+    for name in ["bazel_skylib", "rules_cc", "rules_python"]:
+        _stand_in(name = name)
+    toolchain_deps(name = "deps")
+    native.register_toolchains("@deps//toolchain:all")

@@ -1,0 +1,94 @@
+// Errors as values, for code that builds without exceptions or Abseil.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "sim/base/check.h"
+
+namespace tactus {
+
+// The numbers are gRPC's canonical codes.
+enum class ErrorCode : uint8_t {
+  kOk = 0,
+  kInvalidArgument = 3,
+  kNotFound = 5,
+  kAlreadyExists = 6,
+  kResourceExhausted = 8,
+  kFailedPrecondition = 9,
+  kOutOfRange = 11,
+  kInternal = 13,
+  kDataLoss = 15,
+};
+
+// Success, or an error whose message names the cause.
+class [[nodiscard]] Status {
+ public:
+  Status() = default;
+  Status(ErrorCode code, std::string message) : code_(code), message_(std::move(message)) {}
+
+  bool ok() const { return code_ == ErrorCode::kOk; }
+  ErrorCode code() const { return code_; }
+  const std::string& message() const { return message_; }
+
+  // The same error as "context: message". Success stays success.
+  Status Within(const std::string& context) const {
+    return ok() ? Status() : Status(code_, context + ": " + message_);
+  }
+
+ private:
+  ErrorCode code_ = ErrorCode::kOk;
+  std::string message_;
+};
+
+inline Status InvalidArgument(std::string message) {
+  return {ErrorCode::kInvalidArgument, std::move(message)};
+}
+inline Status NotFound(std::string message) { return {ErrorCode::kNotFound, std::move(message)}; }
+inline Status AlreadyExists(std::string message) { return {ErrorCode::kAlreadyExists, std::move(message)}; }
+inline Status ResourceExhausted(std::string message) {
+  return {ErrorCode::kResourceExhausted, std::move(message)};
+}
+inline Status FailedPrecondition(std::string message) {
+  return {ErrorCode::kFailedPrecondition, std::move(message)};
+}
+inline Status OutOfRange(std::string message) { return {ErrorCode::kOutOfRange, std::move(message)}; }
+inline Status DataLoss(std::string message) { return {ErrorCode::kDataLoss, std::move(message)}; }
+
+// A value or an error. Reading the value of an error aborts.
+template <class T>
+class [[nodiscard]] Result {
+ public:
+  template <class From = T>
+    requires std::is_convertible_v<From&&, T>
+  Result(From&& value) : value_(std::forward<From>(value)) {}
+  Result(Status error) : status_(std::move(error)) {
+    TACTUS_CHECK(!status_.ok(), "a Result needs a value or an error");
+  }
+
+  bool ok() const { return value_.has_value(); }
+  const Status& status() const { return status_; }
+
+  T& operator*() & { return CheckOk(), *value_; }
+  const T& operator*() const& { return CheckOk(), *value_; }
+  T&& operator*() && { return CheckOk(), *std::move(value_); }
+  T* operator->() { return &**this; }
+  const T* operator->() const { return &**this; }
+
+ private:
+  void CheckOk() const { TACTUS_CHECK(ok(), status_.message()); }
+
+  std::optional<T> value_;
+  Status status_;
+};
+
+}  // namespace tactus
+
+// Returns from the enclosing function if a Status is an error.
+#define TACTUS_RETURN_IF_ERROR(expression)                                                        \
+  do {                                                                                            \
+    if (::tactus::Status tactus_status = (expression); !tactus_status.ok()) return tactus_status; \
+  } while (false)
