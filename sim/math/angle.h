@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 
+#include "sim/math/arc_tangent.h"
 #include "sim/math/fixed.h"
 #include "sim/math/pi.h"
 #include "sim/math/vector.h"
@@ -68,7 +69,10 @@ Fixed Sin(Angle angle);
 Fixed Cos(Angle angle);
 
 // The angle of (x, y) within one last place, exact on the axes and diagonals. Atan2(0, 0) is 0.
-Angle Atan2(Fixed y, Fixed x);
+inline Angle Atan2(Fixed y, Fixed x) {
+  const uint64_t fine = internal::FullCircleAngle(y.raw(), x.raw());
+  return Angle::FromRaw(static_cast<uint32_t>((fine + (uint64_t{1} << 31)) >> 32));
+}
 
 // The unit vector at an angle, and the angle of a vector.
 inline Vec2 Direction(Angle angle) { return {Cos(angle), Sin(angle)}; }

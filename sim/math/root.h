@@ -21,7 +21,7 @@ inline uint64_t CorrectRoot(uint64_t n, double guess) {
 inline uint64_t NearestRoot(uint64_t n) {
   // Halving makes it a signed conversion, which is one instruction. It moves no root by a half but
   // that of 1, for which the correction still holds.
-  return CorrectRoot(n, std::sqrt(2 * static_cast<double>(static_cast<int64_t>(n >> 1))));
+  return CorrectRoot(n, std::sqrt(2 * static_cast<double>(n >> 1)));
 }
 
 // The same for n up to 3 * 2^126, the largest sum of three squares.

@@ -92,10 +92,14 @@ constexpr uint64_t Low(Uint128 value) { return static_cast<uint64_t>(value); }
 constexpr uint64_t High(Uint128 value) { return Low(value >> 64); }
 constexpr Uint128 Product(uint64_t a, uint64_t b) { return Uint128{a} * b; }
 
+constexpr bool IsNegative(Integer auto value) {
+  return std::signed_integral<decltype(value)> && static_cast<int64_t>(value) < 0;
+}
+
 // The size of any integer, the most negative one included.
 constexpr uint64_t Magnitude(Integer auto value) {
   const auto bits = static_cast<uint64_t>(value);
-  return value > 0 ? bits : 0 - bits;
+  return IsNegative(value) ? 0 - bits : bits;
 }
 
 // |a - b|, which always fits.
@@ -136,7 +140,7 @@ constexpr int64_t MulShift(int64_t a, int64_t b, int bits) {
 // MulDiv for any mix of integer types.
 constexpr int64_t Scale(Integer auto a, Integer auto b, Integer auto divisor) {
   const Uint128 product = Product(Magnitude(a), Magnitude(b));
-  const bool negative = ((a > 0) != (b > 0)) != (divisor != 0 && !(divisor > 0));
+  const bool negative = (IsNegative(a) != IsNegative(b)) != IsNegative(divisor);
   if (divisor == 0) [[unlikely]] {
     return product == 0 ? 0 : Saturate(UINT64_MAX, negative);
   }
