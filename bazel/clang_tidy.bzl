@@ -1,8 +1,6 @@
 """Runs clang-tidy as a build action on each source file, so unchanged files are not checked again."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
-load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 def _compiler_flags(ctx, context):
     toolchain = find_cpp_toolchain(ctx)
