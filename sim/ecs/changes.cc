@@ -1,0 +1,212 @@
+// The part of WorldCore that moves and removes entities.
+#include <algorithm>
+
+#include "sim/base/text.h"
+#include "sim/ecs/components.h"
+#include "sim/ecs/events.h"
+#include "sim/ecs/schema/deadlines.h"
+#include "sim/ecs/schema/value_check.h"
+#include "sim/ecs/world_core.h"
+
+namespace tactus::internal {
+namespace {
+
+// Handlers that keep answering changes with changes would otherwise never finish.
+constexpr size_t kMaxChangesPerEntity = 16;
+constexpr size_t kMaxChangesBesides = 65'536;
+
+template <class T>
+const T* Find(const Storage& storage, Entity entity) {
+  return reinterpret_cast<const T*>(storage.Find(entity, TypeOf<T>()));
+}
+
+std::span<const Child> ChildrenOf(const Storage& storage, Entity entity) {
+  const auto* handle = reinterpret_cast<const BufferHandle*>(storage.Find(entity, TypeOf<Child>()));
+  if (handle == nullptr) return {};
+  return {reinterpret_cast<const Child*>(storage.buffers().Read(*handle)), handle->size};
+}
+
+}  // namespace
+
+void WorldCore::Request(const Change& change) {
+  const Scope scope(this);
+  if (changes_.size() >=
+      kMaxChangesBesides + kMaxChangesPerEntity * static_cast<size_t>(content().settings().max_entities)) {
+    Fail(ErrorCode::kResourceExhausted,
+         "too many structural changes are waiting for one query or event to end");
+  }
+  if (!failed()) changes_.push_back(change);
+}
+
+void WorldCore::RequestAdd(Entity entity, const RecordType& type, const void* record) {
+  if (!CheckRegistered(type)) return;
+  const auto first_lane = static_cast<uint32_t>(change_lanes_.size());
+  const size_t count = record == nullptr ? 0 : 1;
+  change_lanes_.resize(first_lane + count * type.lane_count);
+  type.pack(record, count, change_lanes_.data() + first_lane);
+  Request(
+      {Change::Kind::kAdd, entity, &type, {}, first_lane, static_cast<uint32_t>(count * type.lane_count)});
+}
+
+void WorldCore::RequestAdd(Entity entity, const RecordValue& value) {
+  const auto first_lane = static_cast<uint32_t>(change_lanes_.size());
+  change_lanes_.insert(change_lanes_.end(), value.lanes.begin(), value.lanes.end());
+  Request({Change::Kind::kAdd,
+           entity,
+           value.type,
+           {},
+           first_lane,
+           static_cast<uint32_t>(value.lanes.size()),
+           value.enabled});
+}
+
+void WorldCore::RequestDespawn(Entity entity) {
+  const Location location = storage().Locate(entity);
+  if (location.table == nullptr || failed()) return;
+  const Archetype& archetype = location.table->archetype();
+  const bool alone = archetype.ColumnOf(TypeIndex<Parent>()) == 0 && archetype.buffer_columns().empty();
+  if (depth_ == 0 && alone && !has_shutdown_subscribers_) return storage().Destroy(entity, location);
+  Slot& slot = storage().ids(entity.domain()).Edit(entity, storage().mark().stamp);
+  if (slot.despawning) return;
+  slot.despawning = 1;
+  Request({Change::Kind::kDespawn, entity});
+}
+
+bool WorldCore::ResizeBuffer(BufferHandle& handle, const RecordType& type, size_t size) {
+  if (size > kMaxBufferItems) {
+    Fail(ErrorCode::kResourceExhausted,
+         Concat("a ", type.name, " buffer would have over ", kMaxBufferItems, " items"));
+  } else if (!failed() && !storage().buffers().Resize(handle, static_cast<uint32_t>(size), type.byte_size,
+                                                      storage().mark().stamp)) {
+    Fail(ErrorCode::kResourceExhausted,
+         Concat("the world's buffers would take over ", BufferHeap::kMaxBytes, " bytes"));
+  }
+  return !failed();
+}
+
+void WorldCore::ApplyChanges() {
+  // By index and by value, because applying one can queue more.
+  for (size_t i = 0; i < changes_.size() && !failed(); ++i) {
+    const Change change = changes_[i];
+    storage().ShowNewRows();
+    if (state_.IsAlive(change.entity)) Apply(change);
+  }
+  changes_.clear();
+  change_lanes_.clear();
+}
+
+void WorldCore::Apply(const Change& change) {
+  switch (change.kind) {
+    case Change::Kind::kAdd:
+      return ApplyAdd(change);
+    case Change::Kind::kRemove:
+      return ApplyRemove(change.entity, *change.type);
+    case Change::Kind::kDespawn:
+      return ApplyDespawn(change.entity);
+    case Change::Kind::kPause:
+      return ApplyPause(change.entity, true);
+    case Change::Kind::kUnpause:
+      return ApplyPause(change.entity, false);
+    case Change::Kind::kSetParent:
+      return ApplySetParent(change.entity, change.parent);
+  }
+}
+
+bool WorldCore::Toggle(Entity entity, const RecordType& type) {
+  const Location from = storage().Locate(entity);
+  Table* const to = CheckTableCount(storage().Toggled(*from.table, type));
+  if (to == nullptr) return false;
+  storage().ShowNewRows();
+  storage().Move(entity, from, *to);
+  return true;
+}
+
+void WorldCore::ApplyAdd(const Change& change) {
+  const RecordType& type = *change.type;
+  if (type.is_client_only() && options_.role != WorldOptions::Role::kClient) return;
+  const bool is_new = storage().Find(change.entity, type) == nullptr;
+  if (is_new && type.is_client_only()) {
+    storage().client_components().Add(type, change.entity);
+  } else if (is_new && !Toggle(change.entity, type)) {
+    return;
+  }
+  const std::span<Lane> lanes = std::span(change_lanes_).subspan(change.first_lane, change.lane_count);
+  if (type.has_deadlines) {
+    // A paused entity's clock stopped with the pause.
+    const Paused* paused = Find<Paused>(storage(), change.entity);
+    ArmDeadlines(type, lanes, paused == nullptr ? state_.now() : paused->since);
+  }
+  WriteValue(change.entity, type, lanes, change.enabled);
+  if (is_new && has_init_subscribers_)
+    DispatchLifeCycle(TypeIndex<ComponentInitEvent>(), change.entity, &type);
+}
+
+void WorldCore::ApplyRemove(Entity entity, const RecordType& type) {
+  if (storage().Find(entity, type) == nullptr) return;
+  if (has_shutdown_subscribers_) DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, &type);
+  if (type.is_client_only()) {
+    storage().client_components().Remove(type, entity);
+  } else {
+    Toggle(entity, type);
+  }
+}
+
+void WorldCore::ApplyDespawn(Entity entity) {
+  if (has_shutdown_subscribers_) DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, nullptr);
+  for (const Child& child : ChildrenOf(storage(), entity)) RequestDespawn(child.entity);
+  DetachFromParent(entity);
+  storage().ShowNewRows();
+  storage().Destroy(entity, storage().Locate(entity));
+}
+
+void WorldCore::ApplyPause(Entity entity, bool paused) {
+  for (const Child& child : ChildrenOf(storage(), entity)) {
+    Request({paused ? Change::Kind::kPause : Change::Kind::kUnpause, child.entity});
+  }
+  const Paused* current = Find<Paused>(storage(), entity);
+  if (paused == (current != nullptr)) return;
+  if (!paused) EditDeadlines(entity, DeadlineEdit::kShift, state_.now() - current->since);
+  if (Toggle(entity, TypeOf<Paused>()) && paused)
+    new (storage().FindToWrite(entity, TypeOf<Paused>())) Paused{state_.now()};
+}
+
+void WorldCore::ApplySetParent(Entity child, Entity parent) {
+  if (parent == Entity()) {
+    DetachFromParent(child);
+    return ApplyRemove(child, TypeOf<Parent>());
+  }
+  // The parent would have taken the child with it, had the two changes come the other way round.
+  if (!state_.IsAlive(parent)) return RequestDespawn(child);
+  const Parent first{parent};
+  for (const Parent* above = &first; above != nullptr; above = Find<Parent>(storage(), above->entity)) {
+    if (above->entity == child || above->entity.domain() != child.domain()) {
+      return Fail(ErrorCode::kFailedPrecondition,
+                  Concat(state_.Describe(parent), " cannot be the parent of ", state_.Describe(child),
+                         ": it is that entity, its descendant, or of another domain"));
+    }
+  }
+  DetachFromParent(child);
+  if (Find<Parent>(storage(), child) == nullptr && !Toggle(child, TypeOf<Parent>())) return;
+  new (storage().FindToWrite(child, TypeOf<Parent>())) Parent{parent};
+  if (storage().Find(parent, TypeOf<Child>()) != nullptr || Toggle(parent, TypeOf<Child>()))
+    AppendChild(parent, child);
+}
+
+void WorldCore::AppendChild(Entity parent, Entity child) {
+  auto& handle = *reinterpret_cast<BufferHandle*>(storage().FindToWrite(parent, TypeOf<Child>()));
+  if (!ResizeBuffer(handle, TypeOf<Child>(), handle.size + 1)) return;
+  new (storage().buffers().Write(handle, storage().mark().stamp) + (handle.size - 1) * sizeof(Child))
+      Child{child};
+}
+
+void WorldCore::DetachFromParent(Entity child) {
+  const Parent* parent = Find<Parent>(storage(), child);
+  if (parent == nullptr) return;
+  auto* handle = reinterpret_cast<BufferHandle*>(storage().FindToWrite(parent->entity, TypeOf<Child>()));
+  if (handle == nullptr) return;
+  const std::span children(
+      reinterpret_cast<Child*>(storage().buffers().Write(*handle, storage().mark().stamp)), handle->size);
+  handle->size -= static_cast<uint32_t>(std::ranges::remove(children, child, &Child::entity).size());
+}
+
+}  // namespace tactus::internal

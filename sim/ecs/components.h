@@ -1,0 +1,57 @@
+// The components that the ECS itself gives a meaning.
+#pragma once
+
+#include "sim/ecs/schema/entity.h"
+#include "sim/ecs/schema/spec.h"
+#include "sim/math/time_span.h"
+#include "sim/math/vector.h"
+
+namespace tactus {
+
+// In world units, with z up.
+struct Position {
+  Vec3 value;
+
+  static constexpr auto Spec() { return ComponentSpec("Position", Field("value", &Position::value)); }
+};
+
+// In world units a second.
+struct Velocity {
+  Vec3 value;
+
+  static constexpr auto Spec() { return ComponentSpec("Velocity", Field("value", &Velocity::value)); }
+};
+
+// Queries and timers skip a paused entity. Set by Pause and Unpause.
+struct Paused {
+  TimeSpan since;
+
+  using Writers = WrittenBy<>;
+  static constexpr auto Spec() { return ComponentSpec("Paused", Field("since", &Paused::since)).Managed(); }
+};
+
+// Set by SetParent and ClearParent.
+struct Parent {
+  Entity entity;
+
+  using Writers = WrittenBy<>;
+  static constexpr auto Spec() { return ComponentSpec("Parent", Field("entity", &Parent::entity)).Managed(); }
+};
+
+// An entity's children, in the order that they were attached.
+struct Child {
+  Entity entity;
+
+  using Writers = WrittenBy<>;
+  static constexpr auto Spec() { return BufferSpec("Children", Field("entity", &Child::entity)).Managed(); }
+};
+
+// A player who has joined. It is on a hidden entity, beside the player's input.
+struct Seat {
+  PlayerId player = 0;
+
+  using Writers = WrittenBy<>;
+  static constexpr auto Spec() { return ComponentSpec("Seat", Field("player", &Seat::player)).Managed(); }
+};
+
+}  // namespace tactus

@@ -1,0 +1,37 @@
+// The events that the ECS raises, and the base of those that ask permission.
+#pragma once
+
+#include "sim/ecs/schema/entity.h"
+
+namespace tactus {
+
+// The base of an event that asks whether something may happen. See WorldEditor::Attempt.
+struct AttemptEvent {
+  bool cancelled = false;
+
+  void Cancel() { cancelled = true; }
+};
+
+// Life-cycle events are aimed at components, disabled ones too. Loading or rewinding a world raises
+// none, since the state that it brings is already whole.
+
+// The component was just added, alone or with its new entity.
+struct ComponentInitEvent {};
+
+// The entity is new, and all its components have had ComponentInitEvent. Its children have had both.
+struct MapInitEvent {};
+
+// The component is about to be removed, alone or with its entity.
+struct ComponentShutdownEvent {};
+
+// Broadcast once the player has a seat.
+struct PlayerJoinedEvent {
+  PlayerId player = 0;
+};
+
+// Broadcast while the player still has a seat.
+struct PlayerLeftEvent {
+  PlayerId player = 0;
+};
+
+}  // namespace tactus

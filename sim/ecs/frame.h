@@ -1,0 +1,99 @@
+// A frame is all that comes into a world from outside in one step.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/ecs/content.h"
+#include "sim/ecs/schema/entity.h"
+#include "sim/ecs/schema/type_info.h"
+#include "sim/math/vector.h"
+
+namespace tactus {
+
+// The most players in one world.
+inline constexpr size_t kMaxPlayers = 1024;
+
+// Each command either applies whole, or is refused and changes nothing.
+
+struct SpawnCommand {
+  EntityProtoId prototype;
+  uint32_t count = 1;
+  // At most one of these: the position of every entity, or the area for random ones.
+  std::optional<Vec3> at;
+  std::optional<Box> area;
+  // Unless 0, each entity starts at this speed in a random direction.
+  Fixed speed;
+  // Changes to the prototype's components. As there, a deadline counts from the spawn.
+  std::vector<Patch> overrides;
+};
+
+struct UpdateCommand {
+  Entity entity;
+  // A deadline here is a moment on the world's clock.
+  std::vector<Patch> set;
+  std::vector<const RecordType*> remove;
+  std::optional<bool> paused;
+};
+
+// Takes their children too.
+struct DespawnCommand {
+  std::vector<Entity> entities;
+};
+
+struct JoinCommand {
+  PlayerId player = 0;
+};
+
+struct LeaveCommand {
+  PlayerId player = 0;
+};
+
+// Records whether the world runs by itself. Whoever makes the frames acts on it.
+struct PauseCommand {
+  bool paused = true;
+};
+
+// A record with a CommandSpec, for the system that handles it.
+struct GameCommand {
+  PlayerId player = 0;
+  RecordValue value;
+};
+
+struct Command {
+  std::variant<SpawnCommand, UpdateCommand, DespawnCommand, JoinCommand, LeaveCommand, PauseCommand,
+               GameCommand>
+      action;
+  // Who asked, for the admin log. It has no other effect.
+  std::string issuer = "admin";
+};
+
+// It stands until the player's next one.
+struct PlayerInput {
+  PlayerId player = 0;
+  // Of the game's input type.
+  std::vector<Lane> lanes;
+};
+
+// A step applies the commands in order, then the inputs, and then, if `advance`, runs the next tick.
+struct Frame {
+  bool advance = true;
+  std::vector<Command> commands;
+  std::vector<PlayerInput> inputs;
+};
+
+// A world at tick 0.
+struct Scene {
+  std::shared_ptr<const Content> content;
+  std::vector<RecordValue> singletons;
+  std::vector<SpawnCommand> spawns;
+};
+
+// Whether a world with this content and enough room would accept the spawn.
+Status CheckSpawn(const Content& content, const SpawnCommand& spawn);
+
+}  // namespace tactus

@@ -1,0 +1,164 @@
+#include "sim/ecs/game.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/base/text.h"
+#include "sim/ecs/components.h"
+#include "sim/ecs/ghost.h"
+#include "sim/ecs/schedule.h"
+
+namespace tactus {
+namespace {
+
+std::string_view NameOf(const RecordType* type) { return type->name; }
+
+bool HasRole(const RecordType& type, RecordRole role) {
+  return type.options.role == role || (role == RecordRole::kComponent && type.is_buffer());
+}
+
+bool IsIdentifier(std::string_view name) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
+  const auto is_letter_or_digit = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9'); };
+  return !name.empty() && name.size() <= 64 && is_letter(name[0]) &&
+         std::ranges::all_of(name, is_letter_or_digit);
+}
+
+// Files use these keys beside a record's own fields.
+bool IsReserved(const RecordType& type, std::string_view field) {
+  if (type.options.role == RecordRole::kPrototype) {
+    return field == "type" || field == "id" || field == "parent" || field == "abstract";
+  }
+  const bool in_component_lists =
+      type.options.role == RecordRole::kComponent || type.options.role == RecordRole::kSingleton;
+  return in_component_lists && (field == "type" || (field == "enabled" && type.options.enableable));
+}
+
+Status CheckReferences(const Game& game, const TypeInfo& type) {
+  if (type.kind == TypeKind::kProtoId && type.name != kEntityKind && game.FindType(type.name) == nullptr) {
+    return InvalidArgument(
+        Concat("refers to the prototype type ", Quote(type.name), ", which was not added to the game"));
+  }
+  if (type.element) return CheckReferences(game, *type.element);
+  for (const FieldInfo& field : type.fields) {
+    if (!IsIdentifier(field.name))
+      return InvalidArgument(Concat("the field name ", Quote(field.name), " is not an identifier"));
+    TACTUS_RETURN_IF_ERROR(CheckReferences(game, field.type).Within(field.name));
+  }
+  return {};
+}
+
+Status CheckType(const Game& game, const RecordType& type) {
+  if (!IsIdentifier(type.name) || type.name == kEntityKind) {
+    return InvalidArgument(
+        Concat(Quote(type.name), " cannot name a record: use up to 64 letters, digits and _"));
+  }
+  if (game.FindType(type.name) != &type)
+    return InvalidArgument(Concat("two records are named ", Quote(type.name)));
+  for (const FieldInfo& field : type.fields) {
+    if (IsReserved(type, field.name)) {
+      return InvalidArgument(Concat(type.name, ": files reserve the field name ", Quote(field.name)));
+    }
+  }
+  return CheckReferences(game, type).Within(type.name);
+}
+
+}  // namespace
+
+std::string_view RoleName(RecordRole role) {
+  switch (role) {
+    case RecordRole::kComponent:
+    case RecordRole::kBuffer:
+      return "component";
+    case RecordRole::kSingleton:
+      return "singleton";
+    case RecordRole::kInput:
+      return "input";
+    case RecordRole::kPrototype:
+      return "prototype type";
+    case RecordRole::kCommand:
+      return "command";
+    case RecordRole::kEvent:
+      return "event";
+    case RecordRole::kPart:
+      break;
+  }
+  return "record";
+}
+
+const RecordType* Game::FindType(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(types_, name, std::less(), NameOf);
+  return found != types_.end() && NameOf(*found) == name ? *found : nullptr;
+}
+
+Result<const RecordType*> Game::GetType(std::string_view name, RecordRole role) const {
+  if (const RecordType* type = FindType(name)) {
+    if (HasRole(*type, role)) return type;
+    return InvalidArgument(
+        Concat(Quote(name), " is not a ", RoleName(role), ": its role is ", RoleName(type->options.role)));
+  }
+  std::vector<std::string_view> names;
+  for (const RecordType* type : types_) {
+    if (HasRole(*type, role)) names.push_back(type->name);
+  }
+  return InvalidArgument(Concat("unknown ", RoleName(role), " ", Quote(name), DidYouMean(name, names)));
+}
+
+bool Game::has_server_only_systems() const {
+  return std::ranges::any_of(systems_,
+                             [](const auto& system) { return system.spec.side == Side::kServerOnly; });
+}
+
+GameBuilder::GameBuilder() {
+  Add<Position, Velocity, Paused, Parent, Child, Seat, Ghost>();
+  AddGroup(GroupSpec(kInputGroup));
+  AddGroup(GroupSpec(kUpdateGroup).After(kInputGroup));
+  AddGroup(GroupSpec(kPhysicsGroup).After(kUpdateGroup));
+  AddGroup(GroupSpec(kLateGroup).After(kPhysicsGroup));
+  AddGroup(GroupSpec(kPresentationGroup).After(kLateGroup));
+}
+
+GameBuilder& GameBuilder::SetName(std::string_view name, uint32_t version) {
+  game_.name_ = name;
+  game_.version_ = version;
+  return *this;
+}
+
+GameBuilder& GameBuilder::AddGroup(GroupSpec group) {
+  groups_.push_back(std::move(group));
+  return *this;
+}
+
+void GameBuilder::AddType(const RecordType& type) {
+  if (game_.Has(type)) return;
+  game_.has_type_.resize(std::max<size_t>(game_.has_type_.size(), type.index + 1));
+  game_.has_type_[type.index] = 1;
+  game_.types_.insert(std::ranges::upper_bound(game_.types_, NameOf(&type), std::less(), NameOf), &type);
+}
+
+void GameBuilder::AddSystem(internal::SystemType system) {
+  if (std::ranges::count(game_.systems_, system.index, &internal::SystemType::index) > 0) return;
+  game_.systems_.push_back(std::move(system));
+}
+
+Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
+  auto game = std::make_shared<Game>(game_);
+  for (const RecordType* type : game->types_) {
+    TACTUS_RETURN_IF_ERROR(CheckType(*game, *type));
+    if (type->options.role != RecordRole::kInput) continue;
+    if (game->input_type_ != nullptr) {
+      return InvalidArgument(
+          Concat("a game has one input, not both ", game->input_type_->name, " and ", type->name));
+    }
+    game->input_type_ = type;
+  }
+  std::vector<SystemSpec> specs;
+  specs.reserve(game_.systems_.size());
+  for (const internal::SystemType& system : game_.systems_) specs.push_back(system.spec);
+  const Result<std::vector<size_t>> order = internal::OrderSystems(specs, groups_);
+  if (!order.ok()) return order.status();
+  for (size_t i = 0; i < order->size(); ++i) game->systems_[i] = game_.systems_[(*order)[i]];
+  return game;
+}
+
+}  // namespace tactus

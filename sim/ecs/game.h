@@ -1,0 +1,131 @@
+// A game is its record types and its systems. Many worlds share one.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "sim/base/status.h"
+#include "sim/ecs/schema/reflect.h"
+#include "sim/ecs/system_spec.h"
+
+namespace tactus {
+
+// The version of the built-in rules. Any change to a built-in result needs a new one.
+inline constexpr uint32_t kRulesVersion = 1;
+
+namespace internal {
+
+class WorldCore;
+
+// What a world needs of a system. Games derive from System<T>.
+class SystemBase {
+ public:
+  SystemBase() = default;
+  SystemBase(const SystemBase&) = delete;
+  SystemBase& operator=(const SystemBase&) = delete;
+  virtual ~SystemBase() = default;
+
+  // Called once for each world, in the systems' order. Subscribe here, and do not touch the world.
+  virtual void Initialize() {}
+  // Called once a tick.
+  virtual void Update() {}
+
+ protected:
+  WorldCore& core() const { return *core_; }
+
+ private:
+  friend class WorldCore;
+
+  WorldCore* core_ = nullptr;
+};
+
+struct SystemType {
+  SystemSpec spec;
+  uint32_t index;
+  std::unique_ptr<SystemBase> (*make)();
+};
+
+}  // namespace internal
+
+// Immutable, and safe to share between threads.
+class Game {
+ public:
+  const std::string& name() const { return name_; }
+  // The game's own version of its rules.
+  uint32_t version() const { return version_; }
+
+  // In order of name.
+  std::span<const RecordType* const> types() const { return types_; }
+  // Null if there is none. Names are unique over all roles.
+  const RecordType* FindType(std::string_view name) const;
+  // The record with this name and role, or an error that suggests the nearest. kComponent finds buffers too.
+  Result<const RecordType*> GetType(std::string_view name, RecordRole role) const;
+  bool Has(const RecordType& type) const {
+    return type.index < has_type_.size() && has_type_[type.index] != 0;
+  }
+  // What players send each tick; null if they send nothing.
+  const RecordType* input_type() const { return input_type_; }
+
+  // In the order that they run.
+  std::span<const internal::SystemType> systems() const { return systems_; }
+  bool has_server_only_systems() const;
+
+ private:
+  friend class GameBuilder;
+
+  Game() = default;
+
+  std::string name_ = "tactus";
+  uint32_t version_ = 1;
+  std::vector<const RecordType*> types_;
+  std::vector<uint8_t> has_type_;
+  const RecordType* input_type_ = nullptr;
+  std::vector<internal::SystemType> systems_;
+};
+
+// Starts with the ECS's own components and groups. The order of calls does not matter.
+class GameBuilder {
+ public:
+  GameBuilder();
+
+  // Saves record both. Raise the version whenever a change to the game changes a result.
+  GameBuilder& SetName(std::string_view name, uint32_t version);
+
+  // Adds systems, and records of any role: game.Add<Health, HealthSystem>(). Adding one again does nothing.
+  template <class... Types>
+  GameBuilder& Add() {
+    (AddOne<Types>(), ...);
+    return *this;
+  }
+
+  GameBuilder& AddGroup(GroupSpec group);
+
+  // Fails on a repeated or malformed name, or on constraints that no order of systems meets.
+  Result<std::shared_ptr<const Game>> Build() const;
+
+ private:
+  template <class T>
+  void AddOne() {
+    if constexpr (std::is_base_of_v<internal::SystemBase, T>) {
+      AddSystem({T::Spec(), internal::TypeIndex<T>(),
+                 []() -> std::unique_ptr<internal::SystemBase> { return std::make_unique<T>(); }});
+    } else {
+      AddType(TypeOf<T>());
+    }
+  }
+  void AddType(const RecordType& type);
+  void AddSystem(internal::SystemType system);
+
+  Game game_;
+  std::vector<GroupSpec> groups_;
+};
+
+// As a user would read it: "component", "singleton", "prototype type".
+std::string_view RoleName(RecordRole role);
+
+}  // namespace tactus

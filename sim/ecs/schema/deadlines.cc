@@ -1,0 +1,51 @@
+#include "sim/ecs/schema/deadlines.h"
+
+#include "sim/base/function_ref.h"
+#include "sim/math/wide.h"
+
+namespace tactus::internal {
+namespace {
+
+// Gets a deadline, and its interval or 0.
+using DeadlineVisitor = FunctionRef<void(Lane& deadline, Lane interval)>;
+
+void Visit(const TypeInfo& type, std::span<Lane> lanes, DeadlineVisitor visit) {
+  if (type.element) {  // An optional is a list of at most one.
+    const uint32_t stride = type.element->lane_count;
+    for (Lane i = 0; i < lanes[0]; ++i) Visit(*type.element, lanes.subspan(1 + i * stride, stride), visit);
+  }
+  for (const FieldInfo& field : type.fields) {
+    const std::span<Lane> own = field.In(lanes);
+    if (field.options.deadline == DeadlineKind::kNone) {
+      Visit(field.type, own, visit);
+    } else if (field.type.kind != TypeKind::kOptional || own[0] != 0) {
+      visit(own.back(), field.options.deadline == DeadlineKind::kPlain ? 0 : lanes[field.interval_lane]);
+    }
+  }
+}
+
+void VisitRecords(const RecordType& type, std::span<Lane> lanes, DeadlineVisitor visit) {
+  if (!type.has_deadlines) return;
+  for (size_t at = 0; at < lanes.size(); at += type.lane_count)
+    Visit(type, lanes.subspan(at, type.lane_count), visit);
+}
+
+}  // namespace
+
+void StartDelays(const RecordType& type, std::span<Lane> lanes, TimeSpan now) {
+  VisitRecords(type, lanes, [&](Lane& deadline, Lane) {
+    if (deadline != 0) deadline = SaturatingAdd(deadline, now.raw());
+  });
+}
+
+void ArmDeadlines(const RecordType& type, std::span<Lane> lanes, TimeSpan now) {
+  VisitRecords(type, lanes, [&](Lane& deadline, Lane interval) {
+    if (deadline == 0) deadline = SaturatingAdd(now.raw(), interval);
+  });
+}
+
+void ShiftDeadlines(const RecordType& type, std::span<Lane> lanes, TimeSpan shift) {
+  VisitRecords(type, lanes, [&](Lane& deadline, Lane) { deadline = SaturatingAdd(deadline, shift.raw()); });
+}
+
+}  // namespace tactus::internal

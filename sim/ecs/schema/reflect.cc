@@ -1,0 +1,51 @@
+#include "sim/ecs/schema/reflect.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "sim/base/text.h"
+
+namespace tactus::internal {
+namespace {
+
+// Summed, so that the order of declaration does not matter.
+uint64_t Signature(const TypeInfo& type) {
+  if (type.element) return Signature(*type.element);
+  uint64_t signature = 0;
+  for (const FieldInfo& field : type.fields)
+    signature += NameHash(field.name) * (2 * Signature(field.type) + 1);
+  return signature;
+}
+
+bool HasDeadlines(const TypeInfo& type) {
+  if (type.element) return HasDeadlines(*type.element);
+  return std::ranges::any_of(type.fields, [](const FieldInfo& field) {
+    return field.options.deadline != DeadlineKind::kNone || HasDeadlines(field.type);
+  });
+}
+
+// A timer with no interval would fire for ever.
+void RefuseZeroIntervals(TypeInfo& type) {
+  for (const FieldInfo& timer : type.fields) {
+    if (timer.options.deadline != DeadlineKind::kTimer) continue;
+    Lane& min = std::ranges::find(type.fields, timer.interval_lane, &FieldInfo::first_lane)->options.min;
+    min = std::max<Lane>(min, 1);
+  }
+}
+
+}  // namespace
+
+uint32_t NextTypeIndex() {
+  static std::atomic<uint32_t> next = 0;
+  return next.fetch_add(1, std::memory_order_relaxed);
+}
+
+const RecordType& Publish(RecordType type) {
+  type.signature = NameHash(type.name) ^ Signature(type);
+  type.has_deadlines = HasDeadlines(type);
+  RefuseZeroIntervals(type);
+  return *new RecordType(std::move(type));
+}
+
+}  // namespace tactus::internal

@@ -1,0 +1,74 @@
+// From a C++ record to its run-time description and lanes, and back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+#include <type_traits>
+
+#include "sim/ecs/schema/codec.h"
+#include "sim/ecs/schema/type_info.h"
+
+namespace tactus {
+namespace internal {
+
+uint32_t NextTypeIndex();
+
+// A small number for any type, for look-up tables. It differs between runs.
+template <class T>
+uint32_t TypeIndex() {
+  static const uint32_t index = NextTypeIndex();
+  return index;
+}
+
+// Works out what follows from the fields. The result is never freed.
+const RecordType& Publish(RecordType type);
+
+template <class T>
+RecordType MakeRecordType() {
+  RecordType type;
+  static_cast<TypeInfo&>(type) = Codec<T>::Describe();
+  type.options = kOptions<T>;
+  type.index = TypeIndex<T>();
+  type.byte_size = std::is_empty_v<T> ? 0 : sizeof(T);
+  type.pack = [](const void* records, size_t count, Lane* lanes) {
+    for (size_t i = 0; i < count; ++i)
+      Codec<T>::Pack(static_cast<const T*>(records)[i], lanes + i * Codec<T>::kLanes);
+  };
+  type.unpack = [](const Lane* lanes, void* record) {
+    if constexpr (!std::is_empty_v<T>) Codec<T>::Unpack(lanes, *new (record) T());
+  };
+  return type;
+}
+
+}  // namespace internal
+
+template <class T>
+const RecordType& TypeOf() {
+  static const RecordType& type = internal::Publish(internal::MakeRecordType<T>());
+  return type;
+}
+
+template <Record T>
+RecordValue ToValue(const T& record) {
+  RecordValue value{.type = &TypeOf<T>(), .lanes = std::vector<Lane>(internal::Codec<T>::kLanes)};
+  internal::Codec<T>::Pack(record, value.lanes.data());
+  return value;
+}
+
+// A patch that sets every field.
+template <Record T>
+Patch ToPatch(const T& record) {
+  return {.type = &TypeOf<T>(), .lanes = ToValue(record).lanes};
+}
+
+// `lanes` must have T's lane count.
+template <Record T>
+T FromLanes(std::span<const Lane> lanes) {
+  T record{};
+  internal::Codec<T>::Unpack(lanes.data(), record);
+  return record;
+}
+
+}  // namespace tactus

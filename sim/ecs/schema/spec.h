@@ -1,0 +1,161 @@
+// Field lists. A record is a plain struct that describes itself once:
+//
+//   struct Health {
+//     Fixed current = 100;
+//     Fixed max = 100;
+//
+//     using Writers = WrittenBy<HealthSystem>;  // Optional.
+//     static constexpr auto Spec() {
+//       return ComponentSpec("Health", Field("current", &Health::current),
+//                            Field("max", &Health::max).Positive());
+//     }
+//   };
+//
+// An enum names its values, which count from 0, beside its definition:
+//
+//   constexpr auto EnumNames(Team) { return std::array{"red", "blue"}; }
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+#include "sim/ecs/schema/type_info.h"
+#include "sim/math/time_span.h"
+
+namespace tactus {
+
+// The only systems that may write, add or remove a component. They need only be declared.
+template <class... Systems>
+struct WrittenBy {
+  template <class System>
+  static constexpr bool kIncludes = (std::is_same_v<System, Systems> || ...);
+};
+
+namespace internal {
+
+template <class T>
+struct WithoutOptional {
+  using Type = T;
+};
+template <class T>
+struct WithoutOptional<std::optional<T>> {
+  using Type = T;
+};
+
+}  // namespace internal
+
+// One entry of a field list.
+template <class Record, class Member>
+struct Field {
+  using Type = Member;
+  using Scalar = typename internal::WithoutOptional<Member>::Type;
+
+  constexpr Field(std::string_view field_name, Member Record::* field_member)
+      : name(field_name), member(field_member) {}
+
+  // Limits on what files and API calls may give, for integers, Fixed and TimeSpan.
+  constexpr Field AtLeast(const Scalar& min) const { return With(&FieldOptions::min, Raw(min)); }
+  constexpr Field AtMost(const Scalar& max) const { return With(&FieldOptions::max, Raw(max)); }
+  constexpr Field Between(const Scalar& min, const Scalar& max) const { return AtLeast(min).AtMost(max); }
+  constexpr Field Positive() const { return With(&FieldOptions::min, Raw(Scalar()) + 1); }
+
+  constexpr Field Required() const { return With(&FieldOptions::required, true); }
+
+  // A moment on the world's clock, which moves later by the time that its entity spends paused. In a
+  // prototype it counts from the spawn.
+  constexpr Field Deadline() const {
+    static_assert(std::is_same_v<Scalar, TimeSpan>, "a deadline is a TimeSpan");
+    return With(&FieldOptions::deadline, DeadlineKind::kPlain);
+  }
+  // A deadline that starts `duration` after the component is added. EachDue finds it once it passes.
+  constexpr Field Countdown(TimeSpan Record::* duration) const {
+    return Every(DeadlineKind::kCountdown, duration);
+  }
+  // A countdown that EachDue advances by adding `period`, which must be above zero.
+  constexpr Field Timer(TimeSpan Record::* period) const { return Every(DeadlineKind::kTimer, period); }
+
+  std::string_view name;
+  Member Record::* member;
+  FieldOptions options;
+  TimeSpan Record::* interval = nullptr;
+
+ private:
+  static constexpr Lane Raw(const Scalar& value) {
+    if constexpr (std::is_integral_v<Scalar>) {
+      return static_cast<Lane>(value);
+    } else {
+      return value.raw();
+    }
+  }
+  template <class Option>
+  constexpr Field With(Option FieldOptions::* option, Option value) const {
+    Field copy = *this;
+    copy.options.*option = value;
+    return copy;
+  }
+  constexpr Field Every(DeadlineKind kind, TimeSpan Record::* length) const {
+    static_assert(std::is_same_v<Member, TimeSpan>, "a timer or a countdown is a TimeSpan");
+    Field copy = With(&FieldOptions::deadline, kind);
+    copy.interval = length;
+    return copy;
+  }
+};
+
+template <class... Fields>
+struct FieldList {
+  // It can be switched off without moving the entity. Queries and events then treat it as absent.
+  constexpr FieldList Enableable() const { return With(&RecordOptions::enableable, true); }
+  // It is never sent to clients, and only server-only systems can use it.
+  constexpr FieldList ServerOnly() const { return With(&RecordOptions::side, Side::kServerOnly); }
+  // It exists only on clients, outside hashes and saves, and only client-only systems can use it.
+  constexpr FieldList ClientOnly() const { return With(&RecordOptions::side, Side::kClientOnly); }
+  // Files and API calls cannot set it.
+  constexpr FieldList Managed() const { return With(&RecordOptions::managed, true); }
+
+  std::string_view name;
+  RecordOptions options;
+  std::tuple<Fields...> fields;
+
+ private:
+  template <class Option>
+  constexpr FieldList With(Option RecordOptions::* option, Option value) const {
+    FieldList copy = *this;
+    copy.options.*option = value;
+    return copy;
+  }
+};
+
+namespace internal {
+
+template <RecordRole kRole>
+struct SpecMaker {
+  template <class... Fields>
+  constexpr FieldList<Fields...> operator()(std::string_view name, Fields... fields) const {
+    return {name, {.role = kRole}, {fields...}};
+  }
+};
+
+}  // namespace internal
+
+// Each is called with a name and the fields. The name is what files, saves and the API use.
+
+// Data on an entity. With no fields it is a tag.
+inline constexpr internal::SpecMaker<RecordRole::kComponent> ComponentSpec;
+// The item of a variable-length list on an entity.
+inline constexpr internal::SpecMaker<RecordRole::kBuffer> BufferSpec;
+// Data that a world has one of.
+inline constexpr internal::SpecMaker<RecordRole::kSingleton> SingletonSpec;
+// What a player sends each tick.
+inline constexpr internal::SpecMaker<RecordRole::kInput> InputSpec;
+// A game's own kind of prototype. The name is its `type:` in files.
+inline constexpr internal::SpecMaker<RecordRole::kPrototype> PrototypeSpec;
+// A one-off request in a frame.
+inline constexpr internal::SpecMaker<RecordRole::kCommand> CommandSpec;
+// An event that is sent to players. Events between systems need no field list.
+inline constexpr internal::SpecMaker<RecordRole::kEvent> EventSpec;
+// A struct that is only ever a field of another.
+inline constexpr internal::SpecMaker<RecordRole::kPart> PartSpec;
+
+}  // namespace tactus

@@ -1,0 +1,167 @@
+// What field lists say, at run time. Loading, saving, hashing and replication all work from this.
+//
+// Outside its C++ struct, a value is a run of 64-bit lanes that is the same on every platform:
+//
+//   bool, integer, enum   1 lane: the number (a uint64 by its bits)
+//   Fixed, Angle, TimeSpan  1 lane: the raw value
+//   Vec2, Vec3            2 or 3 lanes of Fixed
+//   Entity, ProtoId       1 lane: the id, or the id's hash
+//   Text<N>               N/8 lanes, rounded up: little-endian bytes, then zeros
+//   std::optional<T>      1 lane that is 0 or 1, then T's lanes (zeros if absent)
+//   List<T, N>            1 lane for the size, then N times T's lanes (zeros past the size)
+//   record                its fields' lanes, in order of field name
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tactus {
+
+using Lane = int64_t;
+
+// The numbers are stored in world images.
+enum class TypeKind : uint8_t {
+  kBool = 0,
+  kSigned = 1,
+  kUnsigned = 2,
+  kEnum = 3,
+  kFixed = 4,
+  kVec2 = 5,
+  kVec3 = 6,
+  kAngle = 7,
+  kTimeSpan = 8,
+  kEntity = 9,
+  kProtoId = 10,
+  kText = 11,
+  kOptional = 12,
+  kList = 13,
+  kRecord = 14,
+};
+
+// Where a component exists, or where a system runs.
+enum class Side : uint8_t { kShared, kServerOnly, kClientOnly };
+
+// What a record is for. The numbers are stored in world images.
+enum class RecordRole : uint8_t {
+  kPart = 0,  // A field of another record.
+  kComponent = 1,
+  kBuffer = 2,  // The item of a variable-length component.
+  kSingleton = 3,
+  kInput = 4,
+  kPrototype = 5,
+  kCommand = 6,
+  kEvent = 7,
+};
+
+// How a TimeSpan field relates to the world's clock. All but kNone shift when a pause ends.
+enum class DeadlineKind : uint8_t { kNone, kPlain, kCountdown, kTimer };
+
+struct FieldOptions {
+  // Files and API calls must keep a scalar's raw lane in this range. Systems are not held to it.
+  Lane min = std::numeric_limits<Lane>::min();
+  Lane max = std::numeric_limits<Lane>::max();
+  // A prototype or a command must give the field.
+  bool required = false;
+  DeadlineKind deadline = DeadlineKind::kNone;
+};
+
+struct FieldInfo;
+
+struct TypeInfo {
+  TypeKind kind = TypeKind::kRecord;
+  uint32_t lane_count = 0;
+  // An integer's bits, a text's bytes or a list's items.
+  uint32_t size = 0;
+  // A record's name, or the kind of prototype that a ProtoId refers to.
+  std::string name;
+  // An enum's names, by value.
+  std::vector<std::string> enum_names;
+  // What an optional or a list holds.
+  std::shared_ptr<const TypeInfo> element;
+  // A record's fields as declared, at most 64, and the lanes of a default-constructed one.
+  std::vector<FieldInfo> fields;
+  std::vector<Lane> defaults;
+
+  const FieldInfo* FindField(std::string_view field_name) const;
+};
+
+struct FieldInfo {
+  std::string name;
+  TypeInfo type;
+  uint32_t first_lane = 0;
+  FieldOptions options;
+  // For a timer or a countdown, the lane of its interval.
+  uint32_t interval_lane = 0;
+
+  // This field's part of its record's lanes.
+  template <class L>
+  std::span<L> In(std::span<L> record) const {
+    return record.subspan(first_lane, type.lane_count);
+  }
+};
+
+struct RecordOptions {
+  RecordRole role = RecordRole::kPart;
+  Side side = Side::kShared;
+  bool enableable = false;
+  // Only the engine or its own system sets it: files and API calls cannot.
+  bool managed = false;
+};
+
+// A component, prototype kind, command or event. There is one for each C++ type, and it lives as
+// long as the process.
+struct RecordType : TypeInfo {
+  RecordOptions options;
+  // Dense, for look-up tables. It differs between runs, so no result may depend on it.
+  uint32_t index = 0;
+  // Of the C++ struct; 0 for a tag.
+  uint32_t byte_size = 0;
+  // A hash of the record's name and its fields' names.
+  uint64_t signature = 0;
+  bool has_deadlines = false;
+  // Converts `count` structs to lanes.
+  void (*pack)(const void* records, size_t count, Lane* lanes) = nullptr;
+  // Constructs one struct. Any lanes are safe: a value that does not fit is cut to one that does.
+  void (*unpack)(const Lane* lanes, void* record) = nullptr;
+
+  bool is_buffer() const { return options.role == RecordRole::kBuffer; }
+  bool is_client_only() const { return options.side == Side::kClientOnly; }
+};
+
+// A record held as lanes. A buffer's lanes are those of all its items.
+struct RecordValue {
+  const RecordType* type = nullptr;
+  std::vector<Lane> lanes;
+  bool enabled = true;
+
+  // An empty buffer, or a record with its default fields.
+  static RecordValue Default(const RecordType& type);
+
+  friend bool operator==(const RecordValue&, const RecordValue&) = default;
+};
+
+// A change to some fields of a component. It adds the component, with defaults, where it is missing.
+struct Patch {
+  static constexpr uint64_t kAllFields = ~uint64_t{0};
+
+  const RecordType* type = nullptr;
+  // As in RecordValue. Only the lanes of the chosen fields are read.
+  std::vector<Lane> lanes;
+  // Bit i chooses type->fields[i]. Any bit replaces all of a buffer's items.
+  uint64_t fields = kAllFields;
+  std::optional<bool> enabled;
+
+  void ApplyTo(RecordValue& value) const;
+};
+
+// As a user would read it: "fixed", "int32", "optional<entity>", "list<LootEntry, 8>".
+std::string TypeName(const TypeInfo& type);
+
+}  // namespace tactus

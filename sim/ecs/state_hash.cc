@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <vector>
+
+#include "sim/base/hasher.h"
+#include "sim/ecs/world_state.h"
+
+namespace tactus {
+namespace {
+
+using internal::BufferHandle;
+using internal::IdPool;
+using internal::Storage;
+using internal::Table;
+
+// Gathers lanes into batches, since XXH3 is fast only on long inputs.
+class LaneHasher {
+ public:
+  void Add(uint64_t word) { *Reserve(1) = static_cast<Lane>(word); }
+
+  void AddRecords(const RecordType& type, const std::byte* records, size_t count) {
+    if (type.lane_count == 0) return;
+    const size_t most = std::max<size_t>(kBatchLanes / type.lane_count, 1);
+    for (size_t done = 0; done < count; done += most) {
+      const size_t part = std::min(most, count - done);
+      type.pack(records + done * type.byte_size, part, Reserve(part * type.lane_count));
+    }
+  }
+
+  uint64_t Finish() {
+    Flush();
+    return hasher_.Finish();
+  }
+
+ private:
+  static constexpr size_t kBatchLanes = 1024;
+
+  Lane* Reserve(size_t count) {
+    if (used_ + count > batch_.size()) Flush();
+    if (count > batch_.size()) batch_.resize(count);
+    used_ += count;
+    return &batch_[used_ - count];
+  }
+  void Flush() {
+    hasher_.AddWords(std::span(batch_).first(used_));
+    used_ = 0;
+  }
+
+  Hasher hasher_;
+  std::vector<Lane> batch_ = std::vector<Lane>(2 * kBatchLanes);
+  size_t used_ = 0;
+};
+
+void HashFreeList(const IdPool& ids, LaneHasher& hasher) {
+  hasher.Add(ids.slots().size());
+  for (uint32_t slot = ids.first_free(); slot != 0; slot = ids.slots()[slot].row) {
+    hasher.Add(uint64_t{ids.slots()[slot].generation} << 32 | slot);
+  }
+  hasher.Add(0);
+}
+
+void HashComponent(const Storage& storage, const Table& table, const RecordType& type, LaneHasher& hasher) {
+  const uint32_t column = table.archetype().ColumnOf(type.index);
+  hasher.Add(type.signature);
+  if (type.is_buffer()) {
+    for (uint32_t row = 0; row < table.size(); ++row) {
+      const auto& handle = *reinterpret_cast<const BufferHandle*>(table.Cell(row, column));
+      hasher.Add(handle.size);
+      hasher.AddRecords(type, storage.buffers().Read(handle), handle.size);
+    }
+  } else {
+    table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
+      hasher.AddRecords(type, table.ColumnData(chunk, column), rows);
+    });
+  }
+  // Only the disabled rows, so that making a component enableable changes no hash.
+  for (uint32_t row = 0; type.options.enableable && row < table.size(); ++row) {
+    if (!table.Enabled(row, column)) hasher.Add(row);
+  }
+}
+
+void HashTable(const Storage& storage, const Table& table, LaneHasher& hasher) {
+  const internal::ArchetypeKey& key = table.archetype().key();
+  hasher.Add(table.size());
+  hasher.Add(key.prototype.hash());
+  hasher.Add(key.components.size());
+  for (uint32_t row = 0; row < table.size(); ++row) hasher.Add(table.EntityAt(row).id());
+  for (const RecordType* type : key.components) HashComponent(storage, table, *type, hasher);
+}
+
+}  // namespace
+
+uint64_t WorldState::Hash() const {
+  LaneHasher hasher;
+  hasher.Add(static_cast<uint64_t>(data_.tick));
+  for (const uint64_t word : data_.random.state()) hasher.Add(word);
+  for (size_t i = 0; i < kDomainCount; ++i) {
+    const auto domain = static_cast<Domain>(i);
+    HashFreeList(data_.storage.ids(domain), hasher);
+    for (const Table* table : data_.storage.tables(domain)) {
+      if (table->size() > 0) HashTable(data_.storage, *table, hasher);
+    }
+    hasher.Add(0);
+  }
+  return hasher.Finish();
+}
+
+}  // namespace tactus

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sim/ecs/schema/type_info.h"
+
+namespace tactus {
+
+// The built-in groups of systems, in the order that they run.
+inline constexpr std::string_view kInputGroup = "Input";                // Turns players' inputs into intent.
+inline constexpr std::string_view kUpdateGroup = "Update";              // The default.
+inline constexpr std::string_view kPhysicsGroup = "Physics";            // Steering and movement.
+inline constexpr std::string_view kLateGroup = "Late";                  // Reacts to the new positions.
+inline constexpr std::string_view kPresentationGroup = "Presentation";  // Markers, and what clients show.
+
+// The name of a system or a group, and when it runs. Systems that no constraint orders run in order
+// of name, so the order of registration never matters. Names must outlive the game: use literals.
+struct SystemSpec {
+  constexpr explicit SystemSpec(std::string_view system_name) : name(system_name) {}
+
+  constexpr SystemSpec InGroup(std::string_view group_name) && {
+    return group = group_name, std::move(*this);
+  }
+  // Each names a system or a whole group, and can be given several times.
+  constexpr SystemSpec After(std::string_view other) && { return after.push_back(other), std::move(*this); }
+  constexpr SystemSpec Before(std::string_view other) && { return before.push_back(other), std::move(*this); }
+  // It never runs on clients, so the game admits ghost clients only.
+  constexpr SystemSpec ServerOnly() && { return side = Side::kServerOnly, std::move(*this); }
+  // It runs on clients only, and can change nothing but client-only components.
+  constexpr SystemSpec ClientOnly() && { return side = Side::kClientOnly, std::move(*this); }
+  // It also runs in frames that do not advance time, to keep derived state in step with commands.
+  constexpr SystemSpec AlsoWhilePaused() && { return also_while_paused = true, std::move(*this); }
+
+  std::string_view name;
+  // Empty for the default: kUpdateGroup for a system, and the top level for a group.
+  std::string_view group;
+  std::vector<std::string_view> after;
+  std::vector<std::string_view> before;
+  Side side = Side::kShared;
+  bool also_while_paused = false;
+};
+
+using GroupSpec = SystemSpec;
+
+}  // namespace tactus

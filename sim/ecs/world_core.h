@@ -1,0 +1,214 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/status.h"
+#include "sim/ecs/content.h"
+#include "sim/ecs/event_bus.h"
+#include "sim/ecs/frame_report.h"
+#include "sim/ecs/world_options.h"
+#include "sim/ecs/world_state.h"
+
+namespace tactus::internal {
+
+// A change that moves rows, and so must wait for running queries and events to end.
+struct Change {
+  enum class Kind : uint8_t { kAdd, kRemove, kDespawn, kPause, kUnpause, kSetParent };
+
+  Kind kind;
+  Entity entity;
+  // For kAdd and kRemove.
+  const RecordType* type = nullptr;
+  // For kSetParent; the default entity clears it.
+  Entity parent;
+  // For kAdd: the value, as a range of WorldCore's own lanes.
+  uint32_t first_lane = 0;
+  uint32_t lane_count = 0;
+  bool enabled = true;
+};
+
+// Each gives a hidden entity, or the default entity if there is none.
+Entity FindSingleton(const Storage& storage, const RecordType& type);
+Entity FindSeat(const Storage& storage, PlayerId player);
+
+// The untyped engine behind World, WorldEditor and the commands.
+class WorldCore {
+ public:
+  static constexpr int kMaxEventDepth = 32;
+  static constexpr size_t kMaxArchetypes = 16'384;
+  // For each of the marker and hidden domains.
+  static constexpr uint32_t kMaxAuxiliaryEntities = 16'384;
+
+  // While one exists, changes are queued and new rows are hidden from queries.
+  class Scope {
+   public:
+    // Does nothing for null.
+    explicit Scope(WorldCore* core) : core_(core) {
+      if (core_ != nullptr) ++core_->depth_;
+    }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() {
+      if (core_ != nullptr) core_->EndScope();
+    }
+
+   private:
+    WorldCore* core_;
+  };
+
+  WorldCore(std::shared_ptr<const Content> content, const WorldOptions& options);
+
+  const WorldState& state() const { return state_; }
+  StateData& data() { return state_.internal_data(); }
+  Storage& storage() { return data().storage; }
+  const Content& content() const { return state_.content(); }
+  const WorldOptions& options() const { return options_; }
+  FrameReport& report() { return report_; }
+  EventBus& bus() { return bus_; }
+
+  // Systems (world_core.cc)
+
+  void RunSystems(bool advancing);
+  // Whether the running frame advances time.
+  bool advancing() const { return advancing_; }
+  // Names what runs next, for failures, and gives it a new activity_serial.
+  void BeginActivity(std::string_view name);
+  uint64_t activity_serial() const { return activity_serial_; }
+  // Null unless that system runs in this world.
+  SystemBase* FindSystem(uint32_t index) const {
+    return index < system_by_index_.size() ? system_by_index_[index] : nullptr;
+  }
+  void Restore(const WorldState& state);
+
+  // The first failure stands. After it, nothing is spawned, moved or dispatched.
+  void Fail(ErrorCode code, std::string_view message);
+  // Fails the world, and returns a default value that can be written harmlessly.
+  void* FailMissing(const RecordType& type, std::string_view message);
+  // An empty buffer for a failed world, in which it cannot grow.
+  BufferHandle& stand_in_buffer() { return stand_in_buffer_; }
+  bool failed() const { return !failure_.ok(); }
+  const Status& failure() const { return failure_; }
+  // Fails the world unless the type was added to the game.
+  bool CheckRegistered(const RecordType& type);
+
+  Vec3 RandomDirection() {
+    return content().settings().dimensions == 2 ? ToVec3(data().random.Direction2())
+                                                : data().random.Direction3();
+  }
+
+  std::string& log_scratch() { return log_scratch_; }
+
+  // Events (world_core.cc)
+
+  // Without a target, goes to the broadcast subscribers. Stops once `*cancelled`, if given, is true.
+  void Dispatch(uint32_t event_index, const Entity* target, void* event, const bool* cancelled = nullptr);
+  // To one component's subscribers, or to all if `only` is null.
+  void DispatchLifeCycle(uint32_t event_index, Entity target, const RecordType* only);
+
+  // Spawning (spawning.cc)
+
+  bool HasRoom(Domain domain, uint64_t count) const {
+    const uint64_t limit = domain == Domain::kGame ? static_cast<uint64_t>(content().settings().max_entities)
+                                                   : kMaxAuxiliaryEntities;
+    return state_.entity_count(domain) + count <= limit;
+  }
+  // These give null once the world has failed. `values` is the content's prototype, or a changed copy.
+  Table* TableFor(Domain domain, const EntityPrototype* values);
+  Table* TableFor(Domain domain, const EntityPrototype& prototype);
+  Table* TableWith(Table* table, const RecordType& type);
+
+  // A new row, whose components the caller must fill before FinishSpawn. On failure the entity is not alive.
+  Entity BeginSpawn(Table* table) {
+    if (table == nullptr || failed() || !HasRoom(table->archetype().key().domain, 1)) [[unlikely]]
+      return FailFull();
+    const Entity entity = storage().Create(*table);
+    if (depth_ > 0) storage().HideLastRow(*table);
+    return entity;
+  }
+  void WritePrototype(Entity entity, const EntityPrototype& values);
+  // The entity must have the component.
+  void WriteValue(Entity entity, const RecordType& type, std::span<const Lane> lanes, bool enabled);
+  // Arms deadlines, spawns the children and raises the life-cycle events.
+  void FinishSpawn(Entity entity, const Table& table, const EntityPrototype* values) {
+    const bool plain = !has_init_subscribers_ && table.archetype().deadline_columns().empty() &&
+                       (values == nullptr || values->children.empty()) &&
+                       storage().client_components().empty();
+    if (!plain) InitializeEntity(entity, values);
+    if (depth_ == 0) storage().ShowNewRows();
+  }
+  // A new entity with this one component.
+  Entity SpawnHidden(const RecordType& type, std::span<const Lane> lanes);
+
+  // Changes (changes.cc)
+
+  // Each applies at once outside a Scope, and otherwise in order when the last one ends. One aimed at
+  // a dead entity does nothing.
+  void Request(const Change& change);
+  // `record` is the C++ struct; null for an empty buffer.
+  void RequestAdd(Entity entity, const RecordType& type, const void* record);
+  void RequestAdd(Entity entity, const RecordValue& value);
+  void RequestDespawn(Entity entity);
+  bool IsOutermostScope() const { return depth_ == 1; }
+  // Fails the world past a limit.
+  bool ResizeBuffer(BufferHandle& handle, const RecordType& type, size_t size);
+
+ private:
+  void EndScope() {
+    if (depth_ == 1 && !changes_.empty()) ApplyChanges();
+    if (--depth_ == 0) storage().ShowNewRows();
+  }
+  void Deliver(const Subscription& subscription, Entity target, void* event);
+
+  Entity FailFull();
+  Table* CheckTableCount(Table& table);
+  void InitializeEntity(Entity entity, const EntityPrototype* values);
+  void SpawnChildren(Entity parent, const EntityPrototype& values);
+  void AddClientComponents(Entity entity, const EntityPrototype& values);
+  enum class DeadlineEdit : uint8_t { kArm, kShift };
+  void EditDeadlines(Entity entity, DeadlineEdit edit, TimeSpan time);
+
+  void ApplyChanges();
+  void Apply(const Change& change);
+  void ApplyAdd(const Change& change);
+  void ApplyRemove(Entity entity, const RecordType& type);
+  void ApplyDespawn(Entity entity);
+  void ApplyPause(Entity entity, bool paused);
+  void ApplySetParent(Entity child, Entity parent);
+  // Moves the entity to the table with the component if it lacks it, and the other way round.
+  bool Toggle(Entity entity, const RecordType& type);
+  void AppendChild(Entity parent, Entity child);
+  void DetachFromParent(Entity child);
+
+  WorldState state_;
+  WorldOptions options_;
+  std::vector<std::unique_ptr<SystemBase>> systems_;
+  std::vector<SystemBase*> system_by_index_;
+  EventBus bus_;
+  bool has_init_subscribers_ = false;
+  bool has_shutdown_subscribers_ = false;
+  FrameReport report_;
+  Status failure_;
+  bool advancing_ = false;
+  std::string_view activity_;
+  uint64_t activity_serial_ = 0;
+
+  int depth_ = 0;
+  int event_depth_ = 0;
+  std::vector<Change> changes_;
+  std::vector<Lane> change_lanes_;
+
+  // Reused, so that a steady tick does not allocate.
+  std::vector<Lane> lane_scratch_;
+  std::string log_scratch_;
+  // By RecordType::index.
+  std::vector<std::vector<std::byte>> stand_ins_;
+  BufferHandle stand_in_buffer_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/function_ref.h"
+#include "sim/ecs/content.h"
+#include "sim/ecs/schema/entity.h"
+#include "sim/ecs/storage/storage.h"
+#include "sim/math/random.h"
+
+namespace tactus {
+namespace internal {
+
+struct StateData {
+  std::shared_ptr<const Content> content;
+  int64_t tick = 0;
+  uint64_t frame = 0;
+  bool paused = false;
+  Random random;
+  Storage storage;
+  // It belongs to a World, so it can still be written.
+  bool live = false;
+
+  // Copies only what differs, when both come from one world.
+  void CopyFrom(const StateData& source);
+};
+
+}  // namespace internal
+
+// Everything that decides a world's future, at one frame. World::Save fills one and World::Restore
+// goes back to it. A saved state can be read from any threads; reuse one, so that only changes are copied.
+//
+// Reads here are by run-time type. WorldView reads by C++ type.
+class WorldState {
+ public:
+  // True until it is first filled. Nothing else can be read before then.
+  bool empty() const { return data_.content == nullptr; }
+
+  const Content& content() const { return *data_.content; }
+  const std::shared_ptr<const Content>& shared_content() const { return data_.content; }
+  int64_t tick() const { return data_.tick; }
+  TimeSpan now() const { return content().tick_length() * data_.tick; }
+  // How many frames were applied, counting those that did not advance time.
+  uint64_t frame() const { return data_.frame; }
+  bool paused() const { return data_.paused; }
+
+  // Leaves out singletons and seats.
+  size_t entity_count() const { return entity_count(Domain::kGame) + entity_count(Domain::kMarker); }
+  size_t entity_count(Domain domain) const { return data_.storage.ids(domain).live_count(); }
+
+  // Equal for two worlds exactly when they will behave alike, on any machine. It covers the tick, the
+  // random state, the free lists, the iteration order and every field's value, all by name.
+  uint64_t Hash() const;
+
+  bool IsAlive(Entity entity) const { return data_.storage.Locate(entity).table != nullptr; }
+  // Null if the entity is dead or was spawned from none.
+  const EntityPrototype* PrototypeOf(Entity entity) const;
+  // The prototype's name, or else its id, or else "entity".
+  std::string_view Name(Entity entity) const;
+  // Name, prototype and id, as in "Queen bee (Bee, 12)".
+  std::string Describe(Entity entity) const;
+  void AppendDescription(Entity entity, std::string& out) const;
+
+  // Empty if the entity is dead or lacks it.
+  std::optional<RecordValue> Read(Entity entity, const RecordType& type) const;
+  // In order of name, without client-only ones.
+  std::vector<RecordValue> ReadAll(Entity entity) const;
+
+  // Visits a domain's entities in order of slot, from `first_slot` on, until `visit` returns false.
+  // An entity keeps its slot for life, so this order suits paging.
+  void ForEachEntity(Domain domain, uint32_t first_slot, FunctionRef<bool(Entity)> visit) const;
+
+  // For the engine's own use.
+  const internal::StateData& internal_data() const { return data_; }
+  internal::StateData& internal_data() { return data_; }
+
+ private:
+  internal::StateData data_;
+};
+
+}  // namespace tactus
