@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/base/status.h"
+#include "sim/ecs/game.h"
+
+namespace tactus {
+
+// Adds the built-in components and systems: movement, steering, spawners, lifetimes and markers.
+void AddBuiltins(GameBuilder& game);
+
+// The built-ins, plus whatever `define` adds.
+Result<std::shared_ptr<const Game>> BuildGame(void (*define)(GameBuilder&) = nullptr);
+
+// Each game that the tactus_game macro builds defines this function, and registers its parts there.
+void DefineGame(GameBuilder& game);
+
+}  // namespace tactus

@@ -1,0 +1,117 @@
+#include "sim/systems/spatial_index.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace tactus {
+namespace {
+
+// A long ray is searched in pieces of about this many cells, so that it does not search its whole box.
+constexpr int kCellsPerPiece = 4;
+
+Fixed Plus(Fixed a, Fixed b) { return Fixed::FromRaw(SaturatingAdd(a.raw(), b.raw())); }
+
+auto OrderOf(const SpatialHit& hit) { return std::tuple(hit.distance, hit.entity); }
+
+// How far along the segment it enters the sphere.
+std::optional<Fixed> Entry(Vec3 from, Vec3 segment, Fixed length, Vec3 center, Fixed radius) {
+  if (WithinDistance(from, center, radius)) return Fixed();
+  if (length == 0 || !WithinDistance(from, center, Plus(length, radius))) return std::nullopt;
+  const Fixed along = Dot(center - from, segment) / length;
+  const Fixed off_line = Distance(from + WithLength(segment, along), center);
+  if (along < 0 || off_line > radius) return std::nullopt;
+  const Fixed entry = along - Sqrt((radius - off_line) * (radius + off_line));
+  return entry <= length ? std::optional(std::max(entry, Fixed())) : std::nullopt;
+}
+
+}  // namespace
+
+void SpatialQueries::Build() {
+  internal::BoundingBox bounds;
+  max_radius_ = 0;
+  for (const Body& body : unsorted_) {
+    bounds.Include(body.position);
+    max_radius_ = std::max(max_radius_, body.radius);
+  }
+  grid_.Reset(bounds.box, cell_size_, unsorted_.size());
+  for (const Body& body : unsorted_) grid_.Insert(body.position);
+  grid_.Sort();
+  bodies_.resize(unsorted_.size());
+  for (size_t i = 0; i < unsorted_.size(); ++i) bodies_[grid_.ranks()[i]] = unsorted_[i];
+}
+
+void SpatialQueries::ForEachNear(Vec3 a, Vec3 b, Fixed margin, FunctionRef<void(const Body&)> fn) const {
+  const auto shifted = [](Vec3 p, Fixed by) { return Vec3{Plus(p.x, by), Plus(p.y, by), Plus(p.z, by)}; };
+  internal::BoundingBox bounds;
+  bounds.Include(a);
+  bounds.Include(b);
+  grid_.ForEachRangeNear({shifted(bounds.box.min, -margin), shifted(bounds.box.max, margin)},
+                         [&](internal::SpatialGrid::Range range) {
+                           for (uint32_t rank = range.begin; rank < range.end; ++rank) fn(bodies_[rank]);
+                         });
+}
+
+std::span<const SpatialHit> SpatialQueries::SortedHits() {
+  std::ranges::sort(hits_, std::less(), OrderOf);  // Ties are one hit, found twice.
+  hits_.erase(std::unique(hits_.begin(), hits_.end()), hits_.end());
+  return hits_;
+}
+
+std::span<const SpatialHit> SpatialQueries::FindAround(Vec3 center, Fixed radius, bool add_bodies) {
+  hits_.clear();
+  if (radius < 0) return {};
+  ForEachNear(center, center, add_bodies ? Plus(radius, max_radius_) : radius, [&](const Body& body) {
+    if (WithinDistance(center, body.position, add_bodies ? Plus(radius, body.radius) : radius)) {
+      hits_.push_back({body.entity, Distance(center, body.position)});
+    }
+  });
+  return SortedHits();
+}
+
+std::span<const SpatialHit> SpatialQueries::Within(Vec3 center, Fixed radius) {
+  return FindAround(center, radius, false);
+}
+
+std::span<const SpatialHit> SpatialQueries::Overlapping(Vec3 center, Fixed radius) {
+  return FindAround(center, radius, true);
+}
+
+std::optional<SpatialHit> SpatialQueries::Nearest(Vec3 center, Fixed max_distance,
+                                                  FunctionRef<bool(Entity)> accept) {
+  if (max_distance < 0) return std::nullopt;
+  for (Fixed radius = std::min(cell_size_, max_distance);;
+       radius = std::min(Plus(radius, radius), max_distance)) {
+    std::optional<SpatialHit> best;
+    size_t seen = 0;
+    ForEachNear(center, center, radius, [&](const Body& body) {
+      ++seen;
+      if (!WithinDistance(center, body.position, max_distance)) return;
+      const SpatialHit hit{body.entity, Distance(center, body.position)};
+      if ((!best || OrderOf(hit) < OrderOf(*best)) && accept(hit.entity)) best = hit;
+    });
+    if ((best && best->distance < radius) || seen == bodies_.size() || radius == max_distance) return best;
+  }
+}
+
+std::span<const SpatialHit> SpatialQueries::Raycast(Vec3 from, Vec3 to) {
+  hits_.clear();
+  const Vec3 segment = to - from;
+  const Fixed length = Length(segment);
+  const int64_t pieces = std::min((length / cell_size_ / kCellsPerPiece).FloorToInt(),
+                                  static_cast<int64_t>(bodies_.size() / 8)) +
+                         1;
+  const auto point = [&](int64_t piece) {
+    const auto part = [&](Fixed whole) { return Fixed::FromRaw(MulDiv(whole.raw(), piece, pieces)); };
+    return from + Vec3{part(segment.x), part(segment.y), part(segment.z)};
+  };
+  const Fixed margin = Plus(max_radius_, Fixed::Ratio(1, 256));  // Covers all rounding.
+  for (int64_t piece = 0; piece < pieces; ++piece) {
+    ForEachNear(point(piece), point(piece + 1), margin, [&](const Body& body) {
+      if (const auto entry = Entry(from, segment, length, body.position, body.radius))
+        hits_.push_back({body.entity, *entry});
+    });
+  }
+  return SortedHits();
+}
+
+}  // namespace tactus

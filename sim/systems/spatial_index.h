@@ -1,0 +1,100 @@
+// Spatial queries for games.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/base/function_ref.h"
+#include "sim/ecs/system.h"
+#include "sim/systems/movement.h"
+#include "sim/systems/spatial_grid.h"
+
+namespace tactus {
+
+struct SpatialHit {
+  Entity entity;
+  Fixed distance;
+
+  friend bool operator==(const SpatialHit&, const SpatialHit&) = default;
+};
+
+// Answers queries about a set of bodies. Hits come nearest first, and in order of id at equal
+// distances, whatever the cell size. A span of hits lasts until the next query.
+class SpatialQueries {
+ public:
+  // Those whose centre is within `radius`.
+  std::span<const SpatialHit> Within(Vec3 center, Fixed radius);
+  // Those whose body touches the circle or sphere. The distance is between centres.
+  std::span<const SpatialHit> Overlapping(Vec3 center, Fixed radius);
+  // The first of Within that `accept` takes. It may be called for any entity in range, more than once.
+  std::optional<SpatialHit> Nearest(Vec3 center, Fixed max_distance = Fixed::Max()) {
+    return Nearest(center, max_distance, [](Entity) { return true; });
+  }
+  std::optional<SpatialHit> Nearest(Vec3 center, Fixed max_distance, FunctionRef<bool(Entity)> accept);
+  // Those whose body the segment touches, with the distance from `from` at which it enters: 0 if it
+  // starts inside. Good to a few last places for segments of up to a million units.
+  std::span<const SpatialHit> Raycast(Vec3 from, Vec3 to);
+
+ protected:
+  struct Body {
+    Entity entity;
+    Vec3 position;
+    Fixed radius;
+  };
+
+  explicit SpatialQueries(Fixed cell_size) : cell_size_(std::max(cell_size, Fixed::Ratio(1, 256))) {}
+
+  // Fill this, then call Build.
+  std::vector<Body>& unsorted() { return unsorted_; }
+  void Build();
+
+ private:
+  // Calls fn for at least every body whose centre is within `margin` of the box that `a` and `b` span.
+  void ForEachNear(Vec3 a, Vec3 b, Fixed margin, FunctionRef<void(const Body&)> fn) const;
+  std::span<const SpatialHit> FindAround(Vec3 center, Fixed radius, bool add_bodies);
+  std::span<const SpatialHit> SortedHits();
+
+  Fixed cell_size_;
+  Fixed max_radius_;
+  internal::SpatialGrid grid_;
+  std::vector<Body> unsorted_;
+  // By rank in the grid.
+  std::vector<Body> bodies_;
+  std::vector<SpatialHit> hits_;
+};
+
+// A system's own index of the entities that have a Position and pass the query filters:
+//
+//   SpatialIndex<With<Health>> targets_;
+//   for (const SpatialHit& hit : targets_.In(world()).Within(center, 5)) ...
+//
+// It is a cache, so it needs no saving.
+template <class... Filters>
+class SpatialIndex : private SpatialQueries {
+ public:
+  // Queries are fastest when the cell is about as large as their radius.
+  explicit SpatialIndex(Fixed cell_size = 8) : SpatialQueries(cell_size) {}
+
+  // The first call in each run of a system, or each command, rebuilds the index. Later calls in that
+  // run see the entities as they were then.
+  template <class Who>
+  SpatialQueries& In(WorldEditor<Who> world) {
+    if (built_at_ != world.activity_serial()) {
+      built_at_ = world.activity_serial();
+      unsorted().clear();
+      world.template Each<Filters...>([this](Entity entity, const Position& position, const Radius* radius) {
+        unsorted().push_back(
+            {entity, position.value, radius == nullptr ? Fixed() : std::max(radius->value, Fixed())});
+      });
+      Build();
+    }
+    return *this;
+  }
+
+ private:
+  std::optional<uint64_t> built_at_;
+};
+
+}  // namespace tactus
