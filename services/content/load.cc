@@ -1,0 +1,111 @@
+#include "services/content/load.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "services/content/inheritance.h"
+#include "services/content/spawn_reader.h"
+#include "sim/base/text.h"
+#include "sim/ecs/schema/reflect.h"
+
+namespace tactus::content {
+namespace {
+
+constexpr std::array<std::string_view, 4> kSections = {"include", "prototypes", "singletons", "spawn"};
+
+}  // namespace
+
+Load::Load(std::shared_ptr<const Game> game, const SourceFile* scene,
+           std::span<const SourceFile> prototype_files, Checking checking)
+    : game_(std::move(game)),
+      diagnostics_(checking),
+      yaml_(diagnostics_),
+      prototypes_(*game_, yaml_.store(), diagnostics_) {
+  if (scene != nullptr) ReadScene(*scene, !prototype_files.empty());
+  for (const SourceFile& file : prototype_files) prototypes_.AddFile(yaml_.Read(file));
+  ApplyInheritance(prototypes_, diagnostics_);
+}
+
+void Load::ReadScene(const SourceFile& source, bool has_prototype_files) {
+  const YamlFile file = yaml_.Read(source);
+  if (file.documents.empty()) return;
+  const Node& root = *file.documents[0];
+  if (!root.is_map()) {
+    ReportShape(root, "scene", "a map with keys such as 'prototypes' and 'spawn'", diagnostics_);
+    return;
+  }
+  if (Find(root.entries, "type") != nullptr) {
+    diagnostics_.Error(root.place,
+                       "this is a prototype, not a scene; in a prototype file, each starts with '- type:'");
+    return;
+  }
+  if (file.documents.size() > 1) {
+    diagnostics_.Error(file.documents[1]->place,
+                       "a scene is one document, but another starts here; check the indentation");
+    diagnostics_.NoteMissingPrototypes();
+  }
+  scene_ = root.entries;
+  const std::vector<const Node*> includes = NamesIn(Find(scene_, "include"), "include", diagnostics_);
+  if (!includes.empty() && !has_prototype_files) {
+    diagnostics_.Error(includes[0]->place, Concat("the scene includes ", Quote(includes[0]->text),
+                                                  ", but no prototype files were supplied with it"));
+    diagnostics_.NoteMissingPrototypes();
+  }
+  prototypes_.AddList(Find(scene_, "prototypes"));
+}
+
+absl::StatusOr<Scene> Load::Convert() {
+  const WorldSettings settings = ReadSettings();
+  RecordReader records(*game_, prototypes_, settings.dimensions, diagnostics_);
+  ConvertedPrototypes converted = ConvertPrototypes(prototypes_, records, diagnostics_);
+  converted_ = std::move(converted.all);
+  Scene scene;
+  if (diagnostics_.ok()) {
+    auto content = Content::Create(game_, settings, std::move(converted.entities), std::move(converted.data));
+    if (!content.ok()) return absl::InvalidArgumentError(content.status().message());
+    scene.content = *std::move(content);
+  }
+  scene.singletons = ReadSingletons(records);
+  scene.spawns = ReadSpawns(Find(scene_, "spawn"),
+                            {prototypes_, converted_, records, settings.max_entities, scene.content.get()},
+                            diagnostics_);
+  if (!diagnostics_.ok()) return diagnostics_.ToStatus();
+  return scene;
+}
+
+// A setting with a fault keeps its default, so that the fault does not cause others.
+WorldSettings Load::ReadSettings() {
+  const RecordType& type = TypeOf<WorldSettings>();
+  const ValueReader values(prototypes_, 3, diagnostics_);
+  // The other settings are checked against `dimensions`.
+  Entries entries = scene_;
+  std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.name() == "dimensions"; });
+  std::vector<Lane> accepted = type.defaults;
+  for (const Entry& entry : entries) {
+    const size_t faults = diagnostics_.fault_count();
+    std::vector<Lane> lanes = accepted;
+    values.ReadFields(type, {entry}, lanes, "scene", kSections);
+    if (diagnostics_.fault_count() != faults) continue;
+    if (const Status status = CheckSettings(FromLanes<WorldSettings>(lanes)); status.ok()) {
+      accepted = std::move(lanes);
+    } else {
+      diagnostics_.Error(entry.value->place, "scene." + status.message());
+    }
+  }
+  return FromLanes<WorldSettings>(accepted);
+}
+
+std::vector<RecordValue> Load::ReadSingletons(RecordReader& records) {
+  std::vector<RecordValue> singletons;
+  for (const ComponentNode& singleton :
+       ReadComponentList(Find(scene_, "singletons"), "singletons", diagnostics_)) {
+    const std::optional<Patch> patch = records.ReadComponent(singleton, RecordRole::kSingleton);
+    if (patch) singletons.push_back(records.Complete(*patch, singleton.type->place));
+  }
+  return singletons;
+}
+
+}  // namespace tactus::content

@@ -1,0 +1,33 @@
+// Scenes and prototypes from YAML. docs/scenes.md gives the format.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "sim/ecs/frame.h"
+#include "sim/ecs/game.h"
+
+namespace tactus {
+
+struct SourceFile {
+  // Names the file in errors.
+  std::string path;
+  std::string text;
+};
+
+// A scene file with the prototype files that its `include` list names.
+struct SceneSource {
+  SourceFile scene;
+  std::vector<SourceFile> included;
+};
+
+// Reads a scene file, and the files and folders that it includes, from disk.
+absl::StatusOr<SceneSource> ReadSceneSource(const std::string& path);
+
+// Touches no file, so it is safe for text from the network. An error is kInvalidArgument, with a line
+// "path:line:column: cause" for each fault.
+absl::StatusOr<Scene> LoadScene(std::shared_ptr<const Game> game, const SceneSource& source);
+
+}  // namespace tactus

@@ -1,0 +1,141 @@
+#include "services/content/source_files.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "services/base/status.h"
+#include "services/content/diagnostics.h"
+#include "services/content/encoding.h"
+#include "services/content/limits.h"
+#include "services/content/yaml_reader.h"
+#include "sim/base/text.h"
+
+namespace tactus::content {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+absl::Status CannotRead(const std::string& path, int error) {
+  return absl::ErrnoToStatus(error, "cannot read " + Printable(path));
+}
+
+absl::Status OverLimit(const std::string& path, std::string_view cause) {
+  return absl::InvalidArgumentError(Concat(Printable(path), ": ", cause));
+}
+
+bool IsFolder(const std::string& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+// A broken link is wanted, so that it is reported. A pipe is not, as reading it could block.
+bool IsWanted(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename().string();
+  if (name.starts_with('.')) return false;
+  std::error_code error;
+  if (entry.is_directory(error)) return true;
+  return !entry.is_other(error) &&
+         (absl::EndsWithIgnoreCase(name, ".yml") || absl::EndsWithIgnoreCase(name, ".yaml"));
+}
+
+}  // namespace
+
+absl::StatusOr<SourceFile> ReadSourceFile(const std::string& path) {
+  const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rb"));
+  if (file == nullptr) return CannotRead(path, errno);
+  std::string bytes;
+  std::array<char, 16384> block;
+  for (size_t count = block.size(); count == block.size();) {
+    count = std::fread(block.data(), 1, block.size(), file.get());
+    if (std::ferror(file.get()) != 0) return CannotRead(path, errno);
+    bytes.append(block.data(), count);
+    if (bytes.size() > kMaxFileBytes) return OverLimit(path, ExcessOf(bytes.size(), 1, bytes.size()));
+  }
+  return SourceFile{path, DecodeText(bytes)};
+}
+
+std::string FileIdentity(const std::string& path) {
+  std::error_code error;
+  const fs::path canonical = fs::canonical(path, error);
+  return error ? path : canonical.string();
+}
+
+absl::Status FileCollector::Add(const std::string& path) {
+  std::vector<std::string> pending = {path};
+  while (!pending.empty()) {
+    const std::string next = std::move(pending.back());
+    pending.pop_back();
+    if (!seen_.insert(FileIdentity(next)).second) continue;
+    RETURN_IF_ERROR(IsFolder(next) ? ListFolder(next, pending) : AddFile(next));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status FileCollector::AddFile(const std::string& path) {
+  ASSIGN_OR_RETURN(SourceFile file, ReadSourceFile(path));
+  bytes_ += file.text.size();
+  if (const std::string cause = ExcessOf(file.text.size(), files_.size() + 1, bytes_); !cause.empty())
+    return OverLimit(path, cause);
+  files_.push_back(std::move(file));
+  return absl::OkStatus();
+}
+
+absl::Status FileCollector::ListFolder(const std::string& folder, std::vector<std::string>& pending) {
+  const auto first = static_cast<std::ptrdiff_t>(pending.size());
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (++entries_ > kMaxFolderEntries) {
+      return OverLimit(folder,
+                       Concat("too many files and folders to search; the limit is ", kMaxFolderEntries));
+    }
+    if (IsWanted(*entry)) pending.push_back(entry->path().string());
+  }
+  if (error) return CannotRead(folder, error.value());
+  std::sort(pending.begin() + first, pending.end(), std::greater());
+  return absl::OkStatus();
+}
+
+bool IsScene(const SourceFile& file) {
+  Diagnostics ignored(Checking::kStructureOnly);
+  YamlReader reader(ignored);
+  return reader.Read(file).is_scene();
+}
+
+absl::StatusOr<SceneSource> WithIncludes(SourceFile scene) {
+  Diagnostics diagnostics(Checking::kStructureOnly);
+  YamlReader reader(diagnostics);
+  const YamlFile file = reader.Read(scene);
+  const Node* list = file.is_scene() ? Find(file.documents[0]->entries, "include") : nullptr;
+  const std::vector<const Node*> includes = NamesIn(list, "include", diagnostics);
+  FileCollector collector;
+  collector.Skip(scene.path);
+  const fs::path folder = fs::path(scene.path).parent_path();
+  for (const Node* include : includes) {
+    const std::string path = (folder / absl::StrReplaceAll(include->text, {{"\\", "/"}})).string();
+    const absl::Status status =
+        include->text.empty() ? absl::InvalidArgumentError("the path is empty") : collector.Add(path);
+    if (!status.ok())
+      return absl::Status(status.code(),
+                          Concat(diagnostics.Describe(include->place), ": include: ", status.message()));
+  }
+  // An empty folder is not a forgotten one.
+  if (!includes.empty() && collector.files().empty()) collector.files().push_back({.path = scene.path});
+  return SceneSource{std::move(scene), std::move(collector.files())};
+}
+
+}  // namespace tactus::content
