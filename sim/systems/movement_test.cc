@@ -1,0 +1,72 @@
+#include "sim/systems/movement.h"
+
+#include "sim/systems/per_tick.h"
+#include "sim/systems/test_world.h"
+
+namespace tactus {
+namespace {
+
+TEST(Movement, AddsVelocityInUnitsASecond) {
+  World world = MakeWorld({.tick_rate = 64});
+  const WorldEditor<> edit(world);
+  const Entity mover = edit.Spawn(Position{{1, 2, 3}}, Velocity{{4, -2, 1}});
+  RunTicks(world, 128);
+  EXPECT_EQ(edit.Position(mover), (Vec3{9, -2, 5}));
+}
+
+TEST(Movement, BouncesOffTheBoundsAndNeverLeavesThem) {
+  const Box bounds{{0, 0, 0}, {10, 10, 0}};
+  World world = MakeWorld({.dimensions = 2, .bounds = bounds});
+  const WorldEditor<> edit(world);
+  const Entity slow = edit.Spawn(Position{{9, 5, 0}}, Velocity{{3, 0, 0}});
+  const Entity fast = edit.Spawn(Position{{5, 5, 0}}, Velocity{{Fixed::Max(), Fixed::Min(), 0}});
+  for (int tick = 0; tick < 30; ++tick) {
+    RunTicks(world, 1);
+    ASSERT_TRUE(bounds.Contains(edit.Position(slow)) && bounds.Contains(edit.Position(fast)));
+  }
+  EXPECT_EQ(edit.Get<Velocity>(slow).value, (Vec3{-3, 0, 0}));
+}
+
+TEST(Movement, MaxSpeedLimitsVelocity) {
+  World world = MakeWorld();
+  const WorldEditor<> edit(world);
+  const Entity mover = edit.Spawn(Position(), Velocity{{30, 40, 0}}, MaxSpeed{5});
+  RunTicks(world, 1);
+  EXPECT_EQ(edit.Get<Velocity>(mover).value, (Vec3{3, 4, 0}));
+}
+
+TEST(Movement, LeavesPausedEntitiesWhereTheyAre) {
+  World world = MakeWorld();
+  const WorldEditor<> edit(world);
+  const Entity mover = edit.Spawn(Position(), Velocity{{1, 0, 0}});
+  edit.Pause(mover);
+  RunTicks(world, 5);
+  EXPECT_EQ(edit.Position(mover), Vec3());
+}
+
+TEST(Movement, PerTickEqualsOver) {
+  Random random(1);
+  for (const int rate : {1, 20, 30, 60, 64, 144, 1000}) {
+    for (int i = 0; i < 20'000; ++i) {
+      const int64_t limit = int64_t{1} << (1 + i % 50);
+      const Fixed speed = Fixed::FromRaw(random.IntBetween(-limit, limit));
+      ASSERT_EQ(internal::PerTick(rate)(speed), Over(speed, *TimeSpan::TickLength(rate))) << rate;
+    }
+  }
+}
+
+TEST(Attachment, ChildrenFollowInTheSameTickAtAnyDepth) {
+  World world = MakeWorld({.tick_rate = 1});
+  const WorldEditor<> edit(world);
+  const Entity muzzle = edit.Spawn(Position(), Attached{{0, 0, 1}});
+  const Entity turret = edit.Spawn(Position(), Attached{{0, 2, 0}});
+  const Entity tank = edit.Spawn(Position(), Velocity{{3, 0, 0}});
+  edit.SetParent(muzzle, turret);
+  edit.SetParent(turret, tank);
+  RunTicks(world, 1);
+  EXPECT_EQ(edit.Position(turret), (Vec3{3, 2, 0}));
+  EXPECT_EQ(edit.Position(muzzle), (Vec3{3, 2, 1}));
+}
+
+}  // namespace
+}  // namespace tactus
