@@ -1,0 +1,111 @@
+#include "services/cli/client.h"
+
+#include <future>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "grpcpp/grpcpp.h"
+#include "services/cli/shared_flags.h"
+#include "sim/base/check.h"
+#include "tactus/v1/play_service.grpc.pb.h"
+
+namespace tactus::cli {
+namespace {
+
+using google::protobuf::Message;
+
+// Pings notice a server that vanishes during a call with no deadline.
+constexpr int kKeepAliveMilliseconds = 30'000;
+
+bool IsLoopback(std::string_view host) {
+  return absl::EqualsIgnoreCase(host, "localhost") || host.starts_with("127.") || host == "[::1]" ||
+         host == "0.0.0.0" || host == "[::]";
+}
+
+std::shared_ptr<grpc::Channel> MakeChannel(std::string_view address, std::string_view host) {
+  grpc::ChannelArguments arguments;
+  if (IsLoopback(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMilliseconds);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetMaxReceiveMessageSize(256 << 20);
+  // An error travels as metadata, and can list every fault of a file.
+  arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);
+  return grpc::CreateCustomChannel(absl::StrCat("dns:///", address), grpc::InsecureChannelCredentials(),
+                                   arguments);
+}
+
+std::string MethodPath(const Message& request, const Message& response) {
+  const google::protobuf::ServiceDescriptor& service = *request.GetDescriptor()->file()->service(0);
+  for (int index = 0; index < service.method_count(); ++index) {
+    const google::protobuf::MethodDescriptor& method = *service.method(index);
+    if (method.input_type() == request.GetDescriptor() && method.output_type() == response.GetDescriptor()) {
+      return absl::StrCat("/", service.full_name(), "/", method.name());
+    }
+  }
+  TACTUS_CHECK(false, "no method has this request and response");
+}
+
+// The server could not parse such a request, and so could not say what is wrong with it.
+absl::Status CheckText(const Message& request) {
+  const std::unique_ptr<Message> copy(request.New());
+  return copy->ParseFromString(request.SerializeAsString()) ? absl::OkStatus()
+                                                            : UsageError("an argument is not UTF-8 text");
+}
+
+}  // namespace
+
+absl::Status Client::Connect() {
+  if (channel_ != nullptr) return absl::OkStatus();
+  address_ = absl::GetFlag(FLAGS_server);
+  ASSIGN_OR_RETURN(const std::string_view host, HostOf("--server", address_));
+  channel_ = MakeChannel(address_, host);
+  const auto deadline = absl::ToChronoTime(absl::Now() + kConnectTimeout);
+  while (true) {
+    const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/true);
+    connected_ = state == GRPC_CHANNEL_READY;
+    // After a failure the call ends at once, and only it is told the reason.
+    if (connected_ || state == GRPC_CHANNEL_TRANSIENT_FAILURE) return absl::OkStatus();
+    if (!channel_->WaitForStateChange(state, deadline)) {
+      return Explain(
+          {grpc::UNAVAILABLE, absl::StrCat("no answer in ", absl::FormatDuration(kConnectTimeout))});
+    }
+  }
+}
+
+absl::Status Client::CallInto(const Message& request, Message& response, absl::Duration timeout) {
+  RETURN_IF_ERROR(CheckText(request));
+  RETURN_IF_ERROR(Connect());
+  grpc::ClientContext context;
+  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
+  const auto done = std::make_shared<std::promise<grpc::Status>>();
+  std::future<grpc::Status> status = done->get_future();
+  grpc::TemplatedGenericStub<Message, Message> stub(channel_);
+  stub.UnaryCall(&context, MethodPath(request, response), {}, &request, &response,
+                 [done](grpc::Status result) { done->set_value(std::move(result)); });
+  return Explain(status.get());
+}
+
+absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
+                                     absl::FunctionRef<absl::Status(v1::Snapshot&)> receive) {
+  RETURN_IF_ERROR(CheckText(request));
+  RETURN_IF_ERROR(Connect());
+  grpc::ClientContext context;
+  v1::PlayService::Stub stub(channel_);
+  const auto stream = stub.StreamSnapshots(&context, request);
+  absl::Status status;
+  for (v1::Snapshot part; status.ok() && stream->Read(&part);) status = receive(part);
+  if (!status.ok()) context.TryCancel();
+  status.Update(Explain(stream->Finish()));
+  return status;
+}
+
+absl::Status Client::Explain(const grpc::Status& status) const {
+  const auto code = static_cast<absl::StatusCode>(status.error_code());
+  if (connected_ || code != absl::StatusCode::kUnavailable) return {code, status.error_message()};
+  return absl::UnavailableError(absl::StrCat("cannot reach a server at ", address_,
+                                             "; is `tactus serve` running? (", status.error_message(), ")"));
+}
+
+}  // namespace tactus::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "google/protobuf/message.h"
+#include "services/base/status.h"
+#include "tactus/v1/play_service.pb.h"
+
+namespace grpc {
+class Channel;
+class Status;
+}  // namespace grpc
+
+namespace tactus::cli {
+
+// Calls the server that --server names. It connects on first use.
+class Client {
+ public:
+  static constexpr absl::Duration kConnectTimeout = absl::Seconds(3);
+  static constexpr absl::Duration kCallTimeout = absl::Minutes(2);
+
+  // Calls the one method of the API that takes this type of request.
+  template <class Response>
+  absl::StatusOr<Response> Call(const google::protobuf::Message& request,
+                                absl::Duration timeout = kCallTimeout) {
+    Response response;
+    RETURN_IF_ERROR(CallInto(request, response, timeout));
+    return response;
+  }
+
+  // Gives `receive` each message, until the stream ends or it returns an error.
+  absl::Status StreamSnapshots(const v1::StreamSnapshotsRequest& request,
+                               absl::FunctionRef<absl::Status(v1::Snapshot&)> receive);
+
+ private:
+  absl::Status Connect();
+  absl::Status CallInto(const google::protobuf::Message& request, google::protobuf::Message& response,
+                        absl::Duration timeout);
+  absl::Status Explain(const grpc::Status& status) const;
+
+  std::string address_;
+  std::shared_ptr<grpc::Channel> channel_;
+  bool connected_ = false;
+};
+
+}  // namespace tactus::cli

@@ -1,0 +1,19 @@
+// Every command, by the file that holds it.
+#pragma once
+
+#include <vector>
+
+#include "services/cli/command.h"
+
+namespace tactus::cli {
+
+std::vector<Subcommand> ServeCommands();
+std::vector<Subcommand> RunCommands();
+std::vector<Subcommand> ContentCommands();
+std::vector<Subcommand> WorldCommands();
+std::vector<Subcommand> SaveCommands();
+std::vector<Subcommand> EntityCommands();
+std::vector<Subcommand> MarkerCommands();
+std::vector<Subcommand> WatchCommands();
+
+}  // namespace tactus::cli

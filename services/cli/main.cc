@@ -1,0 +1,116 @@
+// The main() of every game's `tactus` command. The game links its own DefineGame.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "services/base/status.h"
+#include "services/cli/command_line.h"
+#include "services/cli/commands.h"
+#include "services/cli/escape.h"
+#include "services/cli/help.h"
+#include "sim/systems/builtins.h"
+
+namespace tactus::cli {
+namespace {
+
+constexpr std::string_view kVersion = "0.1.0";
+constexpr int kUsageExitCode = 2;
+
+std::vector<Subcommand> AllCommands() {
+  std::vector<Subcommand> all;
+  for (const auto commands : {RunCommands, ContentCommands, WorldCommands, SaveCommands, EntityCommands,
+                              MarkerCommands, WatchCommands}) {
+    for (Subcommand& command : commands()) all.push_back(std::move(command));
+  }
+  return all;
+}
+
+void PrepareProcess() {
+  // A closed pipe becomes a failed write, which is reported.
+  std::signal(SIGPIPE, SIG_IGN);
+  // A closed standard stream would lend its number to the next file opened, and output would land there.
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+  // Commands report their own errors, so libraries stay quiet.
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverity::kFatal);
+}
+
+// `bazel run` starts programs in a folder of its own.
+absl::Status EnterUsersFolder() {
+  const char* folder = std::getenv("BUILD_WORKING_DIRECTORY");
+  if (folder == nullptr || *folder == '\0' || chdir(folder) == 0) return absl::OkStatus();
+  const int error = errno;
+  return absl::ErrnoToStatus(error, absl::StrCat("cannot enter BUILD_WORKING_DIRECTORY ", folder));
+}
+
+// `bazel run` gives a path deep in its cache, for which the checkout has a short one.
+std::string ProgramName(std::string_view path) {
+  constexpr std::string_view kOutputs = "/bazel-out/";
+  constexpr std::string_view kBinaries = "/bin/";
+  const size_t binaries = path.find(kBinaries, path.rfind(kOutputs));
+  if (std::getenv("BUILD_WORKSPACE_DIRECTORY") == nullptr || binaries == std::string_view::npos)
+    return std::string(path);
+  return absl::StrCat("bazel-bin/", path.substr(binaries + kBinaries.size()));
+}
+
+absl::Status PrintVersion(const Invocation& call) {
+  const Game& game = *call.game;
+  return call.Print(Json::Object({{"version", kVersion},
+                                  {"rules_version", kRulesVersion},
+                                  {"game", game.name()},
+                                  {"game_version", game.version()}}),
+                    absl::StrCat("tactus ", kVersion, " (rules ", kRulesVersion, ", game ",
+                                 Printable(game.name()), " ", game.version(), ")\n"));
+}
+
+absl::Status Execute(std::span<const Subcommand> commands, const CommandLine& line, std::string_view program,
+                     Output& out) {
+  RETURN_IF_ERROR(line.status);
+  if (line.action == CommandLine::Action::kShowHelp) return out.Write(Help(commands, line));
+  RETURN_IF_ERROR(EnterUsersFolder());
+  ASSIGN_OR_RETURN(auto game, ToAbsl(BuildGame(DefineGame)));
+  const Invocation call = {line.arguments, std::move(game), ProgramName(program), out};
+  return line.action == CommandLine::Action::kShowVersion ? PrintVersion(call) : line.command->run(call);
+}
+
+// Several faults each start a line, where an editor looks for "path:line:column".
+std::string DescribeError(const absl::Status& error) {
+  const std::vector<std::string_view> lines = absl::StrSplit(error.message(), '\n', absl::SkipEmpty());
+  std::string text =
+      absl::StrCat("tactus: ", absl::StatusCodeToString(error.code()), lines.size() == 1 ? ": " : ":\n");
+  for (const std::string_view line : lines) absl::StrAppend(&text, Printable(line), "\n");
+  return text;
+}
+
+int Main(std::string_view program, const std::vector<std::string>& typed) {
+  PrepareProcess();
+  const std::vector<Subcommand> commands = AllCommands();
+  const CommandLine line = ParseCommandLine(commands, typed);
+  Output out = Output::StandardOutput();
+  absl::Status status = Execute(commands, line, program, out);
+  status.Update(out.Close());
+  if (status.ok()) return EXIT_SUCCESS;
+  PrintToStandardError(DescribeError(status));
+  if (!IsUsageError(status)) return EXIT_FAILURE;
+  PrintToStandardError(Usage(commands, line));
+  return kUsageExitCode;
+}
+
+}  // namespace
+}  // namespace tactus::cli
+
+int main(int argc, char** argv) {
+  return argc == 0 ? EXIT_FAILURE : tactus::cli::Main(argv[0], {argv + 1, argv + argc});
+}

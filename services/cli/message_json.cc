@@ -1,0 +1,148 @@
+#include "services/cli/message_json.h"
+
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/timestamp.pb.h"
+#include "google/protobuf/util/time_util.h"
+#include "tactus/v1/resources.pb.h"
+
+namespace tactus::cli {
+namespace {
+
+namespace pb = google::protobuf;
+
+Json ValueJson(const pb::Value& value);
+
+Json StructJson(const pb::Struct& fields) {
+  Json object = Json::Object();
+  for (const auto* field : SortedByKey(fields.fields())) object.Set(field->first, ValueJson(field->second));
+  return object;
+}
+
+Json ListJson(const pb::ListValue& list) {
+  Json array = Json::Array();
+  for (const pb::Value& item : list.values()) array.Add(ValueJson(item));
+  return array;
+}
+
+Json ValueJson(const pb::Value& value) {
+  if (value.has_bool_value()) return value.bool_value();
+  if (value.has_number_value()) return value.number_value();
+  if (value.has_string_value()) return value.string_value();
+  if (value.has_struct_value()) return StructJson(value.struct_value());
+  return value.has_list_value() ? ListJson(value.list_value()) : Json();
+}
+
+// A field's value, or its item at `index` if it is repeated.
+Json ItemJson(const pb::Message& message, const pb::FieldDescriptor& field, int index = 0) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  const auto read = [&](auto single, auto repeated) -> decltype(auto) {
+    return field.is_repeated() ? (reflection.*repeated)(message, &field, index)
+                               : (reflection.*single)(message, &field);
+  };
+  using R = pb::Reflection;
+  switch (field.cpp_type()) {
+    case pb::FieldDescriptor::CPPTYPE_BOOL:
+      return read(&R::GetBool, &R::GetRepeatedBool);
+    case pb::FieldDescriptor::CPPTYPE_INT32:
+      return read(&R::GetInt32, &R::GetRepeatedInt32);
+    case pb::FieldDescriptor::CPPTYPE_INT64:
+      return read(&R::GetInt64, &R::GetRepeatedInt64);
+    case pb::FieldDescriptor::CPPTYPE_UINT32:
+      return read(&R::GetUInt32, &R::GetRepeatedUInt32);
+    case pb::FieldDescriptor::CPPTYPE_UINT64:
+      return read(&R::GetUInt64, &R::GetRepeatedUInt64);
+    case pb::FieldDescriptor::CPPTYPE_FLOAT:
+      return double{read(&R::GetFloat, &R::GetRepeatedFloat)};
+    case pb::FieldDescriptor::CPPTYPE_DOUBLE:
+      return read(&R::GetDouble, &R::GetRepeatedDouble);
+    case pb::FieldDescriptor::CPPTYPE_STRING:
+      return read(&R::GetString, &R::GetRepeatedString);
+    case pb::FieldDescriptor::CPPTYPE_ENUM:
+      return EnumWord(*field.enum_type(), read(&R::GetEnumValue, &R::GetRepeatedEnumValue));
+    case pb::FieldDescriptor::CPPTYPE_MESSAGE:
+      break;
+  }
+  return ToJson(field.is_repeated() ? reflection.GetRepeatedMessage(message, &field, index)
+                                    : reflection.GetMessage(message, &field));
+}
+
+// Every map of the API goes from names to messages.
+void SetMap(const pb::Message& message, const pb::FieldDescriptor& field, Json& object) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  const pb::Descriptor& entry_type = *field.message_type();
+  std::map<std::string, const pb::Message*> sorted;
+  for (int index = 0; index < reflection.FieldSize(message, &field); ++index) {
+    const pb::Message& entry = reflection.GetRepeatedMessage(message, &field, index);
+    sorted[entry.GetReflection()->GetString(entry, entry_type.map_key())] =
+        &entry.GetReflection()->GetMessage(entry, entry_type.map_value());
+  }
+  Json values = Json::Object();
+  Json enabled = Json::Object();
+  for (const auto& [key, value] : sorted) {
+    values.Set(key, ToJson(*value));
+    const auto* component = pb::DynamicCastMessage<v1::Component>(value);
+    if (component != nullptr && component->has_enabled()) enabled.Set(key, component->enabled());
+  }
+  object.Set(field.name(), values);
+  if (!enabled.empty()) object.Set("enabled", enabled);
+}
+
+void SetField(const pb::Message& message, const pb::FieldDescriptor& field, Json& object) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  const bool is_set =
+      field.is_repeated() ? reflection.FieldSize(message, &field) > 0 : reflection.HasField(message, &field);
+  if (!is_set && (field.has_presence() || message.GetDescriptor() == v1::Ghost::descriptor())) return;
+  if (field.is_map()) {
+    SetMap(message, field, object);
+  } else if (field.is_repeated()) {
+    Json array = Json::Array();
+    for (int index = 0; index < reflection.FieldSize(message, &field); ++index)
+      array.Add(ItemJson(message, field, index));
+    object.Set(field.name(), array);
+  } else {
+    object.Set(field.name() == "entity_count" ? "entities" : field.name(), ItemJson(message, field));
+  }
+}
+
+template <class T>
+const T* As(const pb::Message& message) {
+  return pb::DynamicCastMessage<T>(&message);
+}
+
+}  // namespace
+
+Json ToJson(const pb::Message& message) {
+  if (const auto* component = As<v1::Component>(message)) {
+    return component->has_items() ? ListJson(component->items()) : StructJson(component->fields());
+  }
+  if (const auto* value = As<pb::Value>(message)) return ValueJson(*value);
+  if (const auto* fields = As<pb::Struct>(message)) return StructJson(*fields);
+  if (const auto* list = As<pb::ListValue>(message)) return ListJson(*list);
+  if (const auto* time = As<pb::Timestamp>(message)) return pb::util::TimeUtil::ToString(*time);
+  if (const auto* vector = As<v1::Vector>(message))
+    return Json::Array({vector->x(), vector->y(), vector->z()});
+
+  Json object = Json::Object();
+  if (const auto* world = As<v1::World>(message)) object.Set("id", LastSegment(world->name()));
+  if (const auto* save = As<v1::Save>(message)) object.Set("id", LastSegment(save->name()));
+  const pb::Descriptor& type = *message.GetDescriptor();
+  for (int index = 0; index < type.field_count(); ++index) SetField(message, *type.field(index), object);
+  return object;
+}
+
+std::string EnumWord(const pb::EnumDescriptor& type, int number) {
+  const pb::EnumValueDescriptor* value = type.FindValueByNumber(number);
+  if (value == nullptr) return absl::StrCat(number);
+  constexpr std::string_view kZeroSuffix = "UNSPECIFIED";
+  return absl::AsciiStrToLower(value->name().substr(type.value(0)->name().size() - kZeroSuffix.size()));
+}
+
+std::string LastSegment(std::string_view resource_name) {
+  return std::string(resource_name.substr(resource_name.rfind('/') + 1));
+}
+
+}  // namespace tactus::cli

@@ -1,0 +1,97 @@
+#include "services/cli/resources.h"
+
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/empty.pb.h"
+#include "services/cli/value_text.h"
+
+namespace tactus::cli {
+namespace {
+
+using absl::StrCat;
+
+// The server checks ids. A slash is refused here, because the server would take it for part of the name.
+absl::StatusOr<std::string> Segment(std::string_view collection, std::string_view id) {
+  if (id.find('/') == std::string_view::npos) return StrCat(collection, "/", id);
+  return UsageError(StrCat("a name is 1 to 63 lower-case letters, digits and hyphens, not ", Quote(id)));
+}
+
+std::string PositionText(const v1::Entity& entity) {
+  const auto position = entity.components().find("Position");
+  if (position == entity.components().end()) return "-";
+  const auto& fields = position->second.fields().fields();
+  return fields.contains("value") ? ToText(fields.at("value")) : "-";
+}
+
+std::string OrDash(const std::string& text) { return text.empty() ? "-" : text; }
+
+}  // namespace
+
+absl::StatusOr<std::string> WorldName(const Invocation& call) { return Segment("worlds", call.arguments[0]); }
+
+absl::StatusOr<std::string> SaveName(const Invocation& call) {
+  ASSIGN_OR_RETURN(const std::string world, WorldName(call));
+  return Segment(world + "/saves", call.arguments[1]);
+}
+
+Cells ToCells(const v1::World& world) {
+  return {{"WORLD", LastSegment(world.name())},
+          {"STATE", EnumWord(*v1::World::State_descriptor(), world.state())},
+          {"TICK", StrCat(world.tick())},
+          {"HASH", OrDash(world.hash())},
+          {"ENTITIES", StrCat(world.entity_count())},
+          {"VIEWERS", StrCat(world.viewer_count())},
+          {"", world.failure()}};
+}
+
+Cells ToCells(const v1::Save& save) {
+  return {{"SAVE", LastSegment(save.name())},
+          {"TICK", StrCat(save.tick())},
+          {"HASH", save.hash()},
+          {"ENTITIES", StrCat(save.entity_count())},
+          {"BYTES", StrCat(save.size_bytes())},
+          {"CREATED", ToText(save.create_time())}};
+}
+
+Cells ToCells(const v1::Entity& entity) {
+  return {{"ID", StrCat(entity.id())},
+          {"PROTOTYPE", OrDash(entity.prototype())},
+          {"POSITION", PositionText(entity)},
+          {"COMPONENTS", ComponentNames(entity.components())}};
+}
+
+Cells ToCells(const v1::Marker& marker) {
+  return {{"ID", StrCat(marker.id())},
+          {"PLAYER", StrCat(marker.player())},
+          {"KIND", EnumWord(*v1::Marker::Kind_descriptor(), marker.kind())},
+          {"TARGET", StrCat(marker.target())},
+          {"POSITION", ToText(marker.position())},
+          {"SHOWN", marker.shown() ? "yes" : "no"}};
+}
+
+Cells ToCells(const v1::LogEntry& entry) {
+  return {{"TIME", ToText(entry.create_time())},
+          {"TICK", StrCat(entry.tick())},
+          {"CATEGORY", entry.category()},
+          {"MESSAGE", entry.message()}};
+}
+
+std::vector<std::string> Headings(const Cells& cells) {
+  std::vector<std::string> headings;
+  for (const auto& [heading, value] : cells) headings.push_back(heading);
+  return headings;
+}
+
+std::vector<std::string> Values(Cells cells) {
+  std::vector<std::string> values;
+  for (auto& [heading, value] : cells) values.push_back(std::move(value));
+  return values;
+}
+
+absl::Status DeleteAndPrint(const Invocation& call, const google::protobuf::Message& request,
+                            std::string_view name) {
+  RETURN_IF_ERROR(Client().Call<google::protobuf::Empty>(request).status());
+  return call.Print(Json::Object({{"id", LastSegment(name)}, {"deleted", true}}),
+                    StrCat("Deleted ", Printable(name), ".\n"));
+}
+
+}  // namespace tactus::cli

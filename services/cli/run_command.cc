@@ -1,0 +1,80 @@
+#include <filesystem>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "services/base/status.h"
+#include "services/cli/commands.h"
+#include "services/cli/shared_flags.h"
+#include "services/cli/table.h"
+#include "services/cli/trace.h"
+#include "services/content/scene_loader.h"
+#include "services/threads/thread_pool_executor.h"
+#include "sim/ecs/world.h"
+
+ABSL_FLAG(int64_t, ticks, 0, "How many ticks to run");
+ABSL_FLAG(int64_t, threads, 1, "Threads that share each tick; results are the same");
+ABSL_FLAG(std::string, trace, "", "Write tick,id,x,y for every tick, in thousandths of a unit");
+
+namespace tactus::cli {
+namespace {
+
+absl::StatusOr<std::optional<TraceWriter>> OpenTrace(const std::string& scene_path) {
+  const std::string path = absl::GetFlag(FLAGS_trace);
+  if (path.empty()) return std::nullopt;
+  if (std::error_code unused; std::filesystem::equivalent(path, scene_path, unused)) {
+    return UsageError("--trace would overwrite the scene");
+  }
+  ASSIGN_OR_RETURN(Output file, Output::CreateFile(path));
+  return TraceWriter(std::move(file));
+}
+
+absl::Status StepTo(int64_t last_tick, World& world, std::optional<TraceWriter>& trace) {
+  while (world.state().tick() < last_tick) {
+    RETURN_IF_ERROR(ToAbsl(world.Step()));
+    if (trace) RETURN_IF_ERROR(trace->Add(world.state()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PrintResult(const Invocation& call, const WorldState& state) {
+  const std::string hash = absl::StrFormat("%016x", state.Hash());
+  Table table;
+  table.AddRow({"TICK", "HASH", "ENTITIES"});
+  table.AddRow({absl::StrCat(state.tick()), hash, absl::StrCat(state.entity_count())});
+  return call.Print(
+      Json::Object({{"tick", state.tick()}, {"hash", hash}, {"entities", state.entity_count()}}),
+      table.ToString());
+}
+
+absl::Status Run(const Invocation& call) {
+  const int64_t ticks = absl::GetFlag(FLAGS_ticks);
+  const int64_t threads = absl::GetFlag(FLAGS_threads);
+  RETURN_IF_ERROR(CheckRange("--ticks", ticks, 0));
+  RETURN_IF_ERROR(CheckRange("--threads", threads, 1, kMaxThreads));
+  ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[0]));
+  ASSIGN_OR_RETURN(const Scene scene, LoadScene(call.game, source));
+
+  ThreadPoolExecutor pool(threads);
+  const WorldOptions options = {.executor = threads > 1 ? &pool : nullptr, .simd = WantsSimd()};
+  ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, options)));
+  ASSIGN_OR_RETURN(std::optional<TraceWriter> trace, OpenTrace(call.arguments[0]));
+  absl::Status status = StepTo(ticks, world, trace);
+  // The ticks before a failure are the ones worth looking at.
+  if (trace) status.Update(trace->Finish());
+  RETURN_IF_ERROR(status);
+  return PrintResult(call, world.state());
+}
+
+}  // namespace
+
+std::vector<Subcommand> RunCommands() {
+  return {
+      {"run",
+       "SCENE",
+       "Run a scene with no server, and print its hash",
+       {{.name = "ticks", .value = "N", .required = true}, {"threads", "N"}, kSimdOption, {"trace", "FILE"}},
+       Run}};
+}
+
+}  // namespace tactus::cli

@@ -1,0 +1,154 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "services/cli/commands.h"
+#include "services/cli/resources.h"
+#include "services/cli/shared_flags.h"
+#include "services/cli/value_text.h"
+#include "services/content/scene_loader.h"
+#include "services/host/limits.h"
+#include "tactus/v1/world_service.pb.h"
+
+ABSL_FLAG(bool, paused, false, "Start paused, at tick 0");
+ABSL_FLAG(std::string, category, "", "Only entries of this category");
+
+namespace tactus::cli {
+namespace {
+
+// The API carries only UTF-8.
+absl::StatusOr<v1::SourceFile> ToMessage(const SourceFile& file) {
+  const std::string_view valid = std::string_view(file.text).substr(0, ValidTextLength(file.text));
+  if (valid.size() < file.text.size()) {
+    return absl::InvalidArgumentError(absl::StrCat(file.path, ":", std::ranges::count(valid, '\n') + 1, ":",
+                                                   valid.size() - valid.rfind('\n'),
+                                                   ": the file is not UTF-8 text"));
+  }
+  v1::SourceFile message;
+  message.set_path(Printable(file.path));
+  message.set_text(file.text);
+  return message;
+}
+
+absl::Status Create(const Invocation& call) {
+  ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[1]));
+  ASSIGN_OR_RETURN(const v1::SourceFile scene, ToMessage(source.scene));
+  v1::CreateWorldRequest request;
+  request.set_world_id(call.arguments[0]);
+  request.set_scene(scene.text());
+  request.set_scene_path(scene.path());
+  for (const SourceFile& file : source.included) {
+    ASSIGN_OR_RETURN(*request.add_included_files(), ToMessage(file));
+  }
+  request.set_paused(absl::GetFlag(FLAGS_paused));
+  return CallAndPrint<v1::World>(call, request);
+}
+
+template <class Request>
+absl::StatusOr<Request> RequestFor(const Invocation& call) {
+  Request request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  return request;
+}
+
+// For the calls that take only a name, and return the world.
+template <class Request>
+absl::Status CallOnWorld(const Invocation& call) {
+  ASSIGN_OR_RETURN(const Request request, RequestFor<Request>(call));
+  return CallAndPrint<v1::World>(call, request);
+}
+
+absl::Status List(const Invocation& call) {
+  return ListAndPrint(call, v1::ListWorldsRequest(), &v1::ListWorldsResponse::worlds);
+}
+
+absl::Status Step(const Invocation& call) {
+  ASSIGN_OR_RETURN(int64_t left, ParseWholeNumber("N", call.arguments[1]));
+  if (left == 0) return CallOnWorld<v1::GetWorldRequest>(call);
+  ASSIGN_OR_RETURN(auto request, RequestFor<v1::StepWorldRequest>(call));
+  Client client;
+  for (int64_t most = Limits().max_step_ticks;;) {
+    request.set_ticks(std::min(left, most));
+    const absl::StatusOr<v1::World> world = client.Call<v1::World>(request, absl::InfiniteDuration());
+    // This server's limit may be lower. A call that it refuses changes nothing.
+    if (absl::IsInvalidArgument(world.status()) && request.ticks() > 1) {
+      most = request.ticks() / 2;
+      continue;
+    }
+    RETURN_IF_ERROR(world.status());
+    left -= request.ticks();
+    if (left == 0) return PrintResource(call, *world);
+  }
+}
+
+absl::Status Delete(const Invocation& call) {
+  ASSIGN_OR_RETURN(const auto request, RequestFor<v1::DeleteWorldRequest>(call));
+  return DeleteAndPrint(call, request, request.name());
+}
+
+std::string SchemaText(const v1::Schema& schema) {
+  Table types;
+  types.AddRow({"TYPE", "ROLE", "FIELDS"});
+  for (const v1::RecordType& type : schema.types()) {
+    const auto append = [](std::string* out, const v1::Field& field) {
+      absl::StrAppend(out, field.name(), ": ", field.type(),
+                      field.required() ? "" : " = " + ToText(field.default_value()));
+    };
+    types.AddRow({type.name(), EnumWord(*v1::RecordType::Role_descriptor(), type.role()),
+                  absl::StrJoin(type.fields(), "; ", append)});
+  }
+  Table prototypes;
+  prototypes.AddRow({"PROTOTYPE", "KIND", "COMPONENTS"});
+  for (const v1::Prototype& prototype : schema.prototypes()) {
+    prototypes.AddRow({prototype.id(), prototype.kind(), ComponentNames(prototype.components())});
+  }
+  return absl::StrCat(types.ToString(), "\n", prototypes.ToString());
+}
+
+absl::Status PrintSchema(const Invocation& call) {
+  ASSIGN_OR_RETURN(const auto request, RequestFor<v1::GetSchemaRequest>(call));
+  ASSIGN_OR_RETURN(const auto schema, Client().Call<v1::Schema>(request));
+  return call.Print(ToJson(schema), SchemaText(schema));
+}
+
+absl::Status PrintLog(const Invocation& call) {
+  ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::ListLogEntriesRequest>(call));
+  request.set_category(absl::GetFlag(FLAGS_category));
+  return ListAndPrint(call, request, &v1::ListLogEntriesResponse::log_entries);
+}
+
+}  // namespace
+
+std::vector<Subcommand> WorldCommands() {
+  return {
+      {"world create",
+       "NAME SCENE",
+       "Make a world from a scene file",
+       {{"paused"}, kServerOption},
+       Create,
+       "NAME is 1 to 63 lower-case letters, digits and hyphens.\n"},
+      {"world get",
+       "NAME",
+       "Print a world's tick, hash and entity count",
+       {kServerOption},
+       CallOnWorld<v1::GetWorldRequest>},
+      {"world list", "", "List worlds", {kServerOption}, List},
+      {"world pause", "NAME", "Stop a world's time", {kServerOption}, CallOnWorld<v1::PauseWorldRequest>},
+      {"world resume",
+       "NAME",
+       "Let a world's time pass",
+       {kServerOption},
+       CallOnWorld<v1::ResumeWorldRequest>},
+      {"world step",
+       "NAME N",
+       "Run N ticks of a paused world",
+       {kServerOption},
+       Step,
+       "If it is interrupted, the ticks that ran stay.\n"},
+      {"world delete", "NAME", "Remove a world, and keep its saves", {kServerOption}, Delete},
+      {"world schema", "NAME", "Print a world's types and prototypes", {kServerOption}, PrintSchema},
+      {"world log", "NAME", "Print who did what to a world", {{"category", "TEXT"}, kServerOption}, PrintLog},
+  };
+}
+
+}  // namespace tactus::cli
