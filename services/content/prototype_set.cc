@@ -178,17 +178,17 @@ std::optional<size_t> PrototypeSet::FindConcrete(std::string_view kind, const No
 void PrototypeSet::ReportUnknown(std::string_view kind, const Node& id, std::string_view what,
                                  std::vector<std::string_view> Ids::* candidates) const {
   if (diagnostics_.missing_prototypes()) return;
-  std::string cause = Concat(what, ": unknown ", kind, " prototype ", Quote(id.text));
   Hint hint{.name = id.text};
   for (const auto& [other_kind, ids] : ids_by_kind_) {
     if (other_kind == kind) {
       hint.candidates = ids.*candidates;
     } else if (Lookup(other_kind, id.text)) {
-      cause = Concat(what, ": ", Quote(id.text), " is a prototype of type ", Quote(other_kind), ", not ",
-                     Quote(kind));
+      diagnostics_.Doubt(id.place, Concat(what, ": ", Quote(id.text), " is a prototype of type ",
+                                          Quote(other_kind), ", not ", Quote(kind)));
+      return;
     }
   }
-  diagnostics_.Doubt(id.place, std::move(cause), hint);
+  diagnostics_.Doubt(id.place, Concat(what, ": unknown ", kind, " prototype ", Quote(id.text)), hint);
 }
 
 }  // namespace tactus::content

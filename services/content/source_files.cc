@@ -11,8 +11,10 @@
 #include <system_error>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "services/base/status.h"
 #include "services/content/diagnostics.h"
 #include "services/content/encoding.h"
@@ -50,6 +52,21 @@ bool IsWanted(const fs::directory_entry& entry) {
   if (entry.is_directory(error)) return true;
   return !entry.is_other(error) &&
          (absl::EndsWithIgnoreCase(name, ".yml") || absl::EndsWithIgnoreCase(name, ".yaml"));
+}
+
+// Recognises nearly every prototype file without the cost of parsing it.
+bool StartsWithListItem(std::string_view text) {
+  for (std::string_view line : absl::StrSplit(text, '\n')) {
+    line = absl::StripLeadingAsciiWhitespace(line);
+    if (!line.empty() && !line.starts_with('#')) return line.starts_with("- ");
+  }
+  return false;
+}
+
+absl::Status Include(const std::string& scene_path, std::string_view path, FileCollector& collector) {
+  if (path.empty()) return absl::InvalidArgumentError("the path is empty");
+  return collector.Add(
+      (fs::path(scene_path).parent_path() / absl::StrReplaceAll(path, {{"\\", "/"}})).string());
 }
 
 }  // namespace
@@ -111,12 +128,14 @@ absl::Status FileCollector::ListFolder(const std::string& folder, std::vector<st
 }
 
 bool IsScene(const SourceFile& file) {
+  if (StartsWithListItem(file.text)) return false;
   Diagnostics ignored(Checking::kStructureOnly);
   YamlReader reader(ignored);
   return reader.Read(file).is_scene();
 }
 
 absl::StatusOr<SceneSource> WithIncludes(SourceFile scene) {
+  if (!absl::StrContains(scene.text, "include")) return SceneSource{std::move(scene)};
   Diagnostics diagnostics(Checking::kStructureOnly);
   YamlReader reader(diagnostics);
   const YamlFile file = reader.Read(scene);
@@ -124,16 +143,16 @@ absl::StatusOr<SceneSource> WithIncludes(SourceFile scene) {
   const std::vector<const Node*> includes = NamesIn(list, "include", diagnostics);
   FileCollector collector;
   collector.Skip(scene.path);
-  const fs::path folder = fs::path(scene.path).parent_path();
+  absl::Status first_failure;
   for (const Node* include : includes) {
-    const std::string path = (folder / absl::StrReplaceAll(include->text, {{"\\", "/"}})).string();
-    const absl::Status status =
-        include->text.empty() ? absl::InvalidArgumentError("the path is empty") : collector.Add(path);
-    if (!status.ok())
-      return absl::Status(status.code(),
-                          Concat(diagnostics.Describe(include->place), ": include: ", status.message()));
+    const absl::Status status = Include(scene.path, include->text, collector);
+    if (status.ok()) continue;
+    first_failure.Update(status);
+    diagnostics.Error(include->place, Concat("include: ", status.message()));
+    if (!absl::IsNotFound(status) || diagnostics.stopped()) break;
   }
-  // An empty folder is not a forgotten one.
+  if (!first_failure.ok()) return absl::Status(first_failure.code(), diagnostics.ToStatus().message());
+  // Tells LoadScene that the folders were empty, and not left out.
   if (!includes.empty() && collector.files().empty()) collector.files().push_back({.path = scene.path});
   return SceneSource{std::move(scene), std::move(collector.files())};
 }

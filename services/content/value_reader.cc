@@ -27,19 +27,21 @@ Result<Lane> ToLane(const Result<T>& parsed) {
   }
 }
 
-Result<Lane> ParseLane(TypeKind kind, std::string_view text) {
-  switch (kind) {
+Result<Lane> ParseLane(const TypeInfo& type, std::string_view text) {
+  switch (type.kind) {
     case TypeKind::kFixed:
+    case TypeKind::kVec2:
+    case TypeKind::kVec3:
       return ToLane(ParseFixed(text));
     case TypeKind::kAngle:
       return ToLane(ParseAngle(text));
     case TypeKind::kTimeSpan:
       return ToLane(ParseTimeSpan(text));
-    case TypeKind::kUnsigned:
-      return ToLane(ParseUnsigned(text));
     default:
-      return ToLane(ParseInteger(text));
+      break;
   }
+  return type.kind == TypeKind::kUnsigned && type.size == 64 ? ToLane(ParseUnsigned(text))
+                                                             : ToLane(ParseInteger(text));
 }
 
 std::string_view VectorShape(const TypeInfo& type) {
@@ -134,7 +136,7 @@ void ValueReader::Read(const Node& node, const Target& target) const {
     case TypeKind::kAngle:
     case TypeKind::kTimeSpan:
     case TypeKind::kEntity:
-      ReadNumber(node, target.type.kind, target.what, target.lanes[0]);
+      ReadNumber(node, target, 0);
       break;
   }
   if (diagnostics_.fault_count() == faults) CheckLimits(node, target);
@@ -197,7 +199,7 @@ void ValueReader::ReadVector(const Node& node, const Target& target) const {
   const size_t count = node.is_list() ? node.items.size() : pieces.size();
   if (count >= 2 && count <= target.lanes.size()) {
     for (size_t i = 0; i < count; ++i) {
-      ReadNumber(node.is_list() ? *node.items[i] : pieces[i], TypeKind::kFixed, target.what, target.lanes[i]);
+      ReadNumber(node.is_list() ? *node.items[i] : pieces[i], target, i);
     }
   } else {
     ReportShape(node, target.what, VectorShape(target.type), diagnostics_);
@@ -209,20 +211,21 @@ void ValueReader::ReadAxes(const Node& node, const Target& target) const {
   CheckKeys(node.entries, target.what, axes, diagnostics_);
   for (size_t i = 0; i < axes.size(); ++i) {
     if (const Node* axis = Find(node.entries, axes[i])) {
-      ReadNumber(*axis, TypeKind::kFixed, target.what, target.lanes[i]);
+      ReadNumber(*axis, target, i);
     } else if (axes[i] != "z") {
       diagnostics_.Error(node.place, Concat(target.what, ": ", Quote(axes[i]), " is missing"));
     }
   }
 }
 
-void ValueReader::ReadNumber(const Node& node, TypeKind kind, std::string_view what, Lane& lane) const {
+void ValueReader::ReadNumber(const Node& node, const Target& target, size_t lane) const {
   if (!node.is_scalar()) {
-    ReportShape(node, what, kind == TypeKind::kTimeSpan ? "a duration" : "a number", diagnostics_);
-  } else if (const Result<Lane> parsed = ParseLane(kind, node.text); parsed.ok()) {
-    lane = *parsed;
+    ReportShape(node, target.what, target.type.kind == TypeKind::kTimeSpan ? "a duration" : "a number",
+                diagnostics_);
+  } else if (const Result<Lane> parsed = ParseLane(target.type, node.text); parsed.ok()) {
+    target.lanes[lane] = *parsed;
   } else {
-    diagnostics_.Error(node.place, Concat(what, ": ", parsed.status().message()));
+    diagnostics_.Error(node.place, Concat(target.what, ": ", parsed.status().message()));
   }
 }
 

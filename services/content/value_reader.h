@@ -1,9 +1,9 @@
 // Converts nodes to lanes, as field lists direct.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "services/content/diagnostics.h"
@@ -50,7 +50,7 @@ class ValueReader {
   void ReadProtoId(const Node& node, const Target& target) const;
   void ReadVector(const Node& node, const Target& target) const;
   void ReadAxes(const Node& node, const Target& target) const;
-  void ReadNumber(const Node& node, TypeKind kind, std::string_view what, Lane& lane) const;
+  void ReadNumber(const Node& node, const Target& target, size_t lane) const;
   void CheckLimits(const Node& node, const Target& target) const;
   Status Check(const FieldInfo& field, std::span<const Lane> lanes) const;
 

@@ -1,0 +1,113 @@
+#include "absl/strings/str_replace.h"
+#include "services/content/testing/loading.h"
+#include "sim/math/random.h"
+
+namespace tactus::sample {
+namespace {
+
+using std::string_literals::operator""s;
+
+const char* const kClean =
+    "- type: entity\n  id: E\n  name: é😀\n  components:\n  - type: Health\n    max: 7\n";
+
+template <class Char>
+std::string Bytes(std::basic_string_view<Char> text, bool big_endian) {
+  std::string bytes;
+  for (const Char unit : text) {
+    for (size_t i = 0; i < sizeof(Char); ++i)
+      bytes += static_cast<char>(unit >> 8 * (big_endian ? sizeof(Char) - 1 - i : i));
+  }
+  return bytes;
+}
+
+void ExpectSameAsClean(const std::string& text) {
+  SCOPED_TRACE(text);
+  const Scene scene = MustLoad(Files({text}));
+  EXPECT_EQ(scene.content->Find(EntityProtoId("E"))->name, "é😀");
+  EXPECT_EQ(ComponentOf<Health>(scene).max, 7);
+}
+
+TEST(SavedFiles, LineEndsMarksAndBlanksDoNotMatter) {
+  for (const char* line_end :
+       {"\n", "\r\n", "\r", "\r\r\n", " \t\n", "\n\t\n", "\t\t# Note\n", "\n\t# Caf\xe9\n"}) {
+    ExpectSameAsClean(absl::StrReplaceAll(kClean, {{"\n", line_end}}));
+  }
+  for (const char* start : {"\xef\xbb\xbf", "# One file\n\xef\xbb\xbf", "%YAML 1.2\n---\n",
+                            "- {type: entity, id: A}\n---\n---\n"}) {
+    ExpectSameAsClean(Concat(start, kClean));
+  }
+  ExpectSameAsClean(Concat(kClean, "\x1a"));
+  ExpectSameAsClean(absl::StrReplaceAll(kClean, {{": ", ":\t"}}));
+}
+
+TEST(SavedFiles, WideEncodingsAreRead) {
+  constexpr std::u16string_view kUtf16 =
+      u"\ufeff- {type: entity, id: E, name: é😀, components: [{type: Health, max: 7}]}\r\n";
+  constexpr std::u32string_view kUtf32 =
+      U"\ufeff- {components: [{type: Health, max: 7}], type: entity, id: E, name: é😀}";
+  for (const bool big_endian : {false, true}) {
+    for (const size_t skipped : {0, 1}) {
+      ExpectSameAsClean(Bytes(kUtf16.substr(skipped), big_endian));
+      ExpectSameAsClean(Bytes(kUtf32.substr(skipped), big_endian));
+    }
+  }
+}
+
+TEST(SavedFiles, AnchorsAndMergeKeysAreExpanded) {
+  const Scene scene = MustLoad(Files({R"(
+- {type: entity, id: A, components: [&weak {type: Health, current: 1, max: &two 2}]}
+- {type: entity, id: B, components: [&strong {type: Health, current: 8, max: 9}]}
+- {type: entity, id: Copy, components: [*weak]}
+- {type: entity, id: Mixed, components: [{current: *two, <<: [*strong, *weak]}]}
+)"}));
+  EXPECT_EQ(ToValue(ComponentOf<Health>(scene, "Copy")), ToValue(Health{1, 2}));
+  EXPECT_EQ(ToValue(ComponentOf<Health>(scene, "Mixed")), ToValue(Health{2, 9}));
+}
+
+TEST(SavedFiles, ColumnsCountCharacters) {
+  EXPECT_THAT(Errors(Files({"\xef\xbb\xbf- {type: entity, id: é😀, x: 1}\r\n"})), OneError("a.yml:1:26: "));
+}
+
+TEST(BrokenYaml, EachFaultNamesItsPlaceAndCause) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"seed: 1\nseed: 2", "2:1: duplicate key 'seed'; it is also at s.yml:1:1"},
+      {"seed: \"1\ntick_rate: 30\n", "1:7: invalid YAML: this quote is never closed"},
+      {"spawn: [1, 2\nseed: 1\n", "invalid YAML"},
+      {"bounds: {min: [1, 2]\n", "1:9: invalid YAML: this bracket is never closed"},
+      {"spawn:\n\t- prototype: A", "2:2: invalid YAML: this line is indented with a tab"},
+      {"seed: 1\n  tick_rate: 2", "2:12: invalid YAML: unexpected ':'"},
+      {"spawn:\n    - a: 1\n  - b: 1", "3:3: invalid YAML: this does not line up"},
+      {",", "1:1: invalid YAML: unexpected character"},
+      {"{seed: 1},", "1:10: invalid YAML: unexpected character"},
+      {"seed: *nothing", "1:7: invalid YAML: this alias names no earlier anchor"},
+      {"spawn: &a [*a]", "1:12: invalid YAML: an alias cannot be inside the value that it names"},
+      {"seed: 1\0\n"s, "1:8: the control character '\\x00' is not allowed"},
+      {"seed: 1\n\x04", "2:1: the control character '\\x04'"},
+      {"prototypes: [{type: entity, id: Caf\xe9}]", "is not valid text; save the file as UTF-8"},
+      {"prototypes: [{type: entity, id: \"a\\0\"}]", "has an escape that text cannot hold"},
+      {"seed: !env 1", "1:7: unknown tag '!env'"},
+      {"<<: 1", "1:5: <<: must be a map or a list of maps"},
+      {"[a]: 1", "1:1: a key cannot be a list or a map"},
+      {"null: 1", "1:1: scene: unknown field 'null'"},
+  };
+  for (const auto& [text, error] : cases) EXPECT_THAT(Errors(SceneText(text)), OneError(error)) << text;
+}
+
+TEST(BrokenYaml, RandomEditsLoadOrGiveErrorsWithPlaces) {
+  constexpr std::string_view kPunctuation = "[]{},:-?&*!|>'\"%#<~ \n\t\\a1";
+  Random random(1);
+  for (int round = 0; round < 3000; ++round) {
+    std::string text = kClean;
+    for (int edit = 0; edit <= round % 8; ++edit) {
+      const size_t at = random.Below(text.size());
+      const size_t erased = random.Below(2);
+      text.replace(at, erased, 1, kPunctuation[random.Below(kPunctuation.size())]);
+    }
+    for (const std::string& error : Errors(Files({text}))) {
+      ASSERT_THAT(error, testing::MatchesRegex("a\\.yml:[0-9]+:[0-9]+: .+")) << text;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tactus::sample
