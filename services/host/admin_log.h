@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "services/host/scheduler.h"
+#include "services/store/store.h"
+#include "services/telemetry/metrics.h"
+
+namespace tactus {
+
+// Takes all worlds' log entries to the store in batches, so that no tick waits for the disk.
+class AdminLog final : public Job {
+ public:
+  static constexpr Duration kBatchDelay = std::chrono::milliseconds(250);
+  // While this many wait for the disk, more are counted and dropped.
+  static constexpr size_t kMaxWaiting = 65'536;
+
+  // `disk` runs jobs that block. Each world keeps its newest `keep` entries.
+  AdminLog(Store& store, Scheduler& disk, const Clock& clock, Metrics& metrics, int64_t keep)
+      : store_(store), disk_(disk), clock_(clock), metrics_(metrics), keep_(keep) {}
+
+  // Stamps the record with the time. Never waits for the disk.
+  void Append(LogRecord record);
+  // Returns once all that was appended before is stored, or lost.
+  absl::Status Flush();
+
+  Instant TakeTurn() override;
+
+ private:
+  Store& store_;
+  Scheduler& disk_;
+  const Clock& clock_;
+  Metrics& metrics_;
+  const int64_t keep_;
+  // Keeps batches in order. Taken before mutex_.
+  std::mutex flush_mutex_;
+  std::mutex mutex_;
+  std::vector<LogRecord> waiting_;
+};
+
+}  // namespace tactus

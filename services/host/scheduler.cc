@@ -1,0 +1,102 @@
+#include "services/host/scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tactus {
+
+Scheduler::Scheduler(const Clock& clock, int threads) : clock_(clock) {
+  for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Work(); });
+}
+
+void Scheduler::Wake(Job& job, Instant at) {
+  const std::lock_guard lock(mutex_);
+  if (stopped_ || at == kNever || job.phase_ == Job::Phase::kReady) return;
+  if (job.phase_ == Job::Phase::kRunning) {
+    job.woken_for_ = std::min(job.woken_for_, at);
+    return;
+  }
+  if (job.phase_ == Job::Phase::kWaiting) {
+    if (job.place_->first <= at) return;
+    waiting_.erase(job.place_);
+  }
+  Enqueue(job, at);
+}
+
+bool Scheduler::RunOne() {
+  std::unique_lock lock(mutex_);
+  return RunOne(lock);
+}
+
+Instant Scheduler::NextDue() {
+  const std::lock_guard lock(mutex_);
+  if (!ready_.empty()) return clock_.Now();
+  return waiting_.empty() ? kNever : waiting_.begin()->first;
+}
+
+void Scheduler::Stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
+  // Destroyed after the lock is released.
+  Job::Queue dropped;
+  const std::lock_guard lock(mutex_);
+  dropped.merge(waiting_);
+  dropped.merge(ready_);
+}
+
+void Scheduler::Work() {
+  std::unique_lock lock(mutex_);
+  while (!stopped_) {
+    if (RunOne(lock)) continue;
+    if (waiting_.empty()) {
+      changed_.wait(lock);
+    } else {
+      changed_.wait_for(lock, waiting_.begin()->first - clock_.Now());
+    }
+  }
+}
+
+bool Scheduler::RunOne(std::unique_lock<std::mutex>& lock) {
+  const Instant start = clock_.Now();
+  while (!waiting_.empty() && waiting_.begin()->first <= start) {
+    ready_.insert(waiting_.extract(waiting_.begin()))->second->phase_ = Job::Phase::kReady;
+  }
+  if (ready_.empty()) return false;
+  std::shared_ptr<Job> job = std::move(ready_.extract(ready_.begin()).mapped());
+  job->phase_ = Job::Phase::kRunning;
+  job->woken_for_ = kNever;
+  // Another thread must take over the watch.
+  if (!ready_.empty() || !waiting_.empty()) changed_.notify_one();
+
+  lock.unlock();
+  const Instant wanted = job->TakeTurn();
+  const Instant end = clock_.Now();
+  lock.lock();
+
+  const Instant next = std::min(wanted, job->woken_for_);
+  if (next <= end) {
+    job->phase_ = Job::Phase::kReady;
+    ready_.emplace(end + (end - start), std::move(job));
+  } else if (next != kNever) {
+    Enqueue(*job, next);
+  } else {
+    job->phase_ = Job::Phase::kIdle;
+    // This can be the last reference to a large world.
+    lock.unlock();
+    job.reset();
+    lock.lock();
+  }
+  return true;
+}
+
+void Scheduler::Enqueue(Job& job, Instant at) {
+  job.phase_ = Job::Phase::kWaiting;
+  job.place_ = waiting_.emplace(at, job.shared_from_this());
+  if (job.place_ == waiting_.begin()) changed_.notify_one();
+}
+
+}  // namespace tactus

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sim/ecs/content.h"
+#include "sim/ecs/world_state.h"
+
+namespace tactus {
+
+enum class RunState : uint8_t { kRunning, kPaused, kFailed };
+
+// A hosted world at one moment.
+struct WorldInfo {
+  std::string id;
+  RunState state = RunState::kFailed;
+  std::string failure;
+  int64_t epoch = 0;
+  int64_t frame = 0;
+  int64_t tick = 0;
+  // Empty for a failed world.
+  std::optional<uint64_t> hash;
+  int64_t entity_count = 0;
+  int64_t viewer_count = 0;
+  // Null if the world could not be loaded.
+  std::shared_ptr<const Content> content;
+};
+
+// Leaves out the hash and the viewers.
+inline WorldInfo DescribeWorld(const std::string& id, int64_t epoch, const WorldState& state) {
+  return {.id = id,
+          .state = state.paused() ? RunState::kPaused : RunState::kRunning,
+          .epoch = epoch,
+          .frame = static_cast<int64_t>(state.frame()),
+          .tick = state.tick(),
+          .entity_count = static_cast<int64_t>(state.entity_count()),
+          .content = state.shared_content()};
+}
+
+}  // namespace tactus

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "services/host/broadcast.h"
+#include "services/host/host_context.h"
+#include "services/host/pacer.h"
+#include "services/host/world_info.h"
+#include "sim/ecs/world.h"
+
+namespace tactus {
+
+// Ticks to run on a paused world.
+struct StepOrder {
+  int64_t ticks = 0;
+  // Asked before each slice.
+  std::function<bool()> cancelled;
+  // Called once, with how many ran.
+  std::function<void(absl::Status, int64_t ticks_run)> done;
+};
+
+// Makes one world's frames, from the clock and from commands. It has no lock: HostedWorld gives it to one
+// thread at a time. Callbacks run on that thread, and each runs exactly once.
+class WorldRunner {
+ public:
+  // Gets the state just after the command's frame, and what it spawned. On an error the state is null.
+  using OnApplied = std::function<void(absl::Status, const WorldState*, std::span<const Entity> spawned)>;
+
+  // With an error for `world`, it starts as failed.
+  WorldRunner(const HostContext& context, Broadcast& broadcast, std::string id, int64_t epoch,
+              absl::StatusOr<World> world);
+
+  int64_t epoch() const { return epoch_; }
+  // Hashes the state, unless it has already hashed this frame.
+  WorldInfo Describe();
+  // These fail if the world has.
+  absl::StatusOr<const WorldState*> State() const;
+  absl::StatusOr<WorldState> Copy() const;
+
+  // Puts a command in the next frame, which for a paused world comes at once and does not advance time.
+  void Submit(Command command, OnApplied done);
+  // Takes effect before it returns.
+  absl::Status SetPaused(bool paused);
+  void Step(StepOrder order);
+  void Watch(std::shared_ptr<Viewer> viewer, const ViewOptions& options);
+  // Goes on from another state. Waiting commands and steps are refused.
+  void Replace(World world, int64_t epoch);
+  // Refuses all that waits, ends the streams, and gives up the world unless it has failed.
+  std::optional<World> Close(const absl::Status& reason);
+
+  // Adds an entry of the category "world" to the admin log.
+  void Log(std::string_view message) { Log("world", message); }
+
+  // Runs the frames that are due, until none is or the clock reaches `slice_end`. Returns when it next
+  // has work.
+  Instant Run(Instant slice_end);
+
+ private:
+  struct Stepping {
+    StepOrder order;
+    int64_t ticks_run = 0;
+  };
+
+  RunState run_state() const;
+  absl::Status CheckRoom(size_t waiting) const;
+  void RunDueTicks(Instant slice_end);
+  void RunSteps(Instant slice_end);
+  void RunFrame(bool advance);
+  void Fail(std::string_view cause);
+  void Stop(const absl::Status& reason);
+  void FinishStep(const Stepping& step, const absl::Status& status);
+  void RefuseCommands(const absl::Status& reason);
+  void RefuseSteps(const absl::Status& reason);
+  void ResetPace();
+  void Log(std::string_view category, std::string_view message);
+  void LogReport();
+  void UpdateGauges(std::optional<RunState> state);
+
+  const HostContext& context_;
+  Broadcast& broadcast_;
+  const std::string id_;
+  int64_t epoch_;
+  std::optional<World> world_;
+  // What calls are told once the world has failed or closed, and the bare cause of a failure.
+  absl::Status refusal_;
+  std::string failure_;
+  std::optional<uint64_t> hash_;
+
+  // Set while the world runs.
+  std::optional<Pacer> pacer_;
+  Frame next_frame_;
+  // One for each of next_frame_.commands.
+  std::vector<OnApplied> on_applied_;
+  std::deque<Stepping> steps_;
+
+  // This world's share of the gauges. A closed world has no state.
+  std::optional<RunState> counted_state_;
+  int64_t counted_entities_ = 0;
+};
+
+absl::Status WorldIsBusy(std::string_view id, size_t waiting);
+
+}  // namespace tactus

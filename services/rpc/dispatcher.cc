@@ -1,0 +1,89 @@
+#include "services/rpc/dispatcher.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/log/log.h"
+#include "absl/strings/str_cat.h"
+#include "google/protobuf/descriptor.h"
+#include "services/rpc/fingerprint.h"
+
+namespace tactus::rpc {
+namespace {
+
+constexpr int kBackgroundThreads = 4;
+constexpr size_t kLedgerBytes = size_t{32} << 20;
+constexpr size_t kMaxRequestIdBytes = 64;
+
+// Empty if the request has none.
+std::string RequestIdOf(const google::protobuf::Message& request) {
+  const google::protobuf::FieldDescriptor* field = request.GetDescriptor()->FindFieldByName("request_id");
+  return field == nullptr ? "" : request.GetReflection()->GetString(request, field);
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(Host& host, Metrics& metrics)
+    : host_(host),
+      metrics_(metrics),
+      ledger_(kLedgerBytes),
+      background_(kBackgroundThreads, host.limits().max_queued_calls) {}
+
+void Dispatcher::Serve(IncomingCall incoming) {
+  const auto shared = std::make_shared<const IncomingCall>(std::move(incoming));
+  const std::string request_id = RequestIdOf(shared->request);
+  if (request_id.size() > kMaxRequestIdBytes) {
+    Reply(*shared, absl::InvalidArgumentError(
+                       absl::StrCat("request_id must be at most ", kMaxRequestIdBytes, " bytes")));
+  } else if (request_id.empty()) {
+    Run(*shared, 0, [this, shared](const absl::Status& status, int64_t) { Reply(*shared, status); });
+  } else {
+    RunOnce(shared, request_id);
+  }
+}
+
+void Dispatcher::Run(const IncomingCall& incoming, int64_t progress,
+                     std::function<void(const absl::Status&, int64_t)> finish) {
+  const Call call{host_, background_, incoming.cancelled, progress, std::move(finish)};
+  if (const absl::Status status = incoming.handle(call); !status.ok()) call.finish(status, progress);
+}
+
+void Dispatcher::RunOnce(const std::shared_ptr<const IncomingCall>& incoming, std::string_view request_id) {
+  const std::string key = absl::StrCat(incoming->method, "/", request_id);
+  const auto finish = [this, incoming, key](const absl::Status& status, int64_t progress) {
+    ledger_.End(key, status.ok() ? std::optional(incoming->response.SerializeAsString()) : std::nullopt,
+                progress);
+    Reply(*incoming, status);
+  };
+  const auto answer = [this, incoming](const absl::StatusOr<std::string>& response) {
+    if (!response.ok()) return Reply(*incoming, response.status());
+    const bool parsed = incoming->response.ParseFromString(*response);
+    Reply(*incoming, parsed ? absl::OkStatus() : absl::InternalError("the first answer cannot be read back"));
+  };
+  ledger_.Begin(key, Fingerprint(incoming->request),
+                {[this, incoming, finish](int64_t progress) { Run(*incoming, progress, finish); }, answer});
+}
+
+void Dispatcher::Reply(const IncomingCall& incoming, const absl::Status& status) {
+  if (absl::IsInternal(status) || absl::IsDataLoss(status)) LOG(ERROR) << incoming.method << ": " << status;
+  metrics_.RecordRpc(incoming.method, status.code());
+  incoming.reply(status);
+}
+
+absl::Status Dispatcher::OpenStream() {
+  if (const int64_t limit = host_.limits().max_streams; ++streams_ > limit) {
+    --streams_;
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the server has reached its limit of ", limit, " streams"));
+  }
+  metrics_.AddStreams(1);
+  return absl::OkStatus();
+}
+
+void Dispatcher::CloseStream() {
+  --streams_;
+  metrics_.AddStreams(-1);
+}
+
+}  // namespace tactus::rpc

@@ -1,0 +1,113 @@
+#include "services/rpc/grpc_services.h"
+
+#include <string_view>
+
+#include "services/rpc/grpc_status.h"
+#include "services/rpc/handlers.h"
+#include "services/rpc/snapshot_stream.h"
+#include "tactus/v1/marker_service.grpc.pb.h"
+#include "tactus/v1/play_service.grpc.pb.h"
+#include "tactus/v1/save_service.grpc.pb.h"
+#include "tactus/v1/world_service.grpc.pb.h"
+
+namespace tactus::rpc {
+namespace {
+
+template <class Generated>
+class Dispatching : public Generated {
+ public:
+  explicit Dispatching(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+
+ protected:
+  Dispatcher& dispatcher() const { return dispatcher_; }
+
+ private:
+  Dispatcher& dispatcher_;
+};
+
+template <class Request, class Response>
+grpc::ServerUnaryReactor* Serve(Dispatcher& dispatcher, std::string_view method,
+                                grpc::CallbackServerContext* context, const Request& request,
+                                Response& response,
+                                absl::Status (*handler)(const Call&, const Request&, Response&)) {
+  grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
+  dispatcher.Serve({.method = method,
+                    .request = request,
+                    .response = response,
+                    .handle = [handler, &request,
+                               &response](const Call& call) { return handler(call, request, response); },
+                    .cancelled = [context] { return context->IsCancelled(); },
+                    .reply = [reactor](const absl::Status& status) { reactor->Finish(ToGrpc(status)); }});
+  return reactor;
+}
+
+// Overrides a generated method with the handler of the same name.
+#define TACTUS_UNARY(Method, Response)                                                                       \
+  grpc::ServerUnaryReactor* Method(grpc::CallbackServerContext* context, const v1::Method##Request* request, \
+                                   Response* response) override {                                            \
+    return Serve(dispatcher(), #Method, context, *request, *response, &rpc::Method);                         \
+  }
+
+class WorldService final : public Dispatching<v1::WorldService::CallbackService> {
+ public:
+  using Dispatching::Dispatching;
+
+  TACTUS_UNARY(CreateWorld, v1::World)
+  TACTUS_UNARY(GetWorld, v1::World)
+  TACTUS_UNARY(ListWorlds, v1::ListWorldsResponse)
+  TACTUS_UNARY(DeleteWorld, Empty)
+  TACTUS_UNARY(PauseWorld, v1::World)
+  TACTUS_UNARY(ResumeWorld, v1::World)
+  TACTUS_UNARY(StepWorld, v1::World)
+  TACTUS_UNARY(GetSchema, v1::Schema)
+  TACTUS_UNARY(ListLogEntries, v1::ListLogEntriesResponse)
+  TACTUS_UNARY(SpawnEntities, v1::SpawnEntitiesResponse)
+  TACTUS_UNARY(UpdateEntity, v1::Entity)
+  TACTUS_UNARY(DespawnEntities, v1::DespawnEntitiesResponse)
+  TACTUS_UNARY(GetEntity, v1::Entity)
+  TACTUS_UNARY(ListEntities, v1::ListEntitiesResponse)
+};
+
+class MarkerService final : public Dispatching<v1::MarkerService::CallbackService> {
+ public:
+  using Dispatching::Dispatching;
+
+  TACTUS_UNARY(SetMarker, v1::Marker)
+  TACTUS_UNARY(ClearMarker, Empty)
+  TACTUS_UNARY(QueryMarkers, v1::QueryMarkersResponse)
+};
+
+class SaveService final : public Dispatching<v1::SaveService::CallbackService> {
+ public:
+  using Dispatching::Dispatching;
+
+  TACTUS_UNARY(CreateSave, v1::Save)
+  TACTUS_UNARY(ListSaves, v1::ListSavesResponse)
+  TACTUS_UNARY(RestoreSave, v1::World)
+  TACTUS_UNARY(DeleteSave, Empty)
+};
+
+// Raw, so that viewers can share bytes that were serialised once.
+class PlayService final
+    : public Dispatching<v1::PlayService::WithRawCallbackMethod_StreamSnapshots<v1::PlayService::Service>> {
+ public:
+  using Dispatching::Dispatching;
+
+  grpc::ServerWriteReactor<grpc::ByteBuffer>* StreamSnapshots(grpc::CallbackServerContext*,
+                                                              const grpc::ByteBuffer* request) override {
+    return StartSnapshotStream(dispatcher(), *request);
+  }
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<grpc::Service>> MakeServices(Dispatcher& dispatcher) {
+  std::vector<std::unique_ptr<grpc::Service>> services;
+  services.push_back(std::make_unique<WorldService>(dispatcher));
+  services.push_back(std::make_unique<PlayService>(dispatcher));
+  services.push_back(std::make_unique<MarkerService>(dispatcher));
+  services.push_back(std::make_unique<SaveService>(dispatcher));
+  return services;
+}
+
+}  // namespace tactus::rpc

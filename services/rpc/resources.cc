@@ -1,0 +1,184 @@
+#include "services/rpc/resources.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "services/rpc/names.h"
+#include "services/rpc/value_writer.h"
+#include "sim/base/text.h"
+#include "sim/ecs/components.h"
+#include "sim/ecs/world_view.h"
+
+namespace tactus::rpc {
+namespace {
+
+// By RunState, RecordRole and Side.
+constexpr std::array kStates = {v1::World::STATE_RUNNING, v1::World::STATE_PAUSED, v1::World::STATE_FAILED};
+constexpr std::array kRoles = {v1::RecordType::ROLE_PART,    v1::RecordType::ROLE_COMPONENT,
+                               v1::RecordType::ROLE_BUFFER,  v1::RecordType::ROLE_SINGLETON,
+                               v1::RecordType::ROLE_INPUT,   v1::RecordType::ROLE_PROTOTYPE,
+                               v1::RecordType::ROLE_COMMAND, v1::RecordType::ROLE_EVENT};
+constexpr std::array kSides = {v1::RecordType::SIDE_SHARED, v1::RecordType::SIDE_SERVER_ONLY,
+                               v1::RecordType::SIDE_CLIENT_ONLY};
+
+std::string HashText(uint64_t hash) { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
+
+// A game can log any bytes, and a client refuses a message whose text is not UTF-8.
+std::string ValidText(std::string_view text) {
+  std::string valid;
+  while (true) {
+    const size_t length = ValidTextLength(text);
+    valid.append(text.substr(0, length));
+    if (length == text.size()) return valid;
+    valid.append("\uFFFD");
+    text.remove_prefix(length + 1);
+  }
+}
+
+void Write(Vec3 vector, v1::Vector& out) {
+  out.set_x(vector.x.ToDouble());
+  out.set_y(vector.y.ToDouble());
+  out.set_z(vector.z.ToDouble());
+}
+
+void Write(absl::Time time, google::protobuf::Timestamp& out) {
+  const timespec parts = absl::ToTimespec(time);
+  out.set_seconds(parts.tv_sec);
+  out.set_nanos(static_cast<int32_t>(parts.tv_nsec));
+}
+
+void WriteSettings(const Content& content, v1::World& out) {
+  const WorldSettings& settings = content.settings();
+  out.set_tick_rate(settings.tick_rate);
+  out.set_dimensions(settings.dimensions);
+  if (settings.bounds) {
+    Write(settings.bounds->min, *out.mutable_bounds()->mutable_min());
+    Write(settings.bounds->max, *out.mutable_bounds()->mutable_max());
+  }
+  out.set_game(content.game().name());
+  out.set_game_version(content.game().version());
+  out.set_rules_version(kRulesVersion);
+}
+
+void WriteFieldList(const ValueWriter& writer, const TypeInfo& record,
+                    google::protobuf::RepeatedPtrField<v1::Field>& out) {
+  for (const FieldInfo& field : record.fields) {
+    const TypeInfo* held = &field.type;
+    while (held->element != nullptr) held = held->element.get();
+    const FieldOptions& options = field.options;
+    v1::Field& described = *out.Add();
+    described.set_name(field.name);
+    described.set_type(TypeName(field.type));
+    writer.Write(field.type, field.In(std::span(record.defaults)), *described.mutable_default_value());
+    described.set_required(options.required);
+    if (options.min != FieldOptions().min) writer.Write(*held, {&options.min, 1}, *described.mutable_min());
+    if (options.max != FieldOptions().max) writer.Write(*held, {&options.max, 1}, *described.mutable_max());
+    described.set_deadline(options.deadline != DeadlineKind::kNone);
+    described.mutable_enum_names()->Add(held->enum_names.begin(), held->enum_names.end());
+    WriteFieldList(writer, *held, *described.mutable_fields());
+  }
+}
+
+void WritePrototypes(const Content& content, v1::Schema& out) {
+  const ValueWriter writer(content);
+  for (const EntityPrototype& prototype : content.entity_prototypes()) {
+    v1::Prototype& described = *out.add_prototypes();
+    described.set_kind("entity");
+    described.set_id(prototype.id);
+    described.set_display_name(prototype.name);
+    writer.WriteComponents(prototype.components, *described.mutable_components());
+    for (const EntityProtoId child : prototype.children) described.add_children(content.Find(child)->id);
+  }
+  for (const auto& [id, value] : content.data_prototypes()) {
+    v1::Prototype& described = *out.add_prototypes();
+    described.set_kind(value.type->name);
+    described.set_id(id);
+    writer.WriteFields(*value.type, value.lanes, *described.mutable_fields());
+  }
+}
+
+}  // namespace
+
+v1::World ToProto(const WorldInfo& info) {
+  v1::World world;
+  world.set_name(NameOfWorld(info.id));
+  world.set_state(kStates[static_cast<size_t>(info.state)]);
+  world.set_failure(ValidText(info.failure));
+  world.set_epoch(info.epoch);
+  world.set_frame(info.frame);
+  world.set_tick(info.tick);
+  if (info.hash) world.set_hash(HashText(*info.hash));
+  world.set_entity_count(info.entity_count);
+  world.set_viewer_count(info.viewer_count);
+  if (info.content != nullptr) WriteSettings(*info.content, world);
+  return world;
+}
+
+v1::Save ToProto(const SaveRecord& record) {
+  v1::Save save;
+  save.set_name(NameOfSave(record.world, record.id));
+  Write(record.create_time, *save.mutable_create_time());
+  save.set_epoch(record.epoch);
+  save.set_frame(record.frame);
+  save.set_tick(record.tick);
+  save.set_hash(HashText(record.hash));
+  save.set_entity_count(record.entity_count);
+  save.set_paused(record.paused);
+  save.set_size_bytes(record.size_bytes);
+  return save;
+}
+
+v1::LogEntry ToProto(const LogRecord& record) {
+  v1::LogEntry entry;
+  entry.set_id(record.id);
+  Write(record.create_time, *entry.mutable_create_time());
+  entry.set_epoch(record.epoch);
+  entry.set_tick(record.tick);
+  entry.set_category(ValidText(record.category));
+  entry.set_message(ValidText(record.message));
+  return entry;
+}
+
+v1::Marker ToProto(const MarkerInfo& info) {
+  v1::Marker marker;
+  marker.set_id(info.entity.id());
+  marker.set_player(info.marker.player);
+  marker.set_kind(info.marker.kind == MarkerKind::kFollowed ? v1::Marker::KIND_FOLLOWED
+                                                            : v1::Marker::KIND_SELECTED);
+  marker.set_target(info.marker.target.id());
+  Write(info.position, *marker.mutable_position());
+  marker.set_shown(info.marker.shown);
+  return marker;
+}
+
+v1::Entity DescribeEntity(std::string_view world, const WorldState& state, Entity entity) {
+  v1::Entity described;
+  described.set_name(NameOfEntity(world, entity));
+  described.set_id(entity.id());
+  if (!state.IsAlive(entity)) return described;
+  if (const EntityPrototype* prototype = state.PrototypeOf(entity)) described.set_prototype(prototype->id);
+  described.set_display_name(state.Name(entity));
+  described.set_paused(WorldView(state).IsPaused(entity));
+  ValueWriter(state.content()).WriteComponents(state.ReadAll(entity), *described.mutable_components());
+  return described;
+}
+
+v1::Schema DescribeSchema(std::string_view world, const Content& content) {
+  v1::Schema schema;
+  schema.set_name(NameOfWorld(world) + "/schema");
+  for (const RecordType* type : content.game().types()) {
+    v1::RecordType& described = *schema.add_types();
+    described.set_name(type->name);
+    described.set_role(kRoles[static_cast<size_t>(type->options.role)]);
+    described.set_side(kSides[static_cast<size_t>(type->options.side)]);
+    described.set_enableable(type->options.enableable);
+    described.set_managed(type->options.managed);
+    WriteFieldList(ValueWriter(content), *type, *described.mutable_fields());
+  }
+  WritePrototypes(content, schema);
+  return schema;
+}
+
+}  // namespace tactus::rpc

@@ -1,0 +1,24 @@
+// The API's resources, from the host's and the simulation's types.
+#pragma once
+
+#include <string_view>
+
+#include "services/host/world_info.h"
+#include "services/store/store.h"
+#include "sim/ecs/content.h"
+#include "sim/ecs/world_state.h"
+#include "sim/systems/markers.h"
+#include "tactus/v1/resources.pb.h"
+
+namespace tactus::rpc {
+
+v1::World ToProto(const WorldInfo& info);
+v1::Save ToProto(const SaveRecord& record);
+v1::LogEntry ToProto(const LogRecord& record);
+v1::Marker ToProto(const MarkerInfo& info);
+
+// A dead entity has just its name and id.
+v1::Entity DescribeEntity(std::string_view world, const WorldState& state, Entity entity);
+v1::Schema DescribeSchema(std::string_view world, const Content& content);
+
+}  // namespace tactus::rpc

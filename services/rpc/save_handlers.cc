@@ -1,0 +1,47 @@
+#include <string>
+
+#include "services/base/status.h"
+#include "services/rpc/handlers.h"
+#include "services/rpc/names.h"
+#include "services/rpc/page.h"
+#include "services/rpc/resources.h"
+
+namespace tactus::rpc {
+
+absl::Status CreateSave(const Call& call, const v1::CreateSaveRequest& request, v1::Save& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
+  RETURN_IF_ERROR(CheckId("save_id", request.save_id()));
+  return call.InBackground([id, &request, &response](Host& host) {
+    ASSIGN_OR_RETURN(const SaveRecord save, host.CreateSave(id, request.save_id()));
+    response = ToProto(save);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ListSaves(const Call& call, const v1::ListSavesRequest& request,
+                       v1::ListSavesResponse& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  return call.InBackground([id, page, &response](Host& host) {
+    ASSIGN_OR_RETURN(auto saves, host.ListSaves(id, page.cursor(), page.size() + 1));
+    response.set_next_page_token(page.Trim(saves, [](const SaveRecord& save) { return save.id; }));
+    for (const SaveRecord& save : saves) *response.add_saves() = ToProto(save);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status RestoreSave(const Call& call, const v1::RestoreSaveRequest& request, v1::World& response) {
+  ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
+  return call.InBackground([name, &response](Host& host) {
+    ASSIGN_OR_RETURN(const WorldInfo info, host.RestoreSave(name.world, name.save));
+    response = ToProto(info);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status DeleteSave(const Call& call, const v1::DeleteSaveRequest& request, Empty&) {
+  ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
+  return call.InBackground([name](Host& host) { return host.DeleteSave(name.world, name.save); });
+}
+
+}  // namespace tactus::rpc

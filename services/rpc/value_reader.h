@@ -1,0 +1,27 @@
+// From the API's values to the simulation's. These check shapes and names; the world checks ranges.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/rpc/value_writer.h"
+#include "sim/ecs/content.h"
+#include "sim/ecs/schema/type_info.h"
+#include "sim/math/vector.h"
+#include "tactus/v1/resources.pb.h"
+
+namespace tactus::rpc {
+
+// Every error is kInvalidArgument, and starts with `what` or with the component's name.
+
+absl::StatusOr<Fixed> ReadFixed(std::string_view what, double number);
+absl::StatusOr<Vec3> ReadVector(std::string_view what, const v1::Vector& vector);
+absl::StatusOr<Box> ReadBox(std::string_view what, const v1::Box& box);
+
+absl::StatusOr<const RecordType*> ReadComponentType(const Content& content, std::string_view name);
+absl::StatusOr<EntityProtoId> ReadPrototypeId(const Content& content, std::string_view id);
+// In order of name.
+absl::StatusOr<std::vector<Patch>> ReadPatches(const Content& content, const ComponentMap& components);
+
+}  // namespace tactus::rpc

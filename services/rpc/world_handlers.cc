@@ -1,0 +1,124 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "services/base/status.h"
+#include "services/content/scene_loader.h"
+#include "services/rpc/handlers.h"
+#include "services/rpc/names.h"
+#include "services/rpc/page.h"
+#include "services/rpc/resources.h"
+
+namespace tactus::rpc {
+namespace {
+
+SceneSource SourceOf(const v1::CreateWorldRequest& request) {
+  SceneSource source{
+      .scene = {request.scene_path().empty() ? "scene" : request.scene_path(), request.scene()}};
+  for (const v1::SourceFile& file : request.included_files())
+    source.included.push_back({file.path(), file.text()});
+  return source;
+}
+
+absl::Status SetPaused(const Call& call, std::string_view name, bool paused, v1::World& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(name));
+  return call.OnWorld(id, [paused, &response](WorldRunner& runner) {
+    RETURN_IF_ERROR(runner.SetPaused(paused));
+    response = ToProto(runner.Describe());
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace
+
+absl::Status CreateWorld(const Call& call, const v1::CreateWorldRequest& request, v1::World& response) {
+  RETURN_IF_ERROR(CheckId("world_id", request.world_id()));
+  return call.InBackground([&](Host& host) {
+    ASSIGN_OR_RETURN(const Scene scene, LoadScene(host.game(), SourceOf(request)));
+    ASSIGN_OR_RETURN(const WorldInfo info, host.CreateWorld(request.world_id(), scene, request.paused()));
+    response = ToProto(info);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status GetWorld(const Call& call, const v1::GetWorldRequest& request, v1::World& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
+  return call.OnWorld(id, [&](WorldRunner& runner) {
+    response = ToProto(runner.Describe());
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ListWorlds(const Call& call, const v1::ListWorldsRequest& request,
+                        v1::ListWorldsResponse& response) {
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  return call.InBackground([page, &response](Host& host) {
+    std::vector<WorldInfo> worlds = host.ListWorlds(page.cursor(), page.size() + 1);
+    response.set_next_page_token(page.Trim(worlds, [](const WorldInfo& info) { return info.id; }));
+    for (const WorldInfo& info : worlds) *response.add_worlds() = ToProto(info);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status DeleteWorld(const Call& call, const v1::DeleteWorldRequest& request, Empty&) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
+  return call.InBackground([id](Host& host) { return host.DeleteWorld(id); });
+}
+
+absl::Status PauseWorld(const Call& call, const v1::PauseWorldRequest& request, v1::World& response) {
+  return SetPaused(call, request.name(), true, response);
+}
+
+absl::Status ResumeWorld(const Call& call, const v1::ResumeWorldRequest& request, v1::World& response) {
+  return SetPaused(call, request.name(), false, response);
+}
+
+absl::Status StepWorld(const Call& call, const v1::StepWorldRequest& request, v1::World& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
+  const int64_t ticks = request.ticks();
+  if (const int64_t limit = call.host.limits().max_step_ticks; ticks < 1 || ticks > limit) {
+    return absl::InvalidArgumentError(absl::StrCat("ticks must be from 1 to ", limit, ", not ", ticks));
+  }
+  return call.Post(id, [call, ticks, &response](WorldRunner& runner) {
+    const auto done = [call, &runner, &response](const absl::Status& status, int64_t ticks_run) {
+      if (status.ok()) response = ToProto(runner.Describe());
+      call.finish(status, call.progress + ticks_run);
+    };
+    runner.Step({.ticks = ticks - call.progress, .cancelled = call.cancelled, .done = done});
+  });
+}
+
+absl::Status GetSchema(const Call& call, const v1::GetSchemaRequest& request, v1::Schema& response) {
+  const std::string_view name = request.name();
+  // A world can itself be called "schema".
+  ASSIGN_OR_RETURN(const std::string id,
+                   ParseWorldName(name == "worlds/schema" ? name : absl::StripSuffix(name, "/schema")));
+  return call.Post(id, [call, id, &response](WorldRunner& runner) {
+    const absl::StatusOr<const WorldState*> state = runner.State();
+    if (!state.ok()) return call.Finish(state.status());
+    // There can be many prototypes, and they never change.
+    call.InBackground([id, content = (*state)->shared_content(), &response](Host&) {
+          response = DescribeSchema(id, *content);
+          return absl::OkStatus();
+        })
+        .IgnoreError();
+  });
+}
+
+absl::Status ListLogEntries(const Call& call, const v1::ListLogEntriesRequest& request,
+                            v1::ListLogEntriesResponse& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
+  ASSIGN_OR_RETURN(const Page page, Page::Of(request));
+  return call.InBackground([id, page, &request, &response](Host& host) {
+    ASSIGN_OR_RETURN(auto records,
+                     host.ReadLog(id, request.category(), page.numeric_cursor(), page.size() + 1));
+    response.set_next_page_token(
+        page.Trim(records, [](const LogRecord& record) { return absl::StrCat(record.id); }));
+    for (const LogRecord& record : records) *response.add_log_entries() = ToProto(record);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace tactus::rpc

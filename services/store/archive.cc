@@ -1,0 +1,78 @@
+#include "services/store/archive.h"
+
+#include <zstd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+#include "sim/base/hasher.h"
+#include "sim/ecs/world_image.h"
+
+namespace tactus {
+namespace {
+
+constexpr std::string_view kMagic = "TACTUSZ";
+constexpr uint8_t kFormat = 1;
+constexpr size_t kHeaderBytes = kMagic.size() + 1;
+constexpr size_t kChecksumBytes = 8;
+constexpr uint64_t kMaxImageBytes = uint64_t{2} << 30;
+constexpr int kCompressionLevel = 3;
+
+std::string Checksum(std::string_view bytes) {
+  const uint64_t hash = HashBytes(bytes);
+  std::string checksum;
+  for (size_t i = 0; i < kChecksumBytes; ++i) checksum.push_back(static_cast<char>(hash >> (8 * i)));
+  return checksum;
+}
+
+absl::StatusOr<std::string> Decompress(std::string_view frame) {
+  // zstd reports an unknown size, and an error, as huge sizes.
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size > kMaxImageBytes) return absl::DataLossError("the data is damaged: its size is not valid");
+  std::string image(size, '\0');
+  if (ZSTD_decompress(image.data(), image.size(), frame.data(), frame.size()) != size) {
+    return absl::DataLossError("the data is damaged: it does not decompress");
+  }
+  return image;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Archive(const WorldState& state) {
+  const std::string image = WriteImage(state);
+  if (image.size() > kMaxImageBytes) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the world takes ", image.size(), " bytes; the limit is ", kMaxImageBytes));
+  }
+  std::string archive(kMagic);
+  archive.push_back(kFormat);
+  archive.resize(kHeaderBytes + ZSTD_compressBound(image.size()));
+  const size_t size = ZSTD_compress(archive.data() + kHeaderBytes, archive.size() - kHeaderBytes,
+                                    image.data(), image.size(), kCompressionLevel);
+  if (ZSTD_isError(size) != 0) {
+    return absl::InternalError(absl::StrCat("cannot compress the world: ", ZSTD_getErrorName(size)));
+  }
+  archive.resize(kHeaderBytes + size);
+  return archive + Checksum(archive);
+}
+
+absl::StatusOr<WorldState> Unarchive(std::shared_ptr<const Game> game, std::string_view archive) {
+  if (archive.size() < kHeaderBytes + kChecksumBytes || !archive.starts_with(kMagic)) {
+    return absl::DataLossError("the data is damaged: it is not a stored world");
+  }
+  const std::string_view body = archive.substr(0, archive.size() - kChecksumBytes);
+  if (Checksum(body) != archive.substr(body.size())) {
+    return absl::DataLossError("the data is damaged: its checksum is wrong");
+  }
+  if (const auto format = static_cast<uint8_t>(body[kMagic.size()]); format != kFormat) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the data has format ", format, ", and this build reads format ", kFormat));
+  }
+  ASSIGN_OR_RETURN(const std::string image, Decompress(body.substr(kHeaderBytes)));
+  return ToAbsl(ReadImage(std::move(game), image));
+}
+
+}  // namespace tactus

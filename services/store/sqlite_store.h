@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "services/store/store.h"
+
+namespace tactus {
+
+// Opens or makes FOLDER/tactus.db. It refuses a folder that another store has open, and a database
+// from a newer release. With an empty `folder` the store is in memory.
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& folder);
+
+}  // namespace tactus

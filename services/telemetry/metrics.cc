@@ -1,0 +1,100 @@
+#include "services/telemetry/metrics.h"
+
+#include <exception>
+
+#include "absl/strings/str_cat.h"
+#include "prometheus/counter.h"
+#include "prometheus/exposer.h"
+#include "prometheus/gauge.h"
+#include "prometheus/histogram.h"
+#include "prometheus/registry.h"
+#include "prometheus/text_serializer.h"
+
+namespace tactus {
+namespace {
+
+double Seconds(std::chrono::nanoseconds duration) { return std::chrono::duration<double>(duration).count(); }
+
+}  // namespace
+
+struct Metrics::Series {
+  prometheus::Family<prometheus::Counter>& Counters(const std::string& name, const std::string& help) const {
+    return prometheus::BuildCounter().Name(name).Help(help).Register(*registry);
+  }
+  prometheus::Family<prometheus::Gauge>& Gauges(const std::string& name, const std::string& help) const {
+    return prometheus::BuildGauge().Name(name).Help(help).Register(*registry);
+  }
+  prometheus::Histogram& Durations(const std::string& name, const std::string& help) const {
+    const prometheus::Histogram::BucketBoundaries seconds = {1e-5, 5e-5, 1e-4,  2.5e-4, 5e-4, 1e-3, 2.5e-3,
+                                                             5e-3, 0.01, 0.025, 0.05,   0.1,  0.25, 1};
+    return prometheus::BuildHistogram().Name(name).Help(help).Register(*registry).Add({}, seconds);
+  }
+
+  std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
+  prometheus::Histogram& ticks =
+      Durations("tactus_tick_duration_seconds", "Time that one tick of one world took.");
+  prometheus::Histogram& lateness =
+      Durations("tactus_tick_lateness_seconds", "How long after it was due a running world's tick began.");
+  prometheus::Counter& skipped_ticks =
+      Counters("tactus_skipped_ticks_total", "Ticks' worth of real time that worlds gave up catching up.")
+          .Add({});
+  prometheus::Histogram& encodings =
+      Durations("tactus_snapshot_encode_duration_seconds", "Time to encode a snapshot for all who share it.");
+  prometheus::Counter& snapshot_bytes =
+      Counters("tactus_snapshot_bytes_total", "Bytes of snapshots written to streams.").Add({});
+  prometheus::Counter& dropped_log_entries =
+      Counters("tactus_dropped_log_entries_total", "Admin log entries that could not be stored.").Add({});
+  prometheus::Family<prometheus::Counter>& rpcs =
+      Counters("tactus_rpcs_total", "Finished calls, by method and code.");
+  prometheus::Family<prometheus::Gauge>& worlds = Gauges("tactus_worlds", "Worlds, by state.");
+  prometheus::Gauge& entities =
+      Gauges("tactus_entities", "Entities in all worlds that have not failed.").Add({});
+  prometheus::Gauge& streams = Gauges("tactus_streams", "Open snapshot streams.").Add({});
+  std::unique_ptr<prometheus::Exposer> exposer;
+};
+
+Metrics::Metrics() : series_(std::make_unique<Series>()) {
+  for (const std::string_view state : {"running", "paused", "failed"}) AddWorlds(state, 0);
+}
+
+Metrics::~Metrics() = default;
+
+absl::StatusOr<int> Metrics::Serve(const std::string& address) {
+  try {
+    series_->exposer = std::make_unique<prometheus::Exposer>(address);
+  } catch (const std::exception&) {
+    return absl::UnavailableError(absl::StrCat("cannot serve metrics on ", address,
+                                               ": the port is in use, or the address is not this machine's"));
+  }
+  series_->exposer->RegisterCollectable(series_->registry);
+  return series_->exposer->GetListeningPorts().front();
+}
+
+void Metrics::StopServing() { series_->exposer.reset(); }
+
+std::string Metrics::Text() const {
+  return prometheus::TextSerializer().Serialize(series_->registry->Collect());
+}
+
+void Metrics::RecordTick(std::chrono::nanoseconds duration) { series_->ticks.Observe(Seconds(duration)); }
+void Metrics::RecordLateness(std::chrono::nanoseconds lateness) {
+  series_->lateness.Observe(Seconds(lateness));
+}
+void Metrics::RecordSkippedTicks(int64_t count) { series_->skipped_ticks.Increment(count); }
+void Metrics::RecordSnapshotEncoding(std::chrono::nanoseconds duration) {
+  series_->encodings.Observe(Seconds(duration));
+}
+void Metrics::RecordSnapshotBytes(int64_t bytes) { series_->snapshot_bytes.Increment(bytes); }
+void Metrics::RecordDroppedLogEntries(int64_t count) { series_->dropped_log_entries.Increment(count); }
+
+void Metrics::RecordRpc(std::string_view method, absl::StatusCode code) {
+  series_->rpcs.Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}}).Increment();
+}
+
+void Metrics::AddWorlds(std::string_view state, int64_t change) {
+  series_->worlds.Add({{"state", std::string(state)}}).Increment(change);
+}
+void Metrics::AddEntities(int64_t change) { series_->entities.Increment(change); }
+void Metrics::AddStreams(int64_t change) { series_->streams.Increment(change); }
+
+}  // namespace tactus
