@@ -18,6 +18,8 @@ using google::protobuf::Message;
 
 // Pings notice a server that vanishes during a call with no deadline.
 constexpr int kKeepAliveMilliseconds = 30'000;
+// Above gRPC's 4 MiB, for a large schema or an entity with long buffers.
+constexpr int kMaxResponseBytes = 256 << 20;
 
 bool IsLoopback(std::string_view host) {
   return absl::EqualsIgnoreCase(host, "localhost") || host.starts_with("127.") || host == "[::1]" ||
@@ -29,9 +31,7 @@ std::shared_ptr<grpc::Channel> MakeChannel(std::string_view address, std::string
   if (IsLoopback(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMilliseconds);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  arguments.SetMaxReceiveMessageSize(256 << 20);
-  // An error travels as metadata, and can list every fault of a file.
-  arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);
+  arguments.SetMaxReceiveMessageSize(kMaxResponseBytes);
   return grpc::CreateCustomChannel(absl::StrCat("dns:///", address), grpc::InsecureChannelCredentials(),
                                    arguments);
 }

@@ -49,8 +49,7 @@ std::string CommandList(std::span<const Subcommand> commands, std::string_view g
   Table table;
   for (const Subcommand& command : commands) {
     if (!group.empty() && command.group() != group) continue;
-    table.AddRow({group.empty() ? Words(command.name, command.arguments) : Synopsis(command),
-                  std::string(command.summary)});
+    table.AddRow({Synopsis(command), std::string(command.summary)});
   }
   return absl::StrCat(
       group.empty() ? "Tactus hosts deterministic game worlds.\n\n" : "", "Commands:\n",

@@ -26,9 +26,15 @@ Json Json::Object(std::initializer_list<std::pair<std::string_view, Json>> membe
   return object;
 }
 
-void Json::Insert(std::string_view entry) {
-  if (!empty()) text_.insert(text_.size() - 1, ",");
-  text_.insert(text_.size() - 1, entry);
+void Json::Insert(std::initializer_list<std::string_view> entry) {
+  const char closer = text_.back();
+  if (empty()) {
+    text_.pop_back();
+  } else {
+    text_.back() = ',';
+  }
+  for (const std::string_view part : entry) text_ += part;
+  text_ += closer;
 }
 
 }  // namespace tactus::cli

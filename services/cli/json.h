@@ -27,15 +27,15 @@ class Json {
   static Json Object(std::initializer_list<std::pair<std::string_view, Json>> members = {});
 
   // For an array, and for an object that lacks the key.
-  void Add(const Json& item) { Insert(item.text_); }
-  void Set(std::string_view key, const Json& value) { Insert(Concat(JsonString(key), ":", value.text_)); }
+  void Add(const Json& item) { Insert({item.text_}); }
+  void Set(std::string_view key, const Json& value) { Insert({JsonString(key), ":", value.text_}); }
 
   // Whether an array or an object holds nothing.
   bool empty() const { return text_.size() == 2; }
   const std::string& text() const { return text_; }
 
  private:
-  void Insert(std::string_view entry);
+  void Insert(std::initializer_list<std::string_view> entry);
 
   std::string text_ = "null";
 };

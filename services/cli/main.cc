@@ -28,8 +28,8 @@ constexpr int kUsageExitCode = 2;
 
 std::vector<Subcommand> AllCommands() {
   std::vector<Subcommand> all;
-  for (const auto commands : {RunCommands, ContentCommands, WorldCommands, SaveCommands, EntityCommands,
-                              MarkerCommands, WatchCommands}) {
+  for (const auto commands : {ServeCommands, RunCommands, ContentCommands, WorldCommands, SaveCommands,
+                              EntityCommands, MarkerCommands, WatchCommands}) {
     for (Subcommand& command : commands()) all.push_back(std::move(command));
   }
   return all;

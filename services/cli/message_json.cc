@@ -1,12 +1,11 @@
 #include "services/cli/message_json.h"
 
-#include <map>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/struct.pb.h"
 #include "google/protobuf/timestamp.pb.h"
 #include "google/protobuf/util/time_util.h"
+#include "sim/base/check.h"
 #include "tactus/v1/resources.pb.h"
 
 namespace tactus::cli {
@@ -70,58 +69,61 @@ Json ItemJson(const pb::Message& message, const pb::FieldDescriptor& field, int 
                                     : reflection.GetMessage(message, &field));
 }
 
-// Every map of the API goes from names to messages.
-void SetMap(const pb::Message& message, const pb::FieldDescriptor& field, Json& object) {
-  const pb::Reflection& reflection = *message.GetReflection();
-  const pb::Descriptor& entry_type = *field.message_type();
-  std::map<std::string, const pb::Message*> sorted;
-  for (int index = 0; index < reflection.FieldSize(message, &field); ++index) {
-    const pb::Message& entry = reflection.GetRepeatedMessage(message, &field, index);
-    sorted[entry.GetReflection()->GetString(entry, entry_type.map_key())] =
-        &entry.GetReflection()->GetMessage(entry, entry_type.map_value());
-  }
+void SetComponents(const pb::Map<std::string, v1::Component>& components, Json& object) {
   Json values = Json::Object();
   Json enabled = Json::Object();
-  for (const auto& [key, value] : sorted) {
-    values.Set(key, ToJson(*value));
-    const auto* component = pb::DynamicCastMessage<v1::Component>(value);
-    if (component != nullptr && component->has_enabled()) enabled.Set(key, component->enabled());
+  for (const auto* entry : SortedByKey(components)) {
+    const auto& [name, component] = *entry;
+    values.Set(name, component.has_items() ? ListJson(component.items()) : StructJson(component.fields()));
+    if (component.has_enabled()) enabled.Set(name, component.enabled());
   }
-  object.Set(field.name(), values);
+  object.Set("components", values);
   if (!enabled.empty()) object.Set("enabled", enabled);
+}
+
+void SetMoreItems(const v1::Ghost& ghost, Json& object) {
+  Json buffers = Json::Object();
+  for (const auto* entry : SortedByKey(ghost.more_items()))
+    buffers.Set(entry->first, ListJson(entry->second));
+  object.Set("more_items", buffers);
+}
+
+template <class T>
+const T* As(const pb::Message& message) {
+  return message.GetDescriptor() == T::descriptor() ? static_cast<const T*>(&message) : nullptr;
+}
+
+// Maps are read by their own types, because reflection would copy them first.
+void SetMap(const pb::Message& message, const pb::FieldDescriptor& field, Json& object) {
+  if (const auto* entity = As<v1::Entity>(message)) return SetComponents(entity->components(), object);
+  if (const auto* prototype = As<v1::Prototype>(message))
+    return SetComponents(prototype->components(), object);
+  const auto* ghost = As<v1::Ghost>(message);
+  TACTUS_CHECK(ghost != nullptr, "this message's map has no JSON form");
+  field.name() == "components" ? SetComponents(ghost->components(), object) : SetMoreItems(*ghost, object);
 }
 
 void SetField(const pb::Message& message, const pb::FieldDescriptor& field, Json& object) {
   const pb::Reflection& reflection = *message.GetReflection();
-  const bool is_set =
-      field.is_repeated() ? reflection.FieldSize(message, &field) > 0 : reflection.HasField(message, &field);
-  if (!is_set && (field.has_presence() || message.GetDescriptor() == v1::Ghost::descriptor())) return;
+  const int count =
+      field.is_repeated() ? reflection.FieldSize(message, &field) : reflection.HasField(message, &field);
+  if (count == 0 && (field.has_presence() || As<v1::Ghost>(message) != nullptr)) return;
   if (field.is_map()) {
     SetMap(message, field, object);
   } else if (field.is_repeated()) {
     Json array = Json::Array();
-    for (int index = 0; index < reflection.FieldSize(message, &field); ++index)
-      array.Add(ItemJson(message, field, index));
+    for (int index = 0; index < count; ++index) array.Add(ItemJson(message, field, index));
     object.Set(field.name(), array);
   } else {
     object.Set(field.name() == "entity_count" ? "entities" : field.name(), ItemJson(message, field));
   }
 }
 
-template <class T>
-const T* As(const pb::Message& message) {
-  return pb::DynamicCastMessage<T>(&message);
-}
-
 }  // namespace
 
 Json ToJson(const pb::Message& message) {
-  if (const auto* component = As<v1::Component>(message)) {
-    return component->has_items() ? ListJson(component->items()) : StructJson(component->fields());
-  }
   if (const auto* value = As<pb::Value>(message)) return ValueJson(*value);
   if (const auto* fields = As<pb::Struct>(message)) return StructJson(*fields);
-  if (const auto* list = As<pb::ListValue>(message)) return ListJson(*list);
   if (const auto* time = As<pb::Timestamp>(message)) return pb::util::TimeUtil::ToString(*time);
   if (const auto* vector = As<v1::Vector>(message))
     return Json::Array({vector->x(), vector->y(), vector->z()});

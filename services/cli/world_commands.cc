@@ -126,7 +126,8 @@ std::vector<Subcommand> WorldCommands() {
        "Make a world from a scene file",
        {{"paused"}, kServerOption},
        Create,
-       "NAME is 1 to 63 lower-case letters, digits and hyphens.\n"},
+       "NAME is 1 to 63 lower-case letters, digits and hyphens. The server shortens a long list of\n"
+       "faults; `tactus check SCENE` prints them all.\n"},
       {"world get",
        "NAME",
        "Print a world's tick, hash and entity count",
