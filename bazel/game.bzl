@@ -1,0 +1,84 @@
+"""Builds a game: its library, its own `tactus` command and its determinism test."""
+
+load("@rules_cc//cc:defs.bzl", "cc_test")
+load(":cc.bzl", "sim_library", "tactus_binary")
+
+_SIM = [
+    Label("//sim/base"),
+    Label("//sim/ecs"),
+    Label("//sim/math"),
+    Label("//sim/systems"),
+]
+
+_DEFAULT_TICKS = 600
+
+def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden = None, visibility = None, **kwargs):
+    """Declares NAME (the command), NAME_lib and, if there are scenes, NAME_determinism_test.
+
+    Args:
+      name: The name of the game's command.
+      srcs: Sources, one of which defines tactus::DefineGame. They build without exceptions or RTTI.
+      hdrs: Headers, for clients and tests of the game.
+      deps: Libraries besides those of //sim. Clients link them too, and they must be as deterministic.
+      scenes: As for tactus_determinism_test.
+      data: As for tactus_determinism_test.
+      golden: As for tactus_determinism_test.
+      visibility: Of the command and the library.
+      **kwargs: For the library, such as `copts`.
+    """
+    library = ":%s_lib" % name
+    sim_library(
+        name = library[1:],
+        srcs = srcs,
+        hdrs = hdrs,
+        deps = _SIM + [dep for dep in deps if native.package_relative_label(dep) not in _SIM],
+        alwayslink = True,  # main() calls DefineGame, but cannot depend on it.
+        visibility = visibility,
+        **kwargs
+    )
+    tactus_binary(name = name, deps = [Label("//services/cli:main"), library], visibility = visibility)
+    if scenes or golden:
+        tactus_determinism_test(
+            name = name + "_determinism_test",
+            game = library,
+            scenes = scenes,
+            data = data,
+            golden = golden,
+        )
+
+def tactus_determinism_test(name, game, scenes, data = [], golden = None, size = "small"):
+    """Plays each scene with random players in several ways that must all give the same hashes.
+
+    Args:
+      name: The name of the test.
+      game: A library that defines tactus::DefineGame.
+      scenes: Scene files, which run for 600 ticks each, or a dict from scene file to ticks.
+      data: The prototype files that the scenes include.
+      golden: A file of this package, named *.hashes, that pins the results. It starts empty. The target
+        GOLDEN.new builds what it should hold, and tests/determinism/update_hashes.sh copies that over it.
+      size: Of the test.
+    """
+    if not scenes:
+        fail("a determinism test needs at least one scene")
+    ticks = scenes if type(scenes) == "dict" else {scene: _DEFAULT_TICKS for scene in scenes}
+    files = depset(list(ticks) + data).to_list()
+
+    def scene_arguments(path):
+        return ["$(%s %s) %d" % (path, scene, count) for scene, count in ticks.items()]
+
+    cc_test(
+        name = name,
+        size = size,
+        args = (["--golden $(rootpath %s)" % golden] if golden else []) + scene_arguments("rootpath"),
+        data = files + ([golden] if golden else []),
+        deps = [Label("//tests/determinism:main"), game],
+    )
+    if golden:
+        native.genrule(
+            name = name + "_hashes",
+            testonly = True,
+            srcs = files + [name],  # As a tool, the test would be compiled a second time.
+            outs = [golden + ".new"],
+            cmd = "$(execpath %s) %s >$@" % (name, " ".join(scene_arguments("execpath"))),
+            tags = ["manual"],
+        )
