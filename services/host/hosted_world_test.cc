@@ -1,0 +1,260 @@
+// Worlds on a virtual clock, with no threads.
+#include "services/host/hosted_world.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "services/host/test_game.h"
+#include "services/store/sqlite_store.h"
+#include "services/store/test_support.h"
+
+namespace tactus::testing {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+using ::testing::AllOf;
+using ::testing::Ge;
+using ::testing::HasSubstr;
+using ::testing::Le;
+using WorldPtr = std::shared_ptr<HostedWorld>;
+
+struct RecordingViewer final : Viewer {
+  void Send(Snapshot snapshot) override {
+    snapshots.push_back(std::move(snapshot));
+    if (reading) world->SetReady(*this);
+  }
+  void End(const absl::Status& reason) override { ended = reason; }
+  // The test's encoder writes "FROM>TO" in ticks.
+  std::string last() const { return snapshots.back().ghosts->front(); }
+
+  HostedWorld* world = nullptr;
+  bool reading = true;
+  std::vector<Snapshot> snapshots;
+  absl::Status ended;
+};
+
+class HostedWorldTest : public ::testing::Test {
+ protected:
+  ~HostedWorldTest() override { scheduler_.Stop(); }
+
+  WorldPtr Start(const Scene& scene) { return HostedWorld::Start(context_, "w", 1, *World::Create(scene)); }
+  WorldPtr StartPaused(const Scene& scene) {
+    WorldPtr world = Start(scene);
+    EXPECT_THAT(Ask(world, [](WorldRunner& runner) { return runner.SetPaused(true); }), IsOk());
+    return world;
+  }
+
+  void RunFor(Duration duration) {
+    const Instant end = clock_.Now() + duration;
+    while (clock_.Now() <= end && scheduler_.NextDue() <= end) {
+      if (!scheduler_.RunOne()) clock_.Advance(scheduler_.NextDue() - clock_.Now());
+    }
+    clock_.Advance(std::max(end - clock_.Now(), Duration()));
+  }
+
+  template <class Fn>
+  std::invoke_result_t<Fn, WorldRunner&> Ask(const WorldPtr& world, Fn task) {
+    auto answer = world->Ask(std::move(task));
+    while (answer.wait_for(seconds(0)) != std::future_status::ready) scheduler_.RunOne();
+    return answer.get();
+  }
+  WorldInfo Describe(const WorldPtr& world) {
+    return Ask(world, [](WorldRunner& runner) { return runner.Describe(); });
+  }
+
+  void Step(const WorldPtr& world, int64_t ticks) {
+    const auto done = [this](absl::Status status, int64_t ticks_run) {
+      stepped_ = {std::move(status), ticks_run};
+    };
+    Ask(world, [&](WorldRunner& runner) { runner.Step({ticks, [this] { return cancelled_; }, done}); });
+  }
+  void SpawnRock(const WorldPtr& world) {
+    const auto done = [this](absl::Status status, auto&&...) { applied_.push_back(std::move(status)); };
+    Ask(world, [&](WorldRunner& runner) { runner.Submit({SpawnCommand{EntityProtoId("Rock")}}, done); });
+  }
+  std::shared_ptr<RecordingViewer> Watch(const WorldPtr& world, const ViewOptions& options = {},
+                                         bool reading = true) {
+    auto viewer = std::make_shared<RecordingViewer>();
+    viewer->world = world.get();
+    viewer->reading = reading;
+    Ask(world, [&](WorldRunner& runner) { runner.Watch(viewer, options); });
+    RunFor({});
+    return viewer;
+  }
+
+  VirtualClock& clock_ = TestClock();
+  Metrics metrics_;
+  std::unique_ptr<Store> store_ = OpenSqliteStore("").value();
+  Scheduler scheduler_{clock_, 0};
+  std::shared_ptr<AdminLog> log_ = std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 100);
+  int encodings_ = 0;
+  HostContext context_{
+      clock_,
+      scheduler_,
+      scheduler_,
+      *log_,
+      metrics_,
+      [this](const WorldState* baseline, const WorldState& state) -> EncodedGhosts {
+        ++encodings_;
+        return {absl::StrCat(baseline == nullptr ? "" : absl::StrCat(baseline->tick()), ">", state.tick())};
+      },
+      {.max_queued_calls = 4}};
+  bool cancelled_ = false;
+  std::optional<std::pair<absl::Status, int64_t>> stepped_;
+  std::vector<absl::Status> applied_;
+};
+
+TEST(PacerTest, DoesNotDriftAtARateThatIsNoWholeNumberOfNanoseconds) {
+  Pacer pacer(Instant(), 30);
+  for (int tick = 1; tick < 30 * 3600; ++tick) ASSERT_EQ(pacer.Take(pacer.due() + milliseconds(7)), 0);
+  EXPECT_EQ(pacer.due(), Instant(std::chrono::hours(1)));
+}
+
+TEST_F(HostedWorldTest, ManyWorldsKeepTheirRate) {
+  std::vector<WorldPtr> worlds(10);
+  for (WorldPtr& world : worlds) world = Start(TestScene(1, "{type: Cost, millis: 1}"));
+  RunFor(seconds(60) + milliseconds(15));
+  for (const WorldPtr& world : worlds) EXPECT_EQ(Describe(world).tick, 3000);
+  EXPECT_THAT(metrics_.Text(),
+              AllOf(HasSubstr("tactus_tick_duration_seconds_count 30000"),
+                    HasSubstr("tactus_worlds{state=\"running\"} 10"), HasSubstr("tactus_entities 10")));
+}
+
+TEST_F(HostedWorldTest, AShortStallIsMadeUpAndALongOneIsNot) {
+  const WorldPtr world = Start(TestScene(1));
+  clock_.Advance(milliseconds(200));
+  RunFor({});
+  EXPECT_EQ(Describe(world).tick, 10);
+  clock_.Advance(seconds(10));
+  RunFor(seconds(1));
+  EXPECT_EQ(Describe(world).tick, 10 + 1 + 50);
+  EXPECT_THAT(metrics_.Text(), HasSubstr("tactus_skipped_ticks_total 499"));
+}
+
+TEST_F(HostedWorldTest, AWorldThatOverrunsSlowsDownAlone) {
+  const WorldPtr heavy = Start(TestScene(1, "{type: Cost, millis: 100}"));
+  const WorldPtr light = Start(TestScene(1, "{type: Cost, millis: 3}"));
+  RunFor(seconds(20));
+  EXPECT_THAT(Describe(light).tick, AllOf(Ge(990), Le(1010)));
+  EXPECT_THAT(Describe(heavy).tick, AllOf(Ge(160), Le(175)));
+}
+
+TEST_F(HostedWorldTest, ALongStepStarvesNobodyAndCanBeCancelled) {
+  const WorldPtr stepping = StartPaused(TestScene(1, "{type: Cost, millis: 1}"));
+  const WorldPtr running = Start(TestScene(1));
+  Step(stepping, 1'000'000);
+  RunFor(seconds(2) + milliseconds(10));
+  EXPECT_EQ(Describe(running).tick, 100);
+  EXPECT_FALSE(stepped_);
+  cancelled_ = true;
+  RunFor({});
+  ASSERT_TRUE(stepped_);
+  EXPECT_THAT(stepped_->first, FailsWith(Code::kCancelled, "cancelled"));
+  EXPECT_THAT(stepped_->second, AllOf(Ge(2000), Le(2020), Describe(stepping).tick));
+}
+
+TEST_F(HostedWorldTest, ResumingEndsAStepAndDoesNotMakeUpThePause) {
+  const WorldPtr world = StartPaused(TestScene(1, "{type: Cost, millis: 1}"));
+  RunFor(seconds(5));
+  Step(world, 1000);
+  ASSERT_THAT(Ask(world, [](WorldRunner& runner) { return runner.SetPaused(false); }), IsOk());
+  EXPECT_THAT(stepped_->first, FailsWith(Code::kAborted, "resumed"));
+  RunFor(seconds(1));
+  EXPECT_EQ(Describe(world).tick, stepped_->second + 50);
+}
+
+TEST_F(HostedWorldTest, ACommandWaitsForTheNextTickUnlessTheWorldIsPaused) {
+  const WorldPtr paused = StartPaused(TestScene(0));
+  SpawnRock(paused);
+  EXPECT_EQ(applied_.size(), 1);
+  EXPECT_EQ(Describe(paused).tick, 0);
+  EXPECT_EQ(Describe(paused).frame, 2);
+
+  const WorldPtr running = Start(TestScene(0));
+  SpawnRock(running);
+  EXPECT_EQ(applied_.size(), 1);
+  RunFor(milliseconds(20));
+  EXPECT_EQ(applied_.size(), 2);
+  EXPECT_EQ(Describe(running).frame, 1);
+}
+
+TEST_F(HostedWorldTest, QueuesAreBounded) {
+  const WorldPtr world = Start(TestScene(0));
+  for (int i = 0; i < 4; ++i) ASSERT_THAT(world->Post([](WorldRunner&) {}), IsOk());
+  EXPECT_THAT(world->Post([](WorldRunner&) {}), FailsWith(Code::kResourceExhausted, "busy"));
+  for (int i = 0; i < 5; ++i) SpawnRock(world);
+  ASSERT_EQ(applied_.size(), 1);
+  EXPECT_THAT(applied_[0], FailsWith(Code::kResourceExhausted, "busy"));
+}
+
+TEST_F(HostedWorldTest, AWorldThatFailsStopsAloneAndTellsItsCallers) {
+  const WorldPtr doomed = Start(TestScene(1, "{type: Bomb, tick: 1}"));
+  const WorldPtr other = Start(TestScene(1));
+  const auto viewer = Watch(doomed);
+  SpawnRock(doomed);
+  RunFor(seconds(1));
+  EXPECT_EQ(Describe(doomed).state, RunState::kFailed);
+  EXPECT_THAT(Describe(doomed).failure, HasSubstr("boom"));
+  EXPECT_FALSE(Describe(doomed).hash);
+  EXPECT_THAT(applied_.at(0), FailsWith(Code::kFailedPrecondition, "boom"));
+  EXPECT_THAT(viewer->ended, FailsWith(Code::kFailedPrecondition, "boom"));
+  EXPECT_EQ(Describe(other).tick, 50);
+}
+
+TEST_F(HostedWorldTest, ViewersThatShareABaselineShareOneEncoding) {
+  const WorldPtr world = Start(TestScene(1));
+  RunFor(seconds(1));
+  EXPECT_EQ(encodings_, 0);
+  std::vector<std::shared_ptr<RecordingViewer>> viewers(8);
+  for (auto& viewer : viewers) viewer = Watch(world);
+  RunFor(seconds(1));
+  EXPECT_EQ(encodings_, 51);
+  for (const auto& viewer : viewers) {
+    EXPECT_EQ(viewer->snapshots.size(), 51);
+    EXPECT_EQ(viewer->last(), "99>100");
+    world->Unwatch(*viewer);
+  }
+  RunFor(seconds(1));
+  EXPECT_EQ(encodings_, 51);
+}
+
+TEST_F(HostedWorldTest, AStalledViewerCostsNothingAndThenGetsTheNewestState) {
+  const WorldPtr world = Start(TestScene(1, "{type: Herald, count: 99}"));
+  const auto viewer = Watch(world, {}, /*reading=*/false);
+  RunFor(seconds(2));
+  EXPECT_EQ(encodings_, 1);
+  world->SetReady(*viewer);
+  RunFor({});
+  EXPECT_EQ(viewer->last(), "0>100");
+  const Snapshot& snapshot = viewer->snapshots.back();
+  EXPECT_EQ(snapshot.missed_events, 100 * 100 - EventHistory::kMaxEvents);
+  EXPECT_EQ(snapshot.events.size(), EventHistory::kMaxEvents - 82);  // 82 were for player 7.
+}
+
+TEST_F(HostedWorldTest, OnlySoManyBaselinesAreKept) {
+  const WorldPtr world = Start(TestScene(1));
+  std::vector<std::shared_ptr<RecordingViewer>> viewers(Broadcast::kMaxBaselines + 1);
+  for (auto& viewer : viewers) {
+    RunFor(milliseconds(20));
+    viewer = Watch(world, {}, /*reading=*/false);
+  }
+  for (const int i : {0, 1}) world->SetReady(*viewers[i]);
+  RunFor({});
+  EXPECT_EQ(viewers[0]->last(), ">17");
+  EXPECT_TRUE(viewers[0]->snapshots.back().full);
+  EXPECT_EQ(viewers[1]->last(), "2>17");
+}
+
+TEST_F(HostedWorldTest, ARateLimitThinsSnapshotsButDeliversTheLastChange) {
+  const WorldPtr world = Start(TestScene(1));
+  const auto viewer = Watch(world, {.period = milliseconds(500)});
+  RunFor(seconds(10));
+  EXPECT_THAT(viewer->snapshots.size(), AllOf(Ge(20), Le(21)));
+  ASSERT_THAT(Ask(world, [](WorldRunner& runner) { return runner.SetPaused(true); }), IsOk());
+  RunFor(milliseconds(500));
+  EXPECT_TRUE(viewer->snapshots.back().paused);
+}
+
+}  // namespace
+}  // namespace tactus::testing
