@@ -36,6 +36,18 @@ std::string_view NullSpellingAt(std::string_view text) {
   return "";
 }
 
+// yaml-cpp gives the escapes \_ and \N as one byte of Latin-1.
+std::string RepairEscapes(std::string_view text) {
+  std::string repaired;
+  for (size_t valid = ValidTextLength(text); valid < text.size(); valid = ValidTextLength(text)) {
+    repaired.append(text.substr(0, valid));
+    if (text[valid] == '\xa0' || text[valid] == '\x85') repaired += '\xc2';
+    repaired += text[valid];
+    text.remove_prefix(valid + 1);
+  }
+  return repaired.append(text);
+}
+
 void SortKeepingFirst(Entries& entries) {
   std::ranges::stable_sort(entries, std::less(), &Entry::name);
   entries.erase(std::ranges::unique(entries, std::equal_to(), &Entry::name).begin(), entries.end());
@@ -82,8 +94,9 @@ void TreeBuilder::OnScalar(const YAML::Mark& mark, const std::string& tag, YAML:
     return;
   }
   // yaml-cpp leaves tabs on the end of a plain scalar.
-  const std::string_view text = tag == kPlainTag ? absl::StripTrailingAsciiWhitespace(value) : value;
-  const Node& node = Make(Node::Kind::kScalar, mark, tag, std::string(text));
+  const std::string_view trimmed = tag == kPlainTag ? absl::StripTrailingAsciiWhitespace(value) : value;
+  const Node& node = Make(Node::Kind::kScalar, mark, tag, RepairEscapes(trimmed));
+  const std::string_view text = node.text;
   if (ValidTextLength(text) != text.size()) {
     diagnostics_.Error(node.place, Quote(text) + " has an escape that text cannot hold");
   } else if (text.find(kReplacementCharacter) != std::string_view::npos) {

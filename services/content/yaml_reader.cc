@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "services/content/encoding.h"
 #include "services/content/limits.h"
 #include "services/content/tree_builder.h"
@@ -53,6 +54,18 @@ bool IsIndentedWithTab(std::string_view text, size_t offset) {
   return line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
 }
 
+// One that stands where YAML needs a space, on the line of an error or the line before. It is easily pasted
+// in.
+size_t FindNoBreakSpace(std::string_view text, size_t offset) {
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  const std::string_view before = text.substr(0, text.find('\n', offset));
+  const size_t found = before.rfind(kNoBreakSpace);
+  if (found == std::string_view::npos || std::ranges::count(before.substr(found), '\n') > 1)
+    return std::string_view::npos;
+  const bool is_syntax = found == 0 || absl::StrContains(":- \n\xa0", before[found - 1]);
+  return is_syntax ? found : std::string_view::npos;
+}
+
 // Nothing closes the quote, so it is the last of its kind.
 Place UnclosedQuote(std::string_view text, Place last_event) {
   size_t first = std::string_view::npos;
@@ -71,6 +84,8 @@ std::string Reword(const std::string& message) {
   if (message == YAML::ErrorMsg::MAP_VALUE) {
     return "unexpected ':'; check the indentation, or put text that has ': ' in quotes";
   }
+  if (message == YAML::ErrorMsg::UNKNOWN_TOKEN)
+    return "a value cannot start with this character; remove it, or use quotes";
   if (message.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)) return "this alias names no earlier anchor";
   // Some messages end with a piece of the file.
   return Printable(message);
@@ -89,6 +104,9 @@ void ReportSyntax(const YAML::Exception& error, const TreeBuilder& builder, Diag
              (error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW || error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW)) {
     place = *builder.OpenBracket();
     cause = "this bracket is never closed, or a comma is missing inside it";
+  } else if (const size_t space = FindNoBreakSpace(text, place.offset); space != std::string_view::npos) {
+    place.offset = static_cast<uint32_t>(space);
+    cause = "this is a no-break space; use a plain one";
   } else if (IsIndentedWithTab(text, place.offset)) {
     cause = "this line is indented with a tab; use spaces";
   }

@@ -64,6 +64,11 @@ TEST(SavedFiles, AnchorsAndMergeKeysAreExpanded) {
   EXPECT_EQ(ToValue(ComponentOf<Health>(scene, "Mixed")), ToValue(Health{2, 9}));
 }
 
+TEST(SavedFiles, EscapesGiveUtf8) {
+  const Scene scene = MustLoad(Files({R"(- {type: entity, id: E, name: "\xe9\_\u00e9"})"}));
+  EXPECT_EQ(scene.content->entity_prototypes()[0].name, "é\u00a0é");
+}
+
 TEST(SavedFiles, ColumnsCountCharacters) {
   EXPECT_THAT(Errors(Files({"\xef\xbb\xbf- {type: entity, id: é😀, x: 1}\r\n"})), OneError("a.yml:1:26: "));
 }
@@ -77,6 +82,8 @@ TEST(BrokenYaml, EachFaultNamesItsPlaceAndCause) {
       {"spawn:\n\t- prototype: A", "2:2: invalid YAML: this line is indented with a tab"},
       {"seed: 1\n  tick_rate: 2", "2:12: invalid YAML: unexpected ':'"},
       {"spawn:\n    - a: 1\n  - b: 1", "3:3: invalid YAML: this does not line up"},
+      {"seed:\u00a01\ntick_rate: 30", "1:6: invalid YAML: this is a no-break space"},
+      {"```yaml\nseed: 1", "1:1: invalid YAML: a value cannot start with this character"},
       {",", "1:1: invalid YAML: unexpected character"},
       {"{seed: 1},", "1:10: invalid YAML: unexpected character"},
       {"seed: *nothing", "1:7: invalid YAML: this alias names no earlier anchor"},
