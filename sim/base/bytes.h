@@ -63,7 +63,10 @@ class ByteReader {
     return value <= limit ? value : Fail();
   }
   // A count of items that each take at least one more byte, so it is safe to allocate for.
-  size_t Count() { return static_cast<size_t>(AtMost(rest_.size())); }
+  size_t Count() {
+    const uint64_t count = Unsigned();
+    return static_cast<size_t>(count <= rest_.size() ? count : Fail());
+  }
   uint64_t Word() {
     uint64_t value = 0;
     const std::string_view bytes = Raw(8);
