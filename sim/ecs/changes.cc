@@ -30,8 +30,9 @@ std::span<const Child> ChildrenOf(const Storage& storage, Entity entity) {
 
 void WorldCore::Request(const Change& change) {
   const Scope scope(this);
+  // Slots, not live entities, whose number falls as the queue is applied.
   if (changes_.size() >=
-      kMaxChangesBesides + kMaxChangesPerEntity * static_cast<size_t>(content().settings().max_entities)) {
+      kMaxChangesBesides + kMaxChangesPerEntity * storage().ids(Domain::kGame).slots().size()) {
     Fail(ErrorCode::kResourceExhausted,
          "too many structural changes are waiting for one query or event to end");
   }

@@ -8,6 +8,7 @@
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/events.h"
+#include "sim/ecs/world_view.h"
 
 namespace tactus {
 namespace {
@@ -138,8 +139,7 @@ class CommandRunner {
     TACTUS_RETURN_IF_ERROR(CheckPlayer(join.player));
     if (state_.IsAlive(FindSeat(core_.storage(), join.player)))
       return AlreadyExists(Concat("player ", join.player, " has a seat"));
-    const Table* seats = core_.storage().FindHiddenTable(TypeOf<Seat>());
-    if (seats != nullptr && seats->size() >= kMaxPlayers)
+    if (WorldView(state_).Count<With<Seat>, InDomain<Domain::kHidden>, IncludePaused>() >= kMaxPlayers)
       return ResourceExhausted(Concat("all ", kMaxPlayers, " seats are taken"));
     EntityPrototype values{.components = {ToValue(Seat{join.player})}};
     Table* table = core_.TableWith(core_.TableFor(Domain::kHidden, nullptr), TypeOf<Seat>());

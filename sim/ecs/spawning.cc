@@ -13,12 +13,13 @@ Entity FindSingleton(const Storage& storage, const RecordType& type) {
 }
 
 Entity FindSeat(const Storage& storage, PlayerId player) {
-  const Table* table = storage.FindHiddenTable(TypeOf<Seat>());
-  if (table == nullptr) return {};
-  const uint32_t column = table->archetype().ColumnOf(TypeIndex<Seat>());
-  for (uint32_t row = 0; row < table->size(); ++row) {
-    if (reinterpret_cast<const Seat*>(table->Cell(row, column))->player == player)
-      return table->EntityAt(row);
+  // A game can add components to some seats, which spreads them over tables.
+  for (const Table* table : storage.tables(Domain::kHidden)) {
+    const uint32_t column = table->archetype().ColumnOf(TypeIndex<Seat>());
+    for (uint32_t row = 0; column != 0 && row < table->size(); ++row) {
+      if (reinterpret_cast<const Seat*>(table->Cell(row, column))->player == player)
+        return table->EntityAt(row);
+    }
   }
   return {};
 }
@@ -50,15 +51,18 @@ Table* WorldCore::TableWith(Table* table, const RecordType& type) {
 }
 
 Table* WorldCore::CheckTableCount(Table& table) {
-  if (storage().table_count() <= kMaxArchetypes) return &table;
+  if (table.index() < kMaxArchetypes) return &table;
   Fail(ErrorCode::kResourceExhausted,
        Concat("there are over ", kMaxArchetypes, " combinations of prototype and components"));
   return nullptr;
 }
 
-Entity WorldCore::FailFull() {
+Entity WorldCore::FailFull(const Table* table) {
+  if (failed()) return {};
   Fail(ErrorCode::kResourceExhausted,
-       Concat("the world is full: max_entities is ", content().settings().max_entities));
+       table->archetype().key().domain == Domain::kGame
+           ? Concat("the world is full: max_entities is ", content().settings().max_entities)
+           : Concat("there would be over ", kMaxAuxiliaryEntities, " markers or hidden entities"));
   return {};
 }
 
@@ -114,6 +118,8 @@ void WorldCore::EditDeadlines(Entity entity, DeadlineEdit edit, TimeSpan time) {
 }
 
 void WorldCore::InitializeEntity(Entity entity, const EntityPrototype* values) {
+  // Or a handler's query would find the entity only if its table is an old one, which depends on history.
+  if (depth_ == 0) storage().ShowNewRows();
   const Scope scope(this);
   EditDeadlines(entity, DeadlineEdit::kArm, state_.now());
   if (has_init_subscribers_) DispatchLifeCycle(TypeIndex<ComponentInitEvent>(), entity, nullptr);

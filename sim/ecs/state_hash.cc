@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "sim/base/hasher.h"
@@ -17,9 +19,16 @@ class LaneHasher {
  public:
   void Add(uint64_t word) { *Reserve(1) = static_cast<Lane>(word); }
 
+  // An entity lies in memory as its one lane.
+  void AddEntities(std::span<const Entity> entities) {
+    Flush();
+    hasher_.AddBytes({reinterpret_cast<const char*>(entities.data()), entities.size_bytes()});
+  }
+
   void AddRecords(const RecordType& type, const std::byte* records, size_t count) {
     if (type.lane_count == 0) return;
-    const size_t most = std::max<size_t>(kBatchLanes / type.lane_count, 1);
+    if (type.lane_count > kBatchLanes) return AddLargeRecords(type, records, count);
+    const size_t most = kBatchLanes / type.lane_count;
     for (size_t done = 0; done < count; done += most) {
       const size_t part = std::min(most, count - done);
       type.pack(records + done * type.byte_size, part, Reserve(part * type.lane_count));
@@ -32,13 +41,20 @@ class LaneHasher {
   }
 
  private:
-  static constexpr size_t kBatchLanes = 1024;
+  static constexpr size_t kBatchLanes = 2048;
+
+  void AddLargeRecords(const RecordType& type, const std::byte* records, size_t count) {
+    Flush();
+    std::vector<Lane> lanes(type.lane_count);
+    for (size_t i = 0; i < count; ++i) {
+      type.pack(records + i * type.byte_size, 1, lanes.data());
+      hasher_.AddWords(lanes);
+    }
+  }
 
   Lane* Reserve(size_t count) {
-    if (used_ + count > batch_.size()) Flush();
-    if (count > batch_.size()) batch_.resize(count);
-    used_ += count;
-    return &batch_[used_ - count];
+    if (used_ + count > kBatchLanes) Flush();
+    return batch_.data() + std::exchange(used_, used_ + count);
   }
   void Flush() {
     hasher_.AddWords(std::span(batch_).first(used_));
@@ -46,7 +62,7 @@ class LaneHasher {
   }
 
   Hasher hasher_;
-  std::vector<Lane> batch_ = std::vector<Lane>(2 * kBatchLanes);
+  std::array<Lane, kBatchLanes> batch_;
   size_t used_ = 0;
 };
 
@@ -83,7 +99,9 @@ void HashTable(const Storage& storage, const Table& table, LaneHasher& hasher) {
   hasher.Add(table.size());
   hasher.Add(key.prototype.hash());
   hasher.Add(key.components.size());
-  for (uint32_t row = 0; row < table.size(); ++row) hasher.Add(table.EntityAt(row).id());
+  table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
+    hasher.AddEntities({table.Entities(chunk), rows});
+  });
   for (const RecordType* type : key.components) HashComponent(storage, table, *type, hasher);
 }
 

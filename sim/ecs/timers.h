@@ -43,6 +43,10 @@ template <class T, class Fn>
 void Fire(WorldCore& core, Entity entity, T& component, TimeSpan now, Fn& fn) {
   constexpr auto kTimer = TimerField<T>::Find();
   if constexpr (!kTimer.repeats) return fn(entity, component);
+  const auto is_enabled = [&] {
+    return !kOptions<T>.enableable || core.storage().IsEnabled(entity, TypeOf<T>());
+  };
+  const bool was_enabled = is_enabled();
   for (int fired = 0; fired < kMaxFiringsPerTick && now >= component.*kTimer.deadline; ++fired) {
     if (component.*kTimer.interval <= TimeSpan()) {
       core.Fail(ErrorCode::kFailedPrecondition,
@@ -50,7 +54,7 @@ void Fire(WorldCore& core, Entity entity, T& component, TimeSpan now, Fn& fn) {
                        " needs an interval above 0"));
     }
     const bool despawning = core.storage().ids(entity.domain()).Find(entity)->despawning;
-    if (core.failed() || despawning || !core.storage().IsEnabled(entity, TypeOf<T>())) return;
+    if (core.failed() || despawning || (was_enabled && !is_enabled())) return;
     component.*kTimer.deadline += component.*kTimer.interval;
     fn(entity, component);
   }
@@ -61,14 +65,14 @@ void EachDue(WorldCore& core, Fn& fn) {
   CheckWrite<Who, T>();
   constexpr auto kDeadline = TimerField<T>::Find().deadline;
   const WorldCore::Scope scope(&core);
-  // An enclosing query may yet write through a reference that it holds, unseen.
-  const bool may_cache = core.IsOutermostScope();
   const TimeSpan now = core.state().now();
   const uint32_t index = TypeIndex<T>();
   const auto may_be_due = [&](Table& table, uint32_t chunk) {
     return table.EarliestDeadline(chunk, table.archetype().ColumnOf(index)) <= now.raw();
   };
-  const auto visit = [&](Table& table, uint32_t chunk, uint32_t rows, auto accepts) {
+  bool visited = false;
+  const auto fire = [&](Table& table, uint32_t chunk, uint32_t rows, auto accepts) {
+    visited = true;
     const uint32_t column = table.archetype().ColumnOf(index);
     T* const components = reinterpret_cast<T*>(table.ColumnData(chunk, column));
     for (uint32_t row = 0; row < rows; ++row) {
@@ -76,12 +80,20 @@ void EachDue(WorldCore& core, Fn& fn) {
       table.Touch(chunk, column, core.storage().mark());
       Fire(core, table.Entities(chunk)[row], components[row], now, fn);
     }
-    if (!may_cache || table.has_hidden_rows()) return;
+  };
+  const auto note_earliest = [&](Table& table, uint32_t chunk, uint32_t rows, auto) {
+    // The last visible chunk may have hidden rows too.
+    if (table.has_hidden_rows() && chunk == table.ChunkOf(table.visible_size())) return;
+    const uint32_t column = table.archetype().ColumnOf(index);
+    const T* const components = reinterpret_cast<const T*>(table.ColumnData(chunk, column));
     TimeSpan earliest = TimeSpan::Max();
     for (uint32_t row = 0; row < rows; ++row) earliest = std::min(earliest, components[row].*kDeadline);
     table.EarliestDeadline(chunk, column) = earliest.raw();
   };
-  Query<Who, With<T>, Filters...>::Run(core.storage(), std::tuple<>(), visit, may_be_due);
+  using Due = Query<Who, With<T>, Filters...>;
+  Due::Run(core.storage(), std::tuple<>(), fire, may_be_due);
+  // Only now, and only outside other queries, is no reference left through which a write could go unseen.
+  if (visited && core.IsOutermostScope()) Due::Run(core.storage(), std::tuple<>(), note_earliest, may_be_due);
 }
 
 }  // namespace internal

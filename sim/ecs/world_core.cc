@@ -31,6 +31,7 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
   }
   BeginActivity("start-up");
   for (const std::unique_ptr<SystemBase>& system : systems_) system->Initialize();
+  start_up_failure_ = failure_;
   has_init_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentInitEvent>()).empty() ||
                           !bus_.subscriptions(TypeIndex<MapInitEvent>()).empty();
   has_shutdown_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentShutdownEvent>()).empty();
@@ -57,7 +58,8 @@ void WorldCore::Restore(const WorldState& state) {
   TACTUS_CHECK(!state.empty() && &state.content().game() == &content().game(),
                "the state is not of this world's game");
   data().CopyFrom(state.internal_data());
-  failure_ = {};
+  failure_ = start_up_failure_;
+  stand_in_systems_.clear();
   report_.Clear();
   BeginActivity("restore");
   // A state from a server or an image has no client-only components.
@@ -85,6 +87,12 @@ void* WorldCore::FailMissing(const RecordType& type, std::string_view message) {
   bytes.resize(type.byte_size + 1);  // The 1 is for a tag to point at.
   type.unpack(type.defaults.data(), bytes.data());
   return bytes.data();
+}
+
+SystemBase& WorldCore::FailMissingSystem(std::string_view name, std::unique_ptr<SystemBase> stand_in) {
+  Fail(ErrorCode::kFailedPrecondition, Concat("the system ", name, " does not run in this world"));
+  stand_in->core_ = this;
+  return *stand_in_systems_.emplace_back(std::move(stand_in));
 }
 
 bool WorldCore::CheckRegistered(const RecordType& type) {

@@ -84,6 +84,8 @@ class WorldCore {
   SystemBase* FindSystem(uint32_t index) const {
     return index < system_by_index_.size() ? system_by_index_[index] : nullptr;
   }
+  // Fails the world, and returns a system that never runs, whose methods can be called harmlessly.
+  SystemBase& FailMissingSystem(std::string_view name, std::unique_ptr<SystemBase> stand_in);
   void Restore(const WorldState& state);
 
   // The first failure stands. After it, nothing is spawned, moved or dispatched.
@@ -113,10 +115,12 @@ class WorldCore {
 
   // Spawning (spawning.cc)
 
+  static uint64_t EntityLimit(const Content& content, Domain domain) {
+    return domain == Domain::kGame ? static_cast<uint64_t>(content.settings().max_entities)
+                                   : kMaxAuxiliaryEntities;
+  }
   bool HasRoom(Domain domain, uint64_t count) const {
-    const uint64_t limit = domain == Domain::kGame ? static_cast<uint64_t>(content().settings().max_entities)
-                                                   : kMaxAuxiliaryEntities;
-    return state_.entity_count(domain) + count <= limit;
+    return state_.entity_count(domain) + count <= EntityLimit(content(), domain);
   }
   // These give null once the world has failed. `values` is the content's prototype, or a changed copy.
   Table* TableFor(Domain domain, const EntityPrototype* values);
@@ -126,7 +130,7 @@ class WorldCore {
   // A new row, whose components the caller must fill before FinishSpawn. On failure the entity is not alive.
   Entity BeginSpawn(Table* table) {
     if (table == nullptr || failed() || !HasRoom(table->archetype().key().domain, 1)) [[unlikely]]
-      return FailFull();
+      return FailFull(table);
     const Entity entity = storage().Create(*table);
     if (depth_ > 0) storage().HideLastRow(*table);
     return entity;
@@ -165,7 +169,7 @@ class WorldCore {
   }
   void Deliver(const Subscription& subscription, Entity target, void* event);
 
-  Entity FailFull();
+  Entity FailFull(const Table* table);
   Table* CheckTableCount(Table& table);
   void InitializeEntity(Entity entity, const EntityPrototype* values);
   void SpawnChildren(Entity parent, const EntityPrototype& values);
@@ -194,6 +198,8 @@ class WorldCore {
   bool has_shutdown_subscribers_ = false;
   FrameReport report_;
   Status failure_;
+  // A fault of the game itself, which no restore mends.
+  Status start_up_failure_;
   bool advancing_ = false;
   std::string_view activity_;
   uint64_t activity_serial_ = 0;
@@ -209,6 +215,7 @@ class WorldCore {
   // By RecordType::index.
   std::vector<std::vector<std::byte>> stand_ins_;
   BufferHandle stand_in_buffer_;
+  std::vector<std::unique_ptr<SystemBase>> stand_in_systems_;
 };
 
 }  // namespace tactus::internal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <optional>
 #include <string>
@@ -49,7 +50,8 @@ class WorldEditor : public WorldReader<Who> {
                   "a client-only or server-only system can be called only by a system of that side");
     using Callee = std::conditional_t<internal::kIsClientOnly<Who> && kSide == Side::kShared, const S, S>;
     internal::SystemBase* system = core().FindSystem(internal::TypeIndex<S>());
-    TACTUS_CHECK(system != nullptr, Concat("the system ", S::Spec().name, " was not added to the game"));
+    if (system == nullptr) [[unlikely]]
+      system = &core().FailMissingSystem(S::Spec().name, std::make_unique<S>());
     return static_cast<Callee&>(*system);
   }
 
@@ -278,7 +280,12 @@ class WorldEditor : public WorldReader<Who> {
   void AppendPart(std::string& message, const Part& part) const {
     if constexpr (std::is_same_v<Part, Entity>) {
       this->state().AppendDescription(part, message);
-    } else if constexpr (internal::OneOf<Part, Fixed, Angle, TimeSpan, Vec2, Vec3>) {
+    } else if constexpr (internal::OneOf<Part, Vec2, Vec3>) {
+      // In pieces that are short enough for a string not to allocate.
+      message.append("[").append(ToString(part.x)).append(", ").append(ToString(part.y));
+      if constexpr (std::is_same_v<Part, Vec3>) message.append(", ").append(ToString(part.z));
+      message.append("]");
+    } else if constexpr (internal::OneOf<Part, Fixed, Angle, TimeSpan>) {
       message += ToString(part);
     } else {
       AppendText(message, part);

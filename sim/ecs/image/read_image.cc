@@ -180,6 +180,9 @@ class ImageReader {
     const bool room = data_.storage.table_count() < internal::WorldCore::kMaxArchetypes;
     if (rows == 0 || !known_prototype || !room || key.components.size() != columns.size())
       return Damaged("bad table");
+    if (data_.storage.ids(domain).live_count() + rows >
+        internal::WorldCore::EntityLimit(*data_.content, domain))
+      return Damaged("it has more entities than its limit");
     Table& table = data_.storage.TableFor(key);
     if (table.size() != 0) return Damaged("a table comes twice");
 

@@ -99,7 +99,8 @@ constexpr bool CheckRecord() {
   constexpr RecordOptions kOpts = kOptions<T>;
   constexpr bool kHasUnlisted = HasAtLeastMembers<T>(std::make_index_sequence<kFieldCount<T> + 1>());
   static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>,
-                "a record is plain data: public members, and no constructor, destructor or virtual function");
+                "a record is plain data: public members, and no constructor, destructor or virtual function; "
+                "use Text<N> for text, and List<T, N> or a buffer for lists");
   static_assert(!kHasUnlisted, "a member is missing from the field list in Spec()");
   static_assert(
       kHasUnlisted || !LivesOnEntities(kOpts.role) || IsPaddingFree<T>(),

@@ -28,8 +28,8 @@ const RecordType& Publish(RecordType type);
 template <class T>
 RecordType MakeRecordType() {
   RecordType type;
+  type.options = kOptions<T>;  // First, for its message about a missing field list.
   static_cast<TypeInfo&>(type) = Codec<T>::Describe();
-  type.options = kOptions<T>;
   type.index = TypeIndex<T>();
   type.byte_size = std::is_empty_v<T> ? 0 : sizeof(T);
   type.pack = [](const void* records, size_t count, Lane* lanes) {

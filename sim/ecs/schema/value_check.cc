@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <string>
-#include <vector>
 
 #include "sim/base/text.h"
 #include "sim/ecs/schema/codec.h"
@@ -49,9 +48,9 @@ Status CheckZeros(std::span<const Lane> lanes) {
 
 Status CheckText(const TypeInfo& type, std::span<const Lane> lanes) {
   const std::string_view text = UnpackText(lanes);
-  std::vector<Lane> clean(lanes.size());
-  PackText(text, clean);
-  if (text.size() <= type.size && std::ranges::equal(clean, lanes)) return {};
+  const auto is_zero = [](std::byte byte) { return byte == std::byte{0}; };
+  if (text.size() <= type.size && std::ranges::all_of(std::as_bytes(lanes).subspan(text.size()), is_zero))
+    return {};
   return InvalidArgument(Concat("must be UTF-8 of at most ", type.size, " bytes"));
 }
 

@@ -30,7 +30,7 @@ struct Column {
   // Null for the entities, and for an enableable component's flags.
   const RecordType* type;
   uint32_t row_bytes;
-  // From the start of a chunk.
+  // From the start of a slab of one chunk.
   uint32_t offset;
 };
 

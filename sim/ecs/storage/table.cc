@@ -7,7 +7,9 @@
 namespace tactus::internal {
 namespace {
 
-constexpr std::align_val_t kChunkAlignment{Archetype::kColumnAlignment};
+constexpr std::align_val_t kSlabAlignment{Archetype::kColumnAlignment};
+// Each slab doubles its table, up to this size.
+constexpr uint32_t kMaxSlabChunks = 64;
 
 }  // namespace
 
@@ -19,11 +21,19 @@ Table::Table(std::shared_ptr<const Archetype> archetype, uint32_t index)
       row_mask_((1u << chunk_shift_) - 1),
       index_(index) {}
 
-void Table::FreeChunk::operator()(std::byte* chunk) const { ::operator delete(chunk, kChunkAlignment); }
+void Table::FreeSlab::operator()(std::byte* slab) const { ::operator delete(slab, kSlabAlignment); }
 
-void Table::AddChunk() {
-  chunks_.emplace_back(static_cast<std::byte*>(::operator new(archetype_->chunk_bytes(), kChunkAlignment)));
-  versions_.resize(versions_.size() + column_count_);
+void Table::AddSlab() {
+  const size_t chunks = std::clamp(chunk_count_, 1u, kMaxSlabChunks);
+  auto* const slab =
+      static_cast<std::byte*>(::operator new(chunks * archetype_->chunk_bytes(), kSlabAlignment));
+  slabs_.emplace_back(slab);
+  for (size_t chunk = 0; chunk < chunks; ++chunk) {
+    for (const Column& column : archetype_->columns())
+      column_data_.push_back(slab + chunks * column.offset + (chunk * column.row_bytes << chunk_shift_));
+  }
+  versions_.resize(column_data_.size());
+  chunk_count_ += static_cast<uint32_t>(chunks);
 }
 
 void Table::RemoveRow(uint32_t row, WriteMark mark) {
@@ -31,20 +41,22 @@ void Table::RemoveRow(uint32_t row, WriteMark mark) {
   TouchRows(ChunkOf(last), mark);
   if (row == last) return;
   TouchRows(ChunkOf(row), mark);
-  std::byte* const to = chunks_[ChunkOf(row)].get();
-  const std::byte* const from = chunks_[ChunkOf(last)].get();
+  std::byte* const* const to = &column_data_[size_t{ChunkOf(row)} * column_count_];
+  const std::byte* const* const from = &column_data_[size_t{ChunkOf(last)} * column_count_];
   const size_t to_row = row & row_mask_;
   const size_t from_row = last & row_mask_;
-  for (const Column column : std::span(columns_, column_count_)) {
-    CopyCell(to + column.offset + to_row * column.row_bytes,
-             from + column.offset + from_row * column.row_bytes, column.row_bytes);
+  for (uint32_t column = 0; column < column_count_; ++column) {
+    const uint32_t bytes = columns_[column].row_bytes;
+    CopyCell(to[column] + to_row * bytes, from[column] + from_row * bytes, bytes);
   }
 }
 
 void Table::CopyFrom(const Table& source, int64_t tick) {
-  size_ = source.size_;
+  const uint32_t old_size = std::exchange(size_, source.size_);
   ForEachChunk(size_, [&](uint32_t chunk, uint32_t rows) {
-    if (chunk == chunks_.size()) AddChunk();
+    if (chunk == chunk_count_) AddSlab();
+    // A spare chunk may still hold these very rows, but their return is a change.
+    if (chunk << chunk_shift_ >= old_size) Touch(chunk, Archetype::kEntityColumn, {});
     CopyChunk(source, chunk, rows, tick);
   });
 }
@@ -54,15 +66,16 @@ void Table::CopyChunk(const Table& source, uint32_t chunk, uint32_t rows, int64_
     return VersionOf(chunk, column).mark.stamp != source.VersionOf(chunk, column).mark.stamp;
   };
   const bool rows_differ = differs(Archetype::kEntityColumn);
-  const bool in_one_block = rows_differ && rows == row_mask_ + 1;
-  if (in_one_block) std::memcpy(chunks_[chunk].get(), source.chunks_[chunk].get(), archetype_->chunk_bytes());
   for (uint32_t column = 0; column < column_count_; ++column) {
-    if (!rows_differ && !differs(column)) continue;
-    if (!in_one_block) {
-      std::memcpy(ColumnData(chunk, column), source.ColumnData(chunk, column),
-                  size_t{rows} * columns_[column].row_bytes);
-    }
     const WriteMark written = source.VersionOf(chunk, column).mark;
+    if (!rows_differ && !differs(column)) {
+      // The source may have been rewound to the bytes that this copy never left.
+      int64_t& own_tick = VersionOf(chunk, column).mark.tick;
+      own_tick = std::max(own_tick, written.tick);
+      continue;
+    }
+    std::memcpy(ColumnData(chunk, column), source.ColumnData(chunk, column),
+                size_t{rows} * columns_[column].row_bytes);
     Touch(chunk, column, {written.stamp, std::max(written.tick, tick)});
   }
 }

@@ -15,6 +15,9 @@ namespace tactus::internal {
 
 // The rows of one archetype, packed with no gaps into chunks whose addresses never change. Chunks are
 // kept when they empty, so a steady world does not allocate.
+//
+// Chunks are allocated in slabs, in which each column runs on from one chunk to the next. So changes are
+// tracked in small pieces, while the processor's prefetcher sees long arrays.
 class Table {
  public:
   static constexpr int64_t kUnknownDeadline = std::numeric_limits<int64_t>::min();
@@ -44,13 +47,13 @@ class Table {
 
   // Whoever writes through these must Touch the column.
   std::byte* ColumnData(uint32_t chunk, uint32_t column) const {
-    return chunks_[chunk].get() + columns_[column].offset;
+    return column_data_[size_t{chunk} * column_count_ + column];
   }
   std::byte* Cell(uint32_t row, uint32_t column) const {
     return ColumnData(ChunkOf(row), column) + size_t{row & row_mask_} * columns_[column].row_bytes;
   }
   const Entity* Entities(uint32_t chunk) const {
-    return reinterpret_cast<const Entity*>(chunks_[chunk].get());
+    return reinterpret_cast<const Entity*>(ColumnData(chunk, Archetype::kEntityColumn));
   }
   Entity EntityAt(uint32_t row) const { return Entities(ChunkOf(row))[row & row_mask_]; }
   // `column` is that of an enableable component.
@@ -72,9 +75,9 @@ class Table {
   uint32_t AppendRow(Entity entity, WriteMark mark) {
     const uint32_t row = size_++;
     const uint32_t chunk = ChunkOf(row);
-    if (chunk == chunks_.size()) [[unlikely]]
-      AddChunk();
-    reinterpret_cast<Entity*>(chunks_[chunk].get())[row & row_mask_] = entity;
+    if (chunk == chunk_count_) [[unlikely]]
+      AddSlab();
+    reinterpret_cast<Entity*>(ColumnData(chunk, Archetype::kEntityColumn))[row & row_mask_] = entity;
     TouchRows(chunk, mark);
     return row;
   }
@@ -91,8 +94,8 @@ class Table {
     WriteMark mark;
     int64_t earliest_deadline = kUnknownDeadline;
   };
-  struct FreeChunk {
-    void operator()(std::byte* chunk) const;
+  struct FreeSlab {
+    void operator()(std::byte* slab) const;
   };
 
   Version& VersionOf(uint32_t chunk, uint32_t column) {
@@ -107,7 +110,7 @@ class Table {
     for (const uint32_t column : archetype_->deadline_columns())
       EarliestDeadline(chunk, column) = kUnknownDeadline;
   }
-  void AddChunk();
+  void AddSlab();
   void CopyChunk(const Table& source, uint32_t chunk, uint32_t rows, int64_t tick);
 
   std::shared_ptr<const Archetype> archetype_;
@@ -119,7 +122,10 @@ class Table {
   uint32_t index_;
   uint32_t size_ = 0;
   uint32_t hidden_rows_ = 0;
-  std::vector<std::unique_ptr<std::byte[], FreeChunk>> chunks_;
+  uint32_t chunk_count_ = 0;
+  std::vector<std::unique_ptr<std::byte[], FreeSlab>> slabs_;
+  // Both by chunk, then column.
+  std::vector<std::byte*> column_data_;
   std::vector<Version> versions_;
 };
 
