@@ -9,7 +9,9 @@ namespace {
 
 constexpr std::align_val_t kSlabAlignment{Archetype::kColumnAlignment};
 // Each slab doubles its table, up to this size.
-constexpr uint32_t kMaxSlabChunks = 64;
+constexpr uint32_t kMaxSlabChunks = 256;
+// Columns would otherwise start at one offset in their pages, and compete for the same cache sets.
+constexpr size_t kColumnGap = 9 * Archetype::kColumnAlignment;
 
 }  // namespace
 
@@ -25,12 +27,14 @@ void Table::FreeSlab::operator()(std::byte* slab) const { ::operator delete(slab
 
 void Table::AddSlab() {
   const size_t chunks = std::clamp(chunk_count_, 1u, kMaxSlabChunks);
-  auto* const slab =
-      static_cast<std::byte*>(::operator new(chunks * archetype_->chunk_bytes(), kSlabAlignment));
-  slabs_.emplace_back(slab);
+  const size_t bytes = chunks * archetype_->chunk_bytes() + column_count_ * kColumnGap;
+  std::byte* const slab =
+      slabs_.emplace_back(static_cast<std::byte*>(::operator new(bytes, kSlabAlignment))).get();
   for (size_t chunk = 0; chunk < chunks; ++chunk) {
-    for (const Column& column : archetype_->columns())
-      column_data_.push_back(slab + chunks * column.offset + (chunk * column.row_bytes << chunk_shift_));
+    for (uint32_t column = 0; column < column_count_; ++column) {
+      std::byte* const start = slab + chunks * columns_[column].offset + column * kColumnGap;
+      column_data_.push_back(start + (chunk * columns_[column].row_bytes << chunk_shift_));
+    }
   }
   versions_.resize(column_data_.size());
   chunk_count_ += static_cast<uint32_t>(chunks);
