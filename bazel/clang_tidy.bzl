@@ -31,7 +31,11 @@ def _clang_tidy_impl(target, ctx):
     context = cc_common.merge_compilation_contexts(
         compilation_contexts = [dep[CcInfo].compilation_context for dep in [target] + private_deps],
     )
-    flags = _compiler_flags(ctx, context) + ["-D" + define for define in ctx.rule.attr.local_defines]
+
+    # This clang-tidy is not beside the compiler, so it must be told where the standard library is.
+    prefix = find_cpp_toolchain(ctx).compiler_executable.removesuffix("/bin/clang")
+    flags = _compiler_flags(ctx, context) + ["--gcc-toolchain=" + prefix, "--target=x86_64-conda-linux-gnu"]
+    flags += ["-D" + define for define in ctx.rule.attr.local_defines]
     stamps = []
     for source in ctx.rule.files.srcs:
         if not source.is_source or source.extension != "cc":
@@ -39,9 +43,8 @@ def _clang_tidy_impl(target, ctx):
         stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (ctx.label.name, source.path))
         ctx.actions.run_shell(
             command = 'log=$1; shift; "$@" >"$log" 2>&1 || { cat "$log"; exit 1; }',
-            arguments = [stamp.path, ctx.file._tidy.path, "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
+            arguments = [stamp.path, ctx.attr.clang_tidy, "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
             inputs = depset(ctx.rule.files.srcs + [ctx.file._config], transitive = [context.headers]),
-            tools = [ctx.file._tidy],
             outputs = [stamp],
             mnemonic = "ClangTidy",
             progress_message = "Checking %s" % source.short_path,
@@ -52,9 +55,9 @@ def _clang_tidy_impl(target, ctx):
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
     attrs = {
+        "clang_tidy": attr.string(mandatory = True, doc = "The program's path, which tools/lint passes."),
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_config": attr.label(default = Label("//:.clang-tidy"), allow_single_file = True),
-        "_tidy": attr.label(default = "@deps//:bin/clang-tidy", allow_single_file = True),
     },
     fragments = ["cpp"],
     toolchains = use_cpp_toolchain(),
