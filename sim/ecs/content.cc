@@ -57,7 +57,7 @@ Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Gam
                                                        std::vector<EntityPrototype> entities,
                                                        std::vector<DataPrototype> data) {
   TACTUS_RETURN_IF_ERROR(CheckSettings(settings));
-  const std::shared_ptr<Content> content(new Content());
+  std::shared_ptr<Content> content(new Content());
   content->game_ = std::move(game);
   content->settings_ = settings;
   content->tick_length_ = *TimeSpan::TickLength(settings.tick_rate);

@@ -51,6 +51,7 @@ struct Codec {
 template <class T, TypeKind kKind, auto kToLane, auto kFromLane>
 struct ScalarCodec {
   static constexpr uint32_t kLanes = 1;
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number, and keeps its sign.
   static void Pack(const T& value, Lane* lanes) { lanes[0] = static_cast<Lane>(kToLane(value)); }
   static void Unpack(const Lane* lanes, T& value) { value = kFromLane(lanes[0]); }
   static TypeInfo Describe() { return {.kind = kKind, .lane_count = 1}; }
