@@ -1,0 +1,7 @@
+#include "examples/tutorial/plant.h"
+#include "sim/systems/builtins.h"
+
+void tactus::DefineGame(GameBuilder& game) {
+  game.SetName("garden", 1);
+  game.Add<garden::Plant, garden::PlantSystem>();
+}
