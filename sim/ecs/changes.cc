@@ -124,7 +124,7 @@ bool WorldCore::Toggle(Entity entity, const RecordType& type) {
 
 void WorldCore::ApplyAdd(const Change& change) {
   const RecordType& type = *change.type;
-  if (type.is_client_only() && options_.role != WorldOptions::Role::kClient) return;
+  if (type.is_client_only() && options_.role == WorldOptions::Role::kServer) return;
   const bool is_new = storage().Find(change.entity, type) == nullptr;
   if (is_new && type.is_client_only()) {
     storage().client_components().Add(type, change.entity);

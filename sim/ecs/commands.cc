@@ -137,11 +137,13 @@ class CommandRunner {
 
   Status operator()(const JoinCommand& join) {
     TACTUS_RETURN_IF_ERROR(CheckPlayer(join.player));
+    if (join.team.value_or(0) < 0)
+      return InvalidArgument(Concat("a team's number must not be negative, not ", *join.team));
     if (state_.IsAlive(FindSeat(core_.storage(), join.player)))
       return AlreadyExists(Concat("player ", join.player, " has a seat"));
     if (WorldView(state_).Count<With<Seat>, InDomain<Domain::kHidden>, IncludePaused>() >= kMaxPlayers)
       return ResourceExhausted(Concat("all ", kMaxPlayers, " seats are taken"));
-    EntityPrototype values{.components = {ToValue(Seat{join.player})}};
+    EntityPrototype values{.components = {ToValue(Seat{join.player, join.team})}};
     Table* table = core_.TableWith(core_.TableFor(Domain::kHidden, nullptr), TypeOf<Seat>());
     if (const RecordType* input = core_.content().game().input_type()) {
       values.components.push_back(RecordValue::Default(*input));

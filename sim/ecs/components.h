@@ -1,6 +1,8 @@
 // The components that the ECS itself gives a meaning.
 #pragma once
 
+#include <optional>
+
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/spec.h"
 #include "sim/math/time_span.h"
@@ -12,14 +14,18 @@ namespace tactus {
 struct Position {
   Vec3 value;
 
-  static constexpr auto Spec() { return ComponentSpec("Position", Field("value", &Position::value)); }
+  static constexpr auto Spec() {
+    return ComponentSpec("Position", Field("value", &Position::value).Quantize(256).Interpolate());
+  }
 };
 
 // In world units a second.
 struct Velocity {
   Vec3 value;
 
-  static constexpr auto Spec() { return ComponentSpec("Velocity", Field("value", &Velocity::value)); }
+  static constexpr auto Spec() {
+    return ComponentSpec("Velocity", Field("value", &Velocity::value).Quantize(64).Interpolate());
+  }
 };
 
 // Queries and timers skip a paused entity. Set by Pause and Unpause.
@@ -49,9 +55,12 @@ struct Child {
 // A player who has joined. It is on a hidden entity, beside the player's input.
 struct Seat {
   PlayerId player = 0;
+  std::optional<TeamId> team;
 
   using Writers = WrittenBy<>;
-  static constexpr auto Spec() { return ComponentSpec("Seat", Field("player", &Seat::player)).Managed(); }
+  static constexpr auto Spec() {
+    return ComponentSpec("Seat", Field("player", &Seat::player), Field("team", &Seat::team)).Managed();
+  }
 };
 
 }  // namespace tactus

@@ -12,6 +12,7 @@
 
 #include "sim/base/status.h"
 #include "sim/ecs/game.h"
+#include "sim/ecs/ghost.h"
 #include "sim/ecs/schema/field_types.h"
 #include "sim/ecs/schema/spec.h"
 #include "sim/ecs/schema/type_info.h"
@@ -32,13 +33,15 @@ struct WorldSettings {
   // Of the game's own entities. A command that would pass it is refused, and a system that does stops the
   // world.
   int32_t max_entities = 1'000'000;
+  ReplicationSettings replication;
 
   static constexpr auto Spec() {
     using S = WorldSettings;
     return PartSpec("Settings", Field("tick_rate", &S::tick_rate).Between(1, 1000),
                     Field("dimensions", &S::dimensions).Between(2, 3), Field("seed", &S::seed),
                     Field("bounds", &S::bounds),
-                    Field("max_entities", &S::max_entities).Between(1, 16'000'000));
+                    Field("max_entities", &S::max_entities).Between(1, 16'000'000),
+                    Field("replication", &S::replication));
   }
 };
 

@@ -47,6 +47,8 @@ struct DespawnCommand {
 
 struct JoinCommand {
   PlayerId player = 0;
+  // A system can change it, from PlayerJoinedEvent on.
+  std::optional<TeamId> team;
 };
 
 struct LeaveCommand {

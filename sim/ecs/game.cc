@@ -109,8 +109,14 @@ bool Game::has_server_only_systems() const {
                              [](const auto& system) { return system.spec.side == Side::kServerOnly; });
 }
 
+GameExtension* Game::FindExtension(uint32_t index) const {
+  const auto found =
+      std::ranges::find_if(extensions_, [&](const auto& entry) { return entry.first == index; });
+  return found == extensions_.end() ? nullptr : found->second.get();
+}
+
 GameBuilder::GameBuilder() {
-  Add<Position, Velocity, Paused, Parent, Child, Seat, Ghost>();
+  Add<Position, Velocity, Paused, Parent, Child, Seat, Ghost, GhostOwner, GhostTeam>();
   AddGroup(GroupSpec(kInputGroup));
   AddGroup(GroupSpec(kUpdateGroup).After(kInputGroup));
   AddGroup(GroupSpec(kPhysicsGroup).After(kUpdateGroup));
@@ -158,6 +164,7 @@ Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
   const Result<std::vector<size_t>> order = internal::OrderSystems(specs, groups_);
   if (!order.ok()) return order.status();
   for (size_t i = 0; i < order->size(); ++i) game->systems_[i] = game_.systems_[(*order)[i]];
+  for (const auto& [index, extension] : game->extensions_) TACTUS_RETURN_IF_ERROR(extension->Finish(*game));
   return game;
 }
 

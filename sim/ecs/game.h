@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "sim/base/status.h"
@@ -52,6 +53,17 @@ struct SystemType {
 
 }  // namespace internal
 
+class Game;
+
+// What a layer above the ECS keeps in a game, such as its GhostRules.
+class GameExtension {
+ public:
+  virtual ~GameExtension() = default;
+
+  // Called as the game is built, which an error stops. The extension must not change afterwards.
+  virtual Status Finish(const Game& game) = 0;
+};
+
 // Immutable, and safe to share between threads.
 class Game {
  public:
@@ -75,10 +87,18 @@ class Game {
   std::span<const internal::SystemType> systems() const { return systems_; }
   bool has_server_only_systems() const;
 
+  // Null unless the game asked its builder for one.
+  template <class T>
+  const T* FindExtension() const {
+    return static_cast<const T*>(FindExtension(internal::TypeIndex<T>()));
+  }
+
  private:
   friend class GameBuilder;
 
   Game() = default;
+
+  GameExtension* FindExtension(uint32_t index) const;
 
   std::string name_ = "tactus";
   uint32_t version_ = 1;
@@ -86,6 +106,8 @@ class Game {
   std::vector<uint8_t> has_type_;
   const RecordType* input_type_ = nullptr;
   std::vector<internal::SystemType> systems_;
+  // With their TypeIndex.
+  std::vector<std::pair<uint32_t, std::shared_ptr<GameExtension>>> extensions_;
 };
 
 // Starts with the ECS's own components and groups. The order of calls does not matter.
@@ -104,6 +126,14 @@ class GameBuilder {
   }
 
   GameBuilder& AddGroup(GroupSpec group);
+
+  // The game's one GameExtension of this type, which the first call makes.
+  template <class T>
+  T& Extension() {
+    const uint32_t index = internal::TypeIndex<T>();
+    if (game_.FindExtension(index) == nullptr) game_.extensions_.emplace_back(index, std::make_shared<T>());
+    return static_cast<T&>(*game_.FindExtension(index));
+  }
 
   // Fails on a repeated or malformed name, or on constraints that no order of systems meets.
   Result<std::shared_ptr<const Game>> Build() const;

@@ -87,7 +87,7 @@ void WorldCore::WritePrototype(Entity entity, const EntityPrototype& values) {
     }
     WriteValue(entity, type, lanes, component.enabled);
   }
-  if (options_.role == WorldOptions::Role::kClient) AddClientComponents(entity, values);
+  if (options_.role != WorldOptions::Role::kServer) AddClientComponents(entity, values);
 }
 
 void WorldCore::AddClientComponents(Entity entity, const EntityPrototype& values) {

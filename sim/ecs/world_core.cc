@@ -9,8 +9,12 @@
 namespace tactus::internal {
 namespace {
 
+bool ExistsOn(Side side, WorldOptions::Role role) {
+  return side == Side::kShared || (side == Side::kServerOnly) == (role == WorldOptions::Role::kServer);
+}
+
 bool RunsOn(Side side, WorldOptions::Role role) {
-  return side == Side::kShared || (side == Side::kClientOnly) == (role == WorldOptions::Role::kClient);
+  return role == WorldOptions::Role::kMirror ? side == Side::kClientOnly : ExistsOn(side, role);
 }
 
 }  // namespace
@@ -23,14 +27,16 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
   data().live = true;
 
   for (const SystemType& type : state_.content().game().systems()) {
-    if (!RunsOn(type.spec.side, options.role)) continue;
+    if (!ExistsOn(type.spec.side, options.role)) continue;
     SystemBase& system = *systems_.emplace_back(type.make());
     system.core_ = this;
     system_by_index_.resize(std::max<size_t>(system_by_index_.size(), type.index + 1));
     system_by_index_[type.index] = &system;
   }
   BeginActivity("start-up");
-  for (const std::unique_ptr<SystemBase>& system : systems_) system->Initialize();
+  for (const SystemType& type : state_.content().game().systems()) {
+    if (RunsOn(type.spec.side, options.role)) FindSystem(type.index)->Initialize();
+  }
   start_up_failure_ = failure_;
   has_init_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentInitEvent>()).empty() ||
                           !bus_.subscriptions(TypeIndex<MapInitEvent>()).empty();
@@ -40,10 +46,10 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
 void WorldCore::RunSystems(bool advancing) {
   advancing_ = advancing;
   for (const SystemType& type : content().game().systems()) {
-    SystemBase* system = FindSystem(type.index);
-    if (system == nullptr || failed() || (!advancing && !type.spec.also_while_paused)) continue;
+    if (!RunsOn(type.spec.side, options_.role) || failed() || (!advancing && !type.spec.also_while_paused))
+      continue;
     BeginActivity(type.spec.name);
-    system->Update();
+    FindSystem(type.index)->Update();
   }
   advancing_ = false;
 }
@@ -63,7 +69,7 @@ void WorldCore::Restore(const WorldState& state) {
   report_.Clear();
   BeginActivity("restore");
   // A state from a server or an image has no client-only components.
-  if (options_.role != WorldOptions::Role::kClient || !storage().client_components().empty()) return;
+  if (options_.role == WorldOptions::Role::kServer || !storage().client_components().empty()) return;
   for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
     for (const Table* table : storage().tables(domain)) {
       const EntityPrototype* prototype = content().Find(table->archetype().key().prototype);

@@ -106,6 +106,13 @@ class WorldEditor : public WorldReader<Who> {
     storage().SetEnabled(entity, TypeOf<T>(), enabled);
   }
 
+  // Decides which team-only ghosts the player sees. It does nothing for a player with no seat.
+  void SetTeam(PlayerId player, std::optional<TeamId> team) const {
+    internal::CheckChangesSharedState<Who>();
+    std::byte* seat = storage().FindToWrite(internal::FindSeat(storage(), player), TypeOf<Seat>());
+    if (seat != nullptr) reinterpret_cast<Seat*>(seat)->team = team;
+  }
+
   // Calls fn(entity, component) for each T whose Timer or Countdown has passed. A timer's deadline has
   // its interval added before each call, so it never drifts. A countdown is due until it is changed.
   template <class T, class... Filters, class Fn>

@@ -8,8 +8,11 @@ namespace tactus {
 
 // How one process runs a world. Apart from which systems run, no result depends on any of it.
 struct WorldOptions {
-  // A server runs shared and server-only systems. A client runs shared and client-only ones.
-  enum class Role : uint8_t { kServer, kClient };
+  enum class Role : uint8_t {
+    kServer,  // Runs shared and server-only systems.
+    kClient,  // Runs shared and client-only systems.
+    kMirror,  // Holds ghosts, and runs client-only systems. Shared ones exist, but get no update or event.
+  };
 
   Role role = Role::kServer;
   // Null for one thread. It must outlive the world.

@@ -89,6 +89,9 @@ class WorldReader {
   // Players
 
   bool HasSeat(PlayerId player) const { return IsAlive(internal::FindSeat(storage(), player)); }
+  std::optional<TeamId> TeamOf(PlayerId player) const {
+    return OrDefault(Find<Seat>(internal::FindSeat(storage(), player))).team;
+  }
   // The player's latest input; the default one before the first, and without a seat.
   template <class T>
   const T& Input(PlayerId player) const {

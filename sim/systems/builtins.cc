@@ -11,7 +11,7 @@
 namespace tactus {
 
 void AddBuiltins(GameBuilder& game) {
-  game.Add<Radius, MaxSpeed, Attached, MovementSystem, AttachmentSystem>();
+  game.Add<Radius, MaxSpeed, Facing, Attached, MovementSystem, AttachmentSystem>();
   game.Add<Neighbors, Separation, Alignment, Cohesion, Seek, SteeringSystem>();
   game.Add<Spawner, SpawnerSystem>();
   game.Add<Lifetime, LifetimeSystem>();

@@ -18,7 +18,12 @@ void MoveAxis(Fixed& position, Fixed& velocity, Fixed step, Fixed min, Fixed max
 
 }  // namespace
 
-void MovementSystem::Update() { world().settings().dimensions == 2 ? Move<2>() : Move<3>(); }
+void MovementSystem::Update() {
+  world().settings().dimensions == 2 ? Move<2>() : Move<3>();
+  world().Each([](Facing& facing, const Velocity& velocity) {
+    if (velocity.value.xy() != Vec2()) facing.value = Heading(velocity.value.xy());
+  });
+}
 
 template <int kDimensions>
 void MovementSystem::Move() {

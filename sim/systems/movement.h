@@ -22,6 +22,16 @@ struct MaxSpeed {
   }
 };
 
+// Which way an entity faces, anticlockwise from the x axis. Movement turns it along a Velocity that is not
+// zero.
+struct Facing {
+  Angle value;
+
+  static constexpr auto Spec() {
+    return ComponentSpec("Facing", Field("value", &Facing::value).Quantize(4096).Interpolate());
+  }
+};
+
 // Keeps a child at this offset from its parent.
 struct Attached {
   Vec3 offset;

@@ -35,6 +35,16 @@ TEST(Movement, MaxSpeedLimitsVelocity) {
   EXPECT_EQ(edit.Get<Velocity>(mover).value, (Vec3{3, 4, 0}));
 }
 
+TEST(Movement, FacingFollowsVelocityAndStaysWhenItStops) {
+  World world = MakeWorld();
+  const WorldEditor<> edit(world);
+  const Entity mover = edit.Spawn(Position(), Velocity{{0, 2, 0}}, Facing());
+  RunTicks(world, 1);
+  edit.Edit<Velocity>(mover) = {};
+  RunTicks(world, 1);
+  EXPECT_EQ(edit.Get<Facing>(mover).value, Angle::Degrees(90));
+}
+
 TEST(Movement, LeavesPausedEntitiesWhereTheyAre) {
   World world = MakeWorld();
   const WorldEditor<> edit(world);

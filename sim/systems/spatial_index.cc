@@ -41,14 +41,12 @@ void SpatialQueries::Build() {
 }
 
 void SpatialQueries::ForEachNear(Vec3 a, Vec3 b, Fixed margin, FunctionRef<void(const Body&)> fn) const {
-  const auto shifted = [](Vec3 p, Fixed by) { return Vec3{Plus(p.x, by), Plus(p.y, by), Plus(p.z, by)}; };
   internal::BoundingBox bounds;
   bounds.Include(a);
   bounds.Include(b);
-  grid_.ForEachRangeNear({shifted(bounds.box.min, -margin), shifted(bounds.box.max, margin)},
-                         [&](internal::SpatialGrid::Range range) {
-                           for (uint32_t rank = range.begin; rank < range.end; ++rank) fn(bodies_[rank]);
-                         });
+  grid_.ForEachRangeNear(internal::Grown(bounds.box, margin), [&](internal::SpatialGrid::Range range) {
+    for (uint32_t rank = range.begin; rank < range.end; ++rank) fn(bodies_[rank]);
+  });
 }
 
 std::span<const SpatialHit> SpatialQueries::SortedHits() {

@@ -8,8 +8,8 @@
 
 #include "sim/base/function_ref.h"
 #include "sim/ecs/system.h"
+#include "sim/math/spatial_grid.h"
 #include "sim/systems/movement.h"
-#include "sim/systems/spatial_grid.h"
 
 namespace tactus {
 

@@ -9,6 +9,9 @@ namespace tactus {
 // A player, as the game's own back end numbers them. Never negative.
 using PlayerId = int64_t;
 
+// As the game numbers them. Never negative.
+using TeamId = int64_t;
+
 // Each domain has its own ids and its own rows, so that activity in one never changes the ids or the
 // iteration order of another. A query looks at the game's domain unless it says otherwise.
 enum class Domain : uint8_t {

@@ -63,6 +63,19 @@ struct Field {
 
   constexpr Field Required() const { return With(&FieldOptions::required, true); }
 
+  // Sends the field's Fixed, vector, Angle and TimeSpan values to interpolated ghosts in `steps` steps
+  // to a unit, a turn or a second: 1 to 65,536, and for an angle a power of two. The world keeps them exact.
+  constexpr Field Quantize(uint32_t steps) const { return With(&FieldOptions::steps, steps); }
+  // Clients blend its Fixed, vector and Angle values between snapshots.
+  constexpr Field Interpolate() const { return With(&FieldOptions::interpolated, true); }
+  // A client that does not get the field sees the prototype's value.
+  constexpr Field SendTo(Audience audience) const {
+    return With(&FieldOptions::send, {audience, options.send.mode});
+  }
+  constexpr Field OnlyFor(SendFor mode) const {
+    return With(&FieldOptions::send, {options.send.audience, mode});
+  }
+
   // A moment on the world's clock, which moves later by the time that its entity spends paused. In a
   // prototype it counts from the spawn.
   constexpr Field Deadline() const {
@@ -111,6 +124,13 @@ struct FieldList {
   constexpr FieldList ServerOnly() const { return With(&RecordOptions::side, Side::kServerOnly); }
   // It exists only on clients, outside hashes and saves, and only client-only systems can use it.
   constexpr FieldList ClientOnly() const { return With(&RecordOptions::side, Side::kClientOnly); }
+  // A client that does not get the component sees a ghost without it.
+  constexpr FieldList SendTo(Audience audience) const {
+    return With(&RecordOptions::send, {audience, options.send.mode});
+  }
+  constexpr FieldList OnlyFor(SendFor mode) const {
+    return With(&RecordOptions::send, {options.send.audience, mode});
+  }
   // Files and API calls cannot set it.
   constexpr FieldList Managed() const { return With(&RecordOptions::managed, true); }
 
@@ -133,7 +153,8 @@ template <RecordRole kRole>
 struct SpecMaker {
   template <class... Fields>
   constexpr FieldList<Fields...> operator()(std::string_view name, Fields... fields) const {
-    return {name, {.role = kRole}, {fields...}};
+    const SendRule send{kRole == RecordRole::kInput ? Audience::kOwner : Audience::kAll};
+    return {name, {.role = kRole, .send = send}, {fields...}};
   }
 };
 
@@ -147,7 +168,7 @@ inline constexpr internal::SpecMaker<RecordRole::kComponent> ComponentSpec;
 inline constexpr internal::SpecMaker<RecordRole::kBuffer> BufferSpec;
 // Data that a world has one of.
 inline constexpr internal::SpecMaker<RecordRole::kSingleton> SingletonSpec;
-// What a player sends each tick.
+// What a player sends each tick. Only that player's clients get it back, unless SendTo says otherwise.
 inline constexpr internal::SpecMaker<RecordRole::kInput> InputSpec;
 // A game's own kind of prototype. The name is its `type:` in files.
 inline constexpr internal::SpecMaker<RecordRole::kPrototype> PrototypeSpec;

@@ -63,6 +63,23 @@ enum class RecordRole : uint8_t {
 // How a TimeSpan field relates to the world's clock. All but kNone shift when a pause ends.
 enum class DeadlineKind : uint8_t { kNone, kPlain, kCountdown, kTimer };
 
+// Which clients get a field or a component of a ghost, by whether their player owns it. The numbers of
+// this enum and the next are sent in schemas.
+enum class Audience : uint8_t { kAll = 0, kOwner = 1, kOthers = 2, kNobody = 3 };
+
+// Which clients get it, by how they show the ghost.
+enum class SendFor : uint8_t { kAny = 0, kPredicted = 1, kInterpolated = 2 };
+
+struct SendRule {
+  Audience audience = Audience::kAll;
+  SendFor mode = SendFor::kAny;
+
+  constexpr bool Includes(bool owner, bool predicted) const {
+    return (audience == Audience::kAll || audience == (owner ? Audience::kOwner : Audience::kOthers)) &&
+           (mode == SendFor::kAny || mode == (predicted ? SendFor::kPredicted : SendFor::kInterpolated));
+  }
+};
+
 struct FieldOptions {
   // Files and API calls must keep a scalar's raw lane in this range. Systems are not held to it.
   Lane min = std::numeric_limits<Lane>::min();
@@ -70,6 +87,11 @@ struct FieldOptions {
   // A prototype or a command must give the field.
   bool required = false;
   DeadlineKind deadline = DeadlineKind::kNone;
+  SendRule send;
+  // Interpolated ghosts get it in this many steps to a unit, a turn or a second. 0 sends it exactly.
+  uint32_t steps = 0;
+  // Clients blend it between snapshots, instead of switching at each.
+  bool interpolated = false;
 };
 
 struct FieldInfo;
@@ -113,6 +135,7 @@ struct RecordOptions {
   bool enableable = false;
   // Only the engine or its own system sets it: files and API calls cannot.
   bool managed = false;
+  SendRule send;
 };
 
 // A component, prototype kind, command or event. There is one for each C++ type, and it lives as

@@ -77,6 +77,13 @@ class IdPool {
     live_count_ = 0;
     stamp_ = stamp;
   }
+  // For a mirror, whose ids another world chooses: makes room to Place one whose slot is not occupied.
+  // It drops the free list, which could hold that slot.
+  void Claim(Entity entity, uint64_t stamp) {
+    if (entity.slot() >= slots_.size()) slots_.resize(entity.slot() + size_t{1});
+    first_free_ = 0;
+    stamp_ = stamp;
+  }
   void Place(Entity entity, uint32_t table, uint32_t row) {
     slots_[entity.slot()] = {.generation = entity.generation(), .table = table, .row = row};
     ++live_count_;

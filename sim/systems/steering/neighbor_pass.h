@@ -13,7 +13,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/systems/spatial_grid.h"
+#include "sim/math/spatial_grid.h"
 
 namespace tactus::internal {
 

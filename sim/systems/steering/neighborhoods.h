@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/ecs/world_options.h"
-#include "sim/systems/spatial_grid.h"
+#include "sim/math/spatial_grid.h"
 #include "sim/systems/steering/agents.h"
 #include "sim/systems/steering/neighbor_pass.h"
 

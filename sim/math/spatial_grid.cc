@@ -1,4 +1,4 @@
-#include "sim/systems/spatial_grid.h"
+#include "sim/math/spatial_grid.h"
 
 #include <numeric>
 

@@ -24,6 +24,15 @@ struct BoundingBox {
   Box box = {{Fixed::Max(), Fixed::Max(), Fixed::Max()}, {Fixed::Min(), Fixed::Min(), Fixed::Min()}};
 };
 
+// The box with a margin on every side. It saturates.
+inline Box Grown(const Box& box, Fixed margin) {
+  const auto shifted = [](Vec3 p, Fixed by) {
+    const auto plus = [&](Fixed axis) { return Fixed::FromRaw(SaturatingAdd(axis.raw(), by.raw())); };
+    return Vec3{plus(p.x), plus(p.y), plus(p.z)};
+  };
+  return {shifted(box.min, -margin), shifted(box.max, margin)};
+}
+
 // Sorts points into cubic cells: by z, then y, then x, then order of insertion. A point's place in
 // that order is its rank. Memory follows the number of points, however far apart they are: a full
 // grid is counted into an array and a sparse one is sorted, with the same result.
