@@ -6,6 +6,9 @@ load(":cc.bzl", "sim_library", "tactus_binary")
 _SIM = [
     Label("//sim/base"),
     Label("//sim/ecs"),
+    Label("//sim/ghosts/codec"),
+    Label("//sim/ghosts/model"),
+    Label("//sim/ghosts/server"),
     Label("//sim/math"),
     Label("//sim/systems"),
 ]

@@ -6,10 +6,12 @@
 #include <string_view>
 #include <utility>
 
+#include "services/base/status.h"
 #include "services/content/inheritance.h"
 #include "services/content/spawn_reader.h"
 #include "sim/base/text.h"
 #include "sim/ecs/schema/reflect.h"
+#include "sim/ghosts/model/ghost_schema.h"
 
 namespace tactus::content {
 namespace {
@@ -67,6 +69,11 @@ absl::StatusOr<Scene> Load::Convert() {
     auto content = Content::Create(game_, settings, std::move(converted.entities), std::move(converted.data));
     if (!content.ok()) return absl::InvalidArgumentError(content.status().message());
     scene.content = *std::move(content);
+    if (const Status sendable = GhostSchema::Create(*scene.content).status(); !sendable.ok()) {
+      const Node* overrides = Find(scene_, "replication");
+      if (overrides == nullptr) return ToAbsl(sendable);
+      diagnostics_.Error(overrides->place, sendable.message());
+    }
   }
   scene.singletons = ReadSingletons(records);
   scene.spawns = ReadSpawns(Find(scene_, "spawn"),

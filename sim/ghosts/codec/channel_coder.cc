@@ -1,0 +1,260 @@
+#include "sim/ghosts/codec/channel_coder.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "sim/base/bytes.h"
+#include "sim/ghosts/codec/prediction.h"
+
+namespace tactus::internal {
+namespace {
+
+using Values = std::array<const Lane*, kMaxChannelWidth>;
+
+// The encoder picks its parameters by trying them on this many rows, evenly spread.
+constexpr size_t kSampleRows = 32;
+constexpr int kMaxLevel = 62;
+constexpr int kLevelK = 2;
+
+// std::bit_width, which without LZCNT is slow on some processors.
+int BitWidth(uint64_t value) {
+  static constexpr auto kWidths = [] {
+    std::array<uint8_t, 1024> widths{};
+    for (size_t i = 0; i < widths.size(); ++i) widths[i] = static_cast<uint8_t>(std::bit_width(i));
+    return widths;
+  }();
+  return value < kWidths.size() ? kWidths[value] : static_cast<int>(std::bit_width(value));
+}
+
+int AdaptiveK(int level, uint64_t boost) { return BitWidth(((uint64_t{1} << level) + boost) >> 3); }
+
+// Calls fn(prediction) with the one for the channel's width in bits.
+template <class Fn>
+auto WithPrediction(const ChannelInput& input, size_t predictor, Fn fn) {
+  if (input.bits == 64) return fn(Prediction<false>(64, input.ticks, kPredictors[predictor], input.width));
+  return fn(Prediction<true>(input.bits, input.ticks, kPredictors[predictor], input.width));
+}
+
+template <class Fn>
+void ForEachSample(size_t count, Fn fn) {
+  const size_t stride = count <= 2 * kSampleRows ? 1 : count / kSampleRows;
+  for (size_t i = stride / 2; i < count; i += stride) fn(i);
+}
+
+template <class P>
+uint64_t BoostOf(const ChannelInput& input, const P& prediction, size_t row) {
+  uint64_t activity = 0;
+  for (size_t axis = 0; axis < input.width; ++axis) {
+    const auto [newest, middle, oldest] = input.history[axis];
+    activity += prediction.Activity(newest[row], middle[row], oldest[row]);
+  }
+  return prediction.Boost(activity);
+}
+
+// The one whose residuals have the fewest bits, counting its own code.
+size_t ChoosePredictor(const ChannelInput& input, const Values& values) {
+  size_t best = 0;
+  int best_cost = std::numeric_limits<int>::max();
+  for (size_t predictor = 0; predictor < kPredictors.size(); ++predictor) {
+    int cost = CodeLength(predictor, 0, Tail::kHeavy);
+    WithPrediction(input, predictor, [&](const auto prediction) {
+      for (size_t axis = 0; axis < input.width; ++axis) {
+        const auto [newest, middle, oldest] = input.history[axis];
+        ForEachSample(input.row_count, [&](size_t i) {
+          cost += BitWidth(
+              ZigZag(prediction.Step(values[axis][i], prediction.Predict(newest[i], middle[i], oldest[i]))));
+        });
+      }
+    });
+    if (cost < best_cost) best = predictor, best_cost = cost;
+  }
+  return best;
+}
+
+// Calls fn(row, prediction for the row, predicted value) along one axis.
+template <class Fn>
+void ForEachPrediction(const ChannelInput& input, size_t predictor, size_t axis, Fn fn) {
+  WithPrediction(input, predictor, [&](const auto prediction) {
+    const auto [newest, middle, oldest] = input.history[axis];
+    const size_t count = input.row_count;
+    if (input.moving) {
+      for (size_t i = 0; i < count; ++i)
+        fn(i, prediction, prediction.Predict(newest[i], middle[i], oldest[i]));
+    } else {
+      for (size_t i = 0; i < count; ++i) fn(i, prediction, newest[i]);
+    }
+  });
+}
+
+}  // namespace
+
+ChannelInput InputOf(SectionModel& model, const GhostLayout& layout, GhostLayout::Channel channel,
+                     RowGroup group) {
+  ChannelInput input{model.rows(group).size(), channel.width,
+                     layout.columns()[channel.first_column].quantizer.bits(), group == RowGroup::kMoving,
+                     model.baselines().ticks};
+  for (uint32_t axis = 0; axis < channel.width; ++axis)
+    input.history[axis] = model.HistoryOf(group, channel.first_column + axis, axis);
+  return input;
+}
+
+void ChannelCoder::Write(const ChannelInput& input, const Values& values, BitWriter& out) {
+  const size_t predictor = input.moving ? ChoosePredictor(input, values) : 0;
+  if (input.moving) out.Number(predictor);
+  for (size_t axis = 0; axis < input.width; ++axis) {
+    residuals_[axis].resize(input.row_count);
+    ForEachPrediction(input, predictor, axis,
+                      [residuals = residuals_[axis].data(), own = values[axis]](
+                          size_t i, const auto& prediction, Lane guess) {
+                        residuals[i] = ZigZag(prediction.Step(own[i], guess));
+                      });
+  }
+  if (!WriteSparseRows(input, out)) return;
+  const Parameters parameters = ChooseParameters(input);
+  out.Flag(parameters.tail == Tail::kHeavy);
+  if (input.moving) out.Flag(parameters.adaptive);
+  out.Number(static_cast<uint64_t>(parameters.level), kLevelK);
+  FillKs(input, parameters);
+  for (size_t axis = 0; axis < input.width; ++axis)
+    out.Numbers(residuals_[axis], ks_.data(), parameters.tail);
+}
+
+bool ChannelCoder::WriteSparseRows(const ChannelInput& input, BitWriter& out) {
+  const auto bits_of = [&](size_t row) {
+    uint64_t bits = 0;
+    for (size_t axis = 0; axis < input.width; ++axis) bits |= residuals_[axis][row];
+    return bits;
+  };
+  // Leaving out a row saves about its k and a bit on each axis, and listing the rest costs about a bit a row.
+  size_t samples = 0, zeros = 0, widths = 0;
+  ForEachSample(input.row_count, [&](size_t i) {
+    const int width = BitWidth(bits_of(i));
+    ++samples;
+    zeros += width == 0 ? 1 : 0;
+    widths += width;
+  });
+  const size_t saved_per_row =
+      input.width * std::max<size_t>(widths / std::max<size_t>(samples - zeros, 1), 2) - input.width;
+  sparse_ =
+      out.Flag(zeros == samples || zeros * 8 > samples * 7 || zeros * saved_per_row * 4 > samples * 5 + 16);
+  if (!sparse_) return true;
+
+  coded_rows_.resize(input.row_count);
+  size_t count = 0;
+  for (uint32_t row = 0; row < input.row_count; ++row) {
+    coded_rows_[count] = row;
+    count += bits_of(row) != 0 ? 1 : 0;
+  }
+  coded_rows_.resize(count);
+  for (size_t axis = 0; axis < input.width; ++axis) {
+    for (size_t i = 0; i < count; ++i) residuals_[axis][i] = residuals_[axis][coded_rows_[i]];
+    residuals_[axis].resize(count);
+  }
+  out.Rows(coded_rows_, static_cast<uint32_t>(input.row_count));
+  return count > 0;
+}
+
+ChannelCoder::Parameters ChannelCoder::ChooseParameters(const ChannelInput& input) const {
+  struct Sample {
+    uint64_t residual;
+    uint64_t boost;
+  };
+  std::array<Sample, 2 * kSampleRows * kMaxChannelWidth> storage;
+  size_t count = 0, widths = 0;
+  WithPrediction(input, 0, [&](const auto prediction) {
+    ForEachSample(coded_count(), [&](size_t i) {
+      const uint64_t boost = input.moving ? BoostOf(input, prediction, RowOf(i)) : 0;
+      for (size_t axis = 0; axis < input.width; ++axis) {
+        storage[count++] = {residuals_[axis][i], boost};
+        widths += BitWidth(residuals_[axis][i]);
+      }
+    });
+  });
+
+  Parameters best;
+  int best_cost = std::numeric_limits<int>::max();
+  const auto improves = [&](Parameters parameters) {
+    if (parameters.level < 0 || parameters.level > kMaxLevel) return false;
+    int cost = CodeLength(static_cast<uint64_t>(parameters.level), kLevelK, Tail::kHeavy);
+    for (const Sample& sample : std::span(storage).first(count)) {
+      cost += CodeLength(sample.residual,
+                         parameters.adaptive ? AdaptiveK(parameters.level, sample.boost) : parameters.level,
+                         parameters.tail);
+    }
+    if (cost >= best_cost) return false;
+    best = parameters;
+    best_cost = cost;
+    return true;
+  };
+  // From the residuals' mean width, then downhill.
+  const int typical =
+      std::clamp(static_cast<int>(widths / count) - (widths % count * 2 < count ? 1 : 0), 0, kMaxLevel - 1);
+  improves({Tail::kLight, false, typical});
+  if (input.moving) improves({Tail::kLight, true, typical + 1});
+  improves({Tail::kHeavy, best.adaptive, best.level});
+  const auto descend = [&](int step) {
+    bool moved = false;
+    while (improves({best.tail, best.adaptive, best.level + step})) moved = true;
+    return moved;
+  };
+  if (!descend(-1)) descend(1);
+  return best;
+}
+
+void ChannelCoder::FillKs(const ChannelInput& input, Parameters parameters) {
+  ks_.assign(coded_count(), static_cast<uint8_t>(parameters.level));
+  if (!parameters.adaptive) return;
+  WithPrediction(input, 0, [&](const auto prediction) {
+    // Copies, and a constant width, so that the loop stays in registers.
+    const auto fill = [&]<size_t kWidth>() {
+      ChannelInput own = input;
+      own.width = kWidth;
+      uint8_t* const ks = ks_.data();
+      const uint32_t* const rows = sparse_ ? coded_rows_.data() : nullptr;
+      const int level = parameters.level;
+      for (size_t i = 0, count = ks_.size(); i < count; ++i) {
+        ks[i] =
+            static_cast<uint8_t>(AdaptiveK(level, BoostOf(own, prediction, rows == nullptr ? i : rows[i])));
+      }
+    };
+    input.width == 1   ? fill.template operator()<1>()
+    : input.width == 2 ? fill.template operator()<2>()
+                       : fill.template operator()<3>();
+  });
+}
+
+void ChannelCoder::Read(const ChannelInput& input, const std::array<Lane*, kMaxChannelWidth>& values,
+                        BitReader& in) {
+  const auto predictor = static_cast<size_t>(input.moving ? in.AtMost(kPredictors.size() - 1) : 0);
+  sparse_ = in.Flag();
+  if (sparse_) in.Rows(coded_rows_, static_cast<uint32_t>(input.row_count));
+  const size_t count = sparse_ ? coded_rows_.size() : input.row_count;
+  for (size_t axis = 0; axis < input.width; ++axis) residuals_[axis].resize(count);
+  if (count > 0) {
+    // A braced list is evaluated from left to right.
+    const Parameters parameters{in.Flag() ? Tail::kHeavy : Tail::kLight, input.moving && in.Flag(),
+                                static_cast<int>(in.AtMost(kMaxLevel, kLevelK))};
+    FillKs(input, parameters);
+    for (size_t axis = 0; axis < input.width; ++axis)
+      in.Numbers(residuals_[axis], ks_.data(), parameters.tail);
+  }
+  for (size_t axis = 0; axis < input.width; ++axis) {
+    Lane* const own = values[axis];
+    const uint64_t* const residuals = residuals_[axis].data();
+    if (!sparse_) {
+      ForEachPrediction(input, predictor, axis,
+                        [own, residuals](size_t i, const auto& prediction, Lane guess) {
+                          own[i] = prediction.Wrap(WrappingAdd(guess, UnZigZag(residuals[i])));
+                        });
+      continue;
+    }
+    ForEachPrediction(input, predictor, axis, [own](size_t i, const auto& prediction, Lane guess) {
+      own[i] = prediction.Wrap(guess);
+    });
+    for (size_t i = 0; i < count; ++i)
+      own[coded_rows_[i]] = WrapToBits(WrappingAdd(own[coded_rows_[i]], UnZigZag(residuals[i])), input.bits);
+  }
+}
+
+}  // namespace tactus::internal

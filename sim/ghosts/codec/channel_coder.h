@@ -1,0 +1,59 @@
+// Codes one channel of one group of rows: predicts each value, and writes what is left over.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/ghosts/codec/bit_stream.h"
+#include "sim/ghosts/codec/section_model.h"
+
+namespace tactus::internal {
+
+struct ChannelInput {
+  size_t row_count = 0;
+  // How many of the arrays below are used.
+  size_t width = 0;
+  // Values and their differences wrap at this many bits.
+  int bits = 64;
+  bool moving = false;
+  std::array<int64_t, kMaxBaselines + 1> ticks{};
+  std::array<SectionModel::History, kMaxChannelWidth> history{};
+};
+
+ChannelInput InputOf(SectionModel& model, const GhostLayout& layout, GhostLayout::Channel channel,
+                     RowGroup group);
+
+// Reuse one, since it keeps its memory.
+class ChannelCoder {
+ public:
+  void Write(const ChannelInput& input, const std::array<const Lane*, kMaxChannelWidth>& values,
+             BitWriter& out);
+  void Read(const ChannelInput& input, const std::array<Lane*, kMaxChannelWidth>& values, BitReader& in);
+
+ private:
+  // How the residuals' k is chosen.
+  struct Parameters {
+    Tail tail = Tail::kLight;
+    // Each row's k follows how unevenly it has moved.
+    bool adaptive = false;
+    int level = 0;
+  };
+
+  // Lists the rows that have a residual, and keeps only them if that saves bits. False if there are none.
+  bool WriteSparseRows(const ChannelInput& input, BitWriter& out);
+  Parameters ChooseParameters(const ChannelInput& input) const;
+  void FillKs(const ChannelInput& input, Parameters parameters);
+  size_t coded_count() const { return residuals_[0].size(); }
+  size_t RowOf(size_t coded) const { return sparse_ ? coded_rows_[coded] : coded; }
+
+  // Zigzagged, for the coded rows.
+  std::array<std::vector<uint64_t>, kMaxChannelWidth> residuals_;
+  bool sparse_ = false;
+  std::vector<uint32_t> coded_rows_;
+  std::vector<uint8_t> ks_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,121 @@
+#include "sim/ghosts/codec/packed_encoder.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace tactus {
+
+std::string PackedEncoder::Encode(const NumberedSnapshot& current,
+                                  std::span<const NumberedSnapshot> baselines,
+                                  std::span<const Entity> also_left, const GhostFates& fates,
+                                  FieldWriter write_fields) {
+  out_.Clear();
+  WriteHeader(current, baselines, also_left);
+  const GhostSnapshot& snapshot = *current.snapshot;
+  const GhostSnapshot* const old = baselines.empty() ? nullptr : baselines[0].snapshot.get();
+
+  // The newest baseline's sections, as gaps between those that changed. One more gap reaches the end.
+  uint64_t unchanged = 0;
+  for (size_t i = 0; old != nullptr && i < old->sections.size(); ++i) {
+    const GhostSection& was = *old->sections[i];
+    const GhostSection* section = snapshot.FindSection(was.layout->key());
+    const bool same = section == &was && was.held.empty();
+    const EncodedSection* encoded = section == nullptr || same
+                                        ? nullptr
+                                        : &EncodeSection(*section, current, baselines, fates, write_fields);
+    if (same || (encoded != nullptr && !encoded->changed)) {
+      ++unchanged;
+      continue;
+    }
+    out_.Number(std::exchange(unchanged, 0));
+    encoded == nullptr ? WriteEmptied(was, fates) : out_.Append(encoded->bits);
+  }
+  if (unchanged > 0) out_.Number(unchanged);
+
+  for (const auto& section : snapshot.sections) {
+    if (old != nullptr && old->FindSection(section->layout->key()) != nullptr) continue;
+    out_.Flag(true);
+    WriteLayoutKey(*section->layout);
+    out_.Append(EncodeSection(*section, current, baselines, fates, write_fields).bits);
+  }
+  out_.Flag(false);
+  return std::string(out_.bytes());
+}
+
+void PackedEncoder::WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
+                                std::span<const Entity> also_left) {
+  const GhostSnapshot& snapshot = *current.snapshot;
+  const uint64_t age = baselines.empty() ? 0 : current.sequence - baselines[0].sequence;
+  const uint64_t ticks =
+      static_cast<uint64_t>(snapshot.tick - (baselines.empty() ? 0 : baselines[0].snapshot->tick));
+  const uint64_t frames = snapshot.frame - (baselines.empty() ? 0 : baselines[0].snapshot->frame);
+
+  // The usual case: three baselines in a row, and one tick for each snapshot.
+  const bool in_a_row =
+      baselines.size() == internal::kMaxBaselines && baselines[0].sequence - baselines[2].sequence == 2;
+  if (out_.Flag(in_a_row && ticks == age && frames == age && !snapshot.paused && also_left.empty()))
+    return out_.Number(age - 1);
+
+  out_.Put(baselines.size(), 2);
+  uint64_t newer = current.sequence;
+  for (const NumberedSnapshot& baseline : baselines)
+    out_.Number(std::exchange(newer, baseline.sequence) - baseline.sequence - 1);
+  out_.Number(ticks, 1);
+  out_.Number(frames - ticks);
+  out_.Flag(snapshot.paused);
+  out_.Number(also_left.size());
+  uint64_t previous = 0;
+  for (const Entity ghost : also_left) out_.Number(ghost.id() - std::exchange(previous, ghost.id()), 8);
+}
+
+void PackedEncoder::WriteLayoutKey(const GhostLayout& layout) {
+  const GhostLayoutKey& key = layout.key();
+  out_.Number(static_cast<uint64_t>(key.domain));
+  out_.Number(key.prototype, 2);
+  out_.Flag(key.owner);
+  out_.Flag(key.predicted);
+  const std::vector<uint32_t> toggled =
+      ToggleAgainstPrototype(layout.schema(), key.prototype, key.components);
+  out_.Rows(toggled, static_cast<uint32_t>(layout.schema().components().size()));
+}
+
+// As SectionWriter would write a section with no rows.
+void PackedEncoder::WriteEmptied(const GhostSection& old, const GhostFates& fates) {
+  out_.Flag(true);
+  out_.Number(old.size());
+  for (const Entity ghost : *old.ids) out_.Flag(fates.StillExists(ghost));
+  out_.Number(0);  // Arrivals.
+  out_.Number(0);  // Held rows.
+}
+
+const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSection& section,
+                                                                  const NumberedSnapshot& current,
+                                                                  std::span<const NumberedSnapshot> baselines,
+                                                                  const GhostFates& fates,
+                                                                  FieldWriter write_fields) {
+  std::array<const GhostSnapshot*, internal::kMaxBaselines> snapshots{};
+  std::ranges::transform(baselines, snapshots.begin(),
+                         [](const NumberedSnapshot& baseline) { return baseline.snapshot.get(); });
+  const internal::SectionBaselines found = internal::BaselinesOf(
+      section.layout->key(), current.snapshot->tick, std::span(snapshots).first(baselines.size()));
+  const auto address = [](const GhostSection* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
+  const Key key{
+      {address(&section), address(found.sections[0]), address(found.sections[1]), address(found.sections[2])},
+      found.ticks};
+  const auto [entry, is_new] = encoded_.try_emplace(key);
+  EncodedSection& encoded = entry->second;
+  ++(is_new ? sections_written_ : sections_shared_);
+  if (!is_new) return encoded;
+
+  encoded.owners[0] = current.snapshot;
+  for (size_t i = 0; i < baselines.size(); ++i) encoded.owners[i + 1] = baselines[i].snapshot;
+  scratch_.Clear();
+  writer_.Begin(section, found, fates, scratch_);
+  write_fields(writer_);
+  encoded.changed = writer_.changed();
+  encoded.bits.Append(scratch_);
+  return encoded;
+}
+
+}  // namespace tactus

@@ -1,0 +1,75 @@
+// The PACKED encoding of snapshots. docs/wire-format.md specifies it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <tuple>
+
+#include "sim/base/function_ref.h"
+#include "sim/ghosts/codec/bit_stream.h"
+#include "sim/ghosts/codec/section_writer.h"
+#include "sim/ghosts/model/ghost_snapshot.h"
+
+namespace tactus {
+
+// A baseline is at most this many snapshots older than the one that uses it.
+inline constexpr uint64_t kMaxBaselineAge = 127;
+
+// A snapshot with its place in one client's stream. Sequence numbers start at 1.
+struct NumberedSnapshot {
+  uint64_t sequence = 0;
+  std::shared_ptr<const GhostSnapshot> snapshot;
+};
+
+// Serves all of one world's clients, on one thread at a time.
+class PackedEncoder {
+ public:
+  // Writes the fields of a section that SectionWriter::Begin has started.
+  using FieldWriter = FunctionRef<void(SectionWriter&)>;
+
+  // Call before each frame's snapshots. It forgets the sections that it kept for sharing.
+  void BeginFrame() { encoded_.clear(); }
+
+  // The bytes do not hold the sequence number, which the transport carries. `baselines` are up to
+  // three earlier snapshots that the client has, newest first; with none, the snapshot stands alone.
+  // `also_left` are ghosts, in order of id, that left the view but are not in the newest baseline.
+  std::string Encode(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
+                     std::span<const Entity> also_left, const GhostFates& fates, FieldWriter write_fields);
+
+  // Since it was made: how many sections it wrote, and how many more it reused.
+  uint64_t sections_written() const { return sections_written_; }
+  uint64_t sections_shared() const { return sections_shared_; }
+
+ private:
+  struct EncodedSection {
+    // These keep the key's addresses from being reused.
+    std::shared_ptr<const GhostSnapshot> owners[1 + internal::kMaxBaselines];
+    internal::BitWriter bits;
+    bool changed = false;
+  };
+  // The section's and its baselines' addresses, and their ticks.
+  using Key = std::tuple<std::array<uintptr_t, 1 + internal::kMaxBaselines>,
+                         std::array<int64_t, 1 + internal::kMaxBaselines>>;
+
+  void WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
+                   std::span<const Entity> also_left);
+  void WriteLayoutKey(const GhostLayout& layout);
+  void WriteEmptied(const GhostSection& old, const GhostFates& fates);
+  const EncodedSection& EncodeSection(const GhostSection& section, const NumberedSnapshot& current,
+                                      std::span<const NumberedSnapshot> baselines, const GhostFates& fates,
+                                      FieldWriter write_fields);
+
+  SectionWriter writer_;
+  internal::BitWriter out_;
+  internal::BitWriter scratch_;
+  std::map<Key, EncodedSection> encoded_;
+  uint64_t sections_written_ = 0;
+  uint64_t sections_shared_ = 0;
+};
+
+}  // namespace tactus

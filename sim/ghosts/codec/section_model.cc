@@ -1,0 +1,160 @@
+#include "sim/ghosts/codec/section_model.h"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+
+namespace tactus::internal {
+
+SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
+                             std::span<const GhostSnapshot* const> baselines) {
+  SectionBaselines found;
+  found.ticks.fill(tick);
+  for (size_t i = 0; i < baselines.size(); ++i) {
+    found.sections[i] = baselines[i]->FindSection(key);
+    // A section that is new still needs the newest baseline's tick, to date its spawns.
+    if (found.sections[i] != nullptr || i == 0)
+      std::fill(found.ticks.begin() + 1 + i, found.ticks.end(), baselines[i]->tick);
+    if (found.sections[i] == nullptr) break;
+  }
+  return found;
+}
+
+void SectionModel::Prepare(const GhostSection& section, const SectionBaselines& baselines) {
+  section_ = &section;
+  baselines_ = &baselines;
+  for (size_t baseline = 0; baseline < kMaxBaselines; ++baseline) MatchRows(baseline);
+  GroupRows();
+}
+
+void SectionModel::MatchRows(size_t baseline) {
+  const GhostSection* old = baselines_->sections[baseline];
+  same_ids_[baseline] = old != nullptr && (old->ids == section_->ids || *old->ids == *section_->ids);
+  if (old == nullptr || same_ids_[baseline]) return;
+  rows_in_[baseline].resize(section_->size());
+  uint32_t* const rows_in = rows_in_[baseline].data();
+  PairRows(*section_->ids, *old->ids, [rows_in](uint32_t row, uint32_t old_row) {
+    if (row != kNoRow) rows_in[row] = old_row;
+  });
+}
+
+void SectionModel::GroupRows() {
+  auto& [fresh, still, moving] = rows_;
+  fresh.clear();
+  still.clear();
+  short_history_.clear();
+  const auto& olds = baselines_->sections;
+  // Whether a baseline has a value of the row from its own tick.
+  const auto sampled = [&](size_t baseline, uint32_t row) {
+    const uint32_t old_row = RowIn(baseline, row);
+    return old_row != kNoRow && !olds[baseline]->IsHeld(old_row);
+  };
+  const auto whole = [&](size_t baseline) { return same_ids_[baseline] && olds[baseline]->held.empty(); };
+
+  if (section_->held.empty() && whole(0) && whole(1)) {
+    with_history_.resize(section_->size());
+    std::iota(with_history_.begin(), with_history_.end(), 0u);
+  } else {
+    with_history_.clear();
+    for (uint32_t row = 0; row < section_->size(); ++row) {
+      if (section_->IsHeld(row)) continue;
+      (RowIn(0, row) == kNoRow              ? fresh
+       : sampled(0, row) && sampled(1, row) ? with_history_
+                                            : still)
+          .push_back(row);
+    }
+  }
+
+  resting_ = with_history_;
+  for (uint32_t column = 0; column < section_->layout->columns().size() && !resting_.empty(); ++column)
+    KeepResting(column, resting_);
+  moving.clear();
+  if (resting_.empty()) {
+    moving.swap(with_history_);
+  } else {
+    std::ranges::set_difference(with_history_, resting_, std::back_inserter(moving));
+    with_history_.clear();
+    std::ranges::merge(still, resting_, std::back_inserter(with_history_));
+    still.swap(with_history_);
+  }
+  for (uint32_t i = 0; !whole(2) && i < moving.size(); ++i) {
+    if (!sampled(2, moving[i])) short_history_.push_back(i);
+  }
+}
+
+void SectionModel::KeepResting(uint32_t column, std::vector<uint32_t>& resting) const {
+  const GhostSection& newer = *baselines_->sections[0];
+  const GhostSection& older = *baselines_->sections[1];
+  const GhostColumn& a = newer.columns[column];
+  const GhostColumn& b = older.columns[column];
+  const bool aligned = same_ids_[0] && same_ids_[1];
+  if (a == b && (a == nullptr || aligned)) return;
+  size_t kept = 0;
+  const auto keep_if = [&](auto equal) {
+    for (const uint32_t row : resting) {
+      resting[kept] = row;
+      kept += equal(row) ? 1 : 0;
+    }
+  };
+  if (aligned && a != nullptr && b != nullptr) {
+    keep_if([a = a->data(), b = b->data()](uint32_t row) { return a[row] == b[row]; });
+  } else {
+    keep_if([&](uint32_t row) {
+      return newer.Value(column, RowIn(0, row)) == older.Value(column, RowIn(1, row));
+    });
+  }
+  resting.resize(kept);
+}
+
+Lane SectionModel::OldValue(uint32_t column, uint32_t row) const {
+  const uint32_t old_row = RowIn(0, row);
+  return old_row == kNoRow ? section_->layout->columns()[column].initial
+                           : baselines_->sections[0]->Value(column, old_row);
+}
+
+std::span<const Lane> SectionModel::OldItems(uint32_t buffer, uint32_t row) const {
+  const uint32_t old_row = RowIn(0, row);
+  return old_row == kNoRow ? section_->layout->buffers()[buffer].initial
+                           : baselines_->sections[0]->Items(buffer, old_row);
+}
+
+const Lane* SectionModel::Gather(size_t baseline, std::span<const uint32_t> rows, uint32_t column,
+                                 std::vector<Lane>& scratch) const {
+  const GhostSection* old = baselines_->sections[baseline];
+  if (old == nullptr || old->columns[column] == nullptr) {
+    scratch.assign(rows.size(), section_->layout->columns()[column].initial);
+    return scratch.data();
+  }
+  const Lane* const values = old->columns[column]->data();
+  if (same_ids_[baseline] && rows.size() == old->size() && (baseline < 2 || short_history_.empty()))
+    return values;
+  scratch.resize(rows.size());
+  Lane* const out = scratch.data();
+  if (same_ids_[baseline]) {
+    for (size_t i = 0; i < rows.size(); ++i) out[i] = values[rows[i]];
+  } else {
+    // kNoRow reads the last row, and the caller replaces that value.
+    const uint32_t* const rows_in = rows_in_[baseline].data();
+    const uint32_t last = old->size() - 1;
+    for (size_t i = 0; i < rows.size(); ++i) out[i] = values[std::min(rows_in[rows[i]], last)];
+  }
+  return out;
+}
+
+SectionModel::History SectionModel::HistoryOf(RowGroup group, uint32_t column, size_t axis) {
+  auto& scratch = gathered_[axis];
+  if (group == RowGroup::kNew) {
+    scratch[0].assign(rows(group).size(), section_->layout->columns()[column].initial);
+    return {scratch[0].data()};
+  }
+  History history{Gather(0, rows(group), column, scratch[0])};
+  if (group == RowGroup::kStill) return history;
+  history[1] = Gather(1, rows(group), column, scratch[1]);
+  history[2] = Gather(2, rows(group), column, scratch[2]);
+  // Without a third baseline, the older step is taken to equal the newer.
+  for (const uint32_t i : short_history_)
+    scratch[2][i] = WrappingSub(history[1][i], WrappingSub(history[0][i], history[1][i]));
+  return history;
+}
+
+}  // namespace tactus::internal

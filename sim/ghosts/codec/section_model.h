@@ -1,0 +1,87 @@
+// What the encoder and the decoder both work out from a section's ids and its baselines.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/ghosts/model/ghost_snapshot.h"
+
+namespace tactus::internal {
+
+inline constexpr size_t kMaxBaselines = 3;
+// A vector's axes.
+inline constexpr size_t kMaxChannelWidth = 3;
+
+// The same section in earlier snapshots, newest first. After a null, the rest are null too.
+struct SectionBaselines {
+  std::array<const GhostSection*, kMaxBaselines> sections{};
+  // Of the snapshot, and then of each baseline. One that is missing repeats the one before.
+  std::array<int64_t, kMaxBaselines + 1> ticks{};
+
+  friend bool operator==(const SectionBaselines&, const SectionBaselines&) = default;
+};
+
+// `baselines` is newest first.
+SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
+                             std::span<const GhostSnapshot* const> baselines);
+
+// Rows are coded in three groups, each with its own parameters.
+enum class RowGroup : uint8_t {
+  kNew,     // Against the prototype.
+  kStill,   // Against the newest baseline: rows that were at rest, or have no second one.
+  kMoving,  // Against a prediction from two or three baselines.
+};
+inline constexpr std::array kRowGroups = {RowGroup::kNew, RowGroup::kStill, RowGroup::kMoving};
+
+// Reuse one, since it keeps its memory.
+class SectionModel {
+ public:
+  // Reads the section's layout, ids and held flags. Both arguments must outlive its use.
+  void Prepare(const GhostSection& section, const SectionBaselines& baselines);
+
+  const SectionBaselines& baselines() const { return *baselines_; }
+  // Held rows are in no group.
+  std::span<const uint32_t> rows(RowGroup group) const { return rows_[static_cast<size_t>(group)]; }
+  // Whether a baseline has exactly the section's ids.
+  bool SameIds(size_t baseline) const { return same_ids_[baseline]; }
+  // The row's place in a baseline, or kNoRow.
+  uint32_t RowIn(size_t baseline, uint32_t row) const {
+    return same_ids_[baseline]                         ? row
+           : baselines_->sections[baseline] == nullptr ? kNoRow
+                                                       : rows_in_[baseline][row];
+  }
+
+  // What a column or a buffer is if it did not change: the newest baseline's, and the prototype's for new
+  // rows.
+  Lane OldValue(uint32_t column, uint32_t row) const;
+  std::span<const Lane> OldItems(uint32_t buffer, uint32_t row) const;
+
+  // A column's values in each baseline, for the rows of a group. Only moving rows have older ones.
+  // They last until the next call with that `axis`.
+  using History = std::array<const Lane*, kMaxBaselines>;
+  History HistoryOf(RowGroup group, uint32_t column, size_t axis);
+
+ private:
+  void MatchRows(size_t baseline);
+  void GroupRows();
+  // Takes out of `resting` the rows whose two newest baselines differ in a column.
+  void KeepResting(uint32_t column, std::vector<uint32_t>& resting) const;
+  const Lane* Gather(size_t baseline, std::span<const uint32_t> rows, uint32_t column,
+                     std::vector<Lane>& scratch) const;
+
+  const GhostSection* section_ = nullptr;
+  const SectionBaselines* baselines_ = nullptr;
+  std::array<bool, kMaxBaselines> same_ids_{};
+  std::array<std::vector<uint32_t>, kMaxBaselines> rows_in_;
+  std::array<std::vector<uint32_t>, kRowGroups.size()> rows_;
+  std::vector<uint32_t> with_history_;
+  std::vector<uint32_t> resting_;
+  // Places among the moving rows of those that have no third baseline.
+  std::vector<uint32_t> short_history_;
+  std::array<std::array<std::vector<Lane>, kMaxBaselines>, kMaxChannelWidth> gathered_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,61 @@
+#include "sim/ghosts/model/snapshot_diff.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace tactus {
+namespace {
+
+std::span<const Entity> IdsOf(const GhostSection* section) {
+  return section == nullptr ? std::span<const Entity>() : *section->ids;
+}
+
+// The rows of `from` whose ghosts are not in the same section of `to`, in order of id.
+std::vector<GhostRef> RowsThatLeaveTheirSection(const GhostSnapshot& from, const GhostSnapshot& to) {
+  std::vector<GhostRef> rows;
+  for (const auto& section : from.sections) {
+    const GhostSection* other = to.FindSection(section->layout->key());
+    if (other != nullptr && other->ids == section->ids) continue;
+    PairRows(*section->ids, IdsOf(other), [&](uint32_t row, uint32_t other_row) {
+      if (other_row == kNoRow) rows.push_back({section.get(), row});
+    });
+  }
+  std::ranges::stable_sort(rows, std::less(), &GhostRef::id);
+  return rows;
+}
+
+const GhostRef* FindIn(const std::vector<GhostRef>& rows, Entity ghost) {
+  const auto found = std::ranges::lower_bound(rows, ghost, std::less(), &GhostRef::id);
+  return found != rows.end() && found->id() == ghost ? &*found : nullptr;
+}
+
+}  // namespace
+
+void ForEachChangedGhost(const GhostSnapshot* before, const GhostSnapshot& after,
+                         FunctionRef<void(const GhostRef*, const GhostRef*)> visit) {
+  std::vector<GhostRef> departed;
+  if (before != nullptr) departed = RowsThatLeaveTheirSection(*before, after);
+  if (!departed.empty()) {
+    const std::vector<GhostRef> arrived = RowsThatLeaveTheirSection(after, *before);
+    for (const GhostRef& ghost : departed) {
+      if (FindIn(arrived, ghost.id()) == nullptr) visit(&ghost, nullptr);
+    }
+  }
+  for (const auto& section : after.sections) {
+    const GhostSection* old = before == nullptr ? nullptr : before->FindSection(section->layout->key());
+    if (old == section.get()) continue;
+    PairRows(IdsOf(old), *section->ids, [&](uint32_t old_row, uint32_t row) {
+      if (row == kNoRow) return;
+      const GhostRef was{old, old_row};
+      const GhostRef is{section.get(), row};
+      if (old_row == kNoRow) {
+        visit(FindIn(departed, is.id()), &is);
+      } else if (!section->RowEquals(row, *old, old_row)) {
+        visit(&was, &is);
+      }
+    });
+  }
+}
+
+}  // namespace tactus

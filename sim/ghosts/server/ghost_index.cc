@@ -1,0 +1,98 @@
+#include "sim/ghosts/server/ghost_index.h"
+
+#include <algorithm>
+
+namespace tactus::internal {
+namespace {
+
+bool DependsOnOwner(const GhostComponent& component, bool predicted) {
+  const auto differs = [&](SendRule rule) {
+    return rule.Includes(true, predicted) != rule.Includes(false, predicted);
+  };
+  return differs(component.send) || std::ranges::any_of(component.type.fields, [&](const FieldInfo& field) {
+           return differs(field.options.send);
+         });
+}
+
+}  // namespace
+
+void GhostIndex::Update(const WorldState& state) {
+  state_ = &state;
+  ++serial_;
+  if (!UpdateTables()) {
+    tables_.clear();
+    layouts_.clear();
+    UpdateTables();
+  }
+  for (auto& [key, entry] : layouts_) {
+    std::erase_if(entry.captured, [&](const auto& item) { return item.second.serial + 1 < serial_; });
+  }
+  // Later writes to a running world must not look like the ones just seen.
+  if (state.internal_data().live) const_cast<Storage&>(storage()).RenewStamp();
+}
+
+bool GhostIndex::UpdateTables() {
+  tables_.resize(std::max(tables_.size(), storage().table_count()));
+  current_.assign(tables_.size(), nullptr);
+  root_tables_.clear();
+  for (size_t domain = 0; domain < kDomainCount; ++domain) {
+    for (const Table* table : storage().tables(static_cast<Domain>(domain))) {
+      std::unique_ptr<GhostTable>& known = tables_[table->index()];
+      if (known == nullptr) known = std::make_unique<GhostTable>(table->shared_archetype());
+      if (&known->archetype() != &table->archetype()) return false;
+      current_[table->index()] = table;
+      if (known->has_roots() && table->size() > 0) root_tables_.push_back(known.get());
+    }
+  }
+  for (size_t i = 0; i < tables_.size(); ++i) {
+    if (tables_[i] != nullptr) tables_[i]->Update(current_[i], serial_);
+  }
+  return true;
+}
+
+LayoutEntry& GhostIndex::FindLayout(GhostTable& table, bool owner, bool predicted) {
+  const ArchetypeKey& archetype = table.archetype().key();
+  const EntityPrototype* prototype = state_->content().Find(archetype.prototype);
+  GhostLayoutKey key{archetype.domain, prototype == nullptr ? 0 : 1 + state_->content().IndexOf(*prototype),
+                     false, predicted};
+  for (const RecordType* type : archetype.components) {
+    const std::optional<uint32_t> index = schema_->FindComponent(type->name);
+    if (!index) continue;
+    const GhostComponent& component = schema_->components()[*index];
+    if (!component.send.Includes(owner, predicted)) continue;
+    key.components.push_back(*index);
+    key.owner = key.owner || (owner && DependsOnOwner(component, predicted));
+  }
+  LayoutEntry& entry = layouts_[key];
+  if (entry.layout == nullptr) {
+    entry.layout = std::make_shared<GhostLayout>(schema_, key);
+    FindSerializer(entry);
+  }
+  if (std::ranges::count(entry.tables, &table) == 0) entry.tables.push_back(&table);
+  return entry;
+}
+
+void GhostIndex::FindSerializer(LayoutEntry& entry) const {
+  const GhostLayout& layout = *entry.layout;
+  const EntityProtoId own(layout.prototype_id());
+  for (const GhostSerializer& serializer : serializers_) {
+    const EntityPrototype* root = state_->content().Find(EntityProtoId::FromHash(serializer.ghost_type));
+    for (size_t member = 0;
+         root != nullptr && member < std::min(serializer.order.size(), 1 + root->children.size()); ++member) {
+      if ((member == 0 ? EntityProtoId(root->id) : root->children[member - 1]) != own) continue;
+      std::vector<uint32_t> parts;
+      for (const RecordType* type : serializer.order[member]) {
+        if (const GhostLayout::Part* part = layout.FindPart(type->name))
+          parts.push_back(static_cast<uint32_t>(part - layout.parts().data()));
+      }
+      // A type's own serializer comes before one that has it as a child.
+      if (parts.size() != serializer.order[member].size() || (entry.serializer != nullptr && member != 0))
+        continue;
+      entry.serializer = &serializer;
+      entry.member = member;
+      entry.listed_parts = parts;
+    }
+  }
+}
+
+}  // namespace tactus::internal

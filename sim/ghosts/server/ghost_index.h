@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/ecs/world_state.h"
+#include "sim/ghosts/model/ghost_snapshot.h"
+#include "sim/ghosts/server/ghost_rules.h"
+#include "sim/ghosts/server/ghost_table.h"
+
+namespace tactus::internal {
+
+// A layout, with what the server keeps for it.
+struct LayoutEntry {
+  struct Captured {
+    std::shared_ptr<const GhostSection> section;
+    uint64_t serial = 0;
+  };
+
+  std::shared_ptr<const GhostLayout> layout;
+  // Those whose rows have had it.
+  std::vector<GhostTable*> tables;
+  // The game's, if one fits: which of its members these ghosts are, and the part for each place in its order.
+  const GhostSerializer* serializer = nullptr;
+  size_t member = 0;
+  std::vector<uint32_t> listed_parts;
+  // The sections of this frame and the last, by the hash of their ids.
+  std::multimap<uint64_t, Captured> captured;
+
+  // What one client is being given: whole tables, and single ghosts.
+  std::vector<GhostTable*> chosen_tables;
+  std::vector<Entity> chosen_ids;
+};
+
+// A world's tables and layouts, followed from frame to frame.
+class GhostIndex {
+ public:
+  GhostIndex(std::shared_ptr<const GhostSchema> schema, std::span<const GhostSerializer> serializers)
+      : schema_(std::move(schema)), serializers_(serializers) {}
+
+  // The state must stay as it is until the next call.
+  void Update(const WorldState& state);
+
+  const WorldState& state() const { return *state_; }
+  const Storage& storage() const { return state_->internal_data().storage; }
+  // Counts the calls of Update.
+  uint64_t serial() const { return serial_; }
+  // Those with rows.
+  std::span<GhostTable* const> root_tables() const { return root_tables_; }
+  GhostTable& TableOf(const Table& table) const { return *tables_[table.index()]; }
+
+  LayoutEntry& LayoutOf(GhostTable& table, bool owner, bool predicted) {
+    LayoutEntry*& entry = table.layouts[2 * owner + predicted];
+    if (entry == nullptr) [[unlikely]]
+      entry = &FindLayout(table, owner, predicted);
+    return *entry;
+  }
+
+  // Null unless a serializer fits the layout.
+  const LayoutEntry* FindSerialized(const GhostLayoutKey& key) const {
+    const auto found = serializers_.empty() ? layouts_.end() : layouts_.find(key);
+    return found == layouts_.end() || found->second.serializer == nullptr ? nullptr : &found->second;
+  }
+
+ private:
+  // False if the tables do not line up with those seen before.
+  bool UpdateTables();
+  LayoutEntry& FindLayout(GhostTable& table, bool owner, bool predicted);
+  void FindSerializer(LayoutEntry& entry) const;
+
+  std::shared_ptr<const GhostSchema> schema_;
+  std::span<const GhostSerializer> serializers_;
+  const WorldState* state_ = nullptr;
+  uint64_t serial_ = 0;
+  // By Table::index.
+  std::vector<std::unique_ptr<GhostTable>> tables_;
+  std::vector<const Table*> current_;
+  std::vector<GhostTable*> root_tables_;
+  std::map<GhostLayoutKey, LayoutEntry> layouts_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,62 @@
+// A game's own part in replication. Register it in DefineGame:
+//
+//   (void)game.Extension<GhostRules>().SetRelevancyRule(FogOfWar);
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/status.h"
+#include "sim/ecs/game.h"
+#include "sim/ecs/world_view.h"
+#include "sim/ghosts/codec/section_writer.h"
+#include "sim/ghosts/server/ghost_chunk.h"
+#include "sim/ghosts/server/ghost_viewer.h"
+
+namespace tactus {
+
+// Asked about each ghost that a client would otherwise get and does not own. 0 hides it, and any other
+// number, up to 1000, multiplies its priority. It runs outside the tick, on any thread.
+using RelevancyRule = uint32_t (*)(WorldView world, const GhostViewer& viewer, Entity ghost);
+
+// Names a ghost type by its prototype's id, the same in every build.
+constexpr uint64_t GhostTypeHash(std::string_view prototype_id) { return NameHash(prototype_id); }
+
+// Hand-written encoding for one ghost type. It must give the same bytes as the generic path, so
+// clients need not know of it. Ghosts that lack one of the listed components take the generic path.
+struct GhostSerializer {
+  uint64_t ghost_type = 0;
+  // The components that the functions handle, in the order that they name them: for the root, and then
+  // for each of the prototype's children. The rest are handled for them. Buffers cannot be listed.
+  std::vector<std::vector<const RecordType*>> order;
+  // Optional. Copies each listed component.
+  void (*pre_serialize)(const GhostChunk& chunk) = nullptr;
+  // Optional. Writes a section's fields; any that it leaves are written for it. `member` is as in GhostChunk.
+  void (*serialize)(SectionWriter& writer, size_t member) = nullptr;
+};
+
+// Every call is an error once the game is built. An error before then also fails GameBuilder::Build.
+class GhostRules final : public GameExtension {
+ public:
+  Status SetRelevancyRule(RelevancyRule rule);
+  Status AddSerializer(GhostSerializer serializer);
+
+  RelevancyRule relevancy_rule() const { return relevancy_rule_; }
+  std::span<const GhostSerializer> serializers() const { return serializers_; }
+
+  Status Finish(const Game& game) override;
+
+ private:
+  Status Refuse(Status error);
+  Status CheckInTime(std::string_view what) const;
+
+  RelevancyRule relevancy_rule_ = nullptr;
+  std::vector<GhostSerializer> serializers_;
+  Status first_error_;
+  bool finished_ = false;
+};
+
+}  // namespace tactus

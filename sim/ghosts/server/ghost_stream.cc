@@ -1,0 +1,115 @@
+#include "sim/ghosts/server/ghost_stream.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/base/text.h"
+
+namespace tactus {
+
+Status GhostStream::Acknowledge(uint64_t sequence) {
+  if (sequence > last_sequence_)
+    return InvalidArgument(
+        Concat("snapshot ", sequence, " was acknowledged, but the last one sent is ", last_sequence_));
+  // A late acknowledgement is not used, since the client drops what is older than the baselines that it has
+  // seen used.
+  if (sequence <= acknowledged_) return {};
+  acknowledged_ = sequence;
+  for (Sent& sent : sent_) sent.acknowledged = sent.acknowledged || sent.numbered.sequence == sequence;
+  return {};
+}
+
+std::shared_ptr<const GhostSnapshot> GhostStream::Begin(Replicator& replicator) {
+  const WorldState& state = replicator.state();
+  if (!sent_.empty()) {
+    const GhostSnapshot& last = *sent_.back().numbered.snapshot;
+    if (state.tick() < last.tick || state.frame() < last.frame) Reset();
+  }
+  while (!sent_.empty() && last_sequence_ + 1 - sent_.front().numbered.sequence > kMaxBaselineAge)
+    sent_.pop_front();
+  baselines_.clear();
+  for (auto sent = sent_.rbegin(); sent != sent_.rend() && baselines_.size() < internal::kMaxBaselines;
+       ++sent) {
+    if (sent->numbered.sequence >= first_usable_ && (options_.ordered || sent->acknowledged))
+      baselines_.push_back(sent->numbered);
+  }
+  while (!baselines_.empty() && sent_.front().numbered.sequence < baselines_.back().sequence)
+    sent_.pop_front();
+  viewer_ = replicator.Resolve(options_.player, view_, viewer_.center);
+  return replicator.Capture(viewer_);
+}
+
+std::shared_ptr<const GhostSnapshot> GhostStream::FitBudget(Replicator& replicator,
+                                                            std::shared_ptr<const GhostSnapshot> relevant,
+                                                            ByteBudget::Measure measure) {
+  std::optional<size_t> limit = options_.max_snapshot_bytes;
+  if (const std::optional<int32_t> most =
+          replicator.state().content().settings().replication.max_snapshot_bytes) {
+    limit = std::min(limit.value_or(SIZE_MAX), static_cast<size_t>(*most));
+  }
+  if (limit) {
+    const bool continues = !sent_.empty() && !baselines_.empty();
+    const auto urgency = [&](Entity ghost) { return replicator.Urgency(viewer_, ghost); };
+    relevant =
+        budget_.Fit({relevant, newest_baseline(), continues ? sent_.back().numbered.snapshot.get() : nullptr,
+                     *limit, urgency, measure});
+  }
+  return relevant;
+}
+
+GhostStream::Packed GhostStream::NextPacked(Replicator& replicator) {
+  std::shared_ptr<const GhostSnapshot> relevant = Begin(replicator);
+  Packed packed{.sequence = last_sequence_ + 1};
+  const auto encode = [&](const std::shared_ptr<const GhostSnapshot>& snapshot) {
+    packed.bytes =
+        replicator.Encode({packed.sequence, snapshot}, baselines_, AlsoLeft(*snapshot, replicator.fates()));
+    packed.snapshot = snapshot;
+    return packed.bytes.size();
+  };
+  const std::shared_ptr<const GhostSnapshot> chosen = FitBudget(replicator, std::move(relevant), encode);
+  if (packed.snapshot != chosen) encode(chosen);
+  Record(chosen);
+  return packed;
+}
+
+GhostStream::Plain GhostStream::NextPlain(Replicator& replicator, Measure measure) {
+  std::shared_ptr<const GhostSnapshot> relevant = Begin(replicator);
+  const auto measure_one = [&](const std::shared_ptr<const GhostSnapshot>& snapshot) {
+    return measure(newest_baseline(), *snapshot);
+  };
+  Plain plain{last_sequence_ + 1, baselines_.empty() ? nullptr : baselines_[0].snapshot,
+              FitBudget(replicator, std::move(relevant), measure_one)};
+  sent_.clear();  // It needs only one baseline.
+  Record(plain.snapshot);
+  return plain;
+}
+
+void GhostStream::Record(std::shared_ptr<const GhostSnapshot> snapshot) {
+  sent_.push_back({{++last_sequence_, std::move(snapshot)}});
+  baselines_.clear();
+}
+
+std::vector<Entity> GhostStream::AlsoLeft(const GhostSnapshot& snapshot, const GhostFates& fates) const {
+  std::vector<Entity> left;
+  const GhostSnapshot* const baseline = newest_baseline();
+  for (const Sent& sent : sent_) {
+    if (baseline != nullptr && sent.numbered.sequence <= baselines_[0].sequence) continue;
+    for (const auto& section : sent.numbered.snapshot->sections) {
+      const GhostSection* now = snapshot.FindSection(section->layout->key());
+      if (now != nullptr && now->ids == section->ids) continue;
+      PairRows(*section->ids, now == nullptr ? std::span<const Entity>() : *now->ids,
+               [&](uint32_t row, uint32_t row_now) {
+                 if (row_now != kNoRow) return;
+                 const Entity ghost = (*section->ids)[row];
+                 if (fates.StillExists(ghost) && !snapshot.Find(ghost) &&
+                     (baseline == nullptr || !baseline->Find(ghost)))
+                   left.push_back(ghost);
+               });
+    }
+  }
+  std::ranges::sort(left);
+  left.erase(std::unique(left.begin(), left.end()), left.end());
+  return left;
+}
+
+}  // namespace tactus

@@ -1,0 +1,214 @@
+#include "sim/ghosts/server/ghost_table.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "sim/base/hasher.h"
+#include "sim/ecs/components.h"
+#include "sim/ecs/schema/reflect.h"
+
+namespace tactus::internal {
+namespace {
+
+template <class T>
+const T& CellOf(const Table& table, uint32_t row, uint32_t column) {
+  return *reinterpret_cast<const T*>(table.Cell(row, column));
+}
+
+// A radix sort by the slot that `slot_of` gives.
+template <class T, class SlotOf>
+void RadixSort(std::vector<T>& items, std::vector<T>& scratch, SlotOf slot_of) {
+  constexpr int kDigitBits = 9;
+  if (std::ranges::is_sorted(items, std::less(), slot_of)) return;
+  if (items.size() < 48)
+    return static_cast<void>(std::ranges::sort(items, std::less(), slot_of));  // No two are equal.
+  uint32_t all_bits = 0;
+  for (const T& item : items) all_bits |= slot_of(item);
+  scratch.resize(items.size());
+  for (int shift = 0; all_bits >> shift != 0; shift += kDigitBits) {
+    std::array<uint32_t, 1 << kDigitBits> starts{};
+    const auto digit = [&](const T& item) { return slot_of(item) >> shift & ((1u << kDigitBits) - 1); };
+    for (const T& item : items) ++starts[digit(item)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0u);
+    for (const T& item : items) scratch[starts[digit(item)]++] = item;
+    items.swap(scratch);
+  }
+}
+
+}  // namespace
+
+IdList IdList::Of(std::vector<Entity> sorted) {
+  const uint64_t hash =
+      HashBytes({reinterpret_cast<const char*>(sorted.data()), sorted.size() * sizeof(Entity)});
+  return {std::make_shared<std::vector<Entity>>(std::move(sorted)), hash};
+}
+
+void SortBySlot(std::vector<Entity>& ids, std::vector<Entity>& scratch) {
+  RadixSort(ids, scratch, [](Entity id) { return id.slot(); });
+}
+
+GhostTable::GhostTable(std::shared_ptr<const Archetype> archetype)
+    : archetype_(std::move(archetype)),
+      ghost_column_(archetype_->ColumnOf(TypeIndex<Ghost>())),
+      owner_column_(archetype_->ColumnOf(TypeIndex<GhostOwner>())),
+      team_column_(archetype_->ColumnOf(TypeIndex<GhostTeam>())),
+      seat_column_(archetype_->ColumnOf(TypeIndex<Seat>())),
+      position_column_(archetype_->ColumnOf(TypeIndex<Position>())),
+      children_column_(archetype_->ColumnOf(TypeIndex<Child>())),
+      has_roots_(ghost_column_ != 0),
+      changed_at_(archetype_->columns().size()) {
+  // Singletons and seats.
+  if (archetype_->key().domain == Domain::kHidden) {
+    has_roots_ = std::ranges::any_of(archetype_->key().components, [](const RecordType* type) {
+      return IsReplicated(*type) && type->options.send.audience != Audience::kNobody;
+    });
+  }
+}
+
+void GhostTable::Update(const Table* table, uint64_t serial) {
+  table_ = table;
+  serial_ = serial;
+  const uint32_t size = table == nullptr ? 0 : table->size();
+  if (std::exchange(size_, size) != size) changed_at_[0] = serial;
+  if (size == 0) return;
+  const size_t column_count = changed_at_.size();
+  chunks_.resize((table->ChunkOf(size - 1) + size_t{1}) * column_count);
+  table->ForEachChunk(size, [&](uint32_t chunk, uint32_t) {
+    for (uint32_t column = 0; column < column_count; ++column) {
+      ChunkColumn& known = chunks_[chunk * column_count + column];
+      const uint64_t stamp = table->LastWrite(chunk, column).stamp;
+      if (known.stamp == stamp) continue;
+      known = {stamp};
+      changed_at_[column] = serial;
+    }
+  });
+}
+
+bool GhostTable::IsStale(uint64_t made_at, std::initializer_list<uint32_t> columns) const {
+  return changed_at_[0] > made_at ||
+         std::ranges::any_of(columns, [&](uint32_t column) { return changed_at_[column] > made_at; });
+}
+
+bool GhostTable::IsInitial(const GhostLayout::Part& part) {
+  bool initial = true;
+  if (size_ == 0) return true;
+  table_->ForEachChunk(
+      size_, [&](uint32_t chunk, uint32_t rows) { initial = initial && ChunkIsInitial(part, chunk, rows); });
+  return initial;
+}
+
+bool GhostTable::ChunkIsInitial(const GhostLayout::Part& part, uint32_t chunk, uint32_t rows) {
+  const RecordType& type = *part.component->record;
+  const uint32_t column = archetype_->ColumnOf(type.index);
+  Initial& known = chunks_[chunk * changed_at_.size() + column].initial;
+  if (known != Initial::kUnknown) return known == Initial::kYes;
+  known = Initial::kNo;
+  lanes_.resize(type.lane_count);
+  for (uint32_t row = 0; row < rows; ++row) {
+    type.pack(table_->ColumnData(chunk, column) + size_t{row} * type.byte_size, 1, lanes_.data());
+    for (const FieldInfo& field : part.component->type.fields) {
+      if (field.options.send.audience != Audience::kNobody &&
+          !std::ranges::equal(field.In(std::span(lanes_)), field.In(part.initial)))
+        return false;
+    }
+  }
+  known = Initial::kYes;
+  return true;
+}
+
+GhostFacts GhostTable::ReadFacts(uint32_t row) const {
+  if (ghost_column_ == 0) {
+    // The rules read these, so they are exact.
+    return {.owner = seat_column_ == 0 ? GhostFacts::kNone : CellOf<Seat>(*table_, row, seat_column_).player,
+            .priority = 1000,
+            .mode = GhostMode::kPredicted,
+            .always_relevant = true};
+  }
+  const auto& ghost = CellOf<Ghost>(*table_, row, ghost_column_);
+  return {owner_column_ == 0
+              ? GhostFacts::kNone
+              : std::max(CellOf<GhostOwner>(*table_, row, owner_column_).player, GhostFacts::kNone),
+          team_column_ == 0 ? GhostFacts::kNone
+                            : std::max(CellOf<GhostTeam>(*table_, row, team_column_).team, GhostFacts::kNone),
+          std::clamp(ghost.priority, 1, 1000),
+          ghost.mode,
+          ghost.visible_to,
+          ghost.always_relevant || position_column_ == 0};
+}
+
+void GhostTable::RebuildFactsIfStale() {
+  facts_checked_at_ = serial_;
+  if (!IsStale(facts_at_, {ghost_column_, owner_column_, team_column_, seat_column_})) return;
+  facts_at_ = serial_;
+  facts_.resize(size_);
+  global_rows_.clear();
+  owned_rows_.clear();
+  is_public_ = true;
+  for (uint32_t row = 0; row < size_; ++row) {
+    const GhostFacts& facts = facts_[row] = ReadFacts(row);
+    if (facts.always_relevant) global_rows_.push_back(row);
+    if (facts.owner != GhostFacts::kNone) owned_rows_.push_back(row);
+    is_public_ = is_public_ && facts.visible_to == Visibility::kEveryone && facts.mode == facts_[0].mode;
+  }
+  std::ranges::sort(owned_rows_, std::less(),
+                    [&](uint32_t row) { return std::tuple(facts_[row].owner, table_->EntityAt(row)); });
+}
+
+std::span<const uint32_t> GhostTable::RowsOwnedBy(PlayerId player) {
+  RefreshFacts();
+  return std::ranges::equal_range(owned_rows_, player, std::less(),
+                                  [&](uint32_t row) { return facts_[row].owner; });
+}
+
+void GhostTable::RefreshOrder() {
+  if (!IsStale(order_at_, {})) return;
+  order_at_ = serial_;
+  sorted_rows_.resize(size_);
+  std::iota(sorted_rows_.begin(), sorted_rows_.end(), 0u);
+  std::vector<uint32_t> scratch;
+  RadixSort(sorted_rows_, scratch, [this](uint32_t row) { return table_->EntityAt(row).slot(); });
+  std::vector<Entity> ids(size_);
+  std::ranges::transform(sorted_rows_, ids.begin(), [this](uint32_t row) { return table_->EntityAt(row); });
+  sorted_ids_ = IdList::Of(std::move(ids));
+  if (std::ranges::is_sorted(sorted_rows_)) sorted_rows_.clear();
+}
+
+void GhostTable::RefreshGrid(Fixed radius) {
+  if (!IsStale(grid_at_, {position_column_})) return;
+  grid_at_ = serial_;
+  const auto for_each_position = [this](auto fn) {
+    table_->ForEachChunk(size_, [&](uint32_t chunk, uint32_t rows) {
+      const auto* positions = reinterpret_cast<const Position*>(table_->ColumnData(chunk, position_column_));
+      for (uint32_t i = 0; i < rows; ++i) fn(positions[i].value);
+    });
+  };
+  BoundingBox bounds;
+  for_each_position([&](Vec3 position) { bounds.Include(position); });
+  // The first view stands for the rest. A poor cell size costs only time.
+  grid_.Reset(bounds.box, std::clamp(radius / 2, Fixed(1), Fixed(1024)), size_);
+  for_each_position([&](Vec3 position) { grid_.Insert(position); });
+  grid_.Sort();
+  points_.resize(size_);
+  for_each_position([row = 0u, points = points_.data(), ranks = grid_.ranks().data()](Vec3 position) mutable {
+    points[ranks[row]] = {position, row};
+    ++row;
+  });
+}
+
+void GhostTable::FindNear(Vec3 center, Fixed radius, std::vector<uint32_t>& rows) {
+  if (position_column_ == 0) return;
+  RefreshGrid(radius);
+  grid_.ForEachRangeNear(Grown({center, center}, radius), [&](SpatialGrid::Range range) {
+    size_t count = rows.size();
+    rows.resize(count + (range.end - range.begin));
+    for (const Point& point : std::span(points_).subspan(range.begin, range.end - range.begin)) {
+      rows[count] = point.row;
+      count += WithinDistance(center, point.position, radius) ? 1 : 0;
+    }
+    rows.resize(count);
+  });
+}
+
+}  // namespace tactus::internal

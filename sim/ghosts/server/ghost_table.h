@@ -1,0 +1,140 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/ecs/ghost.h"
+#include "sim/ecs/storage/table.h"
+#include "sim/ghosts/model/ghost_layout.h"
+#include "sim/math/spatial_grid.h"
+
+namespace tactus::internal {
+
+struct LayoutEntry;
+
+// What decides who gets a ghost, and how.
+struct GhostFacts {
+  static constexpr int64_t kNone = -1;
+
+  PlayerId owner = kNone;
+  TeamId team = kNone;
+  int32_t priority = 1;
+  GhostMode mode = GhostMode::kInterpolated;
+  Visibility visible_to = Visibility::kEveryone;
+  // Whatever the view.
+  bool always_relevant = false;
+};
+
+// Ids in order of slot.
+struct IdList {
+  static IdList Of(std::vector<Entity> sorted);
+
+  std::shared_ptr<const std::vector<Entity>> ids;
+  uint64_t hash = 0;
+};
+
+// Stable, and linear in the number of ids.
+void SortBySlot(std::vector<Entity>& ids, std::vector<Entity>& scratch);
+
+// What replication has worked out about one ECS table. Each part is made when first asked for, and
+// kept until the chunks that it came from change.
+class GhostTable {
+ public:
+  explicit GhostTable(std::shared_ptr<const Archetype> archetype);
+
+  const Archetype& archetype() const { return *archetype_; }
+  // Its rows are ghosts in their own right. Rows of other tables are replicated only as descendants of those.
+  bool has_roots() const { return has_roots_; }
+  bool has_children() const { return children_column_ != 0; }
+
+  // Call for every frame, with null if the state lacks the table. `serial` must rise each time.
+  void Update(const Table* table, uint64_t serial);
+  // Only while size() is not 0.
+  const Table& table() const { return *table_; }
+  uint32_t size() const { return size_; }
+
+  // The serial of the last frame in which a component changed, or rows came or went.
+  uint64_t ChangedAt(const RecordType& type) const {
+    return std::max(changed_at_[0], changed_at_[archetype_->ColumnOf(type.index)]);
+  }
+  // Whether every row has the part's initial values, in the fields that anyone gets. Not for buffers.
+  bool IsInitial(const GhostLayout::Part& part);
+
+  // The rest are for a table that has roots.
+
+  std::span<const GhostFacts> facts() { return RefreshFacts(), facts_; }
+  // Rows that are always relevant.
+  std::span<const uint32_t> global_rows() { return RefreshFacts(), global_rows_; }
+  // In order of id.
+  std::span<const uint32_t> RowsOwnedBy(PlayerId player);
+  // Whether everyone may see every row, and they all have one mode.
+  bool IsPublic() { return RefreshFacts(), is_public_; }
+  bool has_owners() { return RefreshFacts(), !owned_rows_.empty(); }
+
+  const IdList& sorted_ids() { return RefreshOrder(), sorted_ids_; }
+  // The row of each of sorted_ids(); empty if that is the rows' own order.
+  std::span<const uint32_t> sorted_rows() { return RefreshOrder(), sorted_rows_; }
+
+  // Appends the rows within `radius` of `center`. The first call after rows have moved sorts them into cells.
+  void FindNear(Vec3 center, Fixed radius, std::vector<uint32_t>& rows);
+
+  // By 2 * owner + predicted; null until the replicator needs one.
+  std::array<LayoutEntry*, 4> layouts{};
+
+ private:
+  enum class Initial : uint8_t { kUnknown, kYes, kNo };
+  struct ChunkColumn {
+    uint64_t stamp = 0;
+    Initial initial = Initial::kUnknown;
+  };
+  struct Point {
+    Vec3 position;
+    uint32_t row;
+  };
+
+  bool IsStale(uint64_t made_at, std::initializer_list<uint32_t> columns) const;
+  bool ChunkIsInitial(const GhostLayout::Part& part, uint32_t chunk, uint32_t rows);
+  GhostFacts ReadFacts(uint32_t row) const;
+  void RefreshFacts() {
+    if (facts_checked_at_ != serial_) RebuildFactsIfStale();
+  }
+  void RebuildFactsIfStale();
+  void RefreshOrder();
+  void RefreshGrid(Fixed radius);
+
+  std::shared_ptr<const Archetype> archetype_;
+  uint32_t ghost_column_, owner_column_, team_column_, seat_column_, position_column_, children_column_;
+  bool has_roots_;
+  const Table* table_ = nullptr;
+  uint32_t size_ = 0;
+  uint64_t serial_ = 0;
+  // By chunk, then column.
+  std::vector<ChunkColumn> chunks_;
+  // By column.
+  std::vector<uint64_t> changed_at_;
+  std::vector<Lane> lanes_;
+
+  uint64_t facts_checked_at_ = 0;
+  uint64_t facts_at_ = 0;
+  std::vector<GhostFacts> facts_;
+  std::vector<uint32_t> global_rows_;
+  // In order of owner, then id.
+  std::vector<uint32_t> owned_rows_;
+  bool is_public_ = false;
+
+  uint64_t order_at_ = 0;
+  IdList sorted_ids_;
+  std::vector<uint32_t> sorted_rows_;
+
+  uint64_t grid_at_ = 0;
+  SpatialGrid grid_;
+  // By rank in the grid.
+  std::vector<Point> points_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,167 @@
+#include "sim/ghosts/server/relevancy.h"
+
+#include <algorithm>
+
+namespace tactus::internal {
+namespace {
+
+constexpr uint32_t kMaxInterest = 1000;
+// A client's own ghosts count as this many of those at the edge of its view, and near ones as up to 4.
+constexpr uint64_t kOwnWeight = 64;
+
+bool Owns(const GhostViewer& viewer, const GhostFacts& facts) {
+  return viewer.player == facts.owner && facts.owner != GhostFacts::kNone;
+}
+
+bool IsPredicted(GhostMode mode, bool owner) {
+  return mode == GhostMode::kPredicted || (owner && mode == GhostMode::kOwnerPredicted);
+}
+
+}  // namespace
+
+Relevancy::Root Relevancy::RootOf(Entity entity) const {
+  const WorldView world(index_.state());
+  for (std::optional<Entity> at = entity; at && world.IsAlive(*at); at = world.ParentOf(*at)) {
+    const auto [table, row] = index_.storage().Locate(*at);
+    if (GhostTable& known = index_.TableOf(*table); known.has_roots()) return {*at, &known.facts()[row]};
+  }
+  return {};
+}
+
+uint32_t Relevancy::Interest(const GhostViewer& viewer, Entity root, const GhostFacts& facts) const {
+  if (Owns(viewer, facts)) return 1;
+  const bool of_team = viewer.team == facts.team && facts.team != GhostFacts::kNone;
+  if (facts.visible_to != Visibility::kEveryone && !(facts.visible_to == Visibility::kTeam && of_team))
+    return 0;
+  if (rule_ == nullptr || root.domain() == Domain::kHidden) return 1;
+  return std::min(rule_(WorldView(index_.state()), viewer, root), kMaxInterest);
+}
+
+std::optional<Entity> Relevancy::FirstOwned(PlayerId player) const {
+  std::optional<Entity> first;
+  for (GhostTable* table : index_.root_tables()) {
+    const std::span<const uint32_t> rows = table->RowsOwnedBy(player);
+    if (rows.empty() || table->archetype().ColumnOf(TypeIndex<Position>()) == 0) continue;
+    const Entity owned = table->table().EntityAt(rows.front());
+    first = std::min(first.value_or(owned), owned);
+  }
+  return first;
+}
+
+GhostViewer Relevancy::Resolve(std::optional<PlayerId> player, const View& view,
+                               std::optional<Vec3> last_center) const {
+  const WorldView world(index_.state());
+  const ReplicationSettings& settings = world.settings().replication;
+  GhostViewer viewer{player, player ? world.TeamOf(*player) : std::nullopt, last_center, view.radius};
+  if (settings.max_view_radius)
+    viewer.radius = std::min(view.radius.value_or(Fixed::Max()), *settings.max_view_radius);
+  if (viewer.radius) viewer.radius = std::max(*viewer.radius, Fixed());
+
+  std::optional<Entity> target = view.follow;
+  const Root root = target ? RootOf(*target) : Root();
+  const bool may_follow =
+      root.facts != nullptr &&
+      (settings.free_view ? Interest(viewer, root.entity, *root.facts) > 0 : Owns(viewer, *root.facts));
+  if (!may_follow) target = !settings.free_view && player ? FirstOwned(*player) : std::nullopt;
+  if (target && world.Has<Position>(*target)) {
+    viewer.center = world.Position(*target);
+  } else if (settings.free_view && (!view.follow || !last_center)) {
+    viewer.center = world.settings().dimensions == 2 ? ToVec3(view.center.xy()) : view.center;
+  }
+  return viewer;
+}
+
+std::span<LayoutEntry* const> Relevancy::Choose(const GhostViewer& viewer) {
+  chosen_.clear();
+  for (GhostTable* table : index_.root_tables()) {
+    if (viewer.radius) {
+      ChooseInView(viewer, *table);
+    } else if (!ChooseWhole(*table)) {
+      const std::span<const GhostFacts> facts = table->facts();
+      for (uint32_t row = 0; row < facts.size(); ++row) ChooseRow(viewer, *table, facts[row], row);
+    }
+  }
+  std::ranges::sort(chosen_, std::less(),
+                    [](const LayoutEntry* entry) -> const GhostLayoutKey& { return entry->layout->key(); });
+  return chosen_;
+}
+
+// False unless every client gets all its rows in one layout.
+bool Relevancy::ChooseWhole(GhostTable& table) {
+  if (rule_ != nullptr || table.has_children() || !table.IsPublic()) return false;
+  const GhostMode mode = table.facts()[0].mode;
+  LayoutEntry& entry = index_.LayoutOf(table, false, IsPredicted(mode, false));
+  if (table.has_owners() && &index_.LayoutOf(table, true, IsPredicted(mode, true)) != &entry) return false;
+  Use(entry).chosen_tables.push_back(&table);
+  return true;
+}
+
+void Relevancy::ChooseInView(const GhostViewer& viewer, GhostTable& table) {
+  rows_.clear();
+  if (viewer.center) table.FindNear(*viewer.center, *viewer.radius, rows_);
+  const std::span<const GhostFacts> facts = table.facts();
+  const std::span<const uint32_t> owned =
+      viewer.player ? table.RowsOwnedBy(*viewer.player) : std::span<const uint32_t>();
+  if (rule_ == nullptr && owned.empty() && table.global_rows().empty() && !table.has_children() &&
+      table.IsPublic()) {
+    // Nothing sets any row apart, so their facts need not be read.
+    if (rows_.empty()) return;
+    std::vector<Entity>& ids =
+        Use(index_.LayoutOf(table, false, IsPredicted(facts[0].mode, false))).chosen_ids;
+    for (const uint32_t row : rows_) ids.push_back(table.table().EntityAt(row));
+    return;
+  }
+  for (const uint32_t row : owned) ChooseRow(viewer, table, facts[row], row);
+  for (const uint32_t row : table.global_rows()) {
+    if (!Owns(viewer, facts[row])) ChooseRow(viewer, table, facts[row], row);
+  }
+  for (const uint32_t row : rows_) {
+    if (!Owns(viewer, facts[row]) && !facts[row].always_relevant) ChooseRow(viewer, table, facts[row], row);
+  }
+}
+
+void Relevancy::ChooseRow(const GhostViewer& viewer, GhostTable& table, const GhostFacts& facts,
+                          uint32_t row) {
+  const Entity ghost = table.table().EntityAt(row);
+  if (Interest(viewer, ghost, facts) == 0) return;
+  const bool owner = Owns(viewer, facts);
+  const bool predicted = IsPredicted(facts.mode, owner);
+  Use(index_.LayoutOf(table, owner, predicted)).chosen_ids.push_back(ghost);
+  if (table.has_children()) ChooseDescendants(ghost, owner, predicted);
+}
+
+void Relevancy::ChooseDescendants(Entity root, bool owner, bool predicted) {
+  pending_.assign(1, root);
+  while (!pending_.empty()) {
+    const Entity parent = pending_.back();
+    pending_.pop_back();
+    for (const Child& child : WorldView(index_.state()).ChildrenOf(parent)) {
+      GhostTable& table = index_.TableOf(*index_.storage().Locate(child.entity).table);
+      if (table.has_roots()) continue;
+      Use(index_.LayoutOf(table, owner, predicted)).chosen_ids.push_back(child.entity);
+      pending_.push_back(child.entity);
+    }
+  }
+}
+
+LayoutEntry& Relevancy::Use(LayoutEntry& entry) {
+  if (entry.chosen_ids.empty() && entry.chosen_tables.empty()) chosen_.push_back(&entry);
+  return entry;
+}
+
+uint64_t Relevancy::Urgency(const GhostViewer& viewer, Entity ghost) const {
+  const Root root = RootOf(ghost);
+  uint64_t weight = 1;
+  if (Owns(viewer, *root.facts)) {
+    weight = kOwnWeight;
+  } else if (viewer.center && viewer.radius) {
+    const Vec3 position = WorldView(index_.state()).Position(root.entity);
+    weight = WithinDistance(position, *viewer.center, *viewer.radius / 4)   ? 4
+             : WithinDistance(position, *viewer.center, *viewer.radius / 2) ? 2
+                                                                            : 1;
+  }
+  return weight * static_cast<uint64_t>(root.facts->priority) *
+         std::max(Interest(viewer, root.entity, *root.facts), 1u);
+}
+
+}  // namespace tactus::internal

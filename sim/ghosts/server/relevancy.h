@@ -1,0 +1,56 @@
+// Decides which ghosts a client gets, in which layouts.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/ghosts/server/ghost_index.h"
+#include "sim/ghosts/server/ghost_rules.h"
+#include "sim/ghosts/server/ghost_viewer.h"
+
+namespace tactus::internal {
+
+// Reuse one, since it keeps its memory. It reads the index's current frame.
+class Relevancy {
+ public:
+  Relevancy(GhostIndex& index, RelevancyRule rule) : index_(index), rule_(rule) {}
+
+  // What the world allows of a view. `last_center` is from the previous result, if any.
+  GhostViewer Resolve(std::optional<PlayerId> player, const View& view,
+                      std::optional<Vec3> last_center) const;
+
+  // Fills the chosen tables and ids of the layouts that it returns, which are in order of key. The caller
+  // must empty them before the next call.
+  std::span<LayoutEntry* const> Choose(const GhostViewer& viewer);
+
+  // How much a chosen ghost's priority grows in each snapshot that leaves it waiting.
+  uint64_t Urgency(const GhostViewer& viewer, Entity ghost) const;
+
+ private:
+  struct Root {
+    Entity entity;
+    const GhostFacts* facts = nullptr;
+  };
+
+  // The entity, or its nearest ancestor that is a ghost. `facts` is null if there is none.
+  Root RootOf(Entity entity) const;
+  // 0 if the viewer may not see the ghost, wherever it is.
+  uint32_t Interest(const GhostViewer& viewer, Entity root, const GhostFacts& facts) const;
+  std::optional<Entity> FirstOwned(PlayerId player) const;
+
+  bool ChooseWhole(GhostTable& table);
+  void ChooseInView(const GhostViewer& viewer, GhostTable& table);
+  void ChooseRow(const GhostViewer& viewer, GhostTable& table, const GhostFacts& facts, uint32_t row);
+  void ChooseDescendants(Entity root, bool owner, bool predicted);
+  LayoutEntry& Use(LayoutEntry& entry);
+
+  GhostIndex& index_;
+  RelevancyRule rule_;
+  std::vector<LayoutEntry*> chosen_;
+  std::vector<uint32_t> rows_;
+  std::vector<Entity> pending_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,131 @@
+#include "sim/ghosts/server/replicator.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "sim/base/text.h"
+
+namespace tactus {
+
+using internal::IdList;
+using internal::LayoutEntry;
+
+Result<std::unique_ptr<Replicator>> Replicator::Create(std::shared_ptr<const Content> content,
+                                                       const ReplicatorOptions& options) {
+  Result<std::shared_ptr<const GhostSchema>> schema = GhostSchema::Create(*content);
+  if (!schema.ok()) return schema.status();
+  const auto* rules = content->game().FindExtension<GhostRules>();
+  return std::unique_ptr<Replicator>(new Replicator(std::move(content), *std::move(schema), rules, options));
+}
+
+Replicator::Replicator(std::shared_ptr<const Content> content, std::shared_ptr<const GhostSchema> schema,
+                       const GhostRules* rules, const ReplicatorOptions& options)
+    : content_(std::move(content)),
+      schema_(std::move(schema)),
+      checking_(options.serializers == ReplicatorOptions::Serializers::kCheck),
+      index_(schema_, rules == nullptr || options.serializers == ReplicatorOptions::Serializers::kIgnore
+                          ? std::span<const GhostSerializer>()
+                          : rules->serializers()),
+      relevancy_(index_, rules == nullptr ? nullptr : rules->relevancy_rule()),
+      capture_(index_) {}
+
+void Replicator::SetState(const WorldState& state) {
+  TACTUS_CHECK(state.shared_content() == content_, "a replicator serves states of one content");
+  index_.Update(state);
+  snapshots_.clear();
+  encoder_.BeginFrame();
+  checked_encoder_.BeginFrame();
+}
+
+std::shared_ptr<const GhostSnapshot> Replicator::Capture(const GhostViewer& viewer) {
+  GhostSnapshot snapshot{state().frame(), state().tick(), state().paused()};
+  std::vector<uintptr_t> addresses;
+  for (LayoutEntry* entry : relevancy_.Choose(viewer)) {
+    addresses.push_back(
+        reinterpret_cast<uintptr_t>(snapshot.sections.emplace_back(CaptureChosen(*entry)).get()));
+    entry->chosen_tables.clear();
+    entry->chosen_ids.clear();
+  }
+  std::shared_ptr<const GhostSnapshot>& shared = snapshots_[std::move(addresses)];
+  if (shared == nullptr) shared = std::make_shared<GhostSnapshot>(std::move(snapshot));
+  return shared;
+}
+
+std::shared_ptr<const GhostSection> Replicator::CaptureChosen(LayoutEntry& entry) {
+  internal::GhostTable* const whole =
+      entry.chosen_tables.size() == 1 && entry.chosen_ids.empty() ? entry.chosen_tables[0] : nullptr;
+  if (whole == nullptr) {
+    for (internal::GhostTable* table : entry.chosen_tables)
+      std::ranges::copy(*table->sorted_ids().ids, std::back_inserter(entry.chosen_ids));
+    internal::SortBySlot(entry.chosen_ids, scratch_);
+  }
+  const IdList list = whole != nullptr ? whole->sorted_ids() : IdList::Of(entry.chosen_ids);
+
+  const auto [first, last] = entry.captured.equal_range(list.hash);
+  auto known = std::find_if(first, last, [&](const auto& item) {
+    return item.second.section->ids == list.ids || *item.second.section->ids == *list.ids;
+  });
+  if (known == last)
+    return entry.captured.insert({list.hash, {CaptureSection({entry, list.ids, whole}), index_.serial()}})
+        ->second.section;
+  LayoutEntry::Captured& captured = known->second;
+  if (captured.serial != index_.serial()) {
+    captured = {
+        CaptureSection({entry, whole != nullptr ? list.ids : captured.section->ids, whole, &captured}),
+        index_.serial()};
+  }
+  return captured.section;
+}
+
+std::shared_ptr<const GhostSection> Replicator::CaptureSection(internal::SectionCapture::Request request) {
+  std::shared_ptr<const GhostSection> section = capture_.Capture(request);
+  if (!checking_ || request.entry.serializer == nullptr) return section;
+  request.use_serializer = false;
+  std::shared_ptr<const GhostSection> generic = capture_.Capture(request);
+  if (GhostSnapshot{.sections = {section}} != GhostSnapshot{.sections = {generic}})
+    ReportFault("pre_serialize", *section->layout);
+  return generic;
+}
+
+std::string Replicator::Encode(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
+                               std::span<const Entity> also_left) {
+  const auto generic = [](SectionWriter& writer) { writer.WriteRemainingFields(); };
+  const auto custom = [this](SectionWriter& writer) {
+    const LayoutEntry* entry = index_.FindSerialized(writer.layout().key());
+    if (entry != nullptr && entry->serializer->serialize != nullptr)
+      entry->serializer->serialize(writer, entry->member);
+    writer.WriteRemainingFields();
+  };
+  if (!checking_) return encoder_.Encode(current, baselines, also_left, *this, custom);
+
+  // Section by section, so that a fault can name its ghost type.
+  for (const auto& section : current.snapshot->sections) {
+    if (index_.FindSerialized(section->layout->key()) == nullptr) continue;
+    const NumberedSnapshot alone{current.sequence,
+                                 std::make_shared<GhostSnapshot>(GhostSnapshot{
+                                     current.snapshot->frame, current.snapshot->tick, false, {section}})};
+    if (checked_encoder_.Encode(alone, baselines, {}, *this, custom) !=
+        encoder_.Encode(alone, baselines, {}, *this, generic)) {
+      ReportFault("serialize", *section->layout);
+    }
+  }
+  return encoder_.Encode(current, baselines, also_left, *this, generic);
+}
+
+void Replicator::ReportFault(std::string_view function, const GhostLayout& layout) {
+  if (!serializer_fault_.ok()) return;
+  serializer_fault_ =
+      Status(ErrorCode::kInternal, Concat("tick ", state().tick(), ": the ", function, " function for ",
+                                          Quote(layout.prototype_id()), " differs from the generic path"));
+}
+
+std::optional<int64_t> Replicator::SpawnTick(Entity ghost) const {
+  const WorldView world(state());
+  for (std::optional<Entity> at = ghost; at; at = world.ParentOf(*at)) {
+    if (const Ghost* root = world.Find<Ghost>(*at)) return root->since.raw() / world.tick_length().raw();
+  }
+  return std::nullopt;
+}
+
+}  // namespace tactus
