@@ -11,7 +11,7 @@
 
 #include "sim/base/hasher.h"
 #include "sim/ecs/system.h"
-#include "tests/bench/ecs/race.h"
+#include "tests/bench/common/race.h"
 
 namespace tactus {
 namespace {

@@ -1,39 +1,19 @@
 // Whole ticks of examples/scenes/flock.yaml, beside the float baseline at the same density.
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <limits>
-#include <utility>
 
 #include "absl/log/check.h"
 #include "benchmark/benchmark.h"
-#include "services/content/scene_loader.h"
 #include "services/threads/thread_pool_executor.h"
 #include "sim/ecs/world.h"
-#include "sim/systems/builtins.h"
+#include "tests/bench/common/flock_scene.h"
 #include "tests/bench/flock/float_flock.h"
 
 namespace tactus::bench {
 namespace {
 
 constexpr int kTimedTicks = 20;
-
-// The example, widened to keep its density.
-Scene FlockOf(int count) {
-  const auto source = ReadSceneSource("examples/scenes/flock.yaml");
-  CHECK_OK(source);
-  auto scene = LoadScene(*BuildGame(), *source);
-  CHECK_OK(scene);
-  SpawnCommand& spawn = scene->spawns.at(0);
-  spawn.area->max *= Sqrt(Fixed::Ratio(count, spawn.count));
-  spawn.count = count;
-  const Content& content = *scene->content;
-  WorldSettings settings = content.settings();
-  settings.bounds = spawn.area;
-  const auto prototypes = content.entity_prototypes();
-  scene->content = *Content::Create(content.shared_game(), settings, {prototypes.begin(), prototypes.end()});
-  return *std::move(scene);
-}
 
 // The mean of kTimedTicks steps after `skipped` others, in ms.
 template <class Step>
@@ -50,7 +30,7 @@ void Flock(benchmark::State& state) {
   const auto count = static_cast<int>(state.range(0));
   const auto skipped = static_cast<int>(state.range(1));
   ThreadPoolExecutor executor(static_cast<size_t>(state.range(3)));
-  const Scene scene = FlockOf(count);
+  const Scene scene = FlockScene({.count = count});
   double best = std::numeric_limits<double>::infinity();
   double best_float = best;
   for (auto _ : state) {
