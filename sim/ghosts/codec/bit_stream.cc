@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "sim/ghosts/codec/fast_cpu.h"
+
 namespace tactus::internal {
 namespace {
 
@@ -12,6 +14,10 @@ struct Prefix {
   int zeros;
   int extra_bits;
   uint64_t extra;
+
+  constexpr int length() const { return zeros + 1 + extra_bits; }
+  // The whole code, which must fit 64 bits.
+  constexpr uint64_t Before(uint64_t low_bits) const { return ((low_bits << extra_bits | extra) << 1 | 1) << zeros; }
 };
 
 constexpr Prefix PrefixOf(uint64_t q, Tail tail) {
@@ -22,43 +28,44 @@ constexpr Prefix PrefixOf(uint64_t q, Tail tail) {
   return {threshold + extra_bits, extra_bits, LowBits(beyond, extra_bits)};
 }
 
-// Tables for the prefixes that nearly all numbers have.
-struct ShortPrefixes {
-  static constexpr uint64_t kCount = 64;
-  static constexpr int kLookupBits = 10;
-  // With this k or less, a short prefix and the low bits fit one Put.
-  static constexpr int kMaxK = 32;
+// Tables for the numbers that nearly all are.
+struct SmallCodes {
+  static constexpr uint64_t kNumbers = 256;
+  static constexpr uint64_t kKs = 8;
+  static constexpr int kPrefixBits = 11;
 
-  struct Code {
-    uint16_t bits;
-    uint16_t length;
-  };
-  struct Match {
-    uint8_t q;
-    // 0 if the prefix is longer than kLookupBits.
-    uint8_t length;
-  };
-
-  constexpr explicit ShortPrefixes(Tail tail) {
-    for (uint64_t q = 0; q < kCount; ++q) {
+  constexpr explicit SmallCodes(Tail tail) {
+    prefix_lengths.fill(kMaxBitsAtOnce + 1);
+    for (uint8_t q = 0; PrefixOf(q, tail).length() <= kPrefixBits; ++q) {
       const Prefix prefix = PrefixOf(q, tail);
-      const Code code = codes[q] = {static_cast<uint16_t>((prefix.extra << 1 | 1) << prefix.zeros),
-                                    static_cast<uint16_t>(prefix.zeros + 1 + prefix.extra_bits)};
-      for (size_t bits = code.bits; code.length <= kLookupBits && bits < matches.size();
-           bits += size_t{1} << code.length) {
-        matches[bits] = {static_cast<uint8_t>(q), static_cast<uint8_t>(code.length)};
+      for (uint64_t after = 0; prefix.Before(after) < quotients.size(); ++after) {
+        quotients[prefix.Before(after)] = q;
+        prefix_lengths[prefix.Before(after)] = static_cast<uint8_t>(prefix.length());
+      }
+    }
+    for (int k = 0; k < static_cast<int>(kKs); ++k) {
+      for (uint64_t number = 0; number < kNumbers; ++number) {
+        const Prefix prefix = PrefixOf(number >> k, tail);
+        codes[k][number] = static_cast<uint32_t>(prefix.Before(LowBits(number, k)) << 8) | (prefix.length() + k);
       }
     }
   }
 
-  std::array<Code, kCount> codes{};
-  std::array<Match, 1 << kLookupBits> matches{};
+  // By k and number: the code shifted up by 8, and its length.
+  std::array<std::array<uint32_t, kNumbers>, kKs> codes{};
+  // By the next kPrefixBits. A longer prefix has a length that cannot fit.
+  std::array<uint8_t, 1 << kPrefixBits> prefix_lengths{};
+  std::array<uint8_t, 1 << kPrefixBits> quotients{};
 };
 
-constexpr ShortPrefixes kHeavyPrefixes(Tail::kHeavy);
-constexpr ShortPrefixes kLightPrefixes(Tail::kLight);
+constexpr SmallCodes kHeavyCodes(Tail::kHeavy);
+constexpr SmallCodes kLightCodes(Tail::kLight);
 
-const ShortPrefixes& PrefixesOf(Tail tail) { return tail == Tail::kHeavy ? kHeavyPrefixes : kLightPrefixes; }
+// Small numbers are written and read this many at a time.
+constexpr size_t kGroup = 4;
+
+const SmallCodes& SmallCodesOf(Tail tail) { return tail == Tail::kHeavy ? kHeavyCodes : kLightCodes; }
+bool IsSmall(uint64_t number, uint64_t k) { return number < SmallCodes::kNumbers && k < SmallCodes::kKs; }
 
 // The k for the gaps between `count` of `total` rows.
 int GapBits(uint64_t count, uint64_t total) {
@@ -68,11 +75,8 @@ int GapBits(uint64_t count, uint64_t total) {
 }  // namespace
 
 int CodeLength(uint64_t number, int k, Tail tail) {
-  const uint64_t q = number >> k;
-  if (q < ShortPrefixes::kCount) [[likely]]
-    return PrefixesOf(tail).codes[q].length + k;
-  const Prefix prefix = PrefixOf(q, tail);
-  return prefix.zeros + 1 + prefix.extra_bits + k;
+  if (IsSmall(number, k)) return static_cast<int>(SmallCodesOf(tail).codes[k][number] & 0xff);
+  return PrefixOf(number >> k, tail).length() + k;
 }
 
 void BitWriter::Put(uint64_t value, int count) {
@@ -93,38 +97,49 @@ void BitWriter::PutWide(uint64_t value, int count) {
 
 void BitWriter::Number(uint64_t number, int k, Tail tail) {
   const Prefix prefix = PrefixOf(number >> k, tail);
+  if (const int length = prefix.length() + k; length <= kMaxBitsAtOnce) return Put(prefix.Before(LowBits(number, k)), length);
   PutWide(0, prefix.zeros);
   PutWide(prefix.extra << 1 | 1, prefix.extra_bits + 1);
   PutWide(LowBits(number, k), k);
 }
 
-void BitWriter::Numbers(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail) {
-  const ShortPrefixes& prefixes = PrefixesOf(tail);
-  for (size_t i = 0; i < numbers.size();) {
-    // Put, with its state in registers, for as long as the numbers are short.
-    Reserve((numbers.size() - i) * kMaxBitsAtOnce / 8);
-    uint8_t* out = &bytes_[size_];
-    uint64_t pending = pending_;
-    uint32_t count = pending_count_;
-    for (; i < numbers.size(); ++i) {
-      const int k = ks[i];
-      const uint64_t q = numbers[i] >> k;
-      if (q >= ShortPrefixes::kCount || k > ShortPrefixes::kMaxK) [[unlikely]]
-        break;
-      const ShortPrefixes::Code code = prefixes.codes[q];
-      pending |= ((numbers[i] - (q << k)) << code.length | code.bits) << count;
-      count += code.length + k;
-      std::memcpy(out, &pending, sizeof(pending));
-      out += count / 8;
-      pending >>= count & ~7u;
-      count %= 8;
+// Put, with its state in registers.
+TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail) {
+  const SmallCodes& small = SmallCodesOf(tail);
+  Reserve(numbers.size() / kGroup * kMaxBitsAtOnce / 8);
+  uint8_t* out = &bytes_[size_];
+  uint64_t pending = pending_;
+  uint32_t count = pending_count_;
+  size_t done = 0;
+  for (; done + kGroup <= numbers.size(); done += kGroup) {
+    uint64_t number_bits = 0, k_bits = 0;
+    for (size_t i = done; i < done + kGroup; ++i) number_bits |= numbers[i], k_bits |= ks[i];
+    if (!IsSmall(number_bits, k_bits)) [[unlikely]] break;
+    uint64_t bits = 0;
+    uint32_t length = 0;
+    for (size_t i = done; i < done + kGroup; ++i) {
+      const uint32_t code = small.codes[ks[i]][numbers[i]];
+      bits |= uint64_t{code >> 8} << length % 64;
+      length += code & 0xff;
     }
-    size_ = static_cast<size_t>(out - bytes_.data());
-    pending_ = pending;
-    pending_count_ = count;
-    if (i == numbers.size()) return;
-    Number(numbers[i], ks[i], tail);
-    ++i;
+    if (length > kMaxBitsAtOnce) [[unlikely]] break;
+    pending |= bits << count;
+    count += length;
+    std::memcpy(out, &pending, sizeof(pending));
+    out += count / 8;
+    pending >>= count & ~7u;
+    count %= 8;
+  }
+  size_ = static_cast<size_t>(out - bytes_.data());
+  pending_ = pending;
+  pending_count_ = count;
+  return done;
+}
+
+void BitWriter::Numbers(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail) {
+  for (size_t done = 0; done < numbers.size();) {
+    RunFast([&] { done += PutSmall(numbers.subspan(done), ks + done, tail); });
+    for (const size_t end = std::min(done + kGroup, numbers.size()); done < end; ++done) Number(numbers[done], ks[done], tail);
   }
 }
 
@@ -140,14 +155,22 @@ void BitWriter::Rows(std::span<const uint32_t> rows, uint32_t total) {
 }
 
 void BitWriter::Append(const BitWriter& other) {
-  size_t left = other.bit_count();
-  for (size_t at = 0; left > 0; at += kMaxBitsAtOnce / 8) {
+  Reserve(other.size_ + 8);
+  const size_t words = other.size_ / 8;
+  uint8_t* const out = &bytes_[size_];
+  const uint8_t* const in = other.bytes_.data();
+  uint64_t carry = pending_;
+  for (size_t i = 0, shift = pending_count_; i < words; ++i) {
     uint64_t word;
-    std::memcpy(&word, &other.bytes_[at], sizeof(word));  // Reserve keeps eight spare bytes.
-    const auto count = static_cast<int>(std::min<size_t>(left, kMaxBitsAtOnce));
-    Put(LowBits(word, count), count);
-    left -= count;
+    std::memcpy(&word, in + 8 * i, sizeof(word));
+    const uint64_t shifted = word << shift | carry;
+    std::memcpy(out + 8 * i, &shifted, sizeof(shifted));
+    carry = word >> 1 >> (63 - shift);
   }
+  size_ += 8 * words;
+  pending_ = carry;
+  for (size_t at = 8 * words; at < other.size_; ++at) Put(in[at], 8);
+  Put(other.pending_, static_cast<int>(other.pending_count_));
 }
 
 BitReader::BitReader(std::string_view bytes) : end_(bytes.size() * 8) {
@@ -175,25 +198,41 @@ uint64_t BitReader::Number(int k, Tail tail) {
   return q << k | TakeWide(k);
 }
 
+template <size_t kAtOnce>
+TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers, const uint8_t* ks, Tail tail) {
+  const SmallCodes& small = SmallCodesOf(tail);
+  const char* const bytes = bytes_.data();
+  const size_t end = end_;
+  size_t position = position_;
+  size_t done = 0;
+  for (; done + kAtOnce <= numbers.size() && position <= end; done += kAtOnce) {
+    uint64_t bits;
+    std::memcpy(&bits, bytes + position / 8, sizeof(bits));
+    bits >>= position % 8;
+    // It finds out afterwards whether they all fitted.
+    uint32_t used = 0;
+    for (size_t i = done; i < done + kAtOnce; ++i) {
+      const uint32_t k = ks[i];
+      const auto index = static_cast<size_t>(LowBits(bits, SmallCodes::kPrefixBits));
+      const uint32_t length = small.prefix_lengths[index];
+      numbers[i] = uint64_t{small.quotients[index]} << k | LowBits(bits >> length, k);
+      bits = bits >> k >> length;
+      used += length + k;
+    }
+    if (used > kMaxBitsAtOnce) [[unlikely]] break;
+    position += used;
+  }
+  position_ = position;
+  return done;
+}
+
 void BitReader::Numbers(std::span<uint64_t> numbers, const uint8_t* ks, Tail tail) {
-  const ShortPrefixes& prefixes = PrefixesOf(tail);
-  for (size_t i = 0; i < numbers.size();) {
-    // Takes as many short numbers as one Peek holds.
-    uint64_t bits = Peek(position_);
-    int used = 0;
-    for (; i < numbers.size(); ++i) {
-      const int k = ks[i];
-      const ShortPrefixes::Match match = prefixes.matches[LowBits(bits, ShortPrefixes::kLookupBits)];
-      if (match.length == 0 || used + ShortPrefixes::kLookupBits + k > kMaxBitsAtOnce) break;
-      numbers[i] = uint64_t{match.q} << k | LowBits(bits >> match.length, k);
-      bits >>= match.length + k;
-      used += match.length + k;
-    }
-    position_ += used;
-    if (used == 0) {
-      numbers[i] = Number(ks[i], tail);
-      ++i;
-    }
+  for (size_t done = 0; done < numbers.size();) {
+    const std::span<uint64_t> rest = numbers.subspan(done);
+    RunFast([&] { done += ks[done] <= 8 ? TakeShort<kGroup>(rest, ks + done, tail) : TakeShort<1>(rest, ks + done, tail); });
+    if (done == numbers.size()) return;
+    numbers[done] = Number(ks[done], tail);
+    ++done;
   }
 }
 

@@ -54,6 +54,8 @@ class BitWriter {
     if (size_ + more_bytes + 8 > bytes_.size()) bytes_.resize(2 * (size_ + more_bytes + 8));
   }
   void PutWide(uint64_t value, int count);
+  // Stops at the first group that is not small enough for one Put, and returns how many numbers it wrote.
+  size_t PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail);
 
   std::vector<uint8_t> bytes_;
   size_t size_ = 0;
@@ -98,6 +100,9 @@ class BitReader {
     return word >> position % 8;
   }
   uint64_t TakeWide(int count);
+  // Stops at the first group that needs more than one Peek, and returns how many numbers it read.
+  template <size_t kAtOnce>
+  size_t TakeShort(std::span<uint64_t> numbers, const uint8_t* ks, Tail tail);
 
   // A copy with eight zeros after it.
   std::string bytes_;

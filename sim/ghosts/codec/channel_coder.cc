@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "sim/base/bytes.h"
+#include "sim/ghosts/codec/fast_cpu.h"
 #include "sim/ghosts/codec/prediction.h"
 
 namespace tactus::internal {
@@ -12,22 +13,18 @@ namespace {
 
 using Values = std::array<const Lane*, kMaxChannelWidth>;
 
-// The encoder picks its parameters by trying them on this many rows, evenly spread.
-constexpr size_t kSampleRows = 32;
+// The encoder picks its parameters by trying them on every row of a small group, and on about this
+// many, evenly spread, of a larger one.
+constexpr size_t kSampleRows = 20;
+constexpr size_t kMaxSampleRows = 64;
 constexpr int kMaxLevel = 62;
 constexpr int kLevelK = 2;
+// Of fraction, in the scale that an adaptive k follows.
+constexpr int kScaleBits = 3;
 
-// std::bit_width, which without LZCNT is slow on some processors.
-int BitWidth(uint64_t value) {
-  static constexpr auto kWidths = [] {
-    std::array<uint8_t, 1024> widths{};
-    for (size_t i = 0; i < widths.size(); ++i) widths[i] = static_cast<uint8_t>(std::bit_width(i));
-    return widths;
-  }();
-  return value < kWidths.size() ? kWidths[value] : static_cast<int>(std::bit_width(value));
-}
+int BitWidth(uint64_t value) { return static_cast<int>(std::bit_width(value)); }
 
-int AdaptiveK(int level, uint64_t boost) { return BitWidth(((uint64_t{1} << level) + boost) >> 3); }
+int AdaptiveK(int level, uint64_t boost) { return BitWidth(((uint64_t{1} << level) + boost) >> kScaleBits); }
 
 // Calls fn(prediction) with the one for the channel's width in bits.
 template <class Fn>
@@ -38,7 +35,7 @@ auto WithPrediction(const ChannelInput& input, size_t predictor, Fn fn) {
 
 template <class Fn>
 void ForEachSample(size_t count, Fn fn) {
-  const size_t stride = count <= 2 * kSampleRows ? 1 : count / kSampleRows;
+  const size_t stride = count <= kMaxSampleRows ? 1 : count / kSampleRows;
   for (size_t i = stride / 2; i < count; i += stride) fn(i);
 }
 
@@ -54,36 +51,50 @@ uint64_t BoostOf(const ChannelInput& input, const P& prediction, size_t row) {
 
 // The one whose residuals have the fewest bits, counting its own code.
 size_t ChoosePredictor(const ChannelInput& input, const Values& values) {
+  constexpr size_t kMaxSamples = kMaxSampleRows * kMaxChannelWidth;
+  std::array<Lane, kMaxSamples> actual, newer, older;
+  size_t count = 0;
+  for (size_t axis = 0; axis < input.width; ++axis) {
+    const auto [newest, middle, oldest] = input.history[axis];
+    const auto step = [&](Lane to, Lane from) { return WrapToBits(WrappingSub(to, from), input.bits); };
+    ForEachSample(input.row_count, [&](size_t i) {
+      actual[count] = step(values[axis][i], newest[i]);
+      newer[count] = step(newest[i], middle[i]);
+      older[count++] = step(middle[i], oldest[i]);
+    });
+  }
   size_t best = 0;
   int best_cost = std::numeric_limits<int>::max();
-  for (size_t predictor = 0; predictor < kPredictors.size(); ++predictor) {
-    int cost = CodeLength(predictor, 0, Tail::kHeavy);
-    WithPrediction(input, predictor, [&](const auto prediction) {
-      for (size_t axis = 0; axis < input.width; ++axis) {
-        const auto [newest, middle, oldest] = input.history[axis];
-        ForEachSample(input.row_count, [&](size_t i) {
-          cost += BitWidth(
-              ZigZag(prediction.Step(values[axis][i], prediction.Predict(newest[i], middle[i], oldest[i]))));
-        });
-      }
-    });
-    if (cost < best_cost) best = predictor, best_cost = cost;
-  }
+  RunFast([&] {
+    for (size_t predictor = 0; predictor < kPredictors.size(); ++predictor) {
+      const Prediction<false> prediction(64, input.ticks, kPredictors[predictor], input.width);
+      int cost = CodeLength(predictor, 0, Tail::kHeavy);
+      for (size_t i = 0; i < count; ++i) cost += BitWidth(ZigZag(WrappingSub(actual[i], prediction.Trend(newer[i], older[i]))));
+      if (cost < best_cost) best = predictor, best_cost = cost;
+    }
+  });
   return best;
 }
 
-// Calls fn(row, prediction for the row, predicted value) along one axis.
+// Calls fn(row, prediction, predicted value) along one axis.
 template <class Fn>
-void ForEachPrediction(const ChannelInput& input, size_t predictor, size_t axis, Fn fn) {
-  WithPrediction(input, predictor, [&](const auto prediction) {
-    const auto [newest, middle, oldest] = input.history[axis];
-    const size_t count = input.row_count;
-    if (input.moving) {
-      for (size_t i = 0; i < count; ++i)
-        fn(i, prediction, prediction.Predict(newest[i], middle[i], oldest[i]));
-    } else {
-      for (size_t i = 0; i < count; ++i) fn(i, prediction, newest[i]);
-    }
+void ForEachPrediction(const ChannelInput& input, size_t predictor, size_t axis, Fn shared_fn) {
+  WithPrediction(input, predictor, [&](const auto shared) {
+    RunFast([&] {
+      // Copies, which the stores cannot alias.
+      const auto prediction = shared;
+      const Fn fn = shared_fn;
+      const auto [newest, middle, oldest] = input.history[axis];
+      const size_t count = input.row_count;
+      if (!input.moving) {
+        for (size_t i = 0; i < count; ++i) fn(i, prediction, newest[i]);
+        return;
+      }
+      // Nearly all steps are short. If one is not, the second loop does it all again.
+      uint64_t long_steps = 0;
+      for (size_t i = 0; i < count; ++i) fn(i, prediction, prediction.PredictShort(newest[i], middle[i], oldest[i], long_steps));
+      for (size_t i = 0; long_steps != 0 && i < count; ++i) fn(i, prediction, prediction.Predict(newest[i], middle[i], oldest[i]));
+    });
   });
 }
 
@@ -160,7 +171,7 @@ ChannelCoder::Parameters ChannelCoder::ChooseParameters(const ChannelInput& inpu
     uint64_t residual;
     uint64_t boost;
   };
-  std::array<Sample, 2 * kSampleRows * kMaxChannelWidth> storage;
+  std::array<Sample, kMaxSampleRows * kMaxChannelWidth> storage;
   size_t count = 0, widths = 0;
   WithPrediction(input, 0, [&](const auto prediction) {
     ForEachSample(coded_count(), [&](size_t i) {
@@ -205,22 +216,21 @@ ChannelCoder::Parameters ChannelCoder::ChooseParameters(const ChannelInput& inpu
 void ChannelCoder::FillKs(const ChannelInput& input, Parameters parameters) {
   ks_.assign(coded_count(), static_cast<uint8_t>(parameters.level));
   if (!parameters.adaptive) return;
-  WithPrediction(input, 0, [&](const auto prediction) {
-    // Copies, and a constant width, so that the loop stays in registers.
-    const auto fill = [&]<size_t kWidth>() {
-      ChannelInput own = input;
-      own.width = kWidth;
-      uint8_t* const ks = ks_.data();
-      const uint32_t* const rows = sparse_ ? coded_rows_.data() : nullptr;
-      const int level = parameters.level;
-      for (size_t i = 0, count = ks_.size(); i < count; ++i) {
-        ks[i] =
-            static_cast<uint8_t>(AdaptiveK(level, BoostOf(own, prediction, rows == nullptr ? i : rows[i])));
+  activities_.assign(input.row_count, 0);
+  WithPrediction(input, 0, [&](const auto shared) {
+    RunFast([&] {
+      // Copies, which the stores cannot alias.
+      const auto prediction = shared;
+      uint32_t* const activities = activities_.data();
+      for (size_t axis = 0; axis < input.width; ++axis) {
+        const auto [newest, middle, oldest] = input.history[axis];
+        for (size_t i = 0, count = input.row_count; i < count; ++i) activities[i] += prediction.Activity(newest[i], middle[i], oldest[i]);
       }
-    };
-    input.width == 1   ? fill.template operator()<1>()
-    : input.width == 2 ? fill.template operator()<2>()
-                       : fill.template operator()<3>();
+      for (size_t i = 0; sparse_ && i < coded_rows_.size(); ++i) activities[i] = activities[coded_rows_[i]];
+      uint8_t* const ks = ks_.data();
+      const int level = parameters.level;
+      for (size_t i = 0, count = ks_.size(); i < count; ++i) ks[i] = static_cast<uint8_t>(AdaptiveK(level, prediction.Boost(activities[i])));
+    });
   });
 }
 

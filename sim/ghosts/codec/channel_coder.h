@@ -53,6 +53,7 @@ class ChannelCoder {
   std::array<std::vector<uint64_t>, kMaxChannelWidth> residuals_;
   bool sparse_ = false;
   std::vector<uint32_t> coded_rows_;
+  std::vector<uint32_t> activities_;
   std::vector<uint8_t> ks_;
 };
 

@@ -40,19 +40,40 @@ class Prediction {
     activity_gain_ = static_cast<uint64_t>(2 * Ratio(age, newer_gap)) / width;
   }
 
-  Lane Wrap(Lane value) const { return kWraps ? WrapToBits(value, bits_) : value; }
+  Lane Wrap(Lane value) const {
+    if constexpr (!kWraps) return value;
+    // WrapToBits, without the 64-bit signed shift that vectors lack.
+    const uint64_t half = uint64_t{1} << (bits_ - 1);
+    return static_cast<Lane>(((static_cast<uint64_t>(value) + half) & (2 * half - 1)) - half);
+  }
   Lane Step(Lane to, Lane from) const { return Wrap(WrappingSub(to, from)); }
 
+  // The step that is expected after these two.
+  Lane Trend(Lane newer_step, Lane older_step) const {
+    const uint64_t weighted = static_cast<uint64_t>(newer_step) * static_cast<uint64_t>(newer_) +
+                              static_cast<uint64_t>(older_step) * static_cast<uint64_t>(older_);
+    return static_cast<Lane>(weighted + kHalfWeight) >> kWeightBits;
+  }
   // Not wrapped.
-  Lane Predict(Lane newest, Lane middle, Lane oldest) const {
-    const uint64_t trend = static_cast<uint64_t>(Step(newest, middle)) * static_cast<uint64_t>(newer_) +
-                           static_cast<uint64_t>(Step(middle, oldest)) * static_cast<uint64_t>(older_);
-    return WrappingAdd(newest, static_cast<Lane>(trend + (1 << (kWeightBits - 1))) >> kWeightBits);
+  Lane Predict(Lane newest, Lane middle, Lane oldest) const { return WrappingAdd(newest, Trend(Step(newest, middle), Step(middle, oldest))); }
+  // The same with 32-bit multiplications, which vectors have. If a step needs more, it sets a bit of `long_steps`.
+  Lane PredictShort(Lane newest, Lane middle, Lane oldest, uint64_t& long_steps) const {
+    // The sum is biased, so that its shift can be unsigned.
+    constexpr uint64_t kStepBias = uint64_t{1} << 31;
+    constexpr uint64_t kSumBias = uint64_t{1} << 62;
+    const Lane newer_step = Step(newest, middle);
+    const Lane older_step = Step(middle, oldest);
+    long_steps |= ((static_cast<uint64_t>(newer_step) + kStepBias) | (static_cast<uint64_t>(older_step) + kStepBias)) >> 32;
+    const auto product = [](Lane step, int32_t weight) { return static_cast<uint64_t>(int64_t{static_cast<int32_t>(step)} * weight); };
+    const uint64_t weighted = product(newer_step, newer_) + product(older_step, older_) + kHalfWeight + kSumBias;
+    return static_cast<Lane>(static_cast<uint64_t>(newest) + (weighted >> kWeightBits) - (kSumBias >> kWeightBits));
   }
 
   // How much a value's last two steps differ. Rows with more tend to have larger residuals.
-  uint64_t Activity(Lane newest, Lane middle, Lane oldest) const {
-    return std::min(Magnitude(Step(WrappingSub(newest, middle), WrappingSub(middle, oldest))), kMaxActivity);
+  uint32_t Activity(Lane newest, Lane middle, Lane oldest) const {
+    const Lane change = Step(WrappingSub(newest, middle), WrappingSub(middle, oldest));
+    const auto clamped = static_cast<int32_t>(std::clamp(change, -kMaxActivity, kMaxActivity));
+    return static_cast<uint32_t>(clamped < 0 ? -clamped : clamped);
   }
   // What the sum of a row's activities adds to its scale.
   uint64_t Boost(uint64_t activity) const { return activity * activity_gain_ >> kRatioBits; }
@@ -61,10 +82,11 @@ class Prediction {
   static constexpr int kRatioBits = 8;
   static constexpr int kWeightBits = kRatioBits + 3;
   static constexpr int64_t kMaxRatio = 64;
-  static constexpr uint64_t kMaxActivity = uint64_t{1} << 24;
+  static constexpr uint64_t kHalfWeight = uint64_t{1} << (kWeightBits - 1);
+  static constexpr Lane kMaxActivity = Lane{1} << 24;
 
   // age / gap with kRatioBits of fraction, rounded down; 0 if no time passed between the baselines.
-  static int64_t Ratio(int64_t age, int64_t gap) {
+  static int32_t Ratio(int64_t age, int64_t gap) {
     constexpr int64_t kMaxTicks = int64_t{1} << 20;
     if (gap == 0) return 0;
     return std::min((std::min(age, kMaxTicks) << kRatioBits) / std::min(gap, kMaxTicks),
@@ -72,8 +94,8 @@ class Prediction {
   }
 
   int bits_;
-  int64_t newer_ = 0;
-  int64_t older_ = 0;
+  int32_t newer_ = 0;
+  int32_t older_ = 0;
   uint64_t activity_gain_ = 0;
 };
 

@@ -66,8 +66,7 @@ void SectionModel::GroupRows() {
   }
 
   resting_ = with_history_;
-  for (uint32_t column = 0; column < section_->layout->columns().size() && !resting_.empty(); ++column)
-    KeepResting(column, resting_);
+  for (uint32_t column = 0; column < section_->layout->columns().size() && !resting_.empty(); ++column) KeepResting(column);
   moving.clear();
   if (resting_.empty()) {
     moving.swap(with_history_);
@@ -82,28 +81,26 @@ void SectionModel::GroupRows() {
   }
 }
 
-void SectionModel::KeepResting(uint32_t column, std::vector<uint32_t>& resting) const {
+void SectionModel::KeepResting(uint32_t column) {
   const GhostSection& newer = *baselines_->sections[0];
   const GhostSection& older = *baselines_->sections[1];
   const GhostColumn& a = newer.columns[column];
   const GhostColumn& b = older.columns[column];
   const bool aligned = same_ids_[0] && same_ids_[1];
   if (a == b && (a == nullptr || aligned)) return;
-  size_t kept = 0;
-  const auto keep_if = [&](auto equal) {
-    for (const uint32_t row : resting) {
-      resting[kept] = row;
-      kept += equal(row) ? 1 : 0;
-    }
-  };
-  if (aligned && a != nullptr && b != nullptr) {
-    keep_if([a = a->data(), b = b->data()](uint32_t row) { return a[row] == b[row]; });
-  } else {
-    keep_if([&](uint32_t row) {
-      return newer.Value(column, RowIn(0, row)) == older.Value(column, RowIn(1, row));
-    });
+  if (!aligned || a == nullptr || b == nullptr) {
+    std::erase_if(resting_, [&](uint32_t row) { return newer.Value(column, RowIn(0, row)) != older.Value(column, RowIn(1, row)); });
+    return;
   }
-  resting.resize(kept);
+  // Without a branch, since rest is hard to predict.
+  const Lane* const newer_values = a->data();
+  const Lane* const older_values = b->data();
+  uint32_t* kept = resting_.data();
+  for (const uint32_t row : resting_) {
+    *kept = row;
+    kept += newer_values[row] == older_values[row] ? 1 : 0;
+  }
+  resting_.resize(static_cast<size_t>(kept - resting_.data()));
 }
 
 Lane SectionModel::OldValue(uint32_t column, uint32_t row) const {

@@ -67,8 +67,8 @@ class SectionModel {
  private:
   void MatchRows(size_t baseline);
   void GroupRows();
-  // Takes out of `resting` the rows whose two newest baselines differ in a column.
-  void KeepResting(uint32_t column, std::vector<uint32_t>& resting) const;
+  // Takes out of resting_ the rows whose two newest baselines differ in a column.
+  void KeepResting(uint32_t column);
   const Lane* Gather(size_t baseline, std::span<const uint32_t> rows, uint32_t column,
                      std::vector<Lane>& scratch) const;
 
