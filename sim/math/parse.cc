@@ -4,6 +4,7 @@
 #include <string>
 #include <system_error>
 
+#include "sim/base/text.h"
 #include "sim/math/decimal.h"
 #include "sim/math/pi.h"
 #include "sim/math/text.h"
@@ -20,24 +21,6 @@ using internal::Uint128;
 using Size = std::optional<Uint128>;
 
 constexpr std::string_view kBlanks = " \t\r\n";
-constexpr size_t kMaxQuotedLength = 48;
-
-// Shortened, and escaped so that it is one line of ASCII whatever the input.
-std::string Quote(std::string_view text) {
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
-  std::string quoted = "\"";
-  for (const char character : text.substr(0, kMaxQuotedLength)) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (byte == '"' || byte == '\\') {
-      quoted += {'\\', character};
-    } else if (byte < ' ' || byte > '~') {
-      quoted += {'\\', 'x', kHexDigits[byte / 16], kHexDigits[byte % 16]};
-    } else {
-      quoted += character;
-    }
-  }
-  return quoted + (text.size() > kMaxQuotedLength ? "...\"" : "\"");
-}
 
 // Walks through one text from its sign onwards, and words its errors.
 class Reader {

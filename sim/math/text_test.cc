@@ -87,9 +87,9 @@ TEST(Text, ExtremesAndVectorsPrintExactly) {
 }
 
 TEST(Text, ErrorsQuoteTheTextAndNameTheCause) {
-  EXPECT_EQ(Error(ParseFixed("")), R"("" is not a number: it is empty)");
-  EXPECT_EQ(Error(ParseFixed("1,5")), R"("1,5" is not a number: use a point for decimals, and no commas)");
-  EXPECT_EQ(Error(ParseFixed("1.5.2")), R"("1.5.2" is not a number: unexpected ".2")");
+  EXPECT_EQ(Error(ParseFixed("")), "'' is not a number: it is empty");
+  EXPECT_EQ(Error(ParseFixed("1,5")), "'1,5' is not a number: use a point for decimals, and no commas");
+  EXPECT_EQ(Error(ParseFixed("1.5.2")), "'1.5.2' is not a number: unexpected '.2'");
   EXPECT_THAT(Error(ParseFixed("-")), HasSubstr("no digits"));
   for (const char* text : {".", "e5", "1e", "--1", "- 1", "1 2", "nan", "inf", "0x10", "1_000"}) {
     EXPECT_THAT(Error(ParseFixed(text)), HasSubstr("unexpected")) << text;
@@ -103,9 +103,9 @@ TEST(Text, ErrorsQuoteTheTextAndNameTheCause) {
 TEST(Text, ErrorsStayShortAndPrintable) {
   const std::string error = Error(ParseFixed(std::string(100'000, '0')));
   EXPECT_THAT(error, HasSubstr("longer than 256 bytes"));
-  EXPECT_LT(error.size(), 120U);
+  EXPECT_LT(error.size(), 150U);
   EXPECT_TRUE(ParseFixed(std::string(kMaxNumberLength, '0')).ok());
-  EXPECT_THAT(Error(ParseFixed("a\n\"\xff")), HasSubstr(R"("a\x0a\"\xff")"));
+  EXPECT_THAT(Error(ParseFixed("a\n\"\xff")), HasSubstr(R"('a\x0a"\xff')"));
 }
 
 TEST(Text, WholeNumbersTakeAnySpellingWithoutAFraction) {
@@ -137,7 +137,7 @@ TEST(Text, AnglesTakeThreeUnitsAndWrap) {
     EXPECT_EQ(*ParseAngle(text), Angle::Degrees(90)) << text;
   }
   EXPECT_EQ(*ParseAngle("-1e14rad"), Angle::Radians(-1e14_fx));
-  EXPECT_THAT(Error(ParseAngle("90grad")), HasSubstr(R"(unknown unit "grad"; use deg, rad or turn)"));
+  EXPECT_THAT(Error(ParseAngle("90grad")), HasSubstr("unknown unit 'grad'; use deg, rad or turn"));
   EXPECT_THAT(Error(ParseAngle("90deg5")), HasSubstr("unexpected"));
   EXPECT_THAT(Error(ParseAngle("1e20")), HasSubstr("out of range"));
 }
@@ -151,7 +151,7 @@ TEST(Text, DurationsTakeUnitsAndParts) {
 }
 
 TEST(Text, AmbiguousDurationsAreRefused) {
-  EXPECT_THAT(Error(ParseTimeSpan("5 days")), HasSubstr(R"(unknown unit "days")"));
+  EXPECT_THAT(Error(ParseTimeSpan("5 days")), HasSubstr("unknown unit 'days'"));
   EXPECT_THAT(Error(ParseTimeSpan("1m30")), HasSubstr("needs a unit"));
   EXPECT_THAT(Error(ParseTimeSpan("30s1m")), HasSubstr("large to small"));
   EXPECT_THAT(Error(ParseTimeSpan("1.5m30s")), HasSubstr("only the last part"));
