@@ -26,7 +26,8 @@ struct Bot {
                          Field("pickup_range", &Bot::pickup_range).AtLeast(0),
                          Field("aim_error", &Bot::aim_error).AtLeast(0),
                          Field("reaction_time", &Bot::reaction_time).Positive(),
-                         Field("next_update", &Bot::next_update).Timer(&Bot::reaction_time));
+                         Field("next_update", &Bot::next_update).Timer(&Bot::reaction_time))
+        .OnlyFor(SendFor::kPredicted);
   }
 };
 

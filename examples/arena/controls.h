@@ -17,7 +17,8 @@ struct Controls {
   Filler<3> filler;
 
   static constexpr auto Spec() {
-    return InputSpec("Controls", Field("move", &Controls::move), Field("aim", &Controls::aim),
+    return InputSpec("Controls", Field("move", &Controls::move).Quantize(16),
+                     Field("aim", &Controls::aim).Quantize(1024).Interpolate(),
                      Field("fire", &Controls::fire), Field("filler", &Controls::filler));
   }
 };

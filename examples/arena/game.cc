@@ -1,4 +1,5 @@
 #include "examples/arena/bots.h"
+#include "examples/arena/bullet_serializer.h"
 #include "examples/arena/controls.h"
 #include "examples/arena/health.h"
 #include "examples/arena/loot.h"
@@ -25,4 +26,5 @@ void tactus::DefineGame(GameBuilder& game) {
   game.Add<arena::SpawnPoint, arena::Dead, arena::RespawnSystem>();
   game.Add<arena::LootTable, arena::Pickup, arena::PickupPad, arena::PickupSystem>();
   game.Add<arena::Score, arena::RoundWonEvent, arena::ScoreSystem>();
+  (void)game.Extension<GhostRules>().AddSerializer(arena::BulletSerializer());  // An error fails the build.
 }

@@ -35,10 +35,11 @@ struct PickupPad {
 
   using Writers = WrittenBy<PickupSystem>;
   static constexpr auto Spec() {
-    return ComponentSpec("PickupPad", Field("loot", &PickupPad::loot).Required(),
-                         Field("interval", &PickupPad::interval).Positive(),
-                         Field("next_update", &PickupPad::next_update).Timer(&PickupPad::interval),
-                         Field("item", &PickupPad::item));
+    return ComponentSpec(
+        "PickupPad", Field("loot", &PickupPad::loot).Required(),
+        Field("interval", &PickupPad::interval).Positive(),
+        Field("next_update", &PickupPad::next_update).Timer(&PickupPad::interval).Quantize(10),
+        Field("item", &PickupPad::item));
   }
 };
 

@@ -23,7 +23,7 @@ void PlayerSystem::OnPlayerJoinedEvent(const PlayerJoinedEvent& event) {
     world().Log("player", "player ", event.player, " only watches: the world is full, or has no MatchRules");
     return;
   }
-  const Entity avatar = world().Spawn(prototype, Avatar{event.player});
+  const Entity avatar = world().Spawn(prototype, Avatar{event.player}, GhostOwner{event.player});
   world().System<RespawnSystem>().Respawn(avatar);
   world().Log("player", "player ", event.player, " controls ", avatar);
 }

@@ -15,8 +15,13 @@ void ProjectileSystem::Update() {
 
 void ProjectileSystem::Launch(EntityProtoId prototype, Entity shooter, Vec2 velocity, int32_t damage) {
   if (!world().CanSpawn(prototype)) return;
-  world().Spawn(prototype, Position{world().Position(shooter)}, Velocity{ToVec3(velocity)},
-                Projectile{shooter, damage});
+  const auto spawn = [&](const auto&... owner) {
+    world().Spawn(prototype, Position{world().Position(shooter)}, Velocity{ToVec3(velocity)},
+                  Projectile{shooter, damage}, owner...);
+  };
+  // A player's shots are the player's to predict. The owner is copied, since spawning can move it.
+  const GhostOwner* owner = world().Find<GhostOwner>(shooter);
+  owner != nullptr ? spawn(GhostOwner(*owner)) : spawn();
 }
 
 std::optional<Entity> ProjectileSystem::FirstVictim(const Projectile& projectile, Vec3 from, Vec3 to) {

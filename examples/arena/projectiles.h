@@ -20,7 +20,7 @@ struct Projectile {
   using Writers = WrittenBy<ProjectileSystem>;
   static constexpr auto Spec() {
     return ComponentSpec("Projectile", Field("shooter", &Projectile::shooter),
-                         Field("damage", &Projectile::damage).Positive(),
+                         Field("damage", &Projectile::damage).Positive().OnlyFor(SendFor::kPredicted),
                          Field("filler", &Projectile::filler));
   }
 };

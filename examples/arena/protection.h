@@ -17,7 +17,7 @@ struct SpawnProtection {
   using Writers = WrittenBy<ProtectionSystem>;
   static constexpr auto Spec() {
     return ComponentSpec("SpawnProtection", Field("duration", &SpawnProtection::duration).Positive(),
-                         Field("until", &SpawnProtection::until).Deadline());
+                         Field("until", &SpawnProtection::until).Deadline().Quantize(10));
   }
 };
 

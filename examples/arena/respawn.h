@@ -20,8 +20,9 @@ struct Dead {
 
   using Writers = WrittenBy<RespawnSystem>;
   static constexpr auto Spec() {
-    return ComponentSpec("Dead", Field("delay", &Dead::delay),
-                         Field("respawn_at", &Dead::respawn_at).Countdown(&Dead::delay))
+    return ComponentSpec(
+               "Dead", Field("delay", &Dead::delay),
+               Field("respawn_at", &Dead::respawn_at).Countdown(&Dead::delay).SendTo(Audience::kOwner))
         .Managed();
   }
 };

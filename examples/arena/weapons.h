@@ -44,7 +44,7 @@ struct Armed {
   static constexpr auto Spec() {
     return ComponentSpec("Armed", Field("sidearm", &Armed::sidearm).Required(),
                          Field("picked_up", &Armed::picked_up),
-                         Field("ready_at", &Armed::ready_at).Deadline());
+                         Field("ready_at", &Armed::ready_at).Deadline().OnlyFor(SendFor::kPredicted));
   }
 };
 
