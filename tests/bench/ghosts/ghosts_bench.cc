@@ -1,6 +1,5 @@
 // What replication costs on one thread, with no network. Each figure is the median over the ticks.
 #include <algorithm>
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -14,36 +13,10 @@
 #include "sim/ghosts/server/ghost_stream.h"
 #include "sim/systems/movement.h"
 #include "tests/bench/common/flock_scene.h"
-#include "tests/bench/common/race.h"
+#include "tests/bench/common/medians.h"
 
 namespace tactus::bench {
 namespace {
-
-// Samples by name, which become the benchmark's counters.
-class Medians {
- public:
-  explicit Medians(benchmark::State& state) : state_(state) {}
-  ~Medians() {
-    for (auto& [name, samples] : samples_) {
-      std::ranges::sort(samples);
-      state_.counters[name] = samples[samples.size() / 2];
-    }
-  }
-
-  void Add(const std::string& name, double sample) { samples_[name].push_back(sample); }
-  // Adds the microseconds of CPU that `work` takes, times `scale`.
-  template <class Work>
-  void Time(const std::string& name, double scale, Work work) {
-    const double before = ThreadNanoseconds();  // Reading this clock is a system call, so it is timed too.
-    const double start = ThreadNanoseconds();
-    work();
-    Add(name, (ThreadNanoseconds() - start - (start - before)) / 1000 * scale);
-  }
-
- private:
-  benchmark::State& state_;
-  std::map<std::string, std::vector<double>> samples_;
-};
 
 // The baseline: each ghost's quantised change since the last tick as varints, by hand, with no ids.
 class VarintDeltas {
