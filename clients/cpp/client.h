@@ -60,7 +60,8 @@ class Client {
   // Fails for a spectator, and for a value that the game does not allow.
   template <class T>
   absl::Status SendInput(const T& input) {
-    static_assert(internal::kOptions<T>.role == RecordRole::kInput, "SendInput needs a record with an InputSpec");
+    static_assert(internal::kOptions<T>.role == RecordRole::kInput,
+                  "SendInput needs a record with an InputSpec");
     return SendInputValue(ToValue(input));
   }
 

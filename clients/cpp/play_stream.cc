@@ -1,0 +1,159 @@
+#include "clients/cpp/play_stream.h"
+
+#include <grpcpp/grpcpp.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "clients/cpp/play_messages.h"
+#include "tactus/v1/play_service.grpc.pb.h"
+
+namespace tactus::internal {
+namespace {
+
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  // Or the clients of one process would share a connection, and its limits.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+// A hold keeps the call alive while operations can start from outside its reactions. It is released once
+// reading has ended, under the same lock that guards those starts. gRPC never runs a reaction inline.
+class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::PlayRequest, v1::PlayResponse> {
+ public:
+  explicit GrpcPlayStream(const std::string& address)
+      : stub_(v1::PlayService::NewStub(OpenChannel(address))) {
+    stub_->async()->Play(&context_, this);
+    AddHold();
+    StartRead(&response_);
+    StartCall();
+  }
+
+  ~GrpcPlayStream() override {
+    Cancel();
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return received_.end.has_value(); });
+  }
+
+  TimeSpan Now() const override {
+    using Units = std::chrono::duration<int64_t, std::ratio<1, TimeSpan::kUnitsPerSecond>>;
+    const auto elapsed =
+        std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - opened_);
+    return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
+  }
+
+  Received Take() override {
+    const std::lock_guard lock(mutex_);
+    waiting_bytes_ = 0;
+    ResumeReading();
+    return {std::exchange(received_.arrivals, {}), received_.end};
+  }
+
+  void Wait(std::chrono::milliseconds timeout) override {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, timeout, [&] { return !received_.arrivals.empty() || received_.end; });
+  }
+
+  bool CanSend() const override {
+    const std::lock_guard lock(mutex_);
+    return writable_ && !closing_ && requests_.empty();
+  }
+
+  void Send(const std::vector<netplay::ClientMessage>& batch) override {
+    const std::lock_guard lock(mutex_);
+    if (!writable_ || batch.empty()) return;
+    for (const netplay::ClientMessage& message : batch)
+      bytes_sent_ += requests_.emplace_back(ToRequest(message)).ByteSizeLong();
+    StartWrite(&requests_.front());
+  }
+
+  absl::Status Close(std::chrono::milliseconds timeout) override {
+    std::unique_lock lock(mutex_);
+    if (!std::exchange(closing_, true) && writable_ && requests_.empty()) StartWritesDone();
+    ResumeReading();
+    if (changed_.wait_for(lock, timeout, [&] { return received_.end.has_value(); })) return *received_.end;
+    lock.unlock();
+    Cancel();
+    return absl::DeadlineExceededError("the server did not answer the close");
+  }
+
+  void Cancel() override {
+    context_.TryCancel();
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+    ResumeReading();
+  }
+
+  uint64_t bytes_received() const override { return bytes_received_; }
+  uint64_t bytes_sent() const override { return bytes_sent_; }
+
+ private:
+  void ResumeReading() {
+    if (std::exchange(reading_paused_, false)) StartRead(&response_);
+  }
+
+  void OnReadDone(bool ok) override {
+    if (!ok) {
+      std::unique_lock lock(mutex_);
+      writable_ = false;
+      lock.unlock();
+      return RemoveHold();
+    }
+    const TimeSpan time = Now();
+    const size_t bytes = response_.ByteSizeLong();
+    bytes_received_ += bytes;
+    std::optional<netplay::ServerMessage> message = FromResponse(response_);
+    const std::lock_guard lock(mutex_);
+    if (message && !closing_) received_.arrivals.push_back({*std::move(message), time});
+    waiting_bytes_ += bytes;
+    reading_paused_ = !closing_ && (received_.arrivals.size() >= kMaxWaitingMessages ||
+                                    (waiting_bytes_ >= kMaxWaitingBytes && !received_.arrivals.empty()));
+    if (!reading_paused_) StartRead(&response_);
+    changed_.notify_all();
+  }
+
+  void OnWriteDone(bool ok) override {
+    const std::lock_guard lock(mutex_);
+    requests_.pop_front();
+    writable_ = writable_ && ok;
+    if (!writable_) return;
+    if (!requests_.empty()) return StartWrite(&requests_.front());
+    if (closing_) StartWritesDone();
+  }
+
+  void OnDone(const grpc::Status& status) override {
+    const std::lock_guard lock(mutex_);
+    received_.end.emplace(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
+    changed_.notify_all();
+  }
+
+  const std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
+  const std::unique_ptr<v1::PlayService::Stub> stub_;
+  grpc::ClientContext context_;
+  v1::PlayResponse response_;
+  std::atomic<uint64_t> bytes_received_ = 0;
+  std::atomic<uint64_t> bytes_sent_ = 0;
+
+  // Guards the rest.
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Received received_;
+  size_t waiting_bytes_ = 0;
+  bool reading_paused_ = false;
+  // The first is being written.
+  std::deque<v1::PlayRequest> requests_;
+  bool writable_ = true;
+  bool closing_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<PlayStream> PlayStream::Open(const std::string& address) {
+  return std::make_unique<GrpcPlayStream>(address);
+}
+
+}  // namespace tactus::internal

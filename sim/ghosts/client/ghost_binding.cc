@@ -1,0 +1,84 @@
+#include "sim/ghosts/client/ghost_binding.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "sim/ecs/components.h"
+
+namespace tactus::internal {
+namespace {
+
+// The first lane of the innermost optional or list that holds `lane`, in a value that starts at `first`.
+std::optional<uint32_t> GuardOf(const TypeInfo& type, uint32_t first, uint32_t lane) {
+  if (type.element && lane > first) {
+    const uint32_t item = lane - (lane - first - 1) % type.element->lane_count;
+    return GuardOf(*type.element, item, lane).value_or(first);
+  }
+  for (const FieldInfo& field : type.fields) {
+    const uint32_t start = first + field.first_lane;
+    if (lane >= start && lane < start + field.type.lane_count) return GuardOf(field.type, start, lane);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+GhostBinding::GhostBinding(const GhostLayout& layout, const Content& content, Storage& storage)
+    : column_offsets_(layout.columns().size()) {
+  ArchetypeKey key{.domain = layout.key().domain};
+  if (!layout.prototype_id().empty()) key.prototype = EntityProtoId(layout.prototype_id());
+  for (const GhostLayout::Part& part : layout.parts()) key.Insert(*part.component->record);
+  table = &storage.TableFor(key);
+
+  for (const GhostLayout::Part& part : layout.parts()) {
+    if (part.component->is_buffer) {
+      buffers.push_back(part.component->record);
+    } else {
+      AddComponent(layout, part);
+    }
+  }
+  if (const Component* position = Find(TypeOf<Position>())) position_offset = position->offset;
+  if (const EntityPrototype* prototype = content.Find(key.prototype)) {
+    std::ranges::copy_if(prototype->components, std::back_inserter(client_only.components),
+                         [](const RecordValue& value) { return value.type->is_client_only(); });
+  }
+}
+
+void GhostBinding::AddComponent(const GhostLayout& layout, const GhostLayout::Part& part) {
+  const RecordType& type = *part.component->record;
+  Component component{&type, static_cast<uint32_t>(initial_.size()), table->archetype().ColumnOf(type.index)};
+  initial_.insert(initial_.end(), part.initial.begin(), part.initial.end());
+  initial_.push_back(1);
+  if (part.enabled_column) column_offsets_[*part.enabled_column] = component.offset + type.lane_count;
+  for (uint32_t index = part.first_column; index < part.first_column + part.column_count; ++index) {
+    const GhostLayout::Column& column = layout.columns()[index];
+    column_offsets_[index] = component.offset + column.lane;
+    if (!column.interpolated) continue;
+    component.blended.push_back(
+        {column.lane, column.quantizer.kind() == LaneKind::kAngle, GuardOf(type, 0, column.lane)});
+  }
+  components.push_back(std::move(component));
+}
+
+void GhostBinding::ReadSample(const GhostRef& ghost, std::vector<Lane>& lanes,
+                              std::vector<Lane>& scratch) const {
+  const GhostSection& section = *ghost.section;
+  const std::span<const GhostLayout::Column> columns = section.layout->columns();
+  lanes = initial_;
+  for (uint32_t column = 0; column < columns.size(); ++column)
+    lanes[column_offsets_[column]] = columns[column].quantizer.Restore(section.Value(column, ghost.row));
+  if (buffers.empty()) return;
+  for (const GhostLayout::Part& part : section.layout->parts()) {
+    if (!part.component->is_buffer) continue;
+    section.Read(part, ghost.row, scratch);
+    lanes.push_back(static_cast<Lane>(scratch.size()));
+    lanes.insert(lanes.end(), scratch.begin(), scratch.end());
+  }
+}
+
+const GhostBinding::Component* GhostBinding::Find(const RecordType& type) const {
+  const auto found = std::ranges::find(components, &type, &Component::type);
+  return found == components.end() ? nullptr : &*found;
+}
+
+}  // namespace tactus::internal

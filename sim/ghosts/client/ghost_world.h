@@ -1,0 +1,129 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/base/status.h"
+#include "sim/ghosts/client/ghost_history.h"
+#include "sim/ghosts/client/ghost_options.h"
+#include "sim/ghosts/client/mirror.h"
+
+namespace tactus {
+
+// A client's world: snapshots go in, and ghosts appear, move and disappear as its timelines reach them.
+// Entities have the server's ids. It has no clock, and trusts nothing in a snapshot.
+class GhostWorld {
+ public:
+  // The latest tick that a snapshot or a timeline can have.
+  static constexpr int64_t kMaxTick = int64_t{1} << 40;
+  // Past this many placeholders of ghosts that are already gone, those are dropped.
+  static constexpr size_t kMaxDepartedPlaceholders = 65'536;
+  // Client-only systems run once for each tick of the interpolation timeline, but at most this often in
+  // one Advance.
+  static constexpr int64_t kMaxTicksPerAdvance = 8;
+
+  // The snapshots' schema must come from the same Game as the content.
+  static Result<std::unique_ptr<GhostWorld>> Create(std::shared_ptr<const Content> content,
+                                                    GhostWorldOptions options = {});
+
+  // Fails for one that no world can be at.
+  static Status CheckTick(int64_t tick);
+
+  // Takes the next snapshot. Nothing shows before Advance. One with an earlier tick than the last implies
+  // Reset. After an error no ghost has changed.
+  Status Receive(const GhostUpdate& update);
+  // The snapshots to come are of another history: every ghost leaves at the next Advance.
+  void Reset();
+
+  // Shows the world at these times, which go back only after a reset. An error is a client-only system's.
+  Status Advance(const Timelines& timelines);
+
+  // Read it with WorldView. Its tick is the whole part of the interpolation tick.
+  const WorldState& state() const { return mirror_.world().state(); }
+  // Of the last Advance: first those that left, and then those that entered.
+  std::span<const GhostAppearance> appearances() const { return appearances_; }
+
+  // For a predicted ghost that shows, the tick that its exact values are of. Empty for any other. Ask
+  // between Advance and the next Receive.
+  std::optional<int64_t> PredictedValuesTick(Entity ghost) const;
+  // Ghosts that were received and wait for their timeline.
+  size_t placeholder_count() const;
+  // Ghosts that Advance has work for. Those at rest are not among them.
+  size_t active_count() const { return active_.size(); }
+
+ private:
+  // A ghost, from when it is first in a snapshot until it has left both the snapshots and the world.
+  struct Track {
+    enum class Stage : uint8_t { kPlaceholder, kShown, kFinished };
+
+    Entity id;
+    // Rises with each track, so it orders those of one slot.
+    uint64_t serial = 0;
+    int64_t first_tick = 0;
+    GhostAppearance::Reason entry = {};
+    // Set once it is gone from the snapshots.
+    std::optional<int64_t> end_tick;
+    GhostAppearance::Reason exit = {};
+    Stage stage = Stage::kPlaceholder;
+    // It is shown from this Advance on, and is not in the world yet.
+    bool entering = false;
+    // It is in active_.
+    bool active = false;
+    // The newest snapshot has no sample of it.
+    bool held = false;
+    // The number of the last snapshot in which its row was looked at.
+    uint64_t seen = 0;
+    internal::GhostHistory history;
+  };
+  struct Slot {
+    // The ghost that the newest snapshot has here.
+    std::shared_ptr<Track> received;
+    // The one that the world has here. It is `received`, or else active.
+    Track* shown = nullptr;
+  };
+
+  GhostWorld(World world, GhostWorldOptions options);
+
+  // Receiving (ghost_intake.cc)
+  Status Check(const GhostSnapshot& snapshot);
+  void ReceiveSection(const GhostUpdate& update, const GhostSection& section, const GhostSection* before);
+  void ReceiveRow(const GhostUpdate& update, const GhostRef& ghost, const internal::GhostBinding& binding);
+  void AddSample(Track& track, int64_t tick, const GhostRef& ghost, const internal::GhostBinding& binding);
+  bool IsTeleport(const internal::GhostSample& from, const internal::GhostSample& to) const;
+  void Begin(Slot& slot, Entity ghost, const GhostUpdate& update);
+  void End(Slot& slot, const GhostUpdate& update);
+  void Activate(const std::shared_ptr<Track>& track);
+  void LimitPlaceholders();
+  Slot& SlotOf(Entity ghost);
+
+  // Showing (ghost_world.cc)
+  void UpdateStage(Track& track, const Timelines& timelines);
+  void Finish(Track& track);
+  // Returns whether it has more to show.
+  bool Show(Track& track, Fixed time);
+
+  GhostWorldOptions options_;
+  internal::Mirror mirror_;
+  // In ticks.
+  Fixed max_extrapolation_;
+  // Null before the first, and after a reset.
+  std::shared_ptr<const GhostSnapshot> newest_;
+  uint64_t snapshot_count_ = 0;
+  uint64_t track_count_ = 0;
+  // A snapshot came since the last Advance.
+  bool changed_ = false;
+  std::array<std::vector<Slot>, kDomainCount> slots_;
+  std::vector<std::shared_ptr<Track>> active_;
+  std::vector<GhostAppearance> appearances_;
+
+  // Reused.
+  std::vector<Entity> leaving_;
+  std::vector<Lane> scratch_;
+};
+
+}  // namespace tactus

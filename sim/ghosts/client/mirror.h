@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/base/status.h"
+#include "sim/ecs/world.h"
+#include "sim/ghosts/client/ghost_binding.h"
+#include "sim/ghosts/client/ghost_history.h"
+
+namespace tactus::internal {
+
+// Writes ghosts into a world under the server's ids, and raises the life-cycle events.
+class Mirror {
+ public:
+  // The world must be empty, and have WorldOptions::Role::kMirror.
+  explicit Mirror(World world) : world_(std::move(world)) {}
+
+  World& world() { return world_; }
+  const World& world() const { return world_; }
+
+  // It lasts as long as the mirror. Fails on a component that the game lacks, or too many layouts.
+  Result<const GhostBinding*> Bind(const GhostLayout& layout);
+  // Whether a world with this content could have made these ids, which are in order of slot.
+  Status CheckIds(Domain domain, std::span<const Entity> ids) const;
+
+  // A frame is these four steps, in order. Every shutdown event comes before anything is removed and
+  // every init event after all is written, so that handlers can follow references between ghosts.
+  void BeginFrame(int64_t tick, uint64_t frame, bool paused);
+  void Remove(std::span<const Entity> ghosts);
+  // Makes the entity if it is missing, in which case its slot must be free.
+  void Show(Entity ghost, const GhostPose& pose);
+  // Runs client-only systems once for each of `ticks`, and if there are none but `changed`, as in a pause.
+  Status EndFrame(int64_t ticks, bool changed);
+
+ private:
+  struct Added {
+    Entity ghost;
+    // Null for a new entity.
+    const RecordType* type;
+  };
+
+  Location Place(Entity ghost, const GhostBinding& binding);
+  Location Move(Entity ghost, Location from, Table& to);
+  void WriteBuffers(Entity ghost, const GhostSample& sample);
+  // The component's lanes in the pose.
+  const Lane* Blend(const GhostBinding::Component& component, const GhostPose& pose);
+
+  World world_;
+  std::map<GhostLayoutKey, GhostBinding> bindings_;
+  std::vector<Added> added_;
+  std::vector<Lane> blended_;
+};
+
+}  // namespace tactus::internal

@@ -1,0 +1,121 @@
+#include "sim/netplay/client/client_clock.h"
+
+#include <utility>
+#include <vector>
+
+#include "sim/math/wide.h"
+
+namespace tactus::netplay {
+namespace {
+
+// In ticks, on top of what was measured.
+constexpr Fixed kMargin = Fixed::Ratio(1, 2);
+// Assumed until the first pong.
+constexpr TimeSpan kFirstRoundTrip = TimeSpan::Milliseconds(100);
+
+}  // namespace
+
+void ClientClock::Offsets::Add(Fixed offset, Fixed tolerance) {
+  std::erase_if(values_, [&](Fixed other) { return Abs(other - offset) > tolerance; });
+  if (values_.size() == capacity_) values_.pop_front();
+  values_.push_back(offset);
+}
+
+Fixed ClientClock::Offsets::Percentile(size_t percent) const {
+  std::vector<Fixed> sorted(values_.begin(), values_.end());
+  std::ranges::sort(sorted);
+  return sorted[std::min(sorted.size() * percent / 100, sorted.size() - 1)];
+}
+
+void ClientClock::Reset() {
+  const std::optional<TimeSpan> round_trip = round_trip_;
+  *this = ClientClock(tick_rate_);
+  round_trip_ = round_trip;
+}
+
+void ClientClock::OnSnapshot(int64_t tick, bool paused, TimeSpan arrived) {
+  if (newest_tick_ && tick < *newest_tick_) Reset();
+  const std::optional<int64_t> before = std::exchange(newest_tick_, tick);
+  const bool was_paused = std::exchange(paused_, paused);
+  if (!before || (paused && was_paused && tick > *before))
+    interpolation_.tick = std::max(interpolation_.tick, Fixed(tick));
+  predicted_.tick = std::max(predicted_.tick, Fixed(tick));
+  if (paused) return;
+
+  const Fixed local = ToTicks(arrived);
+  const Fixed offset = Fixed(tick) - local;
+  if (!before || was_paused) {
+    supply_.Clear();
+    reach_.Clear();
+    resumed_at_ = local;
+    interpolation_.waiting = predicted_.waiting = true;
+  } else if (tick > *before) {
+    jitter_ += (std::min(Abs(offset - arrival_offset_), half_second()) - jitter_) / 16;
+    supply_.Add(Fixed(std::max(*before, tick - tick_rate_)) - local, tolerance());
+  } else {
+    return;
+  }
+  arrival_offset_ = offset;
+  Retarget();
+}
+
+void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
+  const TimeSpan sent = TimeSpan::FromRaw(pong.client_time);
+  const TimeSpan measured = arrived - sent;
+  if (sent > arrived || measured < TimeSpan()) return;
+  // One that waited out a freeze must not swamp the mean.
+  const TimeSpan mean = round_trip_.value_or(measured);
+  round_trip_ = mean + (std::min(measured, mean * 2 + kFirstRoundTrip) - mean) / 8;
+  if (pong.paused || paused_ || !newest_tick_ || ToTicks(sent) < resumed_at_) return;
+  const Fixed server = Fixed(pong.tick) + Fixed::Ratio(pong.tick_fraction, Pong::kWholeTick);
+  reach_.Add(server - ToTicks(sent), tolerance());
+  Retarget();
+}
+
+void ClientClock::Retarget() {
+  interpolation_offset_ = (supply_.empty() ? arrival_offset_ - 1 : supply_.Percentile(3)) - kMargin;
+  const Fixed reach = reach_.empty() ? arrival_offset_ + ToTicks(round_trip_.value_or(kFirstRoundTrip))
+                                     : reach_.Percentile(80);
+  // An input must be there before the step that reaches its tick, which is the timeline's whole part.
+  predicted_offset_ = reach + 1 + kMargin + jitter_ * 2;
+}
+
+void ClientClock::Advance(TimeSpan now) {
+  const Fixed local = std::max(ToTicks(now), last_advance_.value_or(ToTicks(now)));
+  const Fixed elapsed = local - std::exchange(last_advance_, local).value_or(local);
+  if (!newest_tick_) return;
+  const Fixed newest = *newest_tick_;
+  if (paused_) {
+    interpolation_.tick = std::max(interpolation_.tick, std::min(interpolation_.tick + elapsed, newest));
+    return;
+  }
+  // If the server falls silent, neither runs so far on that it would have to wait long afterwards.
+  Steer(interpolation_, local + interpolation_offset_, newest + half_second(), elapsed);
+  Steer(predicted_, local + predicted_offset_,
+        newest + (predicted_offset_ - interpolation_offset_) + tolerance(), elapsed);
+}
+
+void ClientClock::Steer(Timeline& timeline, Fixed target, Fixed limit, Fixed elapsed) const {
+  const Fixed error = target - (timeline.tick + elapsed);
+  if (Abs(error) > tolerance()) timeline.waiting = true;
+  Fixed next = target;
+  if (timeline.waiting) {
+    timeline.waiting = target < timeline.tick;
+  } else {
+    // It closes the gap over about a quarter of a second, but never changes speed by more than a tenth.
+    const Fixed correction = error * std::min(elapsed * 4 / tick_rate_, Fixed(1));
+    next = timeline.tick + elapsed + std::clamp(correction, -elapsed / 10, elapsed / 10);
+  }
+  timeline.tick = std::max(timeline.tick, std::min(next, limit));
+}
+
+TimeSpan ClientClock::interpolation_delay() const {
+  if (paused_ || supply_.empty()) return {};
+  return ToTime(std::max(supply_.Percentile(100) + 1, arrival_offset_) - interpolation_offset_);
+}
+
+Fixed ClientClock::ToTicks(TimeSpan time) const {
+  return Fixed::FromRaw(MulDiv(time.raw(), Fixed::kRawOne * tick_rate_, TimeSpan::kUnitsPerSecond));
+}
+
+}  // namespace tactus::netplay
