@@ -17,6 +17,31 @@ const GhostLayoutKey& KeyOf(const std::shared_ptr<const GhostSection>& section) 
   return section->layout->key();
 }
 
+// Whether a ghost that joined a section shares its slot with another. `old` has no such pair.
+bool RepeatsASlot(const GhostSnapshot& snapshot, const GhostSnapshot* old) {
+  if (snapshot.sections.size() < 2) return false;
+  const auto place_of = [](Entity ghost) { return static_cast<uint32_t>(ghost.id()); };  // Domain and slot.
+  std::vector<Entity> arrivals;
+  for (const auto& section : snapshot.sections) {
+    const GhostSection* was = old == nullptr ? nullptr : old->FindSection(KeyOf(section));
+    if (was != nullptr && was->ids == section->ids) continue;
+    PairRows(*section->ids, was == nullptr ? std::span<const Entity>() : *was->ids,
+             [&](uint32_t row, uint32_t old_row) {
+               if (old_row == kNoRow) arrivals.push_back((*section->ids)[row]);
+             });
+  }
+  std::ranges::stable_sort(arrivals, std::less(), place_of);
+  if (std::ranges::adjacent_find(arrivals, std::equal_to(), place_of) != arrivals.end()) return true;
+  size_t matches = 0;
+  for (const auto& section : snapshot.sections) {
+    std::span<const Entity> fewer = arrivals, more = *section->ids;
+    if (fewer.size() > more.size()) std::swap(fewer, more);
+    for (const Entity ghost : fewer)
+      matches += std::ranges::binary_search(more, place_of(ghost), std::less(), place_of) ? 1 : 0;
+  }
+  return matches > arrivals.size();
+}
+
 }  // namespace
 
 PackedDecoder::PackedDecoder(std::shared_ptr<const GhostSchema> schema, size_t max_values)
@@ -36,7 +61,8 @@ Result<GhostUpdate> PackedDecoder::Decode(uint64_t sequence, std::string_view by
   if (reader_.over_budget())
     return ResourceExhausted(Concat("snapshot ", sequence, " holds more than ", max_values_, " values"));
   const size_t used = (in.position() + 7) / 8;
-  if (!in.ok() || (bytes_used == nullptr && used != bytes.size()))
+  if (!in.ok() || (bytes_used == nullptr && used != bytes.size()) ||
+      RepeatsASlot(*snapshot, header.baselines.empty() ? nullptr : header.baselines[0]))
     return DataLoss(Concat("snapshot ", sequence, " is damaged"));
   if (bytes_used != nullptr) *bytes_used = used;
 

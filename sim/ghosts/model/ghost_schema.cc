@@ -78,8 +78,12 @@ Status ApplyOverride(const SendOverride& change, std::string_view field_name, Gh
     lanes = field->In(lanes);
   }
   *send = {change.send_to.value_or(send->audience), change.only_for.value_or(send->mode)};
+  const auto is_plain = [](const LaneRule& lane) { return lane.kind == LaneKind::kPlain; };
+  if (change.steps.value_or(0) != 0 && std::ranges::all_of(lanes, is_plain))
+    return InvalidArgument(
+        Concat(Quote(change.path.view()), " has no Fixed, vector, Angle or TimeSpan to quantise"));
   for (LaneRule& lane : lanes) {
-    if (lane.kind != LaneKind::kPlain) lane.steps = change.steps.value_or(lane.steps);
+    if (!is_plain(lane)) lane.steps = change.steps.value_or(lane.steps);
   }
   return {};
 }

@@ -122,7 +122,9 @@ std::string GhostSchema::Encode() const {
 
 Result<std::shared_ptr<const GhostSchema>> GhostSchema::Decode(std::string_view bytes, const Game* game) {
   ByteReader in(bytes);
-  if (const uint64_t format = in.Unsigned(); format > kPackedFormat) {
+  const uint64_t format = in.Unsigned();
+  if (format == 0) in.Fail();
+  if (format > kPackedFormat) {
     return FailedPrecondition(
         Concat("the server sends PACKED format ", format, ", and this build reads up to ", kPackedFormat));
   }
