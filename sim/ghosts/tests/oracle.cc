@@ -1,0 +1,164 @@
+#include "sim/ghosts/tests/oracle.h"
+
+#include <algorithm>
+#include <span>
+
+#include "sim/base/text.h"
+
+namespace tactus::test {
+namespace {
+
+Lane Rounded(TypeKind kind, Lane lane, int64_t steps) {
+  if (steps == 0) return lane;
+  if (kind == TypeKind::kTimeSpan)
+    return MulDiv(MulDiv(lane, steps, TimeSpan::kUnitsPerSecond), TimeSpan::kUnitsPerSecond, steps);
+  if (kind == TypeKind::kAngle) {
+    const int64_t step = (int64_t{1} << 32) / steps;
+    return (lane + step / 2) / step % steps * step;
+  }
+  const __int128 nearest = (static_cast<__int128>(lane) * steps + Fixed::kRawOne / 2) >> Fixed::kFractionBits;
+  return MulDiv(static_cast<Lane>(nearest), Fixed::kRawOne, steps);
+}
+
+bool Gets(SendRule rule, bool owner, bool predicted) {
+  return rule.audience != Audience::kNobody &&
+         rule.audience != (owner ? Audience::kOthers : Audience::kOwner) &&
+         rule.mode != (predicted ? SendFor::kInterpolated : SendFor::kPredicted);
+}
+
+// The test game quantises no field that has parts.
+void Filter(RecordValue& value, std::span<const Lane> initial, bool owner, bool predicted) {
+  for (size_t item = 0; item < value.lanes.size(); item += value.type->lane_count) {
+    for (const FieldInfo& field : value.type->fields) {
+      for (uint32_t i = field.first_lane; i < field.first_lane + field.type.lane_count; ++i) {
+        Lane& lane = value.lanes[item + i];
+        lane = Gets(field.options.send, owner, predicted)
+                   ? Rounded(field.type.kind, lane, predicted ? 0 : field.options.steps)
+                   : initial[i];
+      }
+    }
+  }
+}
+
+SeenGhost Expected(const WorldState& state, Entity entity, bool owner, bool predicted) {
+  const EntityPrototype* prototype = state.PrototypeOf(entity);
+  SeenGhost ghost{prototype == nullptr ? "" : prototype->id, predicted};
+  for (RecordValue& value : state.ReadAll(entity)) {
+    const RecordType& type = *value.type;
+    if (type.options.side != Side::kShared || !Gets(type.options.send, owner, predicted)) continue;
+    const RecordValue* given = prototype == nullptr || type.is_buffer() ? nullptr : prototype->Find(type);
+    Filter(value, given == nullptr ? type.defaults : given->lanes, owner, predicted);
+    ghost.components[type.name] = {value.lanes, value.enabled};
+  }
+  return ghost;
+}
+
+}  // namespace
+
+SeenGhost Seen(GhostRef ghost) {
+  const GhostLayout& layout = *ghost.section->layout;
+  SeenGhost seen{std::string(layout.prototype_id()), layout.key().predicted};
+  for (const GhostLayout::Part& part : layout.parts()) {
+    auto& [lanes, enabled] = seen.components[part.component->type.name];
+    ghost.section->Read(part, ghost.row, lanes);
+    enabled = ghost.section->IsEnabled(part, ghost.row);
+  }
+  return seen;
+}
+
+SeenWorld Seen(const GhostSnapshot& snapshot) {
+  SeenWorld seen;
+  for (const auto& section : snapshot.sections) {
+    for (GhostRef ghost{section.get()}; ghost.row < section->size(); ++ghost.row)
+      seen[ghost.id()] = Seen(ghost);
+  }
+  return seen;
+}
+
+std::string ToText(const SeenGhost& ghost) {
+  std::string text = Concat(ghost.prototype.empty() ? "-" : ghost.prototype,
+                            ghost.predicted ? " predicted" : " interpolated");
+  for (const auto& [name, value] : ghost.components) {
+    text += Concat(value.second ? " " : " !", name, "=");
+    for (size_t i = 0; i < value.first.size(); ++i) text += Concat(i == 0 ? "" : ",", value.first[i]);
+  }
+  return text;
+}
+
+std::optional<Entity> GhostRoot(WorldView world, Entity entity) {
+  if (world.Has<Ghost>(entity)) return entity;
+  const std::optional<Entity> parent = world.ParentOf(entity);
+  return parent ? GhostRoot(world, *parent) : std::nullopt;
+}
+
+std::vector<Entity> EntitiesOf(const WorldState& state, Domain domain) {
+  std::vector<Entity> entities;
+  state.ForEachEntity(domain, 0, [&](Entity entity) { return entities.push_back(entity), true; });
+  return entities;
+}
+
+bool Oracle::Owns(WorldView world, Entity root) const {
+  if (const Seat* seat = world.Find<Seat>(root)) return seat->player == viewer_.player;
+  return world.Has<GhostOwner>(root) && world.Find<GhostOwner>(root)->player == viewer_.player;
+}
+
+bool Oracle::MaySee(WorldView world, Entity root) const {
+  if (Owns(world, root)) return true;
+  const Visibility visibility = world.Find<Ghost>(root)->visible_to;
+  const bool teammate = world.Has<GhostTeam>(root) && world.Find<GhostTeam>(root)->team == viewer_.team;
+  if (visibility == Visibility::kOwner || (visibility == Visibility::kTeam && !teammate)) return false;
+  return rule_ == nullptr || rule_(world, viewer_, root) > 0;
+}
+
+bool Oracle::InView(WorldView world, Entity root) const {
+  return !viewer_.radius || Owns(world, root) || world.Find<Ghost>(root)->always_relevant ||
+         !world.Has<Position>(root) ||
+         (viewer_.center && WithinDistance(*viewer_.center, world.Position(root), *viewer_.radius));
+}
+
+void Oracle::Aim(WorldView world, const View& view) {
+  const ReplicationSettings& settings = world.settings().replication;
+  viewer_.team = viewer_.player ? world.TeamOf(*viewer_.player) : std::nullopt;
+  viewer_.radius = view.radius;
+  if (settings.max_view_radius && (!view.radius || *view.radius > *settings.max_view_radius))
+    viewer_.radius = settings.max_view_radius;
+
+  std::optional<Entity> target;
+  const std::optional<Entity> root = view.follow ? GhostRoot(world, *view.follow) : std::nullopt;
+  if (root && (settings.free_view ? MaySee(world, *root) : Owns(world, *root))) {
+    target = view.follow;
+  } else if (!settings.free_view) {
+    for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
+      for (const Entity entity : EntitiesOf(world.state(), domain)) {
+        if (world.Has<Ghost>(entity) && world.Has<Position>(entity) && Owns(world, entity))
+          target = std::min(target.value_or(entity), entity);
+      }
+    }
+  }
+  if (target && world.Has<Position>(*target)) {
+    viewer_.center = world.Position(*target);
+  } else if (settings.free_view && !(view.follow && viewer_.center)) {
+    viewer_.center = view.center;
+  }
+}
+
+SeenWorld Oracle::Expect(const WorldState& state, const View& view) {
+  const WorldView world(state);
+  Aim(world, view);
+  SeenWorld seen;
+  for (const Entity entity : EntitiesOf(state, Domain::kHidden))
+    seen[entity] = Expected(state, entity, Owns(world, entity), true);
+  for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
+    for (const Entity entity : EntitiesOf(state, domain)) {
+      const std::optional<Entity> root = GhostRoot(world, entity);
+      if (!root || !MaySee(world, *root) || !InView(world, *root)) continue;
+      const bool owner = Owns(world, *root);
+      const GhostMode mode = world.Find<Ghost>(*root)->mode;
+      seen[entity] = Expected(state, entity, owner,
+                              mode == GhostMode::kOwnerPredicted ? owner : mode == GhostMode::kPredicted);
+    }
+  }
+  return seen;
+}
+
+}  // namespace tactus::test
