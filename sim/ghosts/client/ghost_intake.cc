@@ -43,7 +43,8 @@ Status GhostWorld::Receive(const GhostUpdate& update) {
   }
   for (const Entity ghost : leaving_) {
     Slot& slot = SlotOf(ghost);
-    if (slot.received && slot.received->seen != snapshot_count_) End(slot, update);
+    if (slot.received && slot.received->id == ghost && slot.received->seen != snapshot_count_)
+      End(slot, update);
   }
   newest_ = update.snapshot;
   LimitPlaceholders();

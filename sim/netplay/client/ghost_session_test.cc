@@ -74,9 +74,9 @@ class GhostSessionTest : public ::testing::Test {
     }
   }
   void Frame() {
+    const Timelines before = session_->timelines();
     for (; !down_.empty() && down_[0].first <= now_; down_.pop_front())
       ASSERT_TRUE(IsOk(session_->Receive(down_[0].second, std::max(down_[0].first, thawed_))));
-    const Timelines before = session_->timelines();
     ASSERT_TRUE(IsOk(session_->Update(now_)));
     steps_.push_back(shown() - before.interpolation_tick);
     backwards_ += steps_.back() < 0 || session_->timelines().predicted_tick < before.predicted_tick;
