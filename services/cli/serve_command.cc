@@ -18,8 +18,9 @@ ABSL_FLAG(std::string, listen, tactus::ServerOptions().listen,
 ABSL_FLAG(std::string, metrics, tactus::ServerOptions().metrics, "Where to serve /metrics, or 'off'");
 ABSL_FLAG(std::string, data, "./tactus-data", "The folder for worlds and saves");
 ABSL_FLAG(int64_t, workers, 0, "Threads that tick worlds; 0 is one for each core");
+ABSL_FLAG(bool, check_serializers, false, "Compare the game's ghost serializers with the generic path");
 ABSL_FLAG(int64_t, max_worlds, tactus::Limits().max_worlds, "Worlds on this server");
-ABSL_FLAG(int64_t, max_streams, tactus::Limits().max_streams, "Open snapshot streams");
+ABSL_FLAG(int64_t, max_streams, tactus::Limits().max_streams, "Open streams of players and watchers");
 ABSL_FLAG(int64_t, max_request_bytes, tactus::Limits().max_request_bytes, "The size of one request");
 ABSL_FLAG(int64_t, max_step_ticks, tactus::Limits().max_step_ticks, "Ticks in one StepWorld call");
 ABSL_FLAG(int64_t, max_queued_calls, tactus::Limits().max_queued_calls, "Calls that wait for one world");
@@ -49,7 +50,8 @@ absl::StatusOr<ServerOptions> ReadOptions() {
   ServerOptions options = {.listen = absl::GetFlag(FLAGS_listen),
                            .metrics = absl::GetFlag(FLAGS_metrics),
                            .data_folder = absl::GetFlag(FLAGS_data),
-                           .simd = WantsSimd()};
+                           .simd = WantsSimd(),
+                           .check_serializers = absl::GetFlag(FLAGS_check_serializers)};
   RETURN_IF_ERROR(HostOf("--listen", options.listen).status());
   if (options.metrics == "off") {
     options.metrics.clear();
@@ -116,8 +118,9 @@ absl::Status Serve(const Invocation& call) {
 }  // namespace
 
 std::vector<Subcommand> ServeCommands() {
-  std::vector<Option> options = {{"demo"},        {"listen", "HOST:PORT"}, {"metrics", "HOST:PORT"},
-                                 {"data", "DIR"}, {"workers", "N"},        kSimdOption};
+  std::vector<Option> options = {
+      {"demo"},    {"listen", "HOST:PORT"}, {"metrics", "HOST:PORT"}, {"data", "DIR"}, {"workers", "N"},
+      kSimdOption, {"check-serializers"}};
   for (const LimitFlag& limit : kLimitFlags) options.push_back({limit.name, "N"});
   return {{"serve", "", "Host worlds behind the gRPC API", options, Serve,
            "SIGINT or SIGTERM stores every world and stops. The next start brings them back.\n"}};

@@ -28,6 +28,7 @@ class SnapshotPrinter {
       snapshot_.Swap(&part);
     }
     if (snapshot_.more()) return absl::OkStatus();
+    despawned_ = 0;
     UpdateKnownGhosts();
     RETURN_IF_ERROR(out_.WriteLine(WantsJson() ? JsonLine() : TextLine()));
     bytes_ = 0;
@@ -37,9 +38,10 @@ class SnapshotPrinter {
  private:
   void UpdateKnownGhosts() {
     if (snapshot_.full()) known_.clear();
-    for (const int64_t id : snapshot_.despawned()) known_.erase(id);
+    for (const int64_t id : snapshot_.despawned()) despawned_ += known_.erase(id);
+    for (const int64_t id : snapshot_.left_view()) known_.erase(id);
     for (const v1::Ghost& ghost : snapshot_.ghosts()) {
-      if (ghost.spawned()) known_.insert(ghost.id());
+      if (ghost.spawned() && ghost.kind() == v1::Ghost::KIND_UNSPECIFIED) known_.insert(ghost.id());
     }
   }
 
@@ -56,17 +58,20 @@ class SnapshotPrinter {
     // A ghost with a long buffer has several entries in a row.
     int64_t previous = -1;
     for (const v1::Ghost& ghost : snapshot_.ghosts()) {
-      if (std::exchange(previous, ghost.id()) != ghost.id()) ++(ghost.spawned() ? spawned : changed);
+      if (std::exchange(previous, ghost.id()) != ghost.id() && known_.contains(ghost.id()))
+        ++(ghost.spawned() ? spawned : changed);
     }
     return absl::StrFormat(
         "tick %d%s%s: %d entities, %d spawned, %d changed, %d despawned, %d events, %d bytes",
         snapshot_.tick(), snapshot_.paused() ? ", paused" : "", snapshot_.full() ? ", full" : "",
-        known_.size(), spawned, changed, snapshot_.despawned_size(), snapshot_.events_size(), bytes_);
+        known_.size(), spawned, changed, despawned_, snapshot_.events_size(), bytes_);
   }
 
   Output& out_;
   v1::Snapshot snapshot_;
   size_t bytes_ = 0;
+  size_t despawned_ = 0;
+  // Entities only, and so no singletons or seats.
   absl::flat_hash_set<int64_t> known_;
 };
 
@@ -90,7 +95,7 @@ std::vector<Subcommand> WatchCommands() {
   const std::vector<Option> options = {
       {.name = "count", .value = "N", .help = "End after N snapshots"},
       {"rate", "HZ"},
-      {.name = "player", .value = "P", .help = "Also receive this player's events"},
+      {.name = "player", .value = "P", .help = "See what this player sees, and receive its events"},
       kServerOption};
   return {{"watch", "NAME", "Print a line for each snapshot of a world", options, Watch,
            "With --json, each line also holds what changed. A paused world sends one snapshot, and then\n"

@@ -1,63 +1,61 @@
 #include "services/host/broadcast.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
+
+#include "absl/log/log.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 
 namespace tactus {
 namespace {
 
-// Periods are the same for all viewers with one rate, so that they share baselines.
-Instant StartOfNextPeriod(Instant now, Duration period) {
-  return period == Duration::zero() ? now : now - now.time_since_epoch() % period + period;
+using netplay::EndReason;
+
+void EndUnreplicable(Connection& connection, const Status& cause) {
+  connection.End(EndReason::kRefused,
+                 absl::FailedPreconditionError(absl::StrCat("the world cannot be sent: ", cause.message())));
 }
 
 }  // namespace
 
-void Broadcast::Add(std::shared_ptr<Viewer> viewer, const ViewOptions& options) {
-  const std::lock_guard lock(mutex_);
-  const Viewer* key = viewer.get();
-  seats_[key] = {.viewer = std::move(viewer), .options = options, .events = events_.end()};
-  OnSeatsChanged();
+Broadcast::Broadcast(const HostContext& context, std::string world_id)
+    : context_(context), world_id_(std::move(world_id)) {}
+
+void Broadcast::Add(std::shared_ptr<Connection> connection) {
+  const Connection* key = connection.get();
+  viewers_[key] = std::make_shared<Viewer>(Viewer{std::move(connection), events_.end()});
 }
 
-void Broadcast::Remove(const Viewer& viewer) {
-  const std::lock_guard lock(mutex_);
-  if (seats_.erase(&viewer) != 0) OnSeatsChanged();
+void Broadcast::Remove(const Connection& connection) {
+  if (viewers_.erase(&connection) != 0) FreeIfUnwatched();
 }
 
 void Broadcast::EndAll(const absl::Status& reason) {
-  std::unique_lock lock(mutex_);
-  if (seats_.empty()) return;
-  const auto seats = std::exchange(seats_, {});
-  OnSeatsChanged();
-  lock.unlock();
-  for (const auto& [key, seat] : seats) seat.viewer->End(reason);
+  if (viewers_.empty()) return;
+  for (const auto& [key, viewer] : std::exchange(viewers_, {}))
+    viewer->connection->End(EndReason::kWorldEnded, reason);
+  FreeIfUnwatched();
 }
 
-void Broadcast::OnSeatsChanged() {
-  viewer_count_ = seats_.size();
-  if (!seats_.empty()) return;
-  events_.Forget();
+void Broadcast::FreeIfUnwatched() {
+  if (!viewers_.empty()) return;
+  ForgetEvents();
   newest_ = nullptr;
   spare_ = nullptr;
-  context_.encoders.Wake(*this);  // To free what it has encoded.
-}
-
-Instant Broadcast::SetReady(const Viewer& viewer) {
-  const std::lock_guard lock(mutex_);
-  const auto found = seats_.find(&viewer);
-  if (found == seats_.end()) return kNever;
-  Seat& seat = found->second;
-  seat.phase = Seat::Phase::kReady;
-  return seat.sent == offered_ ? kNever : std::max(seat.not_before, context_.clock.Now());
+  Hand({});
 }
 
 void Broadcast::Record(const World& world) {
   const FrameReport& report = world.report();
-  if (viewer_count_ == 0 || report.event_count() + report.dropped_events == 0) return;
+  if (viewers_.empty() || report.event_count() + report.dropped_events == 0) return;
   const std::lock_guard lock(mutex_);
   events_.Record(report, world.state().tick());
+}
+
+void Broadcast::Restart(const netplay::WorldStatus& status) {
+  ForgetEvents();  // They can name prototypes that the new state lacks.
+  for (const auto& [key, viewer] : viewers_) viewer->connection->SetWorld(status);
 }
 
 void Broadcast::ForgetEvents() {
@@ -65,55 +63,36 @@ void Broadcast::ForgetEvents() {
   events_.Forget();
 }
 
-Instant Broadcast::Offer(const World& world, int64_t epoch) {
-  if (viewer_count_ == 0) return kNever;
-  const Version version{epoch, world.state().frame()};
+Instant Broadcast::Offer(const World& world, const netplay::WorldStatus& status) {
   const Instant now = context_.clock.Now();
-  const auto wants = [&](const Seat& seat) {
-    return seat.phase != Seat::Phase::kSending && seat.sent != version;
-  };
-
-  std::unique_lock lock(mutex_);
-  offered_ = version;
   Instant next = kNever;
-  bool due = false;
-  for (const auto& [key, seat] : seats_) {
-    if (!wants(seat)) continue;
-    due |= seat.not_before <= now;
-    if (seat.not_before > now) next = std::min(next, seat.not_before);
+  std::vector<Due> due;
+  for (const auto& [key, viewer] : viewers_) {
+    const Connection::Wish wish = viewer->connection->SetWorld(status);
+    if (wish.due <= now) {
+      due.push_back({viewer, wish.input_tick});
+    } else {
+      next = std::min(next, wish.due);
+    }
   }
-  if (!due) return next;
-
-  if (newest_ == nullptr || newest_->version != version) {
-    if (spare_ == nullptr) spare_ = std::make_shared<Spare>();
-    const std::shared_ptr<Spare> spare = spare_;
-    const EventHistory::Mark events = events_.end();
-    lock.unlock();
-    std::shared_ptr<const Copy> copy = MakeCopy(world, version, events, spare);
-    lock.lock();
-    if (seats_.empty()) return kNever;
-    newest_ = std::move(copy);
-  }
-  for (auto& [key, seat] : seats_) {
-    if (wants(seat) && seat.not_before <= now) seat.phase = Seat::Phase::kDue;
-  }
-  context_.encoders.Wake(*this);
+  if (due.empty()) return next;
+  if (newest_ == nullptr || newest_->version != status.version) newest_ = MakeCopy(world, status.version);
+  Hand({newest_, std::move(due)});
   return next;
 }
 
-std::shared_ptr<const Broadcast::Copy> Broadcast::MakeCopy(const World& world, Version version,
-                                                           EventHistory::Mark events,
-                                                           const std::shared_ptr<Spare>& spare) {
+std::shared_ptr<const Broadcast::Copy> Broadcast::MakeCopy(const World& world, netplay::Version version) {
+  if (spare_ == nullptr) spare_ = std::make_shared<Spare>();
   std::unique_ptr<Copy> copy;
   {
-    const std::lock_guard lock(spare->mutex);
-    copy = std::move(spare->copy);
+    const std::lock_guard lock(spare_->mutex);
+    copy = std::move(spare_->copy);
   }
   if (copy == nullptr) copy = std::make_unique<Copy>();
   copy->version = version;
-  copy->events = events;
+  copy->events = events_.end();
   world.Save(copy->state);
-  const auto recycle = [spare](Copy* unused) {
+  const auto recycle = [spare = spare_](Copy* unused) {
     std::unique_ptr<Copy> owned(unused);
     const std::lock_guard lock(spare->mutex);
     spare->copy.swap(owned);
@@ -121,64 +100,82 @@ std::shared_ptr<const Broadcast::Copy> Broadcast::MakeCopy(const World& world, V
   return {copy.release(), recycle};
 }
 
-Instant Broadcast::TakeTurn() {
-  std::vector<Delivery> deliveries;
-  std::unique_lock lock(mutex_);
-  const std::shared_ptr<const Copy> copy = newest_;
-  for (auto& [key, seat] : seats_) {
-    if (seat.phase == Seat::Phase::kDue) deliveries.push_back(Dispatch(seat));
+void Broadcast::Hand(Batch batch) {
+  std::optional<Batch> replaced(std::move(batch));
+  {
+    const std::lock_guard lock(mutex_);
+    batch_.swap(replaced);
   }
-  DropOldBaselines();
-  lock.unlock();
+  context_.encoders.Wake(*this);
+}
 
-  const Version version = copy == nullptr ? Version() : copy->version;
-  if (std::exchange(encoded_version_, version) != version) encoded_.clear();
-  for (Delivery& delivery : deliveries) delivery.snapshot.ghosts = Encode(delivery.baseline.get(), *copy);
-  // Sent together, viewers are ready together, and then share their next baseline.
-  for (Delivery& delivery : deliveries) delivery.viewer->Send(std::move(delivery.snapshot));
+Instant Broadcast::TakeTurn() {
+  std::unique_lock lock(mutex_);
+  const std::optional<Batch> batch = std::exchange(batch_, std::nullopt);
+  lock.unlock();
+  if (!batch) return kNever;
+  if (batch->copy == nullptr) {
+    publisher_.reset();
+    published_ = nullptr;
+    return kNever;
+  }
+
+  const Instant start = context_.clock.Now();
+  if (const Status status = Publish(batch->copy); !status.ok()) {
+    for (const Due& due : batch->due) EndUnreplicable(*due.viewer->connection, status);
+    return kNever;
+  }
+  std::vector<std::pair<Connection*, Result<netplay::Shipment>>> shipments;
+  shipments.reserve(batch->due.size());
+  for (const Due& due : batch->due) {
+    if (auto shipment = Encode(due))
+      shipments.emplace_back(due.viewer->connection.get(), *std::move(shipment));
+  }
+  if (!shipments.empty()) context_.metrics.RecordSnapshotEncoding(context_.clock.Now() - start);
+  LogSerializerFault();
+  // Sent together, clients are ready together, and then share their next baseline.
+  for (auto& [connection, shipment] : shipments) {
+    if (shipment.ok()) {
+      connection->Deliver(*std::move(shipment));
+    } else {
+      EndUnreplicable(*connection, shipment.status());
+    }
+  }
   return kNever;
 }
 
-Broadcast::Delivery Broadcast::Dispatch(Seat& seat) {
-  const WorldState& state = newest_->state;
-  Delivery delivery{.viewer = seat.viewer, .baseline = std::exchange(seat.baseline, newest_)};
-  if (seat.sent.epoch != newest_->version.epoch) delivery.baseline = nullptr;
-  delivery.snapshot = {.epoch = newest_->version.epoch,
-                       .frame = static_cast<int64_t>(state.frame()),
-                       .tick = state.tick(),
-                       .paused = state.paused(),
-                       .full = delivery.baseline == nullptr,
-                       .content = state.shared_content()};
-  events_.Collect(seat.events, newest_->events, seat.options.player, delivery.snapshot);
-  seat.events = newest_->events;
-  seat.sent = newest_->version;
-  seat.phase = Seat::Phase::kSending;
-  seat.not_before = StartOfNextPeriod(context_.clock.Now(), seat.options.period);
-  return delivery;
+Status Broadcast::Publish(const std::shared_ptr<const Copy>& copy) {
+  // A paused state can be sent any number of times, so what is kept for sharing must not pile up.
+  if (copy == published_ && !copy->state.paused()) return {};
+  if (!publisher_ || publisher_->content() != copy->state.shared_content()) {
+    using enum ReplicatorOptions::Serializers;
+    Result<netplay::Publisher> made =
+        netplay::Publisher::Create(copy->state.shared_content(), *context_.clients.plain,
+                                   {context_.clients.check_serializers ? kCheck : kUse});
+    if (!made.ok()) return made.status();
+    publisher_.emplace(*std::move(made));
+  }
+  publisher_->SetState(copy->state, copy->version.epoch);
+  published_ = copy;
+  return {};
 }
 
-void Broadcast::DropOldBaselines() {
-  if (seats_.size() <= kMaxBaselines) return;
-  std::set<Version> kept;
-  for (const auto& [key, seat] : seats_) {
-    if (seat.baseline != nullptr) kept.insert(seat.sent);
-    if (kept.size() > kMaxBaselines) kept.erase(kept.begin());
-  }
-  for (auto& [key, seat] : seats_) {
-    if (!kept.contains(seat.sent)) seat.baseline = nullptr;
-  }
+std::optional<Result<netplay::Shipment>> Broadcast::Encode(const Due& due) {
+  Connection& connection = *due.viewer->connection;
+  const std::optional<netplay::SnapshotOrder> order =
+      connection.TakeOrder(published_->version, due.input_tick);
+  if (!order) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  const netplay::EventBatch events = events_.Collect(std::exchange(due.viewer->events, published_->events),
+                                                     published_->events, connection.hello().player);
+  lock.unlock();
+  return connection.maker().Make(*order, *publisher_, events);
 }
 
-std::shared_ptr<const EncodedGhosts> Broadcast::Encode(const Copy* baseline, const Copy& copy) {
-  std::shared_ptr<const EncodedGhosts>& ghosts =
-      encoded_[baseline == nullptr ? Version() : baseline->version];
-  if (ghosts == nullptr) {
-    const Instant start = context_.clock.Now();
-    ghosts = std::make_shared<EncodedGhosts>(
-        context_.encode(baseline == nullptr ? nullptr : &baseline->state, copy.state));
-    context_.metrics.RecordSnapshotEncoding(context_.clock.Now() - start);
-  }
-  return ghosts;
+void Broadcast::LogSerializerFault() {
+  const Status& fault = publisher_->replicator().serializer_fault();
+  if (fault.ok() || std::exchange(fault_logged_, true)) return;
+  LOG(ERROR) << "world " << world_id_ << ": " << absl::Utf8SafeCEscape(fault.message());
 }
 
 }  // namespace tactus

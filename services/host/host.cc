@@ -10,6 +10,7 @@
 #include "services/base/status.h"
 #include "services/host/task_pool.h"
 #include "services/store/archive.h"
+#include "sim/ghosts/model/ghost_schema.h"
 
 namespace tactus {
 namespace {
@@ -49,22 +50,24 @@ absl::Status CheckpointAll(std::vector<Closing> worlds, Store& store) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Host>> Host::Start(std::shared_ptr<const Game> game, Store& store,
-                                                  const Clock& clock, Metrics& metrics, HostOptions options) {
-  std::unique_ptr<Host> host(new Host(std::move(game), store, clock, metrics, std::move(options)));
+                                                  const Clock& clock, Metrics& metrics,
+                                                  const HostOptions& options) {
+  std::unique_ptr<Host> host(new Host(std::move(game), store, clock, metrics, options));
   RETURN_IF_ERROR(host->Recover());
   return host;
 }
 
 Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, Metrics& metrics,
-           HostOptions options)
+           const HostOptions& options)
     : game_(std::move(game)),
+      types_hash_(ReplicatedTypesHash(*game_)),
       world_options_(options.world),
       store_(store),
       workers_(clock, options.threads),
       encoders_(clock, options.threads),
       disk_(clock, 1),
       log_(std::make_shared<AdminLog>(store, disk_, clock, metrics, options.limits.max_log_entries)),
-      context_{clock, workers_, encoders_, *log_, metrics, std::move(options.encode), options.limits} {}
+      context_{clock, workers_, encoders_, *log_, metrics, options.clients, options.limits} {}
 
 Host::~Host() {
   if (const absl::Status status = Shutdown(); !status.ok()) LOG(ERROR) << status;
@@ -109,6 +112,15 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> Host::Find(std::string_view id) con
   const auto found = worlds_.find(id);
   if (found == worlds_.end()) return absl::NotFoundError(absl::StrCat("world '", id, "' does not exist"));
   return found->second;
+}
+
+std::shared_ptr<Connection> Host::Connect(Transport& transport,
+                                          const std::optional<netplay::Watch>& watch) const {
+  const netplay::Timeouts& timeouts = context_.clients.timeouts;
+  return std::make_shared<Connection>(
+      context_, [this](std::string_view id) { return Find(id); }, transport,
+      watch ? netplay::Session(timeouts, *watch)
+            : netplay::Session(timeouts, types_hash_, ToHostTime(context_.clock.Now())));
 }
 
 absl::StatusOr<WorldInfo> Host::CreateWorld(const std::string& id, const Scene& scene, bool paused) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,11 @@
 #include "absl/status/statusor.h"
 #include "services/host/admin_log.h"
 #include "services/host/clock.h"
+#include "services/host/connection.h"
 #include "services/host/host_context.h"
 #include "services/host/hosted_world.h"
 #include "services/host/limits.h"
 #include "services/host/scheduler.h"
-#include "services/host/viewer.h"
 #include "services/host/world_info.h"
 #include "services/store/store.h"
 #include "services/telemetry/metrics.h"
@@ -33,7 +34,7 @@ struct HostOptions {
   int threads = 1;
   WorldOptions world;
   Limits limits;
-  GhostEncoder encode;
+  ClientOptions clients;
 };
 
 // A game's worlds and saves: it makes, stores, restores and removes them. Safe from any thread but its own.
@@ -42,7 +43,7 @@ class Host {
   // Brings back the stored worlds. The references must outlive the host.
   static absl::StatusOr<std::unique_ptr<Host>> Start(std::shared_ptr<const Game> game, Store& store,
                                                      const Clock& clock, Metrics& metrics,
-                                                     HostOptions options);
+                                                     const HostOptions& options);
   ~Host();
 
   const std::shared_ptr<const Game>& game() const { return game_; }
@@ -50,6 +51,9 @@ class Host {
 
   // Never blocks.
   absl::StatusOr<std::shared_ptr<HostedWorld>> Find(std::string_view id) const;
+
+  // A Play client, or with `watch` one that only listens. Call Start or End on it. Never blocks.
+  std::shared_ptr<Connection> Connect(Transport& transport, const std::optional<netplay::Watch>& watch) const;
 
   // The rest block, and change nothing if they fail. Lists go on from the first id above `after`.
 
@@ -71,7 +75,7 @@ class Host {
 
  private:
   Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, Metrics& metrics,
-       HostOptions options);
+       const HostOptions& options);
 
   absl::Status Recover();
   absl::StatusOr<World> Load(const absl::StatusOr<std::string>& archive) const;
@@ -85,6 +89,7 @@ class Host {
   std::mutex& MutexFor(std::string_view id);
 
   const std::shared_ptr<const Game> game_;
+  const uint64_t types_hash_;
   const WorldOptions world_options_;
   Store& store_;
   Scheduler workers_;

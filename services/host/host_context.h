@@ -1,13 +1,27 @@
 #pragma once
 
+#include <cstdint>
+
 #include "services/host/admin_log.h"
 #include "services/host/clock.h"
 #include "services/host/limits.h"
 #include "services/host/scheduler.h"
-#include "services/host/viewer.h"
 #include "services/telemetry/metrics.h"
+#include "sim/netplay/host/host_time.h"
 
 namespace tactus {
+namespace netplay {
+class PlainEncoder;
+}
+
+// How a host treats its clients.
+struct ClientOptions {
+  // Needed once a client connects. It must outlive the host.
+  const netplay::PlainEncoder* plain = nullptr;
+  netplay::Timeouts timeouts;
+  // Compares a game's own serializers with the generic path, and logs the first difference in each world.
+  bool check_serializers = false;
+};
 
 // What all of a host's worlds share. It outlives them.
 struct HostContext {
@@ -16,7 +30,7 @@ struct HostContext {
   Scheduler& encoders;
   AdminLog& log;
   Metrics& metrics;
-  GhostEncoder encode;
+  ClientOptions clients;
   Limits limits;
 };
 

@@ -17,7 +17,7 @@ HostedWorld::HostedWorld(const HostContext& context, std::string id, int64_t epo
                          absl::StatusOr<World> world)
     : context_(context),
       id_(std::move(id)),
-      broadcast_(std::make_shared<Broadcast>(context)),
+      broadcast_(std::make_shared<Broadcast>(context, id_)),
       runner_(context, *broadcast_, id_, epoch, std::move(world)) {}
 
 absl::Status HostedWorld::Post(Task task) {

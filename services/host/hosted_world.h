@@ -37,6 +37,9 @@ class HostedWorld final : public Job {
   // Never blocks. Unless it is refused, the task runs exactly once, after those posted before it.
   absl::Status Post(Task task);
 
+  // As Post, but never refused. For tasks whose number is bounded in another way.
+  void Enqueue(Task task);
+
   // Runs `task` even if the queue is full, and gives its result. For the few threads that may block.
   template <class Fn, class Result = std::invoke_result_t<Fn, WorldRunner&>>
   std::future<Result> Ask(Fn task) {
@@ -52,16 +55,11 @@ class HostedWorld final : public Job {
   };
   std::future<Remains> Close(const absl::Status& reason);
 
-  // For a viewer that WorldRunner::Watch was given.
-  void SetReady(const Viewer& viewer) { context_.workers.Wake(*this, broadcast_->SetReady(viewer)); }
-  void Unwatch(const Viewer& viewer) { broadcast_->Remove(viewer); }
-
   Instant TakeTurn() override;
 
  private:
   HostedWorld(const HostContext& context, std::string id, int64_t epoch, absl::StatusOr<World> world);
 
-  void Enqueue(Task task);
   // Empty if there is none.
   Task NextTask();
 

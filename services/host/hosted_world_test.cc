@@ -19,24 +19,45 @@ using ::testing::HasSubstr;
 using ::testing::Le;
 using WorldPtr = std::shared_ptr<HostedWorld>;
 
-struct RecordingViewer final : Viewer {
-  void Send(Snapshot snapshot) override {
-    snapshots.push_back(std::move(snapshot));
-    if (reading) world->SetReady(*this);
+// Writes the ghosts as "FROM>TO" in ticks, and the head as "EVENTS+MISSED".
+struct TickEncoder final : netplay::PlainEncoder {
+  std::vector<std::string> EncodeGhosts(const netplay::PlainChange& change) const override {
+    ++encodings;
+    return {absl::StrCat(change.baseline == nullptr ? "" : absl::StrCat(change.baseline->tick), ">",
+                         change.snapshot.tick, change.snapshot.paused ? " paused" : "")};
   }
-  void End(const absl::Status& reason) override { ended = reason; }
-  // The test's encoder writes "FROM>TO" in ticks.
-  std::string last() const { return snapshots.back().ghosts->front(); }
+  std::vector<std::string> EncodeHeads(const netplay::PlainChange&, size_t,
+                                       const netplay::EventBatch& events) const override {
+    return {absl::StrCat(events.events.size(), "+", events.missed)};
+  }
 
-  HostedWorld* world = nullptr;
+  mutable int encodings = 0;
+};
+
+struct RecordingViewer final : Transport {
+  void Read() override {}
+  void Write(netplay::ServerMessage message) override {
+    snapshots.push_back(std::get<netplay::SnapshotPart>(std::move(message)));
+    if (reading) connection->OnWritten();
+  }
+  void Abort() override {}
+  void Finish(const absl::Status& reason) override { ended = reason; }
+  std::string last() const { return *snapshots.back().plain; }
+
+  std::shared_ptr<Connection> connection;
   bool reading = true;
-  std::vector<Snapshot> snapshots;
+  std::vector<netplay::SnapshotPart> snapshots;
   absl::Status ended;
 };
 
 class HostedWorldTest : public ::testing::Test {
  protected:
-  ~HostedWorldTest() override { scheduler_.Stop(); }
+  ~HostedWorldTest() override {
+    for (const auto& viewer : viewers_)
+      viewer->connection->End(netplay::EndReason::kGone, absl::CancelledError());
+    RunFor({});
+    scheduler_.Stop();
+  }
 
   WorldPtr Start(const Scene& scene) { return HostedWorld::Start(context_, "w", 1, *World::Create(scene)); }
   WorldPtr StartPaused(const Scene& scene) {
@@ -73,12 +94,15 @@ class HostedWorldTest : public ::testing::Test {
     const auto done = [this](absl::Status status, auto&&...) { applied_.push_back(std::move(status)); };
     Ask(world, [&](WorldRunner& runner) { runner.Submit({SpawnCommand{EntityProtoId("Rock")}}, done); });
   }
-  std::shared_ptr<RecordingViewer> Watch(const WorldPtr& world, const ViewOptions& options = {},
-                                         bool reading = true) {
+  std::shared_ptr<RecordingViewer> Watch(const WorldPtr& world, Duration period = {}, bool reading = true) {
     auto viewer = std::make_shared<RecordingViewer>();
-    viewer->world = world.get();
     viewer->reading = reading;
-    Ask(world, [&](WorldRunner& runner) { runner.Watch(viewer, options); });
+    const netplay::Watch watch{{.encoding = netplay::Encoding::kPlain}, period};
+    viewer->connection = std::make_shared<Connection>(
+        context_, [weak = std::weak_ptr(world)](std::string_view) { return weak.lock(); }, *viewer,
+        netplay::Session({}, watch));
+    viewer->connection->Start();
+    viewers_.push_back(viewer);
     RunFor({});
     return viewer;
   }
@@ -88,18 +112,10 @@ class HostedWorldTest : public ::testing::Test {
   std::unique_ptr<Store> store_ = OpenSqliteStore("").value();
   Scheduler scheduler_{clock_, 0};
   std::shared_ptr<AdminLog> log_ = std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 100);
-  int encodings_ = 0;
-  HostContext context_{
-      clock_,
-      scheduler_,
-      scheduler_,
-      *log_,
-      metrics_,
-      [this](const WorldState* baseline, const WorldState& state) -> EncodedGhosts {
-        ++encodings_;
-        return {absl::StrCat(baseline == nullptr ? "" : absl::StrCat(baseline->tick()), ">", state.tick())};
-      },
-      {.max_queued_calls = 4}};
+  TickEncoder encoder_;
+  const int& encodings_ = encoder_.encodings;
+  HostContext context_{clock_, scheduler_, scheduler_, *log_, metrics_, {&encoder_}, {.max_queued_calls = 4}};
+  std::vector<std::shared_ptr<RecordingViewer>> viewers_;
   bool cancelled_ = false;
   std::optional<std::pair<absl::Status, int64_t>> stepped_;
   std::vector<absl::Status> applied_;
@@ -213,7 +229,7 @@ TEST_F(HostedWorldTest, ViewersThatShareABaselineShareOneEncoding) {
   for (const auto& viewer : viewers) {
     EXPECT_EQ(viewer->snapshots.size(), 51);
     EXPECT_EQ(viewer->last(), "99>100");
-    world->Unwatch(*viewer);
+    viewer->connection->End(netplay::EndReason::kGone, absl::CancelledError());
   }
   RunFor(seconds(1));
   EXPECT_EQ(encodings_, 51);
@@ -224,36 +240,22 @@ TEST_F(HostedWorldTest, AStalledViewerCostsNothingAndThenGetsTheNewestState) {
   const auto viewer = Watch(world, {}, /*reading=*/false);
   RunFor(seconds(2));
   EXPECT_EQ(encodings_, 1);
-  world->SetReady(*viewer);
+  viewer->connection->OnWritten();
   RunFor({});
   EXPECT_EQ(viewer->last(), "0>100");
-  const Snapshot& snapshot = viewer->snapshots.back();
-  EXPECT_EQ(snapshot.missed_events, 100 * 100 - EventHistory::kMaxEvents);
-  EXPECT_EQ(snapshot.events.size(), EventHistory::kMaxEvents - 82);  // 82 were for player 7.
-}
-
-TEST_F(HostedWorldTest, OnlySoManyBaselinesAreKept) {
-  const WorldPtr world = Start(TestScene(1));
-  std::vector<std::shared_ptr<RecordingViewer>> viewers(Broadcast::kMaxBaselines + 1);
-  for (auto& viewer : viewers) {
-    RunFor(milliseconds(20));
-    viewer = Watch(world, {}, /*reading=*/false);
-  }
-  for (const int i : {0, 1}) world->SetReady(*viewers[i]);
-  RunFor({});
-  EXPECT_EQ(viewers[0]->last(), ">17");
-  EXPECT_TRUE(viewers[0]->snapshots.back().full);
-  EXPECT_EQ(viewers[1]->last(), "2>17");
+  constexpr size_t kKept = netplay::EventHistory::kMaxEvents;
+  // 82 were for player 7.
+  EXPECT_EQ(viewer->snapshots.back().plain_head, absl::StrCat(kKept - 82, "+", 10'000 - kKept));
 }
 
 TEST_F(HostedWorldTest, ARateLimitThinsSnapshotsButDeliversTheLastChange) {
   const WorldPtr world = Start(TestScene(1));
-  const auto viewer = Watch(world, {.period = milliseconds(500)});
+  const auto viewer = Watch(world, milliseconds(500));
   RunFor(seconds(10));
   EXPECT_THAT(viewer->snapshots.size(), AllOf(Ge(20), Le(21)));
   ASSERT_THAT(Ask(world, [](WorldRunner& runner) { return runner.SetPaused(true); }), IsOk());
   RunFor(milliseconds(500));
-  EXPECT_TRUE(viewer->snapshots.back().paused);
+  EXPECT_THAT(viewer->last(), HasSubstr("paused"));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace tactus {
 // What one server takes on. Past a limit, a call is refused at once. All must be positive.
 struct Limits {
   int32_t max_worlds = 4096;
-  // Open snapshot streams, over all worlds.
+  // Open StreamSnapshots and Play streams, over all worlds.
   int32_t max_streams = 4096;
   // The size of one request, such as a scene with its included files.
   int32_t max_request_bytes = 16 << 20;

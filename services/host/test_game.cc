@@ -48,6 +48,20 @@ struct Trail {
   static constexpr auto Spec() { return BufferSpec("Trail", Field("step", &Trail::step)); }
 };
 
+struct Purse {
+  int64_t gold = 5;
+  int64_t size = 1;
+  static constexpr auto Spec() {
+    return ComponentSpec("Purse", Field("gold", &Purse::gold).SendTo(Audience::kOwner),
+                         Field("size", &Purse::size));
+  }
+};
+
+struct Stick {
+  int64_t x = 0;
+  static constexpr auto Spec() { return InputSpec("Stick", Field("x", &Stick::x).Between(-9, 9)); }
+};
+
 struct Pair {
   int32_t left = 1;
   int32_t right = 2;
@@ -114,7 +128,7 @@ VirtualClock& TestClock() {
 
 std::shared_ptr<const Game> TestGame() {
   static const std::shared_ptr<const Game> game = *BuildGame([](GameBuilder& builder) {
-    builder.Add<Cost, Bomb, Herald, Cry, Shield, Secret, Trail, Kit, TroubleSystem>();
+    builder.Add<Cost, Bomb, Herald, Cry, Shield, Secret, Trail, Kit, Purse, Stick, TroubleSystem>();
   });
   return game;
 }

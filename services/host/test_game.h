@@ -31,6 +31,8 @@ VirtualClock& TestClock();
 //   Shield {power}   is enableable
 //   Secret {code}    is server-only
 //   Trail {step}     is a buffer
+//   Purse {gold, size}  sends `gold` only to its owner
+//   Stick {x}        is the input, from -9 to 9
 std::shared_ptr<const Game> TestGame();
 
 // A 2D scene at 50 Hz with the prototypes Rock (a ghost at rest), Ball (a ghost that moves) and Prop (no

@@ -91,9 +91,25 @@ void WorldRunner::Step(StepOrder order) {
   steps_.push_back({std::move(order)});
 }
 
-void WorldRunner::Watch(std::shared_ptr<Viewer> viewer, const ViewOptions& options) {
-  if (!refusal_.ok()) return viewer->End(refusal_);
-  broadcast_.Add(std::move(viewer), options);
+void WorldRunner::Admit(std::shared_ptr<Connection> client) {
+  if (client->has_ended()) return;
+  absl::Status status = client->takes_seat() ? CheckRoom(seating_.waiting_commands()) : refusal_;
+  if (status.ok() && client->takes_seat()) status = seating_.Add(client);
+  if (!status.ok()) return client->End(netplay::EndReason::kRefused, status);
+  if (!client->takes_seat()) broadcast_.Add(std::move(client));
+}
+
+void WorldRunner::Release(const Connection& client) {
+  seating_.Remove(client);
+  broadcast_.Remove(client);
+}
+
+netplay::WorldStatus WorldRunner::world_status() const {
+  const WorldState& state = world_->state();
+  return {state.shared_content(),
+          {epoch_, state.frame()},
+          state.tick(),
+          ToHostTime(pacer_ ? pacer_->due() : kNever)};
 }
 
 void WorldRunner::Replace(World world, int64_t epoch) {
@@ -101,7 +117,6 @@ void WorldRunner::Replace(World world, int64_t epoch) {
       absl::AbortedError(absl::StrCat("world '", id_, "' was restored during the call"));
   RefuseCommands(restored);
   RefuseSteps(restored);
-  broadcast_.ForgetEvents();
   world_ = std::move(world);
   epoch_ = epoch;
   refusal_ = absl::OkStatus();
@@ -109,6 +124,9 @@ void WorldRunner::Replace(World world, int64_t epoch) {
   hash_.reset();
   ResetPace();
   LogReport();
+  broadcast_.Restart(world_status());
+  seating_.Restart(world_->state());
+  seats_are_stale_ = seating_.waiting_commands() > 0;
 }
 
 std::optional<World> WorldRunner::Close(const absl::Status& reason) {
@@ -121,11 +139,12 @@ std::optional<World> WorldRunner::Close(const absl::Status& reason) {
 Instant WorldRunner::Run(Instant slice_end) {
   if (!counted_state_) return kNever;  // It is closed.
   RunDueTicks(slice_end);
-  if (run_state() == RunState::kPaused && !on_applied_.empty()) RunFrame(/*advance=*/false);
+  const bool has_commands = !on_applied_.empty() || seating_.waiting_commands() > 0;
+  if (has_commands && (run_state() == RunState::kPaused || seats_are_stale_)) RunFrame(/*advance=*/false);
   RunSteps(slice_end);
   UpdateGauges(run_state());
   if (!refusal_.ok()) return kNever;
-  const Instant next_offer = broadcast_.Offer(*world_, epoch_);
+  const Instant next_offer = broadcast_.Offer(*world_, world_status());
   if (!steps_.empty()) return context_.clock.Now();
   return std::min(next_offer, pacer_ ? pacer_->due() : kNever);
 }
@@ -162,6 +181,8 @@ void WorldRunner::FinishStep(const Stepping& step, const absl::Status& status) {
 
 void WorldRunner::RunFrame(bool advance) {
   next_frame_.advance = advance;
+  seating_.Fill(world_->state(), next_frame_);
+  seats_are_stale_ = false;
   hash_.reset();
   const Instant start = context_.clock.Now();
   const Status status = world_->Step(next_frame_);
@@ -170,6 +191,11 @@ void WorldRunner::RunFrame(bool advance) {
   if (!status.ok()) {
     Log(absl::StrCat("the world failed: ", status.message()));
     return Fail(status.message());
+  }
+  // First, so that a player gets the events of the frame that it joins in.
+  for (std::shared_ptr<Connection>& player : seating_.Settle(world_->report())) {
+    player->SetWorld(world_status());
+    broadcast_.Add(std::move(player));
   }
   broadcast_.Record(*world_);
   next_frame_.commands.clear();
@@ -191,6 +217,7 @@ void WorldRunner::Stop(const absl::Status& reason) {
   pacer_.reset();
   RefuseCommands(reason);
   RefuseSteps(reason);
+  seating_.EndAll(reason);
   broadcast_.EndAll(reason);
 }
 

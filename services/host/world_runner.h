@@ -15,6 +15,7 @@
 #include "services/host/broadcast.h"
 #include "services/host/host_context.h"
 #include "services/host/pacer.h"
+#include "services/host/seating.h"
 #include "services/host/world_info.h"
 #include "sim/ecs/world.h"
 
@@ -52,7 +53,10 @@ class WorldRunner {
   // Takes effect before it returns.
   absl::Status SetPaused(bool paused);
   void Step(StepOrder order);
-  void Watch(std::shared_ptr<Viewer> viewer, const ViewOptions& options);
+  // A player gets its seat in the next frame, and its first snapshot after that.
+  void Admit(std::shared_ptr<Connection> client);
+  // For a client that has ended.
+  void Release(const Connection& client);
   // Goes on from another state. Waiting commands and steps are refused.
   void Replace(World world, int64_t epoch);
   // Refuses all that waits, ends the streams, and gives up the world unless it has failed.
@@ -72,6 +76,7 @@ class WorldRunner {
   };
 
   RunState run_state() const;
+  netplay::WorldStatus world_status() const;
   absl::Status CheckRoom(size_t waiting) const;
   void RunDueTicks(Instant slice_end);
   void RunSteps(Instant slice_end);
@@ -102,6 +107,9 @@ class WorldRunner {
   // One for each of next_frame_.commands.
   std::vector<OnApplied> on_applied_;
   std::deque<Stepping> steps_;
+  Seating seating_;
+  // The state was replaced, and no frame has yet made its seats those of the connected players.
+  bool seats_are_stale_ = false;
 
   // This world's share of the gauges. A closed world has no state.
   std::optional<RunState> counted_state_;

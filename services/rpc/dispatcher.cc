@@ -71,19 +71,36 @@ void Dispatcher::Reply(const IncomingCall& incoming, const absl::Status& status)
   incoming.reply(status);
 }
 
-absl::Status Dispatcher::OpenStream() {
-  if (const int64_t limit = host_.limits().max_streams; ++streams_ > limit) {
-    --streams_;
+void Dispatcher::OpenStream(const std::shared_ptr<Connection>& stream) {
+  const absl::Status added = AddStream(stream);
+  if (!added.ok()) return stream->End(netplay::EndReason::kRefused, added);
+  stream->Start();
+}
+
+absl::Status Dispatcher::AddStream(const std::shared_ptr<Connection>& stream) {
+  const std::lock_guard lock(streams_mutex_);
+  if (stopped_) return ShuttingDown();
+  if (const int64_t limit = host_.limits().max_streams; std::ssize(streams_) >= limit) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the server has reached its limit of ", limit, " streams"));
   }
+  streams_.insert(stream);
   metrics_.AddStreams(1);
   return absl::OkStatus();
 }
 
-void Dispatcher::CloseStream() {
-  --streams_;
-  metrics_.AddStreams(-1);
+void Dispatcher::CloseStream(const std::shared_ptr<Connection>& stream) {
+  const std::lock_guard lock(streams_mutex_);
+  if (streams_.erase(stream) != 0) metrics_.AddStreams(-1);
+}
+
+void Dispatcher::Stop() {
+  background_.Stop();
+  std::unique_lock lock(streams_mutex_);
+  stopped_ = true;
+  const auto streams = streams_;
+  lock.unlock();
+  for (const auto& stream : streams) stream->End(netplay::EndReason::kWorldEnded, ShuttingDown());
 }
 
 }  // namespace tactus::rpc

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string_view>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
@@ -39,23 +40,26 @@ class Dispatcher {
   // Never blocks.
   void Serve(IncomingCall incoming);
 
-  // Each stream that is opened must be closed.
-  absl::Status OpenStream();
-  void CloseStream();
+  // Starts the stream, or ends it if there is no room. Either way it must be closed.
+  void OpenStream(const std::shared_ptr<Connection>& stream);
+  void CloseStream(const std::shared_ptr<Connection>& stream);
 
-  // Waits for the calls that are at the disk, and refuses those that would go there.
-  void Stop() { background_.Stop(); }
+  // Ends every stream. Waits for the calls that are at the disk, and refuses those that would go there.
+  void Stop();
 
  private:
   void Run(const IncomingCall& incoming, int64_t progress,
            std::function<void(const absl::Status&, int64_t)> finish);
   void RunOnce(const std::shared_ptr<const IncomingCall>& incoming, std::string_view request_id);
+  absl::Status AddStream(const std::shared_ptr<Connection>& stream);
   void Reply(const IncomingCall& incoming, const absl::Status& status);
 
   Host& host_;
   Metrics& metrics_;
   RequestLedger ledger_;
-  std::atomic<int64_t> streams_ = 0;
+  std::mutex streams_mutex_;
+  absl::flat_hash_set<std::shared_ptr<Connection>> streams_;
+  bool stopped_ = false;
   TaskPool background_;
 };
 

@@ -1,5 +1,6 @@
 #include "services/rpc/resources.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -10,6 +11,7 @@
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/world_view.h"
+#include "sim/ghosts/model/ghost_schema.h"
 
 namespace tactus::rpc {
 namespace {
@@ -78,6 +80,31 @@ void WriteFieldList(const ValueWriter& writer, const TypeInfo& record,
     described.set_deadline(options.deadline != DeadlineKind::kNone);
     described.mutable_enum_names()->Add(held->enum_names.begin(), held->enum_names.end());
     WriteFieldList(writer, *held, *described.mutable_fields());
+  }
+}
+
+void Write(SendRule rule, v1::SendRule& out) {
+  out.set_send_to(EnumNames(rule.audience)[static_cast<size_t>(rule.audience)]);
+  out.set_only_for(EnumNames(rule.mode)[static_cast<size_t>(rule.mode)]);
+}
+
+// Those of its lanes that can be quantised at all must agree.
+int32_t CommonSteps(std::span<const LaneRule> lanes) {
+  std::optional<uint32_t> steps;
+  for (const LaneRule& lane : lanes) {
+    if (lane.kind != LaneKind::kPlain) steps = steps.value_or(lane.steps) == lane.steps ? lane.steps : 0;
+  }
+  return static_cast<int32_t>(steps.value_or(0));
+}
+
+void WriteReplication(const GhostComponent& component, v1::RecordType& out) {
+  Write(component.send, *out.mutable_send());
+  for (v1::Field& described : *out.mutable_fields()) {
+    const FieldInfo& field = *component.type.FindField(described.name());
+    const std::span<const LaneRule> lanes = field.In(std::span(component.lanes));
+    Write(field.options.send, *described.mutable_send());
+    described.set_steps(CommonSteps(lanes));
+    described.set_interpolated(std::ranges::any_of(lanes, &LaneRule::interpolated));
   }
 }
 
@@ -168,6 +195,7 @@ v1::Entity DescribeEntity(std::string_view world, const WorldState& state, Entit
 v1::Schema DescribeSchema(std::string_view world, const Content& content) {
   v1::Schema schema;
   schema.set_name(NameOfWorld(world) + "/schema");
+  const Result<std::shared_ptr<const GhostSchema>> ghosts = GhostSchema::Create(content);
   for (const RecordType* type : content.game().types()) {
     v1::RecordType& described = *schema.add_types();
     described.set_name(type->name);
@@ -176,6 +204,8 @@ v1::Schema DescribeSchema(std::string_view world, const Content& content) {
     described.set_enableable(type->options.enableable);
     described.set_managed(type->options.managed);
     WriteFieldList(ValueWriter(content), *type, *described.mutable_fields());
+    if (const auto index = ghosts.ok() ? (*ghosts)->FindComponent(type->name) : std::nullopt)
+      WriteReplication((*ghosts)->components()[*index], described);
   }
   WritePrototypes(content, schema);
   return schema;

@@ -60,6 +60,8 @@ absl::Status CheckOptions(const ServerOptions& options) {
   if (std::min({worlds, streams, request_bytes, step_ticks, queued_calls, saves, log_entries}) < 1) {
     return absl::InvalidArgumentError("every limit must be at least 1");
   }
+  if (std::min(options.timeouts.hello, options.timeouts.stall).count() < 1)
+    return absl::InvalidArgumentError("every time-out must be at least 1 ms");
   return absl::OkStatus();
 }
 
@@ -68,7 +70,7 @@ HostOptions HostOptionsOf(const ServerOptions& options) {
   return {.threads = options.worker_threads == 0 ? cores : options.worker_threads,
           .world = {.simd = options.simd},
           .limits = options.limits,
-          .encode = rpc::EncodePlainGhosts};
+          .clients = {&rpc::ProtobufPlainEncoder(), options.timeouts, options.check_serializers}};
 }
 
 void EnableHealthAndReflection() {

@@ -8,6 +8,7 @@
 #include "services/content/scene_loader.h"
 #include "services/host/limits.h"
 #include "sim/ecs/game.h"
+#include "sim/netplay/host/host_time.h"
 
 namespace tactus {
 
@@ -23,6 +24,10 @@ struct ServerOptions {
   // As WorldOptions::simd.
   bool simd = true;
   Limits limits;
+  // For Play clients.
+  netplay::Timeouts timeouts;
+  // Compares a game's own ghost serializers with the generic path, and logs where they differ.
+  bool check_serializers = false;
 };
 
 // Hosts one game's worlds behind the gRPC API.

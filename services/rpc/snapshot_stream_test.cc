@@ -1,10 +1,10 @@
+#include <cmath>
 #include <list>
 #include <random>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/time/clock.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "services/rpc/test_client.h"
 
@@ -12,6 +12,19 @@ namespace tactus::testing {
 namespace {
 
 using absl::StrCat;
+
+void KeepWhatIsSent(v1::Entity& entity) {
+  auto& components = *entity.mutable_components();
+  components.erase("Secret");
+  for (const char* field : {"visible_to", "always_relevant", "priority", "since"})
+    components.at("Ghost").mutable_fields()->mutable_fields()->erase(field);
+  for (const auto& [name, steps] : {std::pair("Position", 256), std::pair("Velocity", 64)}) {
+    if (!components.contains(name)) continue;
+    auto& vector = components.at(name).mutable_fields()->mutable_fields()->at("value");
+    for (auto& axis : *vector.mutable_list_value()->mutable_values())
+      axis.set_number_value(std::floor(axis.number_value() * steps + 0.5) / steps);
+  }
+}
 
 class SnapshotStreamTest : public ServerTest {
  protected:
@@ -26,7 +39,7 @@ class SnapshotStreamTest : public ServerTest {
       entity.clear_name();
       entity.clear_display_name();
       entity.clear_paused();
-      entity.mutable_components()->erase("Secret");
+      KeepWhatIsSent(entity);
       ASSERT_TRUE(
           google::protobuf::util::MessageDifferencer::Equals(watcher.ghosts().at(entity.id()), entity))
           << entity.DebugString() << watcher.ghosts().at(entity.id()).DebugString();
@@ -68,11 +81,6 @@ class SnapshotStreamTest : public ServerTest {
       default:
         Step(static_cast<int>(n) + 1);
     }
-  }
-
-  void WaitForViewers(int count) {
-    while (Get("GetWorld", "{'name': 'worlds/w'}").viewer_count() != count)
-      absl::SleepFor(absl::Milliseconds(1));
   }
 };
 
@@ -152,13 +160,13 @@ TEST_F(SnapshotStreamTest, AStreamEndsAfterItsCountAndRefusesBadRequests) {
 }
 
 TEST_F(SnapshotStreamTest, ALargeWorldAndALongBufferFitAClientsDefaultLimits) {
-  Create(60'000);
+  Create(70'000);
   Update(1, StrCat("'components': {'Trail': {'items': [",
                    absl::StrJoin(std::vector<std::string>(65'536, "[1, 2]"), ","), "]}}"));
   Watcher watcher = Watch();
   EXPECT_GT(watcher.Next().value().ByteSizeLong(), 10 << 20);
   EXPECT_LT(watcher.largest_message(), 1 << 20);
-  EXPECT_EQ(watcher.ghosts().size(), 60'000);
+  EXPECT_EQ(watcher.ghosts().size(), 70'000);
   EXPECT_EQ(watcher.ghosts().at(1).components().at("Trail").items().values_size(), 65'536);
 }
 

@@ -37,6 +37,29 @@ absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<Code>(status.error_code()), status.error_message()};
 }
 
+absl::Status EndOf(const grpc::Status& status) {
+  return status.ok() ? absl::OutOfRangeError("the end") : FromGrpc(status);
+}
+
+template <class Client>
+absl::Status ReadToEnd(Client& client) {
+  while (true) {
+    if (const auto next = client.Next(); !next.ok()) return next.status();
+  }
+}
+
+// Joins the next part of a message to those before it, and says whether more follow.
+bool Join(const v1::PlayResponse& part, v1::PlayResponse& whole) {
+  const std::string packed = whole.snapshot().packed() + part.snapshot().packed();
+  const std::string schema = whole.welcome().schema() + part.welcome().schema();
+  const std::string content = whole.welcome().content() + part.welcome().content();
+  whole.MergeFrom(part);
+  if (part.has_snapshot()) whole.mutable_snapshot()->set_packed(packed);
+  if (part.has_welcome()) whole.mutable_welcome()->set_schema(schema);
+  if (part.has_welcome()) whole.mutable_welcome()->set_content(content);
+  return part.snapshot().more() || part.welcome().more();
+}
+
 const google::protobuf::MethodDescriptor& FindMethod(std::string_view name) {
   for (const char* service :
        {"", "tactus.v1.WorldService.", "tactus.v1.MarkerService.", "tactus.v1.SaveService."}) {
@@ -73,37 +96,97 @@ Watcher::~Watcher() { stream_->context.TryCancel(); }
 absl::StatusOr<v1::Snapshot> Watcher::Next() {
   v1::Snapshot whole;
   for (v1::Snapshot part; stream_->reader->Read(&part);) {
-    largest_message_ = std::max(largest_message_, part.ByteSizeLong());
+    Measure(part);
     whole.MergeFrom(part);
     if (part.more()) continue;
     whole.clear_more();
-    if (whole.full()) ghosts_.clear();
-    for (const int64_t id : whole.despawned()) EXPECT_EQ(ghosts_.erase(id), 1);
-    for (const v1::Ghost& ghost : whole.ghosts()) Apply(ghost);
+    Apply(whole);
     return whole;
   }
-  const absl::Status status = FromGrpc(stream_->reader->Finish());
-  return status.ok() ? absl::OutOfRangeError("the end") : status;
+  return EndOf(stream_->reader->Finish());
 }
 
-absl::Status Watcher::Drain() {
+absl::Status Watcher::Drain() { return ReadToEnd(*this); }
+
+struct Player::Stream {
+  std::unique_ptr<v1::PlayService::Stub> stub;
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>> call;
+};
+
+Player::Player(const std::string& address, const std::vector<std::string>& requests)
+    : stream_(std::make_unique<Stream>()) {
+  stream_->stub = v1::PlayService::NewStub(Connect(address));
+  stream_->context.set_deadline(absl::ToChronoTime(absl::Now() + absl::Seconds(50)));
+  stream_->call = stream_->stub->Play(&stream_->context);
+  for (const std::string& request : requests) Send(request);
+}
+
+Player::~Player() { stream_->context.TryCancel(); }
+
+void Player::Send(std::string_view json) {
+  v1::PlayRequest request;
+  Parse(json, request);
+  stream_->call->Write(request);
+}
+
+void Player::Close() { stream_->call->WritesDone(); }
+
+absl::StatusOr<v1::PlayResponse> Player::Next() {
+  v1::PlayResponse whole;
+  for (v1::PlayResponse part; stream_->call->Read(&part);) {
+    Measure(part);
+    if (Join(part, whole)) continue;
+    Apply(whole.snapshot().plain());
+    return whole;
+  }
+  return EndOf(stream_->call->Finish());
+}
+
+v1::PlaySnapshot Player::NextSnapshot() {
   while (true) {
-    if (const auto next = Next(); !next.ok()) return next.status();
+    if (const v1::PlayResponse next = Next().value(); next.has_snapshot()) return next.snapshot();
   }
 }
 
-void Watcher::Apply(const v1::Ghost& ghost) {
-  EXPECT_EQ(ghosts_.contains(ghost.id()), !ghost.spawned());
-  v1::Entity& entity = ghosts_[ghost.id()];
+absl::Status Player::Drain() { return ReadToEnd(*this); }
+
+v1::Pong Player::Sync() {
+  Send("{'ping': {'client_time': 42}}");
+  while (true) {
+    if (const v1::PlayResponse next = Next().value(); next.has_pong()) return next.pong();
+  }
+}
+
+void GhostMirror::Measure(const Message& message) {
+  largest_message_ = std::max(largest_message_, message.ByteSizeLong());
+}
+
+void GhostMirror::Apply(const v1::Snapshot& snapshot) {
+  if (snapshot.full()) {
+    ghosts_.clear();
+    hidden_.clear();
+  }
+  for (const auto* gone : {&snapshot.despawned(), &snapshot.left_view()}) {
+    for (const int64_t id : *gone) EXPECT_EQ(ghosts_.erase(id) + hidden_.erase(id), 1);
+  }
+  for (const v1::Ghost& ghost : snapshot.ghosts()) Apply(ghost);
+}
+
+void GhostMirror::Apply(const v1::Ghost& ghost) {
+  auto& known =
+      ghost.kind() != v1::Ghost::KIND_UNSPECIFIED || hidden_.contains(ghost.id()) ? hidden_ : ghosts_;
+  EXPECT_EQ(known.contains(ghost.id()), !ghost.spawned());
+  v1::Entity& entity = known[ghost.id()];
   entity.set_id(ghost.id());
   if (ghost.spawned()) entity.set_prototype(ghost.prototype());
   auto& components = *entity.mutable_components();
+  for (const std::string& name : ghost.removed_components()) EXPECT_EQ(components.erase(name), 1);
   for (const auto& [name, change] : ghost.components()) {
     if (change.has_items()) components[name].clear_items();
     components[name].MergeFrom(change);
   }
   for (const auto& [name, items] : ghost.more_items()) components.at(name).mutable_items()->MergeFrom(items);
-  for (const std::string& name : ghost.removed_components()) EXPECT_EQ(components.erase(name), 1);
 }
 
 void ServerTest::Restart() {
@@ -133,6 +216,11 @@ v1::World ServerTest::Create(int count, std::string_view extra) {
 
 v1::World ServerTest::Step(int ticks) {
   return Get("StepWorld", absl::StrCat("{'name': 'worlds/w', 'ticks': ", ticks, "}"));
+}
+
+void ServerTest::WaitForViewers(int count) {
+  while (Get("GetWorld", "{'name': 'worlds/w'}").viewer_count() != count)
+    absl::SleepFor(absl::Milliseconds(1));
 }
 
 std::vector<v1::Entity> ServerTest::List(std::string_view filters) {

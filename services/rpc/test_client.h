@@ -13,6 +13,7 @@
 #include "absl/time/time.h"
 #include "services/rpc/server.h"
 #include "services/store/test_support.h"
+#include "tactus/v1/play_service.pb.h"
 #include "tactus/v1/resources.pb.h"
 
 namespace grpc {
@@ -21,8 +22,28 @@ class Channel;
 
 namespace tactus::testing {
 
-// One StreamSnapshots call, which builds up the ghosts as a client would. It has its own connection.
-class Watcher {
+// Builds up PLAIN ghosts as a client would.
+class GhostMirror {
+ public:
+  // With only their id, prototype and components. Singletons and seats are apart.
+  const std::map<int64_t, v1::Entity>& ghosts() const { return ghosts_; }
+  const std::map<int64_t, v1::Entity>& hidden() const { return hidden_; }
+  size_t largest_message() const { return largest_message_; }
+
+ protected:
+  void Apply(const v1::Snapshot& snapshot);
+  void Measure(const google::protobuf::Message& message);
+
+ private:
+  void Apply(const v1::Ghost& ghost);
+
+  std::map<int64_t, v1::Entity> ghosts_;
+  std::map<int64_t, v1::Entity> hidden_;
+  size_t largest_message_ = 0;
+};
+
+// One StreamSnapshots call. It has its own connection.
+class Watcher : public GhostMirror {
  public:
   Watcher(const std::string& address, std::string_view json);
   ~Watcher();
@@ -33,18 +54,33 @@ class Watcher {
   // Reads to the end of the stream.
   absl::Status Drain();
 
-  // With only their id, prototype and components.
-  const std::map<int64_t, v1::Entity>& ghosts() const { return ghosts_; }
-  size_t largest_message() const { return largest_message_; }
+ private:
+  struct Stream;
+
+  std::unique_ptr<Stream> stream_;
+};
+
+// One Play call. It has its own connection, and acknowledges nothing by itself.
+class Player : public GhostMirror {
+ public:
+  // Sends these requests first.
+  Player(const std::string& address, const std::vector<std::string>& requests);
+  ~Player();
+
+  void Send(std::string_view json);
+  void Close();
+  // A whole Welcome, snapshot or Pong, with its parts joined. It ends as Watcher::Next does.
+  absl::StatusOr<v1::PlayResponse> Next();
+  // Skips other messages.
+  v1::PlaySnapshot NextSnapshot();
+  absl::Status Drain();
+  // Returns once the server has taken all that was sent.
+  v1::Pong Sync();
 
  private:
   struct Stream;
 
-  void Apply(const v1::Ghost& ghost);
-
   std::unique_ptr<Stream> stream_;
-  std::map<int64_t, v1::Entity> ghosts_;
-  size_t largest_message_ = 0;
 };
 
 class ServerTest : public ::testing::Test {
@@ -74,6 +110,7 @@ class ServerTest : public ::testing::Test {
   v1::World Step(int ticks);
   // The entities of worlds/w over all pages. `filters` is members of a JSON object.
   std::vector<v1::Entity> List(std::string_view filters = "");
+  void WaitForViewers(int count);
   Watcher Watch(std::string_view json = "{'name': 'worlds/w'}") { return {server_->address(), json}; }
 
   ServerOptions options_{

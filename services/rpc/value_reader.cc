@@ -267,6 +267,16 @@ absl::StatusOr<EntityProtoId> ReadPrototypeId(const Content& content, std::strin
   return EntityProtoId::FromHash(hash);
 }
 
+absl::StatusOr<std::vector<Lane>> ReadRecord(std::string_view what, const Content& content,
+                                             const RecordType& type, const Struct& fields) {
+  v1::Component component;
+  *component.mutable_fields() = fields;
+  Patch patch{.type = &type, .lanes = type.defaults};
+  const Status status = Reader(content).ReadPatch(component, patch).Within(std::string(what));
+  if (!status.ok()) return absl::InvalidArgumentError(status.message());
+  return std::move(patch.lanes);
+}
+
 absl::StatusOr<std::vector<Patch>> ReadPatches(const Content& content, const ComponentMap& components) {
   std::vector<Patch> patches;
   for (const auto& [name, component] : components) {

@@ -21,6 +21,9 @@ absl::StatusOr<Box> ReadBox(std::string_view what, const v1::Box& box);
 
 absl::StatusOr<const RecordType*> ReadComponentType(const Content& content, std::string_view name);
 absl::StatusOr<EntityProtoId> ReadPrototypeId(const Content& content, std::string_view id);
+// Fields that are left out take their defaults.
+absl::StatusOr<std::vector<Lane>> ReadRecord(std::string_view what, const Content& content,
+                                             const RecordType& type, const google::protobuf::Struct& fields);
 // In order of name.
 absl::StatusOr<std::vector<Patch>> ReadPatches(const Content& content, const ComponentMap& components);
 

@@ -2,7 +2,6 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/schema/codec.h"
-#include "sim/math/angle.h"
 #include "sim/math/text.h"
 
 namespace tactus::rpc {
@@ -10,17 +9,10 @@ namespace {
 
 using google::protobuf::Value;
 
-bool FitsDouble(Lane lane) { return lane > -kExactDoubleLimit && lane < kExactDoubleLimit; }
-
-void WriteInteger(Lane lane, bool is_signed, Value& out) {
-  if (FitsDouble(lane) && (is_signed || lane >= 0)) return out.set_number_value(static_cast<double>(lane));
-  out.set_string_value(is_signed ? Concat(lane) : Concat(static_cast<uint64_t>(lane)));
-}
-
-void WriteFixed(Lane lane, Value& out) {
-  const Fixed value = Fixed::FromRaw(lane);
-  if (FitsDouble(lane)) return out.set_number_value(value.ToDouble());
-  out.set_string_value(ToString(value));
+void WriteNumber(TypeKind kind, Lane lane, Value& out) {
+  if (const std::optional<double> number = ExactNumber(kind, lane)) return out.set_number_value(*number);
+  if (kind == TypeKind::kFixed) return out.set_string_value(ToString(Fixed::FromRaw(lane)));
+  out.set_string_value(kind == TypeKind::kSigned ? Concat(lane) : Concat(static_cast<uint64_t>(lane)));
 }
 
 // Null stands for what has no name, such as a ProtoId that was never set.
@@ -38,18 +30,18 @@ void ValueWriter::Write(const TypeInfo& type, std::span<const Lane> lanes, Value
     case TypeKind::kSigned:
     case TypeKind::kUnsigned:
     case TypeKind::kEntity:
-      return WriteInteger(lanes[0], type.kind == TypeKind::kSigned, out);
-    case TypeKind::kEnum:
-      if (static_cast<uint64_t>(lanes[0]) >= type.enum_names.size()) return WriteInteger(lanes[0], true, out);
-      return WriteName(type.enum_names[lanes[0]], out);
     case TypeKind::kFixed:
-      return WriteFixed(lanes[0], out);
+    case TypeKind::kAngle:
+      return WriteNumber(type.kind, lanes[0], out);
+    case TypeKind::kEnum:
+      if (static_cast<uint64_t>(lanes[0]) >= type.enum_names.size())
+        return WriteNumber(TypeKind::kSigned, lanes[0], out);
+      return WriteName(type.enum_names[lanes[0]], out);
     case TypeKind::kVec2:
     case TypeKind::kVec3:
-      for (const Lane lane : lanes) WriteFixed(lane, *out.mutable_list_value()->add_values());
+      for (const Lane lane : lanes)
+        WriteNumber(TypeKind::kFixed, lane, *out.mutable_list_value()->add_values());
       return;
-    case TypeKind::kAngle:
-      return out.set_number_value(static_cast<double>(lanes[0]) * 360 / Angle::kUnitsPerTurn);
     case TypeKind::kTimeSpan:
       return out.set_string_value(ToString(TimeSpan::FromRaw(lanes[0])));
     case TypeKind::kProtoId:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -9,12 +10,24 @@
 #include "google/protobuf/struct.pb.h"
 #include "sim/ecs/content.h"
 #include "sim/ecs/schema/type_info.h"
+#include "sim/math/angle.h"
+#include "sim/math/fixed.h"
 #include "tactus/v1/resources.pb.h"
 
 namespace tactus::rpc {
 
 // A double holds every whole number below this exactly.
 inline constexpr int64_t kExactDoubleLimit = int64_t{1} << 53;
+
+// A lane as the number that the API gives for it. Empty for other kinds, and if only text can hold it.
+inline std::optional<double> ExactNumber(TypeKind kind, Lane lane) {
+  if (lane <= -kExactDoubleLimit || lane >= kExactDoubleLimit) return std::nullopt;
+  if (kind == TypeKind::kFixed) return Fixed::FromRaw(lane).ToDouble();
+  if (kind == TypeKind::kAngle) return static_cast<double>(lane) * 360 / Angle::kUnitsPerTurn;
+  const bool is_unsigned = kind == TypeKind::kUnsigned || kind == TypeKind::kEntity;
+  if (kind == TypeKind::kSigned || (is_unsigned && lane >= 0)) return static_cast<double>(lane);
+  return std::nullopt;
+}
 
 using ComponentMap = google::protobuf::Map<std::string, v1::Component>;
 

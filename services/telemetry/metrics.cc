@@ -39,7 +39,7 @@ struct Metrics::Series {
       Counters("tactus_skipped_ticks_total", "Ticks' worth of real time that worlds gave up catching up.")
           .Add({});
   prometheus::Histogram& encodings =
-      Durations("tactus_snapshot_encode_duration_seconds", "Time to encode a snapshot for all who share it.");
+      Durations("tactus_snapshot_encode_duration_seconds", "Time to encode one state for all its clients.");
   prometheus::Counter& snapshot_bytes =
       Counters("tactus_snapshot_bytes_total", "Bytes of snapshots written to streams.").Add({});
   prometheus::Counter& dropped_log_entries =
@@ -49,7 +49,16 @@ struct Metrics::Series {
   prometheus::Family<prometheus::Gauge>& worlds = Gauges("tactus_worlds", "Worlds, by state.");
   prometheus::Gauge& entities =
       Gauges("tactus_entities", "Entities in all worlds that have not failed.").Add({});
-  prometheus::Gauge& streams = Gauges("tactus_streams", "Open snapshot streams.").Add({});
+  prometheus::Gauge& streams = Gauges("tactus_streams", "Open StreamSnapshots and Play streams.").Add({});
+  prometheus::Gauge& play_clients =
+      Gauges("tactus_play_clients", "Play streams that have not ended.").Add({});
+  prometheus::Family<prometheus::Counter>& disconnects =
+      Counters("tactus_play_disconnects_total", "Play streams that ended, by reason.");
+  prometheus::Counter& late_inputs =
+      Counters("tactus_late_inputs_total", "Inputs that came after their tick had run.").Add({});
+  prometheus::Counter& dropped_inputs =
+      Counters("tactus_dropped_inputs_total", "Inputs that were too far ahead, or for another epoch.")
+          .Add({});
   std::unique_ptr<prometheus::Exposer> exposer;
 };
 
@@ -87,6 +96,12 @@ void Metrics::RecordSnapshotEncoding(std::chrono::nanoseconds duration) {
 void Metrics::RecordSnapshotBytes(int64_t bytes) { series_->snapshot_bytes.Increment(bytes); }
 void Metrics::RecordDroppedLogEntries(int64_t count) { series_->dropped_log_entries.Increment(count); }
 
+void Metrics::RecordLateInput() { series_->late_inputs.Increment(); }
+void Metrics::RecordDroppedInput() { series_->dropped_inputs.Increment(); }
+void Metrics::RecordDisconnect(std::string_view reason) {
+  series_->disconnects.Add({{"reason", std::string(reason)}}).Increment();
+}
+
 void Metrics::RecordRpc(std::string_view method, absl::StatusCode code) {
   series_->rpcs.Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}}).Increment();
 }
@@ -96,5 +111,6 @@ void Metrics::AddWorlds(std::string_view state, int64_t change) {
 }
 void Metrics::AddEntities(int64_t change) { series_->entities.Increment(change); }
 void Metrics::AddStreams(int64_t change) { series_->streams.Increment(change); }
+void Metrics::AddPlayClients(int64_t change) { series_->play_clients.Increment(change); }
 
 }  // namespace tactus

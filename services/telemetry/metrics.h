@@ -29,12 +29,16 @@ class Metrics {
   void RecordSnapshotEncoding(std::chrono::nanoseconds duration);
   void RecordSnapshotBytes(int64_t bytes);
   void RecordDroppedLogEntries(int64_t count);
+  void RecordLateInput();
+  void RecordDroppedInput();
+  void RecordDisconnect(std::string_view reason);
   void RecordRpc(std::string_view method, absl::StatusCode code);
 
   // Each takes the change in a total. `state` is "running", "paused" or "failed".
   void AddWorlds(std::string_view state, int64_t change);
   void AddEntities(int64_t change);
   void AddStreams(int64_t change);
+  void AddPlayClients(int64_t change);
 
  private:
   struct Series;

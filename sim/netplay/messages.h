@@ -126,6 +126,8 @@ struct SnapshotPart {
   std::vector<Event> events;
   // In the last part: how many were lost, because the client fell behind or a frame had too many.
   int64_t missed_events = 0;
+  // For PLAIN: this client's own bytes, with its events. They go before `plain`, which can be null.
+  std::string plain_head;
 };
 
 // Where the world's clock was when this was sent. After the first Welcome, it can come between any two

@@ -6,13 +6,25 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <vector>
 
-#include "services/host/viewer.h"
 #include "sim/ecs/frame_report.h"
 
-namespace tactus {
+namespace tactus::netplay {
 
-// A world's newest events for players, kept for viewers that skip frames.
+struct TimedEvent {
+  int64_t tick = 0;
+  std::optional<PlayerId> recipient;
+  RecordValue value;
+};
+
+// What goes with one client's snapshot.
+struct EventBatch {
+  std::vector<std::shared_ptr<const TimedEvent>> events;
+  int64_t missed = 0;
+};
+
+// A world's newest events for players, kept for clients that skip frames.
 class EventHistory {
  public:
   static constexpr size_t kMaxEvents = 2 * FrameReport::kMaxEvents;
@@ -40,15 +52,16 @@ class EventHistory {
   // What is forgotten counts as missed.
   void Forget() { events_.clear(); }
 
-  // Adds the events between two marks that are for everyone, or for `player`.
-  void Collect(Mark from, Mark to, std::optional<PlayerId> player, Snapshot& snapshot) const {
+  // The events between two marks that are for everyone, or for `player`.
+  EventBatch Collect(Mark from, Mark to, std::optional<PlayerId> player) const {
     const int64_t oldest = end_.recorded - std::ssize(events_);
     const int64_t first = std::clamp(oldest, from.recorded, to.recorded);
-    snapshot.missed_events = first - from.recorded + to.dropped - from.dropped;
+    EventBatch batch{.missed = first - from.recorded + to.dropped - from.dropped};
     for (int64_t i = first; i < to.recorded; ++i) {
       const std::shared_ptr<const TimedEvent>& event = events_[i - oldest];
-      if (!event->recipient || event->recipient == player) snapshot.events.push_back(event);
+      if (!event->recipient || event->recipient == player) batch.events.push_back(event);
     }
+    return batch;
   }
 
  private:
@@ -56,4 +69,4 @@ class EventHistory {
   Mark end_;
 };
 
-}  // namespace tactus
+}  // namespace tactus::netplay

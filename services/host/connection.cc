@@ -1,0 +1,172 @@
+#include "services/host/connection.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "services/host/hosted_world.h"
+
+namespace tactus {
+namespace {
+
+using netplay::EndReason;
+using netplay::Session;
+
+struct ReasonFacts {
+  std::string_view label;
+  absl::StatusCode code;
+};
+
+const ReasonFacts& FactsOf(EndReason reason) {
+  using enum absl::StatusCode;
+  static constexpr std::array<ReasonFacts, 10> kFacts = {{{"left", kOk},
+                                                          {"gone", kCancelled},
+                                                          {"bad_message", kInvalidArgument},
+                                                          {"wrong_types", kFailedPrecondition},
+                                                          {"too_fast", kResourceExhausted},
+                                                          {"no_hello", kDeadlineExceeded},
+                                                          {"not_reading", kDeadlineExceeded},
+                                                          {"not_acknowledging", kDeadlineExceeded},
+                                                          {"refused", kFailedPrecondition},
+                                                          {"world_ended", kUnavailable}}};
+  return kFacts[static_cast<size_t>(reason)];
+}
+
+}  // namespace
+
+Connection::Connection(const HostContext& context, FindWorld find_world, Transport& transport,
+                       Session session)
+    : context_(context),
+      find_world_(std::move(find_world)),
+      transport_(transport),
+      session_(std::move(session)) {
+  if (!session_.watching()) context_.metrics.AddPlayClients(1);
+}
+
+template <class Fn>
+void Connection::Update(Fn change) {
+  Lock lock(mutex_);
+  const netplay::HostTime was_due = session_.SnapshotDue();
+  change();
+  // A client that keeps up has nothing due until the next frame, and so never wakes its world.
+  if (const netplay::HostTime due = session_.SnapshotDue(); due < was_due && world_ != nullptr)
+    context_.workers.Wake(*world_, std::max(Instant(due), context_.clock.Now()));
+  Proceed(lock);
+}
+
+void Connection::Start() { context_.encoders.Wake(*this, TakeTurn()); }
+
+Instant Connection::TakeTurn() {
+  Lock lock(mutex_);
+  Proceed(lock);
+  if (finished_) return kNever;
+  const Instant now = context_.clock.Now();
+  return std::min(Instant(session_.deadline()), now + context_.clients.timeouts.stall);
+}
+
+void Connection::Receive(netplay::ClientMessage message) {
+  std::optional<netplay::InputFate> fate;
+  Update([&] { fate = session_.Receive(std::move(message), ToHostTime(context_.clock.Now())); });
+  if (fate == netplay::InputFate::kLate) context_.metrics.RecordLateInput();
+  if (fate == netplay::InputFate::kDropped) context_.metrics.RecordDroppedInput();
+}
+
+void Connection::ReceiveClose() {
+  Update([&] { session_.ReceiveClose(); });
+}
+
+void Connection::OnWritten() {
+  Update([&] { session_.OnWritten(); });
+}
+
+void Connection::End(EndReason reason, const absl::Status& status) {
+  Update([&] { EndLocked(reason, status); });
+}
+
+void Connection::EndLocked(EndReason reason, const absl::Status& status) {
+  if (session_.ending()) return;
+  end_code_ = status.code();
+  session_.End({reason, std::string(status.message())});
+}
+
+std::shared_ptr<const Content> Connection::content() {
+  const Lock lock(mutex_);
+  return session_.world().content;
+}
+
+bool Connection::has_ended() {
+  const Lock lock(mutex_);
+  return session_.ending().has_value();
+}
+
+Connection::Wish Connection::SetWorld(const netplay::WorldStatus& world) {
+  Lock lock(mutex_);
+  const bool first = session_.world().content == nullptr;
+  session_.SetWorld(world);
+  if (first) Proceed(lock);  // It can read again.
+  return {Instant(session_.SnapshotDue()), session_.input_tick()};
+}
+
+std::optional<std::vector<Lane>> Connection::TakeInput(int64_t tick) {
+  const Lock lock(mutex_);
+  return session_.TakeInput(tick);
+}
+
+std::optional<netplay::SnapshotOrder> Connection::TakeOrder(netplay::Version version, int64_t input_tick) {
+  const Lock lock(mutex_);
+  return session_.TakeOrder(version, input_tick, ToHostTime(context_.clock.Now()));
+}
+
+void Connection::Deliver(netplay::Shipment shipment) {
+  Update([&] { session_.Deliver(std::move(shipment)); });
+}
+
+void Connection::Proceed(Lock& lock) {
+  if (std::exchange(proceeding_, true)) return;
+  while (!finished_) {
+    if (session_.hello() && !session_.ending() && !std::exchange(sought_world_, true)) Join(lock);
+    std::optional<Session::Action> action = session_.NextAction(ToHostTime(context_.clock.Now()));
+    // Before the client hears of the end, so that its seat is free if it comes straight back.
+    if (session_.ending() && !std::exchange(left_, true)) Leave();
+    if (!action) break;
+    finished_ = std::holds_alternative<netplay::Ending>(*action);
+    lock.unlock();
+    Perform(*std::move(action));
+    lock.lock();
+  }
+  proceeding_ = false;
+}
+
+void Connection::Join(Lock& lock) {
+  lock.unlock();
+  const absl::StatusOr<std::shared_ptr<HostedWorld>> world = find_world_(hello().world);
+  lock.lock();
+  if (!world.ok()) return EndLocked(EndReason::kRefused, world.status());
+  world_ = *world;
+  const absl::Status posted = world_->Post([client = self()](WorldRunner& runner) { runner.Admit(client); });
+  if (!posted.ok()) EndLocked(EndReason::kRefused, posted);
+}
+
+void Connection::Leave() {
+  if (!session_.watching()) {
+    context_.metrics.AddPlayClients(-1);
+    context_.metrics.RecordDisconnect(FactsOf(session_.ending()->reason).label);
+  }
+  if (world_ == nullptr) return;
+  std::exchange(world_, nullptr)->Enqueue([client = self()](WorldRunner& runner) {
+    runner.Release(*client);
+  });
+}
+
+void Connection::Perform(Session::Action action) {
+  if (auto* message = std::get_if<netplay::ServerMessage>(&action))
+    return transport_.Write(std::move(*message));
+  if (std::holds_alternative<Session::Read>(action)) return transport_.Read();
+  if (std::holds_alternative<Session::Abort>(action)) return transport_.Abort();
+  const auto& [reason, message] = std::get<netplay::Ending>(action);
+  context_.encoders.Wake(*this);  // So that the scheduler lets go of it.
+  transport_.Finish({end_code_.value_or(FactsOf(reason).code), message});
+}
+
+}  // namespace tactus

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "services/host/host_context.h"
+#include "services/host/scheduler.h"
+#include "sim/netplay/host/session.h"
+
+namespace tactus {
+
+class HostedWorld;
+
+// One client's stream, as gRPC or a WebSocket carries it. Calls come one at a time, and none may block.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  // Answer with Connection::Receive, ReceiveClose or End.
+  virtual void Read() = 0;
+  // Answer with Connection::OnWritten, even if it fails.
+  virtual void Write(netplay::ServerMessage message) = 0;
+  // Makes the write that is in flight fail.
+  virtual void Abort() = 0;
+  // The last call. No write is in flight.
+  virtual void Finish(const absl::Status& status) = 0;
+};
+
+// Joins a Session to its transport, its world and the clock. Safe from any thread. As a job, it only
+// watches the session's deadlines.
+class Connection final : public Job {
+ public:
+  using FindWorld = std::function<absl::StatusOr<std::shared_ptr<HostedWorld>>(std::string_view id)>;
+
+  // What a connection makes of a world's newest state.
+  struct Wish {
+    Instant due = kNever;
+    int64_t input_tick = 0;
+  };
+
+  // The transport must last until its Finish.
+  Connection(const HostContext& context, FindWorld find_world, Transport& transport,
+             netplay::Session session);
+
+  // For the transport.
+
+  void Start();
+  void Receive(netplay::ClientMessage message);
+  void ReceiveClose();
+  void OnWritten();
+  // Only the first reason counts.
+  void End(netplay::EndReason reason, const absl::Status& status);
+  // That of its world. Null until it has joined one.
+  std::shared_ptr<const Content> content();
+
+  // For the world's thread.
+
+  const netplay::Hello& hello() const { return *session_.hello(); }
+  bool takes_seat() const { return !session_.watching() && hello().player; }
+  bool has_ended();
+  Wish SetWorld(const netplay::WorldStatus& world);
+  std::optional<std::vector<Lane>> TakeInput(int64_t tick);
+
+  // For an encoder's thread. These are as in Session.
+
+  std::optional<netplay::SnapshotOrder> TakeOrder(netplay::Version version, int64_t input_tick);
+  netplay::SnapshotMaker& maker() { return session_.maker(); }
+  void Deliver(netplay::Shipment shipment);
+
+  Instant TakeTurn() override;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  // Changes the session under the lock, and then does whatever follows from that.
+  template <class Fn>
+  void Update(Fn change);
+  void Proceed(Lock& lock);
+  void Join(Lock& lock);
+  void Leave();
+  void Perform(netplay::Session::Action action);
+  void EndLocked(netplay::EndReason reason, const absl::Status& status);
+  std::shared_ptr<Connection> self() { return std::static_pointer_cast<Connection>(shared_from_this()); }
+
+  const HostContext& context_;
+  const FindWorld find_world_;
+  Transport& transport_;
+
+  std::mutex mutex_;
+  netplay::Session session_;
+  // Set if the host ended it, and not the session's own rules.
+  std::optional<absl::StatusCode> end_code_;
+  // From its Hello to its end.
+  std::shared_ptr<HostedWorld> world_;
+  bool sought_world_ = false;
+  bool left_ = false;
+  bool finished_ = false;
+  // A thread is in Proceed, and will see any change.
+  bool proceeding_ = false;
+};
+
+// Between the host's clock and the one that sessions keep. kNever and kNoTime match.
+inline netplay::HostTime ToHostTime(Instant instant) { return instant.time_since_epoch(); }
+
+}  // namespace tactus

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/ecs/content.h"
+#include "sim/ghosts/codec/section_writer.h"
+#include "sim/ghosts/model/ghost_snapshot.h"
+#include "sim/netplay/host/event_history.h"
+
+namespace tactus::netplay {
+
+// A part of a message is closed once it passes this size. gRPC's clients take 4 MiB by default.
+inline constexpr size_t kPartBytes = size_t{512} << 10;
+
+// What one client is to be told.
+struct PlainChange {
+  const Content& content;
+  int64_t epoch = 0;
+  // Null for the full state.
+  const GhostSnapshot* baseline = nullptr;
+  const GhostSnapshot& snapshot;
+  const GhostFates& fates;
+};
+
+// Writes PLAIN snapshots in a transport's own form. It is called on several threads at once.
+class PlainEncoder {
+ public:
+  virtual ~PlainEncoder() = default;
+
+  // In parts, which all clients with the same change share.
+  virtual std::vector<std::string> EncodeGhosts(const PlainChange& change) const = 0;
+  // One client's own bytes for each message: at least one, and at least one for each part of the ghosts.
+  virtual std::vector<std::string> EncodeHeads(const PlainChange& change, size_t ghost_parts,
+                                               const EventBatch& events) const = 0;
+};
+
+}  // namespace tactus::netplay

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/ecs/content.h"
+#include "sim/netplay/host/host_time.h"
+#include "sim/netplay/host/input_queue.h"
+#include "sim/netplay/host/snapshot_maker.h"
+#include "sim/netplay/messages.h"
+
+namespace tactus::netplay {
+
+// Names a state.
+struct Version {
+  int64_t epoch = 0;
+  uint64_t frame = 0;
+
+  friend bool operator==(Version, Version) = default;
+};
+
+// Where a world is.
+struct WorldStatus {
+  std::shared_ptr<const Content> content;
+  Version version;
+  int64_t tick = 0;
+  // When its next tick is due, or kNoTime while it is paused.
+  HostTime next_tick = kNoTime;
+};
+
+enum class EndReason : uint8_t {
+  kLeft,  // The client closed its side, or has had all that it asked for.
+  kGone,
+  kBadMessage,
+  kWrongTypes,
+  kTooFast,
+  kNoHello,
+  kNotReading,
+  kNotAcknowledging,
+  kRefused,  // The host has no such world, or no seat or room for it.
+  kWorldEnded,
+};
+
+struct Ending {
+  EndReason reason = EndReason::kLeft;
+  std::string message;
+};
+
+// A client that only listens. It takes no seat, gets no Welcome, and is never dropped for being slow.
+struct Watch {
+  // Whose eyes it sees with, and how.
+  Hello hello;
+  // It gets at most one snapshot in each such period of the clock.
+  HostTime period{};
+  // 0 for no end.
+  uint64_t max_snapshots = 0;
+};
+
+// The host's rules for one client. It has no socket, clock or lock: messages and the time go in, and
+// things for the transport to do come out.
+class Session {
+ public:
+  // Receive the client's next message.
+  struct Read {};
+  // Cut the stream without a word, since the client does not take the write that is in flight.
+  struct Abort {};
+  // A ServerMessage is to be written, and an Ending closes the stream. Nothing follows an Ending.
+  using Action = std::variant<Read, ServerMessage, Abort, Ending>;
+
+  // `types_hash` is the game's ReplicatedTypesHash.
+  Session(const Timeouts& timeouts, uint64_t types_hash, HostTime now);
+  Session(const Timeouts& timeouts, const Watch& watch);
+
+  // For the transport.
+
+  // Call until it gives nothing, after every other call. At most one read and one write are in flight.
+  std::optional<Action> NextAction(HostTime now);
+  // Answers a Read. Gives what became of the message's input, if it had one.
+  std::optional<InputFate> Receive(ClientMessage message, HostTime now);
+  // Answers a Read: the client will send no more.
+  void ReceiveClose();
+  void OnWritten();
+  // Only the first reason counts.
+  void End(Ending ending);
+  const std::optional<Ending>& ending() const { return ending_; }
+  // When to call NextAction even if nothing else happens, or kNoTime. A new deadline is never less than
+  // Timeouts::stall away.
+  HostTime deadline() const;
+
+  // For the world.
+
+  bool watching() const { return watching_; }
+  // Once this is set, the host finds the world and the seat, and then calls SetWorld.
+  const std::optional<Hello>& hello() const { return hello_; }
+  // Call whenever any of it has changed.
+  void SetWorld(const WorldStatus& world);
+  const WorldStatus& world() const { return world_; }
+  // For the step that reaches `tick`.
+  std::optional<std::vector<Lane>> TakeInput(int64_t tick) { return inputs_.Take(tick); }
+  int64_t input_tick() const { return inputs_.applied_tick(); }
+
+  // For whoever encodes.
+
+  // When the client should get a snapshot of the world as it is now. kNoTime if it has no room for one, or
+  // there is nothing to tell it.
+  HostTime SnapshotDue() const { return DueFor(world_.version); }
+  // Empty unless a snapshot of this state is due. `input_tick` is as it was in that state.
+  std::optional<SnapshotOrder> TakeOrder(Version version, int64_t input_tick, HostTime now);
+  // Between TakeOrder and Deliver, another thread can use this while the session goes on.
+  SnapshotMaker& maker() { return *maker_; }
+  void Deliver(Shipment shipment);
+
+ private:
+  void Accept(Hello hello);
+  bool TakeToken(HostTime now);
+  Status Acknowledge(uint64_t sequence);
+  Status Apply(ClientMessage& message, std::optional<InputFate>& fate);
+  void CheckDeadlines(HostTime now);
+  std::optional<ServerMessage> NextMessage(HostTime now);
+  Pong MakePong(Ping ping, HostTime now) const;
+  HostTime DueFor(Version version) const;
+  HostTime tick_length() const;
+  bool paused() const { return world_.next_tick == kNoTime; }
+  bool window_is_full() const;
+
+  const Timeouts timeouts_;
+  const bool watching_;
+  uint64_t types_hash_ = 0;
+  HostTime period_{};
+  std::optional<Hello> hello_;
+  std::optional<SnapshotMaker> maker_;
+  WorldStatus world_;
+  PlayLimits limits_;
+  std::optional<Ending> ending_;
+
+  // The transport.
+  enum class Reading : uint8_t { kIdle, kInFlight, kClosed };
+  Reading reading_ = Reading::kIdle;
+  bool writing_ = false;
+  bool writing_last_part_ = false;
+  bool welcomed_ = false;
+  bool finished_ = false;
+  HostTime hello_deadline_ = kNoTime;
+  HostTime write_deadline_ = kNoTime;
+  HostTime window_deadline_ = kNoTime;
+  HostTime abort_deadline_ = kNoTime;
+  bool abort_is_set_ = false;
+  // What is left of one shipment.
+  std::deque<ServerMessage> outbox_;
+
+  // What the client has said.
+  View view_;
+  InputQueue inputs_;
+  std::optional<Ping> ping_;
+  bool wants_full_ = false;
+  // When it will have no message counted against its rate.
+  HostTime rate_debt_until_{};
+
+  // The last snapshot at each stage. One is sent once the transport has its last part.
+  uint64_t ordered_ = 0;
+  uint64_t sent_ = 0;
+  uint64_t acknowledged_ = 0;
+  uint64_t written_ = 0;
+  // The stream ends once this one is written.
+  std::optional<uint64_t> last_;
+
+  Version ordered_version_;
+  // Another snapshot of that state would tell the client more.
+  bool has_more_to_tell_ = false;
+  HostTime next_period_{};
+  HostTime next_repeat_{};
+  HostTime next_full_{};
+};
+
+}  // namespace tactus::netplay
