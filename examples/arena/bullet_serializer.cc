@@ -29,22 +29,12 @@ void CopyBullets(const GhostChunk& chunk) {
                  [rows](size_t i) { return static_cast<Lane>(rows[i].shooter.value_or(Entity()).id()); });
 }
 
-void WriteBullets(SectionWriter& writer, size_t /*member*/) {
-  // A scene can ask for more of a Ghost than its mode.
-  const GhostLayout::Part* ghost = writer.layout().FindPart("Ghost");
-  const GhostComponent* constant = ghost != nullptr && ghost->column_count == 1 ? ghost->component : nullptr;
-  while (writer.fields_left() > 0) {
-    &writer.next_component() == constant ? writer.WriteUnchangedField() : writer.WriteField();
-  }
-}
-
 }  // namespace
 
 GhostSerializer BulletSerializer() {
   return {.ghost_type = GhostTypeHash("Bullet"),
           .order = {{&TypeOf<Position>(), &TypeOf<Velocity>(), &TypeOf<Projectile>()}},
-          .pre_serialize = CopyBullets,
-          .serialize = WriteBullets};
+          .pre_serialize = CopyBullets};
 }
 
 }  // namespace tactus::arena

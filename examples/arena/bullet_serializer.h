@@ -4,7 +4,7 @@
 
 namespace tactus::arena {
 
-// Encodes the ghost type that there is most of. It relies on no bullet changing its Ghost's mode.
+// Encodes the ghost type that there is most of.
 GhostSerializer BulletSerializer();
 
 }  // namespace tactus::arena

@@ -49,8 +49,7 @@ absl::Status CheckGolden(const std::string& path, std::string_view actual) {
 }
 
 absl::Status Run(std::span<const std::string> arguments) {
-  const absl::Status usage =
-      absl::InvalidArgumentError("Arguments: [--golden FILE] SCENE TICKS [SCENE TICKS]...");
+  absl::Status usage = absl::InvalidArgumentError("Arguments: [--golden FILE] SCENE TICKS [SCENE TICKS]...");
   if (arguments.size() < 2 || arguments.size() % 2 != 0) return usage;
   const bool has_golden = arguments[0] == "--golden";
   ASSIGN_OR_RETURN(const auto game, ToAbsl(BuildGame(DefineGame)));

@@ -70,6 +70,7 @@ Status ApplyOverride(const SendOverride& change, std::string_view field_name, Gh
     const auto field = std::ranges::find(component.type.fields, field_name, &FieldInfo::name);
     if (field == component.type.fields.end()) {
       std::vector<std::string_view> names;
+      names.reserve(component.type.fields.size());
       for (const FieldInfo& other : component.type.fields) names.push_back(other.name);
       return InvalidArgument(
           Concat(component.type.name, " has no field ", Quote(field_name), DidYouMean(field_name, names)));
@@ -147,7 +148,7 @@ std::string internal::ShapeOf(const TypeInfo& type, bool is_buffer, bool enablea
 }
 
 Result<std::shared_ptr<const GhostSchema>> GhostSchema::Create(const Content& content) {
-  const std::shared_ptr<GhostSchema> schema(new GhostSchema());
+  std::shared_ptr<GhostSchema> schema(new GhostSchema());
   schema->tick_rate_ = content.settings().tick_rate;
   schema->dimensions_ = content.settings().dimensions;
   for (const RecordType* type : content.game().types()) {

@@ -128,7 +128,7 @@ Result<std::shared_ptr<const GhostSchema>> GhostSchema::Decode(std::string_view 
     return FailedPrecondition(
         Concat("the server sends PACKED format ", format, ", and this build reads up to ", kPackedFormat));
   }
-  const std::shared_ptr<GhostSchema> schema(new GhostSchema());
+  std::shared_ptr<GhostSchema> schema(new GhostSchema());
   schema->tick_rate_ = static_cast<int32_t>(in.AtMost(1000));
   schema->dimensions_ = static_cast<int32_t>(in.AtMost(3));
   if (!TimeSpan::TickLength(schema->tick_rate_) || schema->dimensions_ < 2) in.Fail();

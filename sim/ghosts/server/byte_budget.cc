@@ -36,7 +36,7 @@ std::shared_ptr<const GhostSection> WithRowsWaiting(const GhostSection& section,
   if (rows.empty()) return nullptr;
   if (std::ranges::count(cut.held, 1) == 0) cut.held.clear();
   const auto collect = [&](auto value_of) {
-    const auto values = std::make_shared<std::vector<decltype(value_of(rows[0]))>>(rows.size());
+    auto values = std::make_shared<std::vector<decltype(value_of(rows[0]))>>(rows.size());
     std::ranges::transform(rows, values->begin(), value_of);
     return values;
   };

@@ -58,7 +58,8 @@ GhostTable::GhostTable(std::shared_ptr<const Archetype> archetype)
       position_column_(archetype_->ColumnOf(TypeIndex<Position>())),
       children_column_(archetype_->ColumnOf(TypeIndex<Child>())),
       has_roots_(ghost_column_ != 0),
-      changed_at_(archetype_->columns().size()) {
+      changed_at_(archetype_->columns().size()),
+      initial_(changed_at_.size()) {
   // Singletons and seats.
   if (archetype_->key().domain == Domain::kHidden) {
     has_roots_ = std::ranges::any_of(archetype_->key().components, [](const RecordType* type) {
@@ -71,7 +72,10 @@ void GhostTable::Update(const Table* table, uint64_t serial) {
   table_ = table;
   serial_ = serial;
   const uint32_t size = table == nullptr ? 0 : table->size();
-  if (std::exchange(size_, size) != size) changed_at_[0] = serial;
+  if (std::exchange(size_, size) != size) {
+    changed_at_[0] = serial;
+    std::ranges::fill(initial_, Initial::kUnknown);
+  }
   if (size == 0) return;
   const size_t column_count = changed_at_.size();
   chunks_.resize((table->ChunkOf(size - 1) + size_t{1}) * column_count);
@@ -82,6 +86,7 @@ void GhostTable::Update(const Table* table, uint64_t serial) {
       if (known.stamp == stamp) continue;
       known = {stamp};
       changed_at_[column] = serial;
+      initial_[column] = Initial::kUnknown;
     }
   });
 }
@@ -92,11 +97,17 @@ bool GhostTable::IsStale(uint64_t made_at, std::initializer_list<uint32_t> colum
 }
 
 bool GhostTable::IsInitial(const GhostLayout::Part& part) {
-  bool initial = true;
   if (size_ == 0) return true;
-  table_->ForEachChunk(
-      size_, [&](uint32_t chunk, uint32_t rows) { initial = initial && ChunkIsInitial(part, chunk, rows); });
-  return initial;
+  // Kept for the whole table too, so that a client's cost does not grow with the number of chunks.
+  Initial& known = initial_[archetype_->ColumnOf(part.component->record->index)];
+  if (known == Initial::kUnknown) {
+    bool initial = true;
+    table_->ForEachChunk(size_, [&](uint32_t chunk, uint32_t rows) {
+      initial = initial && ChunkIsInitial(part, chunk, rows);
+    });
+    known = initial ? Initial::kYes : Initial::kNo;
+  }
+  return known == Initial::kYes;
 }
 
 bool GhostTable::ChunkIsInitial(const GhostLayout::Part& part, uint32_t chunk, uint32_t rows) {
@@ -105,15 +116,21 @@ bool GhostTable::ChunkIsInitial(const GhostLayout::Part& part, uint32_t chunk, u
   Initial& known = chunks_[chunk * changed_at_.size() + column].initial;
   if (known != Initial::kUnknown) return known == Initial::kYes;
   known = Initial::kNo;
-  lanes_.resize(type.lane_count);
-  for (uint32_t row = 0; row < rows; ++row) {
-    type.pack(table_->ColumnData(chunk, column) + size_t{row} * type.byte_size, 1, lanes_.data());
+  const auto rows_are_initial = [&](uint32_t count) {
+    lanes_.resize(size_t{count} * type.lane_count);
+    type.pack(table_->ColumnData(chunk, column), count, lanes_.data());
+    Lane differences = 0;
     for (const FieldInfo& field : part.component->type.fields) {
-      if (field.options.send.audience != Audience::kNobody &&
-          !std::ranges::equal(field.In(std::span(lanes_)), field.In(part.initial)))
-        return false;
+      if (field.options.send.audience == Audience::kNobody) continue;
+      for (uint32_t lane = field.first_lane; lane < field.first_lane + field.type.lane_count; ++lane) {
+        for (size_t at = lane; at < lanes_.size(); at += type.lane_count)
+          differences |= lanes_[at] ^ part.initial[lane];
+      }
     }
-  }
+    return differences == 0;
+  };
+  // The first row usually settles it for a component that is in use.
+  if (!rows_are_initial(1) || !rows_are_initial(rows)) return false;
   known = Initial::kYes;
   return true;
 }
@@ -165,10 +182,15 @@ std::span<const uint32_t> GhostTable::RowsOwnedBy(PlayerId player) {
 void GhostTable::RefreshOrder() {
   if (!IsStale(order_at_, {})) return;
   order_at_ = serial_;
+  struct Row {
+    uint32_t slot;
+    uint32_t row;
+  };
+  std::vector<Row> rows(size_), scratch;
+  for (uint32_t row = 0; row < size_; ++row) rows[row] = {table_->EntityAt(row).slot(), row};
+  RadixSort(rows, scratch, [](Row row) { return row.slot; });
   sorted_rows_.resize(size_);
-  std::iota(sorted_rows_.begin(), sorted_rows_.end(), 0u);
-  std::vector<uint32_t> scratch;
-  RadixSort(sorted_rows_, scratch, [this](uint32_t row) { return table_->EntityAt(row).slot(); });
+  std::ranges::transform(rows, sorted_rows_.begin(), &Row::row);
   std::vector<Entity> ids(size_);
   std::ranges::transform(sorted_rows_, ids.begin(), [this](uint32_t row) { return table_->EntityAt(row); });
   sorted_ids_ = IdList::Of(std::move(ids));

@@ -117,6 +117,7 @@ class GhostTable {
   std::vector<ChunkColumn> chunks_;
   // By column.
   std::vector<uint64_t> changed_at_;
+  std::vector<Initial> initial_;
   std::vector<Lane> lanes_;
 
   uint64_t facts_checked_at_ = 0;
