@@ -210,7 +210,9 @@ TEST_F(GhostWorldTest, EditsToAPausedWorldShowAtTheSameTick) {
     ASSERT_TRUE(IsOk(Apply(server_->world, {PauseCommand()}).status));
     server_->MoveTo(ghost, x);
     Send();
-    if (x < 3) EXPECT_EQ(XAt(ghost, 1), x);
+    if (x < 3) {
+      EXPECT_EQ(XAt(ghost, 1), x);
+    }
   }
   EXPECT_EQ(XAt(ghost, 1 + kHalf), 99);
 }

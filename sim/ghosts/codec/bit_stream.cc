@@ -17,7 +17,9 @@ struct Prefix {
 
   constexpr int length() const { return zeros + 1 + extra_bits; }
   // The whole code, which must fit 64 bits.
-  constexpr uint64_t Before(uint64_t low_bits) const { return ((low_bits << extra_bits | extra) << 1 | 1) << zeros; }
+  constexpr uint64_t Before(uint64_t low_bits) const {
+    return ((low_bits << extra_bits | extra) << 1 | 1) << zeros;
+  }
 };
 
 constexpr Prefix PrefixOf(uint64_t q, Tail tail) {
@@ -46,7 +48,8 @@ struct SmallCodes {
     for (int k = 0; k < static_cast<int>(kKs); ++k) {
       for (uint64_t number = 0; number < kNumbers; ++number) {
         const Prefix prefix = PrefixOf(number >> k, tail);
-        codes[k][number] = static_cast<uint32_t>(prefix.Before(LowBits(number, k)) << 8) | (prefix.length() + k);
+        codes[k][number] =
+            static_cast<uint32_t>(prefix.Before(LowBits(number, k)) << 8) | (prefix.length() + k);
       }
     }
   }
@@ -97,14 +100,16 @@ void BitWriter::PutWide(uint64_t value, int count) {
 
 void BitWriter::Number(uint64_t number, int k, Tail tail) {
   const Prefix prefix = PrefixOf(number >> k, tail);
-  if (const int length = prefix.length() + k; length <= kMaxBitsAtOnce) return Put(prefix.Before(LowBits(number, k)), length);
+  if (const int length = prefix.length() + k; length <= kMaxBitsAtOnce)
+    return Put(prefix.Before(LowBits(number, k)), length);
   PutWide(0, prefix.zeros);
   PutWide(prefix.extra << 1 | 1, prefix.extra_bits + 1);
   PutWide(LowBits(number, k), k);
 }
 
 // Put, with its state in registers.
-TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail) {
+TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks,
+                                                   Tail tail) {
   const SmallCodes& small = SmallCodesOf(tail);
   Reserve(numbers.size() / kGroup * kMaxBitsAtOnce / 8);
   uint8_t* out = &bytes_[size_];
@@ -114,7 +119,8 @@ TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> num
   for (; done + kGroup <= numbers.size(); done += kGroup) {
     uint64_t number_bits = 0, k_bits = 0;
     for (size_t i = done; i < done + kGroup; ++i) number_bits |= numbers[i], k_bits |= ks[i];
-    if (!IsSmall(number_bits, k_bits)) [[unlikely]] break;
+    if (!IsSmall(number_bits, k_bits)) [[unlikely]]
+      break;
     uint64_t bits = 0;
     uint32_t length = 0;
     for (size_t i = done; i < done + kGroup; ++i) {
@@ -122,7 +128,8 @@ TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> num
       bits |= uint64_t{code >> 8} << length % 64;
       length += code & 0xff;
     }
-    if (length > kMaxBitsAtOnce) [[unlikely]] break;
+    if (length > kMaxBitsAtOnce) [[unlikely]]
+      break;
     pending |= bits << count;
     count += length;
     std::memcpy(out, &pending, sizeof(pending));
@@ -139,7 +146,8 @@ TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> num
 void BitWriter::Numbers(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail) {
   for (size_t done = 0; done < numbers.size();) {
     RunFast([&] { done += PutSmall(numbers.subspan(done), ks + done, tail); });
-    for (const size_t end = std::min(done + kGroup, numbers.size()); done < end; ++done) Number(numbers[done], ks[done], tail);
+    for (const size_t end = std::min(done + kGroup, numbers.size()); done < end; ++done)
+      Number(numbers[done], ks[done], tail);
   }
 }
 
@@ -199,7 +207,8 @@ uint64_t BitReader::Number(int k, Tail tail) {
 }
 
 template <size_t kAtOnce>
-TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers, const uint8_t* ks, Tail tail) {
+TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers, const uint8_t* ks,
+                                                    Tail tail) {
   const SmallCodes& small = SmallCodesOf(tail);
   const char* const bytes = bytes_.data();
   const size_t end = end_;
@@ -219,7 +228,8 @@ TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers,
       bits = bits >> k >> length;
       used += length + k;
     }
-    if (used > kMaxBitsAtOnce) [[unlikely]] break;
+    if (used > kMaxBitsAtOnce) [[unlikely]]
+      break;
     position += used;
   }
   position_ = position;
@@ -229,7 +239,9 @@ TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers,
 void BitReader::Numbers(std::span<uint64_t> numbers, const uint8_t* ks, Tail tail) {
   for (size_t done = 0; done < numbers.size();) {
     const std::span<uint64_t> rest = numbers.subspan(done);
-    RunFast([&] { done += ks[done] <= 8 ? TakeShort<kGroup>(rest, ks + done, tail) : TakeShort<1>(rest, ks + done, tail); });
+    RunFast([&] {
+      done += ks[done] <= 8 ? TakeShort<kGroup>(rest, ks + done, tail) : TakeShort<1>(rest, ks + done, tail);
+    });
     if (done == numbers.size()) return;
     numbers[done] = Number(ks[done], tail);
     ++done;

@@ -69,7 +69,8 @@ size_t ChoosePredictor(const ChannelInput& input, const Values& values) {
     for (size_t predictor = 0; predictor < kPredictors.size(); ++predictor) {
       const Prediction<false> prediction(64, input.ticks, kPredictors[predictor], input.width);
       int cost = CodeLength(predictor, 0, Tail::kHeavy);
-      for (size_t i = 0; i < count; ++i) cost += BitWidth(ZigZag(WrappingSub(actual[i], prediction.Trend(newer[i], older[i]))));
+      for (size_t i = 0; i < count; ++i)
+        cost += BitWidth(ZigZag(WrappingSub(actual[i], prediction.Trend(newer[i], older[i]))));
       if (cost < best_cost) best = predictor, best_cost = cost;
     }
   });
@@ -92,8 +93,10 @@ void ForEachPrediction(const ChannelInput& input, size_t predictor, size_t axis,
       }
       // Nearly all steps are short. If one is not, the second loop does it all again.
       uint64_t long_steps = 0;
-      for (size_t i = 0; i < count; ++i) fn(i, prediction, prediction.PredictShort(newest[i], middle[i], oldest[i], long_steps));
-      for (size_t i = 0; long_steps != 0 && i < count; ++i) fn(i, prediction, prediction.Predict(newest[i], middle[i], oldest[i]));
+      for (size_t i = 0; i < count; ++i)
+        fn(i, prediction, prediction.PredictShort(newest[i], middle[i], oldest[i], long_steps));
+      for (size_t i = 0; long_steps != 0 && i < count; ++i)
+        fn(i, prediction, prediction.Predict(newest[i], middle[i], oldest[i]));
     });
   });
 }
@@ -224,12 +227,14 @@ void ChannelCoder::FillKs(const ChannelInput& input, Parameters parameters) {
       uint32_t* const activities = activities_.data();
       for (size_t axis = 0; axis < input.width; ++axis) {
         const auto [newest, middle, oldest] = input.history[axis];
-        for (size_t i = 0, count = input.row_count; i < count; ++i) activities[i] += prediction.Activity(newest[i], middle[i], oldest[i]);
+        for (size_t i = 0, count = input.row_count; i < count; ++i)
+          activities[i] += prediction.Activity(newest[i], middle[i], oldest[i]);
       }
       for (size_t i = 0; sparse_ && i < coded_rows_.size(); ++i) activities[i] = activities[coded_rows_[i]];
       uint8_t* const ks = ks_.data();
       const int level = parameters.level;
-      for (size_t i = 0, count = ks_.size(); i < count; ++i) ks[i] = static_cast<uint8_t>(AdaptiveK(level, prediction.Boost(activities[i])));
+      for (size_t i = 0, count = ks_.size(); i < count; ++i)
+        ks[i] = static_cast<uint8_t>(AdaptiveK(level, prediction.Boost(activities[i])));
     });
   });
 }

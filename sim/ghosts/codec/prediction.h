@@ -55,18 +55,27 @@ class Prediction {
     return static_cast<Lane>(weighted + kHalfWeight) >> kWeightBits;
   }
   // Not wrapped.
-  Lane Predict(Lane newest, Lane middle, Lane oldest) const { return WrappingAdd(newest, Trend(Step(newest, middle), Step(middle, oldest))); }
-  // The same with 32-bit multiplications, which vectors have. If a step needs more, it sets a bit of `long_steps`.
+  Lane Predict(Lane newest, Lane middle, Lane oldest) const {
+    return WrappingAdd(newest, Trend(Step(newest, middle), Step(middle, oldest)));
+  }
+  // The same with 32-bit multiplications, which vectors have. If a step needs more, it sets a bit of
+  // `long_steps`.
   Lane PredictShort(Lane newest, Lane middle, Lane oldest, uint64_t& long_steps) const {
     // The sum is biased, so that its shift can be unsigned.
     constexpr uint64_t kStepBias = uint64_t{1} << 31;
     constexpr uint64_t kSumBias = uint64_t{1} << 62;
     const Lane newer_step = Step(newest, middle);
     const Lane older_step = Step(middle, oldest);
-    long_steps |= ((static_cast<uint64_t>(newer_step) + kStepBias) | (static_cast<uint64_t>(older_step) + kStepBias)) >> 32;
-    const auto product = [](Lane step, int32_t weight) { return static_cast<uint64_t>(int64_t{static_cast<int32_t>(step)} * weight); };
-    const uint64_t weighted = product(newer_step, newer_) + product(older_step, older_) + kHalfWeight + kSumBias;
-    return static_cast<Lane>(static_cast<uint64_t>(newest) + (weighted >> kWeightBits) - (kSumBias >> kWeightBits));
+    long_steps |=
+        ((static_cast<uint64_t>(newer_step) + kStepBias) | (static_cast<uint64_t>(older_step) + kStepBias)) >>
+        32;
+    const auto product = [](Lane step, int32_t weight) {
+      return static_cast<uint64_t>(int64_t{static_cast<int32_t>(step)} * weight);
+    };
+    const uint64_t weighted =
+        product(newer_step, newer_) + product(older_step, older_) + kHalfWeight + kSumBias;
+    return static_cast<Lane>(static_cast<uint64_t>(newest) + (weighted >> kWeightBits) -
+                             (kSumBias >> kWeightBits));
   }
 
   // How much a value's last two steps differ. Rows with more tend to have larger residuals.

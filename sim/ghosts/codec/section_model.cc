@@ -66,7 +66,8 @@ void SectionModel::GroupRows() {
   }
 
   resting_ = with_history_;
-  for (uint32_t column = 0; column < section_->layout->columns().size() && !resting_.empty(); ++column) KeepResting(column);
+  for (uint32_t column = 0; column < section_->layout->columns().size() && !resting_.empty(); ++column)
+    KeepResting(column);
   moving.clear();
   if (resting_.empty()) {
     moving.swap(with_history_);
@@ -89,7 +90,9 @@ void SectionModel::KeepResting(uint32_t column) {
   const bool aligned = same_ids_[0] && same_ids_[1];
   if (a == b && (a == nullptr || aligned)) return;
   if (!aligned || a == nullptr || b == nullptr) {
-    std::erase_if(resting_, [&](uint32_t row) { return newer.Value(column, RowIn(0, row)) != older.Value(column, RowIn(1, row)); });
+    std::erase_if(resting_, [&](uint32_t row) {
+      return newer.Value(column, RowIn(0, row)) != older.Value(column, RowIn(1, row));
+    });
     return;
   }
   // Without a branch, since rest is hard to predict.
