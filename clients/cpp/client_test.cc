@@ -118,6 +118,19 @@ spawn:
   EXPECT_EQ(client.world()->Count<With<Position>>(), 600'000);
 }
 
+TEST_F(ClientTest, ContentOfTwoMegabytesComesInPartsAndIsWhole) {
+  const std::string name(250, 'n');
+  SceneSource source{{"wide.yaml", "spawn: [{prototype: P7999}]\nprototypes:\n"}};
+  for (int i = 0; i < 8000; ++i) {
+    source.scene.text +=
+        Concat("- {type: entity, id: P", i, ", name: ", name, ", components: [{type: Ghost}]}\n");
+  }
+  ASSERT_EQ(server_->EnsureWorld("wide", source), absl::OkStatus());
+  const Client& client = Join({.world = "wide", .game = game_});
+  EXPECT_EQ(client.world()->content().entity_prototypes().size(), 8000);
+  EXPECT_EQ(client.world()->Name(Entity::FromId(1)), name);
+}
+
 TEST_F(ClientTest, TheManualsExampleRuns) {
   EXPECT_THAT(WalkEast(server_->address()).value(), HasSubstr("Player"));
   const std::string source = ReadText("clients/cpp/example.cc");

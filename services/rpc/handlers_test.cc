@@ -217,7 +217,8 @@ TEST_F(HandlersTest, TheSchemaDescribesTypesAndPrototypes) {
       std::ranges::find_if(schema.types(), [](const auto& type) { return type.name() == "Kit"; });
   ASSERT_NE(kit, schema.types().end());
   EXPECT_TRUE(EqualsJson(kit->fields(9),
-                         "{'name': 'level', 'type': 'int16', 'default_value': 0, 'min': -5, 'max': 5," "'send': {'send_to': 'all', 'only_for': 'any'}}"));
+                         "{'name': 'level', 'type': 'int16', 'default_value': 0, 'min': -5, 'max': 5,"
+                         "'send': {'send_to': 'all', 'only_for': 'any'}}"));
   EXPECT_EQ(kit->fields(6).fields_size(), 2);
   EXPECT_EQ(kit->fields(10).enum_names_size(), 3);
   EXPECT_TRUE(EqualsJson(

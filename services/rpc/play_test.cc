@@ -97,6 +97,23 @@ TEST_F(PlayTest, AViewCannotBeWidenedAndLeavingItIsNoDespawn) {
   EXPECT_THAT(player.NextSnapshot().plain().despawned(), ElementsAre(2));
 }
 
+TEST_F(PlayTest, PlainSaysWhenAGhostSpawnedAndWhoPredictsIt) {
+  Create(0);
+  Step(7);
+  Player owner = Play({Hello("'player': 1")});
+  owner.NextSnapshot();
+  Player spectator = Play({Hello()});
+  spectator.NextSnapshot();
+  SpawnRock(1, "'Ghost': {'fields': {'mode': 'owner_predicted'}}, 'GhostOwner': {'fields': {'player': 1}}");
+  const v1::Snapshot own = owner.NextSnapshot().plain();
+  const v1::Snapshot others = spectator.NextSnapshot().plain();
+  ASSERT_EQ(own.ghosts_size(), 1);
+  ASSERT_EQ(others.ghosts_size(), 1);
+  EXPECT_EQ(own.ghosts(0).spawn_tick(), 7);
+  EXPECT_TRUE(own.ghosts(0).predicted());
+  EXPECT_FALSE(others.ghosts(0).predicted());
+}
+
 TEST_F(PlayTest, APausedWorldGoesOnSendingWhatABudgetHeldBack) {
   Create(20);
   Watcher watcher = Watch("{'name': 'worlds/w', 'max_snapshot_bytes': 1000}");

@@ -26,7 +26,7 @@ class GhostSession {
   static constexpr size_t kMaxMessageBytes = size_t{1} << 29;
   // Between two updates. More are counted as missed.
   static constexpr size_t kMaxEvents = 16'384;
-  static constexpr TimeSpan kPingInterval = TimeSpan::Milliseconds(250);
+  static constexpr TimeSpan kPingInterval = TimeSpan::Milliseconds(500);
 
   explicit GhostSession(SessionOptions options) : options_(std::move(options)) {}
 

@@ -45,7 +45,7 @@ PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, int32_t 
   int32_t budget = replication.max_snapshot_bytes.value_or(hello.max_snapshot_bytes);
   if (hello.max_snapshot_bytes != 0) budget = std::min(budget, hello.max_snapshot_bytes);
   return {.window = window,
-          .acknowledge_every = window / 4,
+          .acknowledge_every = window / 2,
           .stall_timeout_ms = stall_timeout_ms,
           .max_input_lead = 2 * window,
           .max_messages_per_second = rate,
