@@ -25,6 +25,7 @@ Outcome RunCompiler(const std::string& file, const std::string& source, const st
   std::ofstream(::testing::TempDir() + file) << source;
   const std::string command =
       "\"$COMPILER\" -std=c++20 -w -Wfatal-errors -I. " + flags + " " + Quoted(file) + " 2>" + Quoted("log");
+  // NOLINTNEXTLINE(bugprone-command-processor): every part of the command is the test's own.
   const bool compiled = std::system(command.c_str()) == 0;
   std::ostringstream output;
   output << std::ifstream(::testing::TempDir() + "log").rdbuf();

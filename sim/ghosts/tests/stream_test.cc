@@ -16,8 +16,8 @@ class StreamTest : public ::testing::Test {
     return server_.edit().Spawn(kDot, Position{{x, 0, 0}}, ghost);
   }
   std::vector<Entity> Dots(int count) {
-    std::vector<Entity> dots;
-    for (int i = 0; i < count; ++i) dots.push_back(Dot(i));
+    std::vector<Entity> dots(count);
+    for (int i = 0; i < count; ++i) dots[i] = Dot(i);
     return dots;
   }
   void Move(Entity ghost, Fixed x) { server_.edit().Edit<Position>(ghost).value.x = x; }
