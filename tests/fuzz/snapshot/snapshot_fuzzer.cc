@@ -29,6 +29,7 @@ void Fuzz(uint8_t choice, std::string_view input) {
   static const SampleStream stream = EncodeSampleStream();
   static const std::vector<PackedDecoder> decoders = [] {
     std::vector<PackedDecoder> all;
+    all.reserve(stream.snapshots.size());
     for (size_t count = 0; count < stream.snapshots.size(); ++count)
       all.push_back(DecoderAfter(stream, count));
     return all;
