@@ -7,13 +7,13 @@ def _library(headers = [], libs = [], deps = []):
 _LIBRARIES = {
     "absl": _library(["absl"], ["absl_*"]),
     "benchmark": _library(["benchmark"], ["benchmark"]),
-    "boost": _library(["boost"]),
     "entt": _library(["entt"]),
     "grpc": _library(["grpc", "grpcpp"], ["grpc++", "grpc", "gpr"], ["absl", "protobuf"]),
     "grpc_reflection": _library([], ["grpc++_reflection"], ["grpc"]),
     "gtest": _library(["gtest", "gmock"], ["gmock", "gtest"]),
     "gtest_main": _library([], ["gmock_main"], ["gtest"]),
     "highway": _library(["hwy"], ["hwy"]),
+    "libpq": _library(["libpq-fe.h", "postgres_ext.h"], ["pq"]),
     "prometheus": _library(["prometheus"], ["prometheus-cpp-pull", "prometheus-cpp-core"]),
     "protobuf": _library(["google", "utf8_range.h", "utf8_validity.h"], ["protobuf", "utf8_validity"], ["absl"]),
     "sqlite": _library(["sqlite3.h"], ["sqlite3"]),
@@ -25,7 +25,7 @@ _LIBRARIES = {
 # Copied instead of linked, because _patch_headers edits them.
 _PATCHED_HEADERS = ["absl", "grpcpp"]
 
-_TOOLS = ["buf", "clang-tidy", "grpc_cpp_plugin", "grpcurl", "protoc"]
+_TOOLS = ["grpc_cpp_plugin", "grpcurl", "protoc"]
 
 _TRIPLE = "x86_64-conda-linux-gnu"
 

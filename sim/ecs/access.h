@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/record_checks.h"
 
 namespace tactus {
@@ -12,6 +13,8 @@ struct Observer {};
 
 // Tests and tools. It is exempt from sides and from WrittenBy.
 struct Unrestricted {};
+
+class MarkerSystem;
 
 namespace internal {
 
@@ -35,6 +38,9 @@ constexpr void CheckRead() {
   static_assert(LivesOnEntities(kOptions<T>.role), "this record is not a component");
   static_assert(!kIsSystem<Who> || kOptions<T>.side == Side::kShared || kOptions<T>.side == SideOf<Who>(),
                 "a client-only or server-only component can be used only by a system of that side");
+  if constexpr (kIsSystem<Who> && !kIsClientOnly<Who> && requires { typename T::Readers; }) {
+    static_assert(T::Readers::template kIncludes<Who>, "this system is not among the component's Readers");
+  }
 }
 
 template <class Who, class T>
@@ -65,6 +71,13 @@ constexpr void CheckAccess() {
 template <class Who>
 constexpr void CheckChangesSharedState() {
   static_assert(!kIsClientOnly<Who>, "a client-only system cannot change the shared world");
+}
+
+template <class Who, Domain kDomain>
+constexpr void CheckDomain() {
+  static_assert(kDomain != Domain::kMarker || !kIsSystem<Who> || kIsClientOnly<Who> ||
+                    std::is_same_v<Who, MarkerSystem>,
+                "markers must not change the match, so a game's systems cannot read or spawn them");
 }
 
 template <class T>

@@ -141,8 +141,10 @@ class CommandRunner {
       return InvalidArgument(Concat("a team's number must not be negative, not ", *join.team));
     if (state_.IsAlive(FindSeat(core_.storage(), join.player)))
       return AlreadyExists(Concat("player ", join.player, " has a seat"));
-    if (WorldView(state_).Count<With<Seat>, InDomain<Domain::kHidden>, IncludePaused>() >= kMaxPlayers)
-      return ResourceExhausted(Concat("all ", kMaxPlayers, " seats are taken"));
+    const int32_t seats = core_.content().settings().play.max_players;
+    if (std::cmp_greater_equal(
+            WorldView(state_).Count<With<Seat>, InDomain<Domain::kHidden>, IncludePaused>(), seats))
+      return ResourceExhausted(Concat("all ", seats, " seats are taken"));
     EntityPrototype values{.components = {ToValue(Seat{join.player, join.team})}};
     Table* table = core_.TableWith(core_.TableFor(Domain::kHidden, nullptr), TypeOf<Seat>());
     if (const RecordType* input = core_.content().game().input_type()) {
@@ -182,6 +184,11 @@ class CommandRunner {
     if (handler.system == nullptr)
       return FailedPrecondition(Concat("no system handles the command ", type.name));
     return handler.handle(*handler.system, command.player, command.value.lanes);
+  }
+
+  Status operator()(const RelayStateCommand& upload) {
+    if (!core_.content().settings().play.is_relay()) return FailedPrecondition("this is not a relay world");
+    return core_.data().relay.SetState(upload.tick, upload.state, state_.tick());
   }
 
  private:
@@ -257,6 +264,14 @@ bool internal::ApplyInput(WorldCore& core, const PlayerInput& input) {
       !core.content().Check(*type, input.lanes).ok())
     return false;
   core.WriteValue(seat, *type, input.lanes, true);
+  const WorldSettings& settings = core.content().settings();
+  auto& timing = *reinterpret_cast<Seat*>(core.storage().FindToWrite(seat, TypeOf<Seat>()));
+  timing.view_lag =
+      std::clamp(input.view_lag, Fixed(), settings.play.lag_compensation.ToSeconds() * settings.tick_rate);
+  if (input.late_by > 0) {
+    timing.late_at = core.state().tick() + 1;
+    timing.late_by = std::min(input.late_by, timing.late_at);
+  }
   return true;
 }
 

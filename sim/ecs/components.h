@@ -56,10 +56,20 @@ struct Child {
 struct Seat {
   PlayerId player = 0;
   std::optional<TeamId> team;
+  // From the player's last input.
+  Fixed view_lag;
+  // The last tick that had a late input, and how late that was.
+  int64_t late_at = 0;
+  int64_t late_by = 0;
 
   using Writers = WrittenBy<>;
   static constexpr auto Spec() {
-    return ComponentSpec("Seat", Field("player", &Seat::player), Field("team", &Seat::team)).Managed();
+    constexpr Audience kNobody = Audience::kNobody;
+    return ComponentSpec("Seat", Field("player", &Seat::player), Field("team", &Seat::team),
+                         Field("view_lag", &Seat::view_lag).SendTo(kNobody),
+                         Field("late_at", &Seat::late_at).SendTo(kNobody),
+                         Field("late_by", &Seat::late_by).SendTo(kNobody))
+        .Managed();
   }
 };
 

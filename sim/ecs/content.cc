@@ -44,6 +44,8 @@ Status CheckSettings(const WorldSettings& settings) {
   if (settings.bounds && !settings.bounds->Contains(settings.bounds->min)) {
     return InvalidArgument("bounds: min must not be above max");
   }
+  if (settings.play.is_relay() && settings.play.modes.size() > 1)
+    return InvalidArgument("play: modes: a relay world can have no other mode");
   return {};
 }
 

@@ -13,6 +13,7 @@
 #include "sim/base/status.h"
 #include "sim/ecs/game.h"
 #include "sim/ecs/ghost.h"
+#include "sim/ecs/play_settings.h"
 #include "sim/ecs/schema/field_types.h"
 #include "sim/ecs/schema/spec.h"
 #include "sim/ecs/schema/type_info.h"
@@ -34,6 +35,7 @@ struct WorldSettings {
   // world.
   int32_t max_entities = 1'000'000;
   ReplicationSettings replication;
+  PlaySettings play;
 
   static constexpr auto Spec() {
     using S = WorldSettings;
@@ -41,7 +43,7 @@ struct WorldSettings {
                     Field("dimensions", &S::dimensions).Between(2, 3), Field("seed", &S::seed),
                     Field("bounds", &S::bounds),
                     Field("max_entities", &S::max_entities).Between(1, 16'000'000),
-                    Field("replication", &S::replication));
+                    Field("replication", &S::replication), Field("play", &S::play));
   }
 };
 

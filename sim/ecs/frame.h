@@ -15,9 +15,6 @@
 
 namespace tactus {
 
-// The most players in one world.
-inline constexpr size_t kMaxPlayers = 1024;
-
 // Each command either applies whole, or is refused and changes nothing.
 
 struct SpawnCommand {
@@ -64,11 +61,20 @@ struct PauseCommand {
 struct GameCommand {
   PlayerId player = 0;
   RecordValue value;
+  // Which of the commands of the player's client it is, from 1; 0 if it came another way. It has no effect.
+  uint64_t sequence = 0;
+};
+
+// The state of a relay world's game after a tick, as a client uploaded it.
+struct RelayStateCommand {
+  int64_t tick = 0;
+  std::shared_ptr<const std::string> state;
 };
 
 struct Command {
+  // Frames are stored with the place of each kind in this list, so add new ones at its end.
   std::variant<SpawnCommand, UpdateCommand, DespawnCommand, JoinCommand, LeaveCommand, PauseCommand,
-               GameCommand>
+               GameCommand, RelayStateCommand>
       action;
   // Who asked, for the admin log. It has no other effect.
   std::string issuer = "admin";
@@ -79,6 +85,12 @@ struct PlayerInput {
   PlayerId player = 0;
   // Of the game's input type.
   std::vector<Lane> lanes;
+  // How many ticks behind was the world that the player saw. It is cut to PlaySettings::lag_compensation.
+  Fixed view_lag;
+  // How many ticks after the one that the player meant it for it comes. This part does not stand.
+  int64_t late_by = 0;
+
+  friend bool operator==(const PlayerInput&, const PlayerInput&) = default;
 };
 
 // A step applies the commands in order, then the inputs, and then, if `advance`, runs the next tick.
@@ -86,6 +98,11 @@ struct Frame {
   bool advance = true;
   std::vector<Command> commands;
   std::vector<PlayerInput> inputs;
+  // The players whose input for this tick did not come in time. It has no effect: their last input stands,
+  // unless `inputs` has another.
+  std::vector<PlayerId> substituted;
+  // In a relay world, the players' opaque inputs, which join its RelayLog.
+  std::string relay;
 };
 
 // A world at tick 0.

@@ -148,10 +148,16 @@ void GameBuilder::AddSystem(internal::SystemType system) {
 }
 
 Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
+  const auto is_input = [](const RecordType* type) { return type->options.role == RecordRole::kInput; };
+  if (default_input_ != nullptr && std::ranges::none_of(game_.types_, is_input)) {
+    GameBuilder with_input = *this;
+    with_input.AddType(*std::exchange(with_input.default_input_, nullptr));
+    return with_input.Build();
+  }
   auto game = std::make_shared<Game>(game_);
   for (const RecordType* type : game->types_) {
     TACTUS_RETURN_IF_ERROR(CheckType(*game, *type));
-    if (type->options.role != RecordRole::kInput) continue;
+    if (!is_input(type)) continue;
     if (game->input_type_ != nullptr) {
       return InvalidArgument(
           Concat("a game has one input, not both ", game->input_type_->name, " and ", type->name));

@@ -125,6 +125,13 @@ class GameBuilder {
     return *this;
   }
 
+  // The input of a game that adds none of its own.
+  template <class T>
+  GameBuilder& SetDefaultInput() {
+    default_input_ = &TypeOf<T>();
+    return *this;
+  }
+
   GameBuilder& AddGroup(GroupSpec group);
 
   // The game's one GameExtension of this type, which the first call makes.
@@ -153,6 +160,7 @@ class GameBuilder {
 
   Game game_;
   std::vector<GroupSpec> groups_;
+  const RecordType* default_input_ = nullptr;
 };
 
 // As a user would read it: "component", "singleton", "prototype type".

@@ -185,6 +185,7 @@ class Query {
   // Calls visit(table, chunk, row count, accepts, terms...) for each chunk that can match.
   template <class... Terms, class Visit, class Wanted = EveryChunk>
   static void Run(Storage& storage, std::tuple<Terms...> given, Visit visit, Wanted wanted = {}) {
+    CheckDomain<Who, kDomain>();
     const uint32_t paused_index = TypeIndex<Paused>();
     const auto run = [&](auto... filters) {
       std::apply(

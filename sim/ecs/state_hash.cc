@@ -119,6 +119,12 @@ uint64_t WorldState::Hash() const {
     }
     hasher.Add(0);
   }
+  if (!data_.relay.empty()) {
+    std::string bytes;
+    ByteWriter out(bytes);
+    data_.relay.Write(out);
+    hasher.Add(HashBytes(bytes));
+  }
   return hasher.Finish();
 }
 

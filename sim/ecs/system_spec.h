@@ -32,6 +32,9 @@ struct SystemSpec {
   constexpr SystemSpec ClientOnly() && { return side = Side::kClientOnly, std::move(*this); }
   // It also runs in frames that do not advance time, to keep derived state in step with commands.
   constexpr SystemSpec AlsoWhilePaused() && { return also_while_paused = true, std::move(*this); }
+  // Ghost clients leave it out when they predict: it gets no update or event there, though its methods can be
+  // called. Mark a system that needs the whole world, or the world's random numbers.
+  constexpr SystemSpec NotPredicted() && { return predicted = false, std::move(*this); }
 
   std::string_view name;
   // Empty for the default: kUpdateGroup for a system, and the top level for a group.
@@ -40,6 +43,7 @@ struct SystemSpec {
   std::vector<std::string_view> before;
   Side side = Side::kShared;
   bool also_while_paused = false;
+  bool predicted = true;
 };
 
 using GroupSpec = SystemSpec;

@@ -39,7 +39,11 @@ Status World::Step(const Frame& frame) {
     report.commands.push_back(internal::ApplyCommand(core, command));
   for (const PlayerInput& input : frame.inputs)
     report.refused_inputs += internal::ApplyInput(core, input) ? 0 : 1;
-  if (frame.advance) data.storage.ReachTick(++data.tick);
+  if (frame.advance) {
+    data.storage.ReachTick(++data.tick);
+    if (data.content->settings().play.is_relay()) data.relay.Append(frame.relay);
+  }
+  if (StepObserver* observer = core.options().observer) observer->AfterStage({}, core.state());
   core.RunSystems(frame.advance);
   return core.failure();
 }

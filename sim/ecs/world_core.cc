@@ -13,8 +13,9 @@ bool ExistsOn(Side side, WorldOptions::Role role) {
   return side == Side::kShared || (side == Side::kServerOnly) == (role == WorldOptions::Role::kServer);
 }
 
-bool RunsOn(Side side, WorldOptions::Role role) {
-  return role == WorldOptions::Role::kMirror ? side == Side::kClientOnly : ExistsOn(side, role);
+bool RunsOn(const SystemSpec& spec, WorldOptions::Role role) {
+  if (role == WorldOptions::Role::kPredictor) return spec.side == Side::kShared && spec.predicted;
+  return role == WorldOptions::Role::kMirror ? spec.side == Side::kClientOnly : ExistsOn(spec.side, role);
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
   }
   BeginActivity("start-up");
   for (const SystemType& type : state_.content().game().systems()) {
-    if (RunsOn(type.spec.side, options.role)) FindSystem(type.index)->Initialize();
+    if (RunsOn(type.spec, options.role)) FindSystem(type.index)->Initialize();
   }
   start_up_failure_ = failure_;
   has_init_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentInitEvent>()).empty() ||
@@ -46,10 +47,11 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
 void WorldCore::RunSystems(bool advancing) {
   advancing_ = advancing;
   for (const SystemType& type : content().game().systems()) {
-    if (!RunsOn(type.spec.side, options_.role) || failed() || (!advancing && !type.spec.also_while_paused))
+    if (!RunsOn(type.spec, options_.role) || failed() || (!advancing && !type.spec.also_while_paused))
       continue;
     BeginActivity(type.spec.name);
     FindSystem(type.index)->Update();
+    if (options_.observer != nullptr) options_.observer->AfterStage(type.spec.name, state_);
   }
   advancing_ = false;
 }

@@ -125,6 +125,7 @@ class WorldEditor : public WorldReader<Who> {
 
   template <Domain kDomain = Domain::kGame, Record... Components>
   Entity Spawn(EntityProtoId id, const Components&... components) const {
+    internal::CheckDomain<Who, kDomain>();
     const EntityPrototype* prototype = this->content().Find(id);
     if (prototype == nullptr) return Fail("a ProtoId names no entity prototype"), Entity();
     return SpawnInto(TableWith<Components...>(core().TableFor(kDomain, *prototype)), prototype,
@@ -132,6 +133,7 @@ class WorldEditor : public WorldReader<Who> {
   }
   template <Domain kDomain = Domain::kGame, Record... Components>
   Entity Spawn(const Components&... components) const {
+    internal::CheckDomain<Who, kDomain>();
     const uint32_t number = internal::TypeIndex<std::tuple<InDomain<kDomain>, Components...>>();
     internal::Table*& table = storage().ShortcutTo(internal::Storage::Shortcut::kTypeList, number);
     if (table == nullptr) [[unlikely]]

@@ -1,17 +1,32 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "sim/base/executor.h"
 
 namespace tactus {
 
+class WorldState;
+
+// Sees a world between the stages of each step, on the stepping thread.
+class StepObserver {
+ public:
+  virtual ~StepObserver() = default;
+
+  // `system` is the one that has just run, or empty after the frame's commands and inputs.
+  virtual void AfterStage(std::string_view system, const WorldState& state) = 0;
+};
+
+inline constexpr uint32_t kDefaultChunkShift = 9;
+
 // How one process runs a world. Apart from which systems run, no result depends on any of it.
 struct WorldOptions {
   enum class Role : uint8_t {
-    kServer,  // Runs shared and server-only systems.
-    kClient,  // Runs shared and client-only systems.
-    kMirror,  // Holds ghosts, and runs client-only systems. Shared ones exist, but get no update or event.
+    kServer,     // Runs shared and server-only systems.
+    kClient,     // Runs shared and client-only systems.
+    kMirror,     // Holds ghosts, and runs client-only systems. Shared ones exist, but get no update or event.
+    kPredictor,  // Holds ghosts, and runs the shared systems that are predicted.
   };
 
   Role role = Role::kServer;
@@ -20,7 +35,9 @@ struct WorldOptions {
   // False takes the plain reference for every vectorised pass.
   bool simd = true;
   // A chunk holds at most 2^chunk_shift entities; 0 to 16.
-  uint32_t chunk_shift = 9;
+  uint32_t chunk_shift = kDefaultChunkShift;
+  // Null for none. It must outlive the world.
+  StepObserver* observer = nullptr;
 };
 
 }  // namespace tactus

@@ -17,6 +17,7 @@ void internal::StateData::CopyFrom(const StateData& source) {
   frame = source.frame;
   paused = source.paused;
   random = source.random;
+  relay = source.relay;
   storage.CopyFrom(source.storage);
   // A live state has one thread, and its stamp is not part of its value.
   if (source.live) const_cast<Storage&>(source.storage).RenewStamp();

@@ -10,6 +10,7 @@
 
 #include "sim/base/function_ref.h"
 #include "sim/ecs/content.h"
+#include "sim/ecs/relay_log.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/storage/storage.h"
 #include "sim/math/random.h"
@@ -24,6 +25,7 @@ struct StateData {
   bool paused = false;
   Random random;
   Storage storage;
+  RelayLog relay;
   // It belongs to a World, so it can still be written.
   bool live = false;
 
@@ -49,6 +51,8 @@ class WorldState {
   // How many frames were applied, counting those that did not advance time.
   uint64_t frame() const { return data_.frame; }
   bool paused() const { return data_.paused; }
+  // Empty unless it is a relay world.
+  const RelayLog& relay_log() const { return data_.relay; }
 
   // Leaves out singletons and seats.
   size_t entity_count() const { return entity_count(Domain::kGame) + entity_count(Domain::kMarker); }

@@ -89,8 +89,13 @@ class WorldReader {
   // Players
 
   bool HasSeat(PlayerId player) const { return IsAlive(internal::FindSeat(storage(), player)); }
-  std::optional<TeamId> TeamOf(PlayerId player) const {
-    return OrDefault(Find<Seat>(internal::FindSeat(storage(), player))).team;
+  std::optional<TeamId> TeamOf(PlayerId player) const { return SeatOf(player).team; }
+  // How many ticks behind was the world that the player saw as it gave its latest input.
+  Fixed ViewLag(PlayerId player) const { return SeatOf(player).view_lag; }
+  // The tick that the player meant this tick's input for, which is earlier if it came late.
+  int64_t InputTick(PlayerId player) const {
+    const Seat& seat = SeatOf(player);
+    return seat.late_at == tick() ? tick() - seat.late_by : tick();
   }
   // The player's latest input; the default one before the first, and without a seat.
   template <class T>
@@ -147,6 +152,10 @@ class WorldReader {
   }
 
  private:
+  const Seat& SeatOf(PlayerId player) const {
+    return OrDefault(Find<Seat>(internal::FindSeat(storage(), player)));
+  }
+
   template <class T>
   const std::byte* FindCell(Entity entity) const {
     internal::CheckRead<Who, T>();

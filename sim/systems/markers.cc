@@ -5,6 +5,7 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/ghost.h"
+#include "sim/systems/builtin_parts.h"
 #include "sim/systems/marker_system.h"
 
 namespace tactus {
@@ -90,6 +91,10 @@ void MarkerSystem::UpdateShown(PlayerId player) {
   const std::optional<Entity> followed = Find(player, MarkerKind::kFollowed);
   Marker& marker = world().Edit<Marker>(*selected);
   marker.shown = !followed || world().Get<Marker>(*followed).target != marker.target;
+}
+
+void internal::AddMarkers(GameBuilder& game) {
+  game.Add<Marker, SetMarkerCommand, ClearMarkerCommand, MarkerSystem>();
 }
 
 }  // namespace tactus

@@ -1,5 +1,6 @@
 #include "sim/systems/movement.h"
 
+#include "sim/systems/builtin_parts.h"
 #include "sim/systems/per_tick.h"
 
 namespace tactus {
@@ -55,6 +56,10 @@ void AttachmentSystem::Update() {
     }
     position.value = world().Position(anchor) + offset;
   });
+}
+
+void internal::AddMovement(GameBuilder& game) {
+  game.Add<Radius, MaxSpeed, Facing, Attached, MovementSystem, AttachmentSystem>();
 }
 
 }  // namespace tactus

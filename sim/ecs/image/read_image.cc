@@ -45,6 +45,7 @@ class ImageReader {
     for (size_t domain = 0; domain < kDomainCount; ++domain)
       TACTUS_RETURN_IF_ERROR(ReadDomain(static_cast<Domain>(domain)));
     data_.storage.ShowNewRows();
+    if (data_.content->settings().play.is_relay()) data_.relay = RelayLog::Read(in_, data_.tick);
     return in_.ok() && in_.rest().empty() ? Status() : Damaged("it has the wrong length");
   }
 

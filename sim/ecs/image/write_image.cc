@@ -32,6 +32,7 @@ class ImageWriter {
     for (const uint64_t word : data_.random.state()) out_.Word(word);
     out_.Unsigned(kDomainCount);
     for (size_t domain = 0; domain < kDomainCount; ++domain) WriteDomain(static_cast<Domain>(domain));
+    if (content_.settings().play.is_relay()) data_.relay.Write(out_);
   }
 
  private:

@@ -33,6 +33,10 @@ struct WrittenBy {
   static constexpr bool kIncludes = (std::is_same_v<System, Systems> || ...);
 };
 
+// As `Readers`: the only systems that may read it, apart from client-only ones.
+template <class... Systems>
+using ReadBy = WrittenBy<Systems...>;
+
 namespace internal {
 
 template <class T>

@@ -15,6 +15,7 @@
 #include "sim/ecs/storage/id_pool.h"
 #include "sim/ecs/storage/table.h"
 #include "sim/ecs/storage/write_mark.h"
+#include "sim/ecs/world_options.h"
 
 namespace tactus::internal {
 
@@ -27,7 +28,6 @@ struct Location {
 // All of a world's entities and components, with no knowledge of their C++ types, events or limits.
 class Storage {
  public:
-  static constexpr uint32_t kDefaultChunkShift = 9;
   // A chunk of wide rows has fewer, to stay under this size.
   static constexpr size_t kMaxChunkBytes = size_t{128} << 10;
 

@@ -181,4 +181,8 @@ void SteeringSystem::Steer(Neighborhoods<kDimensions>& neighborhoods) {
   });
 }
 
+void internal::AddSteering(GameBuilder& game) {
+  game.Add<Neighbors, Separation, Alignment, Cohesion, Seek, SteeringSystem>();
+}
+
 }  // namespace tactus

@@ -1,0 +1,221 @@
+#include "sim/ecs/frame_codec.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sim/base/text.h"
+
+namespace tactus {
+namespace {
+
+// The bits of a frame's first byte.
+constexpr uint64_t kStandsStill = 1;
+constexpr uint64_t kHasCommands = 2;
+constexpr uint64_t kHasInputs = 4;
+constexpr uint64_t kHasSubstitutions = 8;
+constexpr uint64_t kHasRelay = 16;
+constexpr uint64_t kAllFlags = 31;
+
+// Runs of zeros make a few bytes stand for many lanes, so one frame's lanes have a limit of their own.
+constexpr size_t kMaxFrameLanes = size_t{1} << 25;
+
+class FrameWriter {
+ public:
+  explicit FrameWriter(std::string& bytes) : out_(bytes) {}
+
+  void Write(const Frame& frame) {
+    out_.Unsigned((frame.advance ? 0 : kStandsStill) | (frame.commands.empty() ? 0 : kHasCommands) |
+                  (frame.inputs.empty() ? 0 : kHasInputs) |
+                  (frame.substituted.empty() ? 0 : kHasSubstitutions) |
+                  (frame.relay.empty() ? 0 : kHasRelay));
+    if (!frame.commands.empty()) Put(frame.commands);
+    if (!frame.inputs.empty()) Put(frame.inputs);
+    if (!frame.substituted.empty()) Put(frame.substituted);
+    if (!frame.relay.empty()) out_.Text(frame.relay);
+  }
+
+ private:
+  template <class... Values>
+  void PutAll(const Values&... values) {
+    (Put(values), ...);
+  }
+  template <class T>
+  void Put(const std::vector<T>& items) {
+    out_.Unsigned(items.size());
+    for (const T& item : items) Put(item);
+  }
+  template <class T>
+  void Put(const std::optional<T>& value) {
+    Put(value.has_value());
+    if (value) Put(*value);
+  }
+  void Put(bool value) { out_.Unsigned(value ? 1 : 0); }
+  void Put(int64_t value) { out_.Signed(value); }
+  void Put(uint64_t value) { out_.Unsigned(value); }
+  void Put(Fixed value) { Put(value.raw()); }
+  void Put(Vec3 value) { PutAll(value.x, value.y, value.z); }
+  void Put(const Box& box) { PutAll(box.min, box.max); }
+  void Put(Entity entity) { Put(entity.id()); }
+  void Put(const RecordType* type) {
+    out_.Text(type->name);
+    out_.Word(type->signature);
+  }
+
+  // A zero is followed by how many more there are.
+  void PutLanes(std::span<const Lane> lanes) {
+    out_.Unsigned(lanes.size());
+    for (auto at = lanes.begin(); at != lanes.end();) {
+      out_.Signed(*at);
+      if (*at++ != 0) continue;
+      const auto next = std::find_if(at, lanes.end(), [](Lane lane) { return lane != 0; });
+      out_.Unsigned(static_cast<uint64_t>(next - at));
+      at = next;
+    }
+  }
+
+  void Put(const Patch& patch) {
+    PutAll(patch.type, patch.fields, patch.enabled);
+    PutLanes(patch.lanes);
+  }
+  void Put(const PlayerInput& input) {
+    const bool timed = input.view_lag != 0 || input.late_by != 0;
+    Put(input.player);
+    Put(timed);
+    if (timed) PutAll(input.view_lag, input.late_by);
+    PutLanes(input.lanes);
+  }
+  void Put(const Command& command) {
+    out_.Unsigned(command.action.index());
+    out_.Text(command.issuer);
+    std::visit([this](const auto& action) { Put(action); }, command.action);
+  }
+  void Put(const SpawnCommand& spawn) {
+    out_.Word(spawn.prototype.hash());
+    PutAll(uint64_t{spawn.count}, spawn.at, spawn.area, spawn.speed, spawn.overrides);
+  }
+  void Put(const UpdateCommand& update) { PutAll(update.entity, update.set, update.remove, update.paused); }
+  void Put(const DespawnCommand& despawn) { Put(despawn.entities); }
+  void Put(const JoinCommand& join) { PutAll(join.player, join.team); }
+  void Put(const LeaveCommand& leave) { Put(leave.player); }
+  void Put(const PauseCommand& pause) { Put(pause.paused); }
+  void Put(const GameCommand& command) {
+    PutAll(command.player, command.sequence, command.value.type);
+    PutLanes(command.value.lanes);
+  }
+  void Put(const RelayStateCommand& upload) {
+    Put(upload.tick);
+    out_.Text(upload.state == nullptr ? std::string_view() : *upload.state);
+  }
+
+  ByteWriter out_;
+};
+
+class FrameReader {
+ public:
+  FrameReader(const Game& game, ByteReader& in) : game_(game), in_(in) {}
+
+  Result<Frame> Read() {
+    const uint64_t flags = in_.AtMost(kAllFlags);
+    Frame frame{.advance = (flags & kStandsStill) == 0};
+    if ((flags & kHasCommands) != 0) Get(frame.commands);
+    if ((flags & kHasInputs) != 0) Get(frame.inputs);
+    if ((flags & kHasSubstitutions) != 0) Get(frame.substituted);
+    if ((flags & kHasRelay) != 0) frame.relay = in_.Text();
+    TACTUS_RETURN_IF_ERROR(mismatch_);
+    if (!in_.ok()) return DataLoss("the frame is damaged");
+    return frame;
+  }
+
+ private:
+  template <class... Values>
+  void GetAll(Values&... values) {
+    (Get(values), ...);
+  }
+  template <class T>
+  void Get(std::vector<T>& items) {
+    for (size_t count = in_.Count(); count > 0 && in_.ok(); --count) Get(items.emplace_back());
+  }
+  template <class T>
+  void Get(std::optional<T>& value) {
+    if (in_.AtMost(1) == 1) Get(value.emplace());
+  }
+  void Get(bool& value) { value = in_.AtMost(1) == 1; }
+  void Get(int64_t& value) { value = in_.Signed(); }
+  void Get(uint64_t& value) { value = in_.Unsigned(); }
+  void Get(Fixed& value) { value = Fixed::FromRaw(in_.Signed()); }
+  void Get(Vec3& value) { GetAll(value.x, value.y, value.z); }
+  void Get(Box& box) { GetAll(box.min, box.max); }
+  void Get(Entity& entity) { entity = Entity::FromId(in_.Unsigned()); }
+  void Get(const RecordType*& type) {
+    const std::string_view name = in_.Text();
+    const uint64_t signature = in_.Word();
+    type = game_.FindType(name);
+    if (!in_.ok() || (type != nullptr && type->signature == signature)) return;
+    mismatch_ = FailedPrecondition(
+        Concat("the frame has the record ", Quote(name),
+               type == nullptr ? ", which this game lacks" : ", whose fields are not those of this build"));
+    in_.Fail();
+  }
+
+  void GetLanes(std::vector<Lane>& lanes) {
+    lanes.resize(static_cast<size_t>(in_.AtMost(lanes_left_)));
+    lanes_left_ -= lanes.size();
+    for (size_t i = 0; i < lanes.size() && in_.ok(); ++i) {
+      lanes[i] = in_.Signed();
+      if (lanes[i] == 0) i += static_cast<size_t>(in_.AtMost(lanes.size() - i - 1));
+    }
+  }
+
+  void Get(Patch& patch) {
+    GetAll(patch.type, patch.fields, patch.enabled);
+    GetLanes(patch.lanes);
+  }
+  void Get(PlayerInput& input) {
+    Get(input.player);
+    if (in_.AtMost(1) == 1) GetAll(input.view_lag, input.late_by);
+    GetLanes(input.lanes);
+  }
+  void Get(Command& command) {
+    constexpr size_t kKinds = std::variant_size_v<decltype(command.action)>;
+    const uint64_t kind = in_.AtMost(kKinds - 1);
+    command.issuer = in_.Text();
+    [&]<size_t... kKind>(std::index_sequence<kKind...>) {
+      ((kind == kKind ? Get(command.action.emplace<kKind>()) : void()), ...);
+    }(std::make_index_sequence<kKinds>());
+  }
+  void Get(SpawnCommand& spawn) {
+    spawn.prototype = EntityProtoId::FromHash(in_.Word());
+    spawn.count = static_cast<uint32_t>(in_.AtMost(UINT32_MAX));
+    GetAll(spawn.at, spawn.area, spawn.speed, spawn.overrides);
+  }
+  void Get(UpdateCommand& update) { GetAll(update.entity, update.set, update.remove, update.paused); }
+  void Get(DespawnCommand& despawn) { Get(despawn.entities); }
+  void Get(JoinCommand& join) { GetAll(join.player, join.team); }
+  void Get(LeaveCommand& leave) { Get(leave.player); }
+  void Get(PauseCommand& pause) { Get(pause.paused); }
+  void Get(GameCommand& command) {
+    GetAll(command.player, command.sequence, command.value.type);
+    GetLanes(command.value.lanes);
+  }
+  void Get(RelayStateCommand& upload) {
+    Get(upload.tick);
+    upload.state = std::make_shared<const std::string>(in_.Text());
+  }
+
+  const Game& game_;
+  ByteReader& in_;
+  size_t lanes_left_ = kMaxFrameLanes;
+  Status mismatch_;
+};
+
+}  // namespace
+
+void WriteFrame(const Frame& frame, std::string& out) { FrameWriter(out).Write(frame); }
+
+Result<Frame> ReadFrame(const Game& game, ByteReader& in) { return FrameReader(game, in).Read(); }
+
+}  // namespace tactus

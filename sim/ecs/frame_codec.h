@@ -1,0 +1,20 @@
+// A frame as portable bytes, for input clients, the journal and replays. docs/formats.md gives the layout.
+#pragma once
+
+#include <string>
+
+#include "sim/base/bytes.h"
+#include "sim/base/status.h"
+#include "sim/ecs/frame.h"
+#include "sim/ecs/game.h"
+
+namespace tactus {
+
+// Appends the frame. One that only advances time takes one byte, and unused list items take none.
+void WriteFrame(const Frame& frame, std::string& out);
+
+// Reads one frame, and trusts nothing. Damaged bytes give kDataLoss. A record that the game lacks, or that
+// has other fields there, gives kFailedPrecondition. Values are checked when the frame is applied.
+Result<Frame> ReadFrame(const Game& game, ByteReader& in);
+
+}  // namespace tactus

@@ -1,0 +1,14 @@
+// Each part of the built-ins registers its own records and systems.
+#pragma once
+
+#include "sim/ecs/game.h"
+
+namespace tactus::internal {
+
+void AddMovement(GameBuilder& game);
+void AddSteering(GameBuilder& game);
+void AddMarkers(GameBuilder& game);
+void AddMatch(GameBuilder& game);
+void AddPrediction(GameBuilder& game);
+
+}  // namespace tactus::internal

@@ -1,0 +1,7 @@
+#include "sim/systems/builtin_parts.h"
+
+namespace tactus {
+
+void internal::AddPrediction(GameBuilder& /*game*/) {}
+
+}  // namespace tactus
