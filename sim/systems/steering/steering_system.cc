@@ -1,5 +1,7 @@
 #include "sim/systems/steering/steering_system.h"
 
+#include "sim/systems/builtin_parts.h"
+
 #include <array>
 #include <optional>
 #include <span>
