@@ -87,6 +87,11 @@ Status Spawn(WorldCore& core, const SpawnCommand& spawn, std::vector<Entity>& sp
   return core.failure();
 }
 
+// Null if it is not a seat.
+Seat* EditSeat(WorldCore& core, Entity seat) {
+  return reinterpret_cast<Seat*>(core.storage().FindToWrite(seat, TypeOf<Seat>()));
+}
+
 // Runs one command. Each operator checks everything before it changes anything.
 class CommandRunner {
  public:
@@ -178,6 +183,11 @@ class CommandRunner {
   Status operator()(const GameCommand& command) {
     const RecordType& type = *command.value.type;
     TACTUS_RETURN_IF_ERROR(CheckPlayer(command.player));
+    // The one thing that a refused command changes too.
+    if (command.sequence != 0) {
+      if (Seat* seat = EditSeat(core_, FindSeat(core_.storage(), command.player)))
+        seat->last_command = command.sequence;
+    }
     TACTUS_RETURN_IF_ERROR(
         core_.content().CheckAuthored({.type = &type, .lanes = command.value.lanes}, RecordRole::kCommand));
     const internal::CommandHandler handler = core_.bus().HandlerOf(type);
@@ -264,10 +274,8 @@ bool internal::ApplyInput(WorldCore& core, const PlayerInput& input) {
       !core.content().Check(*type, input.lanes).ok())
     return false;
   core.WriteValue(seat, *type, input.lanes, true);
-  const WorldSettings& settings = core.content().settings();
-  auto& timing = *reinterpret_cast<Seat*>(core.storage().FindToWrite(seat, TypeOf<Seat>()));
-  timing.view_lag =
-      std::clamp(input.view_lag, Fixed(), settings.play.lag_compensation.ToSeconds() * settings.tick_rate);
+  Seat& timing = *EditSeat(core, seat);
+  timing.view_lag = std::clamp(input.view_lag, Fixed(), core.content().settings().max_view_lag());
   if (input.late_by > 0) {
     timing.late_at = core.state().tick() + 1;
     timing.late_by = std::min(input.late_by, timing.late_at);

@@ -61,6 +61,8 @@ struct Seat {
   // The last tick that had a late input, and how late that was.
   int64_t late_at = 0;
   int64_t late_by = 0;
+  // The GameCommand::sequence of its last command, so that none is applied twice after a recovery.
+  uint64_t last_command = 0;
 
   using Writers = WrittenBy<>;
   static constexpr auto Spec() {
@@ -68,7 +70,8 @@ struct Seat {
     return ComponentSpec("Seat", Field("player", &Seat::player), Field("team", &Seat::team),
                          Field("view_lag", &Seat::view_lag).SendTo(kNobody),
                          Field("late_at", &Seat::late_at).SendTo(kNobody),
-                         Field("late_by", &Seat::late_by).SendTo(kNobody))
+                         Field("late_by", &Seat::late_by).SendTo(kNobody),
+                         Field("last_command", &Seat::last_command).SendTo(kNobody))
         .Managed();
   }
 };

@@ -37,6 +37,9 @@ struct WorldSettings {
   ReplicationSettings replication;
   PlaySettings play;
 
+  // In ticks.
+  Fixed max_view_lag() const { return (play.lag_compensation * tick_rate).ToSeconds(); }
+
   static constexpr auto Spec() {
     using S = WorldSettings;
     return PartSpec("Settings", Field("tick_rate", &S::tick_rate).Between(1, 1000),

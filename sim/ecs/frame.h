@@ -61,7 +61,8 @@ struct PauseCommand {
 struct GameCommand {
   PlayerId player = 0;
   RecordValue value;
-  // Which of the commands of the player's client it is, from 1; 0 if it came another way. It has no effect.
+  // Which of the commands of the player's client it is, from 1; 0 if it came another way. The seat records
+  // it.
   uint64_t sequence = 0;
 };
 

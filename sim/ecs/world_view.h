@@ -89,6 +89,10 @@ class WorldReader {
   // Players
 
   bool HasSeat(PlayerId player) const { return IsAlive(internal::FindSeat(storage(), player)); }
+  // A default one for a player with none.
+  const Seat& SeatOf(PlayerId player) const {
+    return OrDefault(Find<Seat>(internal::FindSeat(storage(), player)));
+  }
   std::optional<TeamId> TeamOf(PlayerId player) const { return SeatOf(player).team; }
   // How many ticks behind was the world that the player saw as it gave its latest input.
   Fixed ViewLag(PlayerId player) const { return SeatOf(player).view_lag; }
@@ -152,10 +156,6 @@ class WorldReader {
   }
 
  private:
-  const Seat& SeatOf(PlayerId player) const {
-    return OrDefault(Find<Seat>(internal::FindSeat(storage(), player)));
-  }
-
   template <class T>
   const std::byte* FindCell(Entity entity) const {
     internal::CheckRead<Who, T>();
