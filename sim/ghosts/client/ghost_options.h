@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/ecs/schema/entity.h"
+#include "sim/ecs/schema/type_info.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 #include "sim/math/fixed.h"
 #include "sim/math/time_span.h"
@@ -22,6 +23,28 @@ struct GhostWorldOptions {
   // Asked when a ghost that the server sends as predicted arrives or changes its components. False
   // shows it interpolated.
   std::function<bool(const GhostRef&)> should_predict;
+  // Whose inputs and commands are recorded. Empty for a spectator.
+  std::optional<PlayerId> player;
+};
+
+// Counts since the GhostWorld was made.
+struct PredictionStats {
+  // Snapshots in which a predicted ghost differed from what had been predicted for their tick.
+  uint64_t corrections = 0;
+  // Ticks that were predicted more than once.
+  uint64_t resimulated_ticks = 0;
+  // Ghosts that showed before the server sent them.
+  uint64_t local_spawns = 0;
+  // Those of them that the server never sent.
+  uint64_t unconfirmed_spawns = 0;
+};
+
+// An event that a predicted system sent with Notify.
+struct PredictedEvent {
+  int64_t tick = 0;
+  RecordValue value;
+  // Empty for everyone.
+  std::optional<PlayerId> recipient;
 };
 
 // A ghost that entered or left the client's world.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/base/status.h"
+#include "sim/ecs/frame.h"
 #include "sim/ghosts/client/ghost_history.h"
 #include "sim/ghosts/client/ghost_options.h"
 #include "sim/ghosts/client/mirror.h"
@@ -47,6 +48,19 @@ class GhostWorld {
   const WorldState& state() const { return mirror_.world().state(); }
   // Of the last Advance: first those that left, and then those that entered.
   std::span<const GhostAppearance> appearances() const { return appearances_; }
+
+  // The player's input, as it was sent. It stands from the step that reaches `tick`, and replaces those
+  // for the same or a later tick.
+  void RecordInput(int64_t tick, PlayerInput input);
+  // It is predicted in the step that reaches `tick`, and in no other.
+  void RecordCommand(int64_t tick, GameCommand command);
+  // Chooses how this client shows a ghost that the server sends as predicted.
+  void SetPredicted(Entity ghost, bool predicted);
+  // Where to draw a ghost: its Position, plus what is left of its corrections and changes of mode.
+  Vec3 DisplayPosition(Entity ghost) const;
+  PredictionStats prediction_stats() const;
+  // All that the present prediction has sent in the ticks after the newest snapshot, in order.
+  std::span<const PredictedEvent> predicted_events() const;
 
   // For a predicted ghost that shows, the tick that its exact values are of. Empty for any other. Ask
   // between Advance and the next Receive.
