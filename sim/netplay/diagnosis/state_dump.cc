@@ -1,0 +1,132 @@
+#include "sim/netplay/diagnosis/state_dump.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "sim/base/bytes.h"
+#include "sim/base/hasher.h"
+#include "sim/base/text.h"
+
+namespace tactus {
+namespace {
+
+using internal::BufferHandle;
+using internal::IdPool;
+using internal::Storage;
+using internal::Table;
+
+// Writes the layout of dump_layout.h over a vector's old lanes.
+class DumpWriter {
+ public:
+  DumpWriter(const Storage& storage, std::vector<Lane>& lanes) : storage_(storage), lanes_(lanes) {}
+
+  size_t size() const { return size_; }
+
+  void Add(uint64_t word) { *Reserve(1) = static_cast<Lane>(word); }
+
+  void AddDomain(Domain domain) {
+    const IdPool& ids = storage_.ids(domain);
+    Add(ids.slots().size());
+    const size_t free_count = AddCounter();
+    for (uint32_t slot = ids.first_free(); slot != 0; slot = ids.slots()[slot].row) {
+      Add(Entity(domain, slot, ids.slots()[slot].generation).id());
+      ++lanes_[free_count];
+    }
+    const size_t table_count = AddCounter();
+    for (const Table* table : storage_.tables(domain)) {
+      if (table->size() == 0) continue;
+      AddTable(*table);
+      ++lanes_[table_count];
+    }
+  }
+
+ private:
+  void AddTable(const Table& table) {
+    const internal::ArchetypeKey& key = table.archetype().key();
+    Add(key.prototype.hash());
+    Add(table.size());
+    table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
+      std::memcpy(Reserve(rows), table.Entities(chunk), rows * sizeof(Entity));
+    });
+    Add(key.components.size());
+    for (const RecordType* type : key.components) AddColumn(table, *type);
+  }
+
+  void AddColumn(const Table& table, const RecordType& type) {
+    const uint32_t column = table.archetype().ColumnOf(type.index);
+    Add(NameHash(type.name));
+    Add(type.signature);
+    Add(type.lane_count);
+    Add(type.is_buffer() ? 1 : 0);
+    if (type.is_buffer()) {
+      const size_t row_ends = size_;
+      Reserve(table.size());
+      Lane items = 0;
+      for (uint32_t row = 0; row < table.size(); ++row) {
+        const auto& handle = *reinterpret_cast<const BufferHandle*>(table.Cell(row, column));
+        lanes_[row_ends + row] = items += handle.size;
+        AddRecords(type, storage_.buffers().Read(handle), handle.size);
+      }
+    } else {
+      table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
+        AddRecords(type, table.ColumnData(chunk, column), rows);
+      });
+    }
+    const size_t disabled_count = AddCounter();
+    for (uint32_t row = 0; type.options.enableable && row < table.size(); ++row) {
+      if (table.Enabled(row, column)) continue;
+      Add(row);
+      ++lanes_[disabled_count];
+    }
+  }
+
+  void AddRecords(const RecordType& type, const std::byte* records, size_t count) {
+    if (type.lane_count > 0) type.pack(records, count, Reserve(count * type.lane_count));
+  }
+
+  // Returns the place of a new 0.
+  size_t AddCounter() {
+    Add(0);
+    return size_ - 1;
+  }
+
+  Lane* Reserve(size_t count) {
+    if (size_ + count > lanes_.size()) [[unlikely]]
+      lanes_.resize(size_ + count + size_ / 8);
+    return lanes_.data() + std::exchange(size_, size_ + count);
+  }
+
+  const Storage& storage_;
+  std::vector<Lane>& lanes_;
+  size_t size_ = 0;
+};
+
+uint64_t HashRelayLog(const RelayLog& log) {
+  if (log.empty()) return 0;
+  std::string bytes;
+  ByteWriter out(bytes);
+  log.Write(out);
+  return HashBytes(bytes);
+}
+
+}  // namespace
+
+void StateDump::Capture(const WorldState& state) {
+  const internal::StateData& data = state.internal_data();
+  DumpWriter out(data.storage, lanes_);
+  out.Add(static_cast<uint64_t>(data.tick));
+  for (const uint64_t word : data.random.state()) out.Add(word);
+  out.Add(HashRelayLog(data.relay));
+  for (size_t i = 0; i < kDomainCount; ++i) out.AddDomain(static_cast<Domain>(i));
+  size_ = out.size();
+  frame_ = data.frame;
+}
+
+uint64_t StateDump::Fingerprint() const {
+  Hasher hasher;
+  hasher.AddWords(lanes());
+  return hasher.Finish();
+}
+
+}  // namespace tactus
