@@ -2,9 +2,7 @@
 
 #include <optional>
 
-#include "sim/ecs/schema/entity.h"
-#include "sim/ecs/schema/field_types.h"
-#include "sim/ecs/schema/spec.h"
+#include "sim/ecs/system.h"
 
 namespace tactus {
 
@@ -25,6 +23,36 @@ struct MatchResult {
                          Field("winning_team", &S::winning_team), Field("reason", &S::reason))
         .Managed();
   }
+};
+
+// Broadcast to systems and sent to every player, once. With no winner, it is a draw.
+struct MatchEndedEvent {
+  std::optional<PlayerId> winner;
+  std::optional<TeamId> winning_team;
+  Text<127> reason;
+
+  static constexpr auto Spec() {
+    using S = MatchEndedEvent;
+    return EventSpec("MatchEnded", Field("winner", &S::winner), Field("winning_team", &S::winning_team),
+                     Field("reason", &S::reason));
+  }
+};
+
+// Broadcast when the world's clock reaches PlaySettings::time_limit. A handler can end the match with a
+// winner. If none does, it ends in a draw.
+struct TimeLimitEvent {};
+
+class MatchSystem : public System<MatchSystem> {
+ public:
+  // It comes after the game's systems, so that a win in the last tick stands.
+  static constexpr SystemSpec Spec() {
+    return SystemSpec("Match").InGroup(kPresentationGroup).NotPredicted();
+  }
+  void Update() override;
+
+  // Ends the match; the rest of the tick still runs. Returns false, and does nothing, if it has ended
+  // already, and on a ghost client, which waits for the server's word.
+  bool End(const MatchEndedEvent& outcome);
 };
 
 }  // namespace tactus

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "sim/base/function_ref.h"
 #include "sim/ecs/system.h"
 #include "sim/math/spatial_grid.h"
+#include "sim/systems/lag/seen_world.h"
 #include "sim/systems/movement.h"
 
 namespace tactus {
@@ -81,12 +83,25 @@ class SpatialIndex : private SpatialQueries {
   // run see the entities as they were then.
   template <class Who>
   SpatialQueries& In(WorldEditor<Who> world) {
-    if (built_at_ != world.activity_serial()) {
-      built_at_ = world.activity_serial();
-      unsorted().clear();
+    if (StartOver({world.activity_serial(), std::nullopt})) {
       world.template Each<Filters...>([this](Entity entity, const Position& position, const Radius* radius) {
-        unsorted().push_back(
-            {entity, position.value, radius == nullptr ? Fixed() : std::max(radius->value, Fixed())});
+        Add(entity, position, radius);
+      });
+      Build();
+    }
+    return *this;
+  }
+
+  // As In, but with each body where the player saw it: see SeenWorld. The filters apply to the present. It
+  // also rebuilds the index if the last call was In, or was for another player.
+  template <class Who>
+  SpatialQueries& SeenBy(WorldEditor<Who> world, PlayerId player) {
+    if (StartOver({world.activity_serial(), player})) {
+      const SeenWorld<Who> seen(world, player);
+      world.template Each<With<Position>, Filters...>([&](Entity entity) {
+        const std::optional<Position> position = seen.template Find<Position>(entity);
+        const std::optional<Radius> radius = seen.template Find<Radius>(entity);
+        if (position) Add(entity, *position, radius ? &*radius : nullptr);
       });
       Build();
     }
@@ -94,7 +109,21 @@ class SpatialIndex : private SpatialQueries {
   }
 
  private:
-  std::optional<uint64_t> built_at_;
+  // The run that the index was built in, and the player whose view it holds.
+  using Key = std::pair<uint64_t, std::optional<PlayerId>>;
+
+  // False if the index already holds this.
+  bool StartOver(const Key& key) {
+    if (std::exchange(key_, key) == key) return false;
+    unsorted().clear();
+    return true;
+  }
+  void Add(Entity entity, const Position& position, const Radius* radius) {
+    unsorted().push_back(
+        {entity, position.value, radius == nullptr ? Fixed() : std::max(radius->value, Fixed())});
+  }
+
+  std::optional<Key> key_;
 };
 
 }  // namespace tactus

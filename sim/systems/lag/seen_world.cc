@@ -1,0 +1,111 @@
+#include "sim/systems/lag/seen_world.h"
+
+#include <algorithm>
+
+#include "sim/ecs/ghost.h"
+#include "sim/math/angle.h"
+
+namespace tactus::internal {
+namespace {
+
+using TrackedLane = TrackedComponent::TrackedLane;
+
+// The entity or its nearest ancestor with a Ghost, which says how clients show it.
+std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
+  std::optional<Entity> at = entity;
+  while (at && !world.Has<Ghost>(*at)) at = world.ParentOf(*at);
+  return at;
+}
+
+bool Predicts(WorldView world, PlayerId player, Entity root) {
+  const GhostMode mode = world.Find<Ghost>(root)->mode;
+  if (mode != GhostMode::kOwnerPredicted) return mode == GhostMode::kPredicted;
+  const GhostOwner* owner = world.Find<GhostOwner>(root);
+  return owner != nullptr && owner->player == player;
+}
+
+Lane Blend(TrackedLane::Blend blend, Lane from, Lane to, Fixed weight) {
+  if (blend == TrackedLane::Blend::kNone) return from;
+  if (blend == TrackedLane::Blend::kLinear)
+    return Lerp(Fixed::FromRaw(from), Fixed::FromRaw(to), weight).raw();
+  const auto angle = [](Lane lane) { return Angle::FromRaw(static_cast<uint32_t>(lane)); };
+  return Lerp(angle(from), angle(to), weight).raw();
+}
+
+}  // namespace
+
+Hindsight::Hindsight(const WorldState& state, PlayerId player) : world_(state), player_(player) {
+  const Fixed lag = world_.ViewLag(player);
+  if (lag <= 0) return;
+  tracked_ = state.content().game().FindExtension<LagCompensation>();
+  if (tracked_ == nullptr) return;
+  ring_.emplace(world_.settings(), *tracked_);
+  // Nobody saw a time before the world began.
+  const Fixed moment = std::max(Fixed(state.tick()) - lag, Fixed());
+  tick_ = moment.FloorToInt();
+  fraction_ = moment - Fixed(tick_);
+}
+
+Hindsight::Moment Hindsight::MomentOf(Entity entity) const {
+  if (!world_.IsAlive(entity)) return {.was_there = false};
+  const auto* options = tracked_ == nullptr ? nullptr : world_.Find<LagCompensated>(entity);
+  if (options == nullptr) return {};
+  const std::optional<Entity> root = GhostRootOf(world_, entity);
+  if (root && Predicts(world_, player_, *root)) return {};
+
+  const std::span<const LagHistory> history = world_.Items<LagHistory>(entity);
+  const int64_t oldest = ring_->OldestTick(history, world_.tick()).value_or(world_.tick());
+  const auto sample = [&](int64_t tick) {
+    return tick < world_.tick() ? &history[ring_->StartOf(tick)] : nullptr;
+  };
+  if (tick_ < oldest) {
+    // A client shows a ghost from its spawn, at rest until its first snapshot.
+    const bool spawned = root == entity && world_.Find<Ghost>(entity)->since <= world_.tick_length() * tick_;
+    return {spawned, sample(oldest)};
+  }
+  Moment moment{true, sample(tick_), sample(tick_ + 1), fraction_};
+  if (fraction_ > 0 && IsTeleport(entity, moment, options->teleport_speed)) moment.weight = 0;
+  return moment;
+}
+
+bool Hindsight::IsTeleport(Entity entity, const Moment& moment, Fixed teleport_speed) const {
+  const uint32_t offset = tracked_->Find(TypeOf<Position>())->offset;
+  const auto position = [&](const LagHistory* sample) -> std::optional<Vec3> {
+    if (sample == nullptr)
+      return world_.Has<Position>(entity) ? std::optional(world_.Position(entity)) : std::nullopt;
+    const LagHistory* part = sample + offset;
+    if (part->lane == 0) return std::nullopt;
+    return Vec3{Fixed::FromRaw(part[1].lane), Fixed::FromRaw(part[2].lane), Fixed::FromRaw(part[3].lane)};
+  };
+  const std::optional<Vec3> from = position(moment.earlier);
+  const std::optional<Vec3> to = position(moment.later);
+  return from && to && Distance(*from, *to) > Over(teleport_speed, world_.tick_length());
+}
+
+bool Hindsight::Read(Entity entity, const RecordType& type, Lane* lanes, LagHistory* scratch) const {
+  const Moment moment = MomentOf(entity);
+  if (!moment.was_there) return false;
+  const Storage& storage = world_.state().internal_data().storage;
+  const std::byte* cell = storage.Find(entity, type);
+  cell == nullptr ? static_cast<void>(std::ranges::copy(type.defaults, lanes)) : type.pack(cell, 1, lanes);
+  const TrackedComponent* component = moment.earlier == nullptr ? nullptr : tracked_->Find(type);
+  if (component == nullptr)
+    return cell != nullptr && (!type.options.enableable || storage.IsEnabled(entity, type));
+
+  const LagHistory* from = moment.earlier + component->offset;
+  if (from->lane == 0) return false;
+  const LagHistory* to = from;
+  if (moment.weight > 0) {
+    if (moment.later == nullptr) TakeSample(storage, entity, *component, lanes, scratch);
+    const LagHistory* later = moment.later == nullptr ? scratch : moment.later + component->offset;
+    if (later->lane != 0) to = later;
+  }
+  for (size_t i = 0; i < component->lanes.size(); ++i) {
+    const auto& [lane, blend, guard] = component->lanes[i];
+    const bool jumps = guard && from[1 + *guard].lane != to[1 + *guard].lane;
+    lanes[lane] = jumps ? from[1 + i].lane : Blend(blend, from[1 + i].lane, to[1 + i].lane, moment.weight);
+  }
+  return true;
+}
+
+}  // namespace tactus::internal

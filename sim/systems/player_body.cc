@@ -1,0 +1,103 @@
+#include "sim/systems/player_body.h"
+
+#include <algorithm>
+
+#include "sim/ecs/ghost.h"
+#include "sim/systems/move_input.h"
+#include "sim/systems/movement.h"
+
+namespace tactus {
+namespace {
+
+using Seats = InDomain<Domain::kHidden>;
+
+// Looking up a seat takes a search of all of them, so systems that need every one sort what they need first.
+template <class T>
+void SortByPlayer(std::vector<std::pair<PlayerId, T>>& values) {
+  std::ranges::sort(values, std::less(), &std::pair<PlayerId, T>::first);  // No two are equal.
+}
+
+template <class T>
+const T* FindByPlayer(const std::vector<std::pair<PlayerId, T>>& values, PlayerId player) {
+  const auto found = std::ranges::lower_bound(values, player, std::less(), &std::pair<PlayerId, T>::first);
+  return found != values.end() && found->first == player ? &found->second : nullptr;
+}
+
+}  // namespace
+
+void PlayerBodySystem::Initialize() {
+  Subscribe<&PlayerBodySystem::OnPlayerJoinedEvent>();
+  Subscribe<&PlayerBodySystem::OnPlayerLeftEvent>();
+}
+
+void PlayerBodySystem::Update() {
+  if (world().Count<With<PlayerBody>, IncludePaused>() == 0) return;
+  teams_.clear();
+  world().Each<Seats>([this](const Seat& seat) { teams_.emplace_back(seat.player, seat.team); });
+  SortByPlayer(teams_);
+  world().Each<With<PlayerBody>, IncludePaused>(
+      [this](Entity body, const GhostOwner& owner, const GhostTeam* has) {
+        const std::optional<TeamId>* team = FindByPlayer(teams_, owner.player);
+        if (team == nullptr || *team == (has == nullptr ? std::nullopt : std::optional(has->team))) return;
+        *team ? world().Add(body, GhostTeam{**team}) : world().Remove<GhostTeam>(body);
+      });
+}
+
+std::optional<Entity> PlayerBodySystem::BodyOf(PlayerId player) const {
+  std::optional<Entity> found;
+  world().Each<With<PlayerBody>, IncludePaused>([&](Entity body, const GhostOwner& owner) {
+    if (owner.player == player && !found && !world().IsDespawning(body)) found = body;
+  });
+  return found;
+}
+
+std::optional<Entity> PlayerBodySystem::SpawnFor(PlayerId player) {
+  const PlayerSpawn spawn = world().Singleton<PlayerSpawn>();
+  if (spawn.prototype == EntityProtoId() || !world().HasSeat(player)) return std::nullopt;
+  if (!world().CanSpawn(spawn.prototype)) {
+    world().Log("player", "player ", player, " has no body: the world is full");
+    return std::nullopt;
+  }
+  const std::optional<TeamId> team = world().TeamOf(player);
+  const Position start{ChooseStart(spawn, team)};
+  const GhostOwner owner{player};
+  const Entity body = team ? world().Spawn(spawn.prototype, PlayerBody(), owner, start, GhostTeam{*team})
+                           : world().Spawn(spawn.prototype, PlayerBody(), owner, start);
+  if (!world().Has<Velocity>(body)) world().Add<Velocity>(body);
+  if (!world().Has<Ghost>(body)) world().Add(body, Ghost{.mode = GhostMode::kOwnerPredicted});
+  world().Log("player", "player ", player, " controls ", body);
+  return body;
+}
+
+Vec3 PlayerBodySystem::ChooseStart(const PlayerSpawn& spawn, std::optional<TeamId> team) {
+  for (const TeamStart& start : spawn.teams) {
+    if (start.team == team) return world().random().Inside(start.area);
+  }
+  if (spawn.area) return world().random().Inside(*spawn.area);
+  if (spawn.at) return *spawn.at;
+  const RecordValue* own = world().content().Find(spawn.prototype)->Find(TypeOf<Position>());
+  return own == nullptr ? Vec3() : FromLanes<Position>(own->lanes).value;
+}
+
+void PlayerBodySystem::OnPlayerJoinedEvent(const PlayerJoinedEvent& event) { SpawnFor(event.player); }
+
+void PlayerBodySystem::OnPlayerLeftEvent(const PlayerLeftEvent& event) {
+  world().Each<With<PlayerBody>, IncludePaused>([&](Entity body, const GhostOwner& owner) {
+    if (owner.player == event.player) world().Despawn(body);
+  });
+}
+
+void MoveInputSystem::Update() {
+  if (world().Count<With<PlayerBody>>() == 0) return;
+  moves_.clear();
+  world().Each<Seats>(
+      [this](const Seat& seat, const MoveInput& input) { moves_.emplace_back(seat.player, input.move); });
+  SortByPlayer(moves_);
+  world().Each<With<PlayerBody>>(
+      [this](Velocity& velocity, const GhostOwner& owner, const MaxSpeed* max_speed) {
+        if (const Vec3* move = FindByPlayer(moves_, owner.player))
+          velocity.value = ClampLength(*move, 1) * (max_speed == nullptr ? MaxSpeed() : *max_speed).value;
+      });
+}
+
+}  // namespace tactus
