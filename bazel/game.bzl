@@ -25,7 +25,7 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
       deps: Libraries besides those of //sim. Clients link them too, and they must be as deterministic.
       scenes: As for tactus_determinism_test.
       data: As for tactus_determinism_test.
-      golden: As for tactus_determinism_test.
+      golden: As for tactus_determinism_test. The default is NAME.hashes, if there is such a file.
       visibility: Of the command and the library.
       **kwargs: For the library, such as `copts`.
     """
@@ -40,6 +40,8 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
         **kwargs
     )
     tactus_binary(name = name, deps = [Label("//services/cli:main"), library], visibility = visibility)
+    for found in native.glob([name + ".hashes"], allow_empty = True):
+        golden = golden or found
     if scenes or golden:
         tactus_determinism_test(
             name = name + "_determinism_test",
@@ -51,6 +53,8 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
 
 def tactus_determinism_test(name, game, scenes, data = [], golden = None, size = "small"):
     """Plays each scene with random players in several ways that must all give the same hashes.
+
+    It also runs the sync test, and declares NAME_portable, by which tools/cross finds the game.
 
     Args:
       name: The name of the test.
@@ -76,12 +80,26 @@ def tactus_determinism_test(name, game, scenes, data = [], golden = None, size =
         data = files + ([golden] if golden else []),
         deps = [Label("//tests/determinism:main"), game],
     )
+    program = "$(execpath %s)" % name
+    arguments = " ".join(scene_arguments("execpath"))
+    native.genrule(
+        name = name + "_portable",
+        testonly = True,
+        srcs = files + [name] + ([golden] if golden else []),
+        outs = [name + ".portable"],
+        cmd = "{ %s --images %s && %s; } >$@" % (
+            program,
+            arguments,
+            "cat $(execpath %s)" % golden if golden else "%s %s" % (program, arguments),
+        ),
+        tags = ["manual"],
+    )
     if golden:
         native.genrule(
             name = name + "_hashes",
             testonly = True,
             srcs = files + [name],  # As a tool, the test would be compiled a second time.
             outs = [golden + ".new"],
-            cmd = "$(execpath %s) %s >$@" % (name, " ".join(scene_arguments("execpath"))),
+            cmd = "%s %s >$@" % (program, arguments),
             tags = ["manual"],
         )

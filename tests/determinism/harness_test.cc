@@ -4,9 +4,9 @@
 #include "gtest/gtest.h"
 #include "services/content/scene_loader.h"
 #include "sim/ecs/system.h"
+#include "sim/netplay/random_play/random_value.h"
 #include "sim/systems/builtins.h"
 #include "tests/determinism/golden.h"
-#include "tests/determinism/random_value.h"
 #include "tests/determinism/variants.h"
 
 namespace tactus::determinism {

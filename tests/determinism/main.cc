@@ -1,5 +1,7 @@
-// The main() of every game's determinism test. It prints what the golden file should hold.
+// The main() of every game's determinism test. It prints what the golden file should hold, or with --images
+// the scenes as portable_main.cc reads them.
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -13,6 +15,10 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/content/scene_loader.h"
+#include "sim/base/bytes.h"
+#include "sim/ecs/world.h"
+#include "sim/ecs/world_image.h"
+#include "sim/netplay/diagnosis/synctest.h"
 #include "sim/systems/builtins.h"
 #include "tests/determinism/golden.h"
 #include "tests/determinism/variants.h"
@@ -20,11 +26,24 @@
 namespace tactus::determinism {
 namespace {
 
+// The sync test compares after every system, which is slow. It runs a part of the scene, unless the
+// variants found a fault for it to locate.
+constexpr int64_t kSyncTestShare = 4;
+constexpr int32_t kSyncTestDepth = 2;
+
+std::string FileName(const std::string& path) { return std::filesystem::path(path).filename().string(); }
+
+absl::StatusOr<std::string> NamedImage(const Scene& scene, const std::string& path) {
+  ASSIGN_OR_RETURN(const World world, ToAbsl(World::Create(scene)));
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.Text(FileName(path));
+  out.Text(WriteImage(world.state()));
+  return bytes;
+}
+
 // Gives the scene's golden lines.
-absl::StatusOr<std::string> CheckScene(const std::shared_ptr<const Game>& game, const std::string& path,
-                                       int64_t ticks) {
-  ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(path));
-  ASSIGN_OR_RETURN(const Scene scene, LoadScene(game, source));
+absl::StatusOr<std::string> CheckScene(const Scene& scene, const std::string& path, int64_t ticks) {
   const Result<Recording> idle = RecordScene(scene, ticks, Players::kNone);
   RETURN_IF_ERROR(ToAbsl(idle.status().Within(path + ": without players")));
   const Result<Recording> played = RecordScene(scene, ticks, Players::kRandom);
@@ -32,8 +51,12 @@ absl::StatusOr<std::string> CheckScene(const std::shared_ptr<const Game>& game, 
   std::string faults;
   for (const std::string& line : FindDivergences(scene, *played))
     absl::StrAppend(&faults, path, ": ", line, "\n");
+  const int64_t sync_ticks = faults.empty() ? std::max<int64_t>(ticks / kSyncTestShare, 1) : ticks;
+  const Result<SyncTestReport> sync = RunSyncTest(scene, {.ticks = sync_ticks, .depth = kSyncTestDepth});
+  if (!sync.ok()) absl::StrAppend(&faults, path, ": sync test: ", sync.status().message(), "\n");
+  if (sync.ok() && sync->fault) absl::StrAppend(&faults, path, ": ", ToString(*sync->fault));
   if (!faults.empty()) return absl::FailedPreconditionError(faults);
-  return GoldenLines(std::filesystem::path(path).filename().string(), *idle, *played);
+  return GoldenLines(FileName(path), *idle, *played);
 }
 
 absl::Status CheckGolden(const std::string& path, std::string_view actual) {
@@ -49,19 +72,26 @@ absl::Status CheckGolden(const std::string& path, std::string_view actual) {
 }
 
 absl::Status Run(std::span<const std::string> arguments) {
-  absl::Status usage = absl::InvalidArgumentError("Arguments: [--golden FILE] SCENE TICKS [SCENE TICKS]...");
+  absl::Status usage =
+      absl::InvalidArgumentError("Arguments: [--golden FILE | --images] SCENE TICKS [SCENE TICKS]...");
+  const bool wants_images = !arguments.empty() && arguments[0] == "--images";
+  if (wants_images) arguments = arguments.subspan(1);
   if (arguments.size() < 2 || arguments.size() % 2 != 0) return usage;
   const bool has_golden = arguments[0] == "--golden";
   ASSIGN_OR_RETURN(const auto game, ToAbsl(BuildGame(DefineGame)));
-  std::string hashes = GoldenHeader(*game);
+  std::string output = wants_images ? "" : GoldenHeader(*game);
   for (size_t i = has_golden ? 2 : 0; i < arguments.size(); i += 2) {
     int64_t ticks = 0;
     if (!absl::SimpleAtoi(arguments[i + 1], &ticks) || ticks < 1) return usage;
-    ASSIGN_OR_RETURN(const std::string lines, CheckScene(game, arguments[i], ticks));
-    hashes += lines;
+    ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(arguments[i]));
+    ASSIGN_OR_RETURN(const Scene scene, LoadScene(game, source));
+    ASSIGN_OR_RETURN(const std::string part,
+                     wants_images ? NamedImage(scene, arguments[i]) : CheckScene(scene, arguments[i], ticks));
+    output += part;
   }
-  std::cout << hashes << std::flush;
-  return has_golden ? CheckGolden(arguments[1], hashes) : absl::OkStatus();
+  if (wants_images) ByteWriter(output).Text("");
+  std::cout << output << std::flush;
+  return has_golden ? CheckGolden(arguments[1], output) : absl::OkStatus();
 }
 
 }  // namespace

@@ -1,15 +1,7 @@
 #pragma once
 
-#include <vector>
-
-#include "sim/ecs/schema/type_info.h"
-#include "sim/ecs/world_state.h"
-#include "sim/math/random.h"
+#include "sim/netplay/random_play/random_value.h"
 
 namespace tactus::determinism {
-
-// The lanes of a value that the world accepts from a player. Most numbers are small, and a few are at
-// the ends of their range. References name the world's own entities and prototypes.
-std::vector<Lane> RandomValue(const RecordType& type, const WorldState& state, Random& random);
-
+using tactus::RandomValue;
 }  // namespace tactus::determinism

@@ -6,12 +6,11 @@
 #include "services/threads/thread_pool_executor.h"
 #include "sim/ecs/world.h"
 #include "sim/ecs/world_image.h"
-#include "tests/determinism/random_players.h"
+#include "sim/netplay/random_play/random_players.h"
 
 namespace tactus::determinism {
 namespace {
 
-constexpr uint64_t kPlayersSeed = 1;
 constexpr uint64_t kDisturbanceSeed = 2;
 constexpr size_t kThreads = 3;
 constexpr int64_t kMostMispredictedFrames = 4;

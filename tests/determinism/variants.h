@@ -21,6 +21,9 @@ struct Recording {
   std::vector<TickHash> hashes;
 };
 
+// Of the generator that RandomFrame draws from.
+inline constexpr uint64_t kPlayersSeed = 1;
+
 enum class Players : uint8_t { kNone, kRandom };
 
 // Runs the scene to `ticks` with the default options. The players are the same in every call.

@@ -88,7 +88,7 @@ class Differ {
             dump.Describe(row),
             column ? dump.TypesOf(row)[*column]->name : "",
             "",
-            column ? ComponentText(dump, row, *column) : "present",
+            column ? ComponentText(dump, row, *column) : std::string(kPresent),
             std::string(kAbsent)};
     if (&dump == &right_) std::swap(out->left, out->right);
   }
@@ -138,15 +138,13 @@ class Differ {
     const auto add = [&](const FieldDifference& field) {
       StateDifference* out = Add(kValue);
       if (out == nullptr) return;
-      const auto text = [&](const IndexedDump& dump, Lanes lanes) {
-        return lanes.empty() ? std::string(kAbsent) : ValueToString(dump.content(), field.type, lanes);
-      };
+
       *out = {left.entity,
               left_.Describe(left),
               type.name,
               std::string(field.path),
-              text(left_, field.left),
-              text(right_, field.right)};
+              SideToString(left_.content(), field.type, field.left),
+              SideToString(right_.content(), field.type, field.right)};
       // Only lanes that no C++ value packs to can read alike.
       if (out->left == out->right) {
         out->left += " #" + Hex(field.left);
@@ -157,7 +155,8 @@ class Differ {
       if (left_value != right_value)
         add({path, {.kind = kind, .lane_count = 1}, {&left_value, 1}, {&right_value, 1}});
     };
-    compare("(enabled)", TypeKind::kBool, left_column.Enabled(left.index), right_column.Enabled(right.index));
+    compare(kEnabledField, TypeKind::kBool, left_column.Enabled(left.index),
+            right_column.Enabled(right.index));
     if (type.lane_count == 0) {
       compare("size", TypeKind::kSigned, static_cast<Lane>(left_column.ItemCount(left.index)),
               static_cast<Lane>(right_column.ItemCount(right.index)));

@@ -13,8 +13,11 @@
 
 namespace tactus {
 
-// The value of what one side lacks.
+// The values of what one side has and the other lacks.
+inline constexpr std::string_view kPresent = "present";
 inline constexpr std::string_view kAbsent = "absent";
+// The field that stands for a component's enabled flag.
+inline constexpr std::string_view kEnabledField = "(enabled)";
 
 struct StateDifference {
   // Empty for what belongs to the whole world, which `field` then names: "tick", "random state", ...
@@ -23,7 +26,7 @@ struct StateDifference {
   std::string entity_name;
   // Empty if the entity itself differs.
   std::string component;
-  // A full path, as in "value.x" or "[3].count", or "(enabled)". Empty if one side lacks the whole.
+  // A full path, as in "value.x" or "[3].count", or kEnabledField. Empty if one side lacks the whole.
   std::string field;
   // Exact, as a user reads them.
   std::string left;

@@ -7,27 +7,12 @@
 #include "sim/base/text.h"
 #include "sim/ecs/schema/codec.h"
 #include "sim/math/text.h"
+#include "sim/netplay/diagnosis/state_diff.h"
 
 namespace tactus {
 namespace {
 
 using Lanes = std::span<const Lane>;
-
-// Unlike Quote, it never shortens.
-std::string QuoteWhole(std::string_view text) {
-  std::string out = "\"";
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool c1_control = text[i] == '\xc2' && static_cast<uint8_t>(text[i + 1]) < 0xa0;
-    const auto byte = static_cast<uint8_t>(text[c1_control ? ++i : i]);
-    if (c1_control || byte < 0x20 || byte == 0x7f) {
-      out.append("\\x").append({"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]});
-      continue;
-    }
-    if (byte == '"' || byte == '\\') out += '\\';
-    out += text[i];
-  }
-  return out + '"';
-}
 
 Lanes Item(const TypeInfo& element, Lanes items, size_t index) {
   return items.subspan(index * element.lane_count, element.lane_count);
@@ -97,6 +82,22 @@ class FieldWalker {
 
 }  // namespace
 
+std::string TextToString(std::string_view text) {
+  std::string out = "\"";
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool c1_control =
+        text[i] == '\xc2' && i + 1 < text.size() && static_cast<uint8_t>(text[i + 1]) < 0xa0;
+    const auto byte = static_cast<uint8_t>(text[c1_control ? ++i : i]);
+    if (c1_control || byte < 0x20 || byte == 0x7f) {
+      out.append("\\x").append({"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]});
+      continue;
+    }
+    if (byte == '"' || byte == '\\') out += '\\';
+    out += text[i];
+  }
+  return out + '"';
+}
+
 std::string ValueToString(const Content& content, const TypeInfo& type, Lanes lanes) {
   const Lane first = lanes.empty() ? 0 : lanes[0];
   const auto bits = static_cast<uint64_t>(first);
@@ -125,7 +126,7 @@ std::string ValueToString(const Content& content, const TypeInfo& type, Lanes la
       return bits == 0 ? "none" : id.empty() ? Concat("unknown prototype ", bits) : std::string(id);
     }
     case TypeKind::kText:
-      return QuoteWhole(UnpackText(lanes));
+      return TextToString(UnpackText(lanes));
     case TypeKind::kOptional:
       return first == 0 ? "none" : ValueToString(content, *type.element, lanes.subspan(1));
     case TypeKind::kVec2:
@@ -142,6 +143,10 @@ std::string ValueToString(const Content& content, const TypeInfo& type, Lanes la
   for (const FieldInfo& field : type.fields)
     add_part(Concat(field.name, ": ", ValueToString(content, field.type, field.In(lanes))));
   return Concat("{", parts, "}");
+}
+
+std::string SideToString(const Content& content, const TypeInfo& type, Lanes lanes) {
+  return lanes.empty() ? std::string(kAbsent) : ValueToString(content, type, lanes);
 }
 
 void DiffRecords(const RecordType& type, Lanes left, Lanes right,

@@ -11,6 +11,9 @@
 
 namespace tactus {
 
+// In quotes, with control characters escaped. Unlike Quote, it never shortens.
+std::string TextToString(std::string_view text);
+
 // Exact, and much as a scene file has it: `1.5`, `0.25s`, `red`, `"text"`, `none`, `{count: 2, rare: true}`.
 // `content` names the prototypes.
 std::string ValueToString(const Content& content, const TypeInfo& type, std::span<const Lane> lanes);
@@ -23,6 +26,9 @@ struct FieldDifference {
   std::span<const Lane> left;
   std::span<const Lane> right;
 };
+
+// ValueToString for one side of a FieldDifference.
+std::string SideToString(const Content& content, const TypeInfo& type, std::span<const Lane> lanes);
 
 // Visits the differences of two records, or of two buffers' items, in order of declaration.
 void DiffRecords(const RecordType& type, std::span<const Lane> left, std::span<const Lane> right,

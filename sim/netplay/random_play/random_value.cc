@@ -1,4 +1,4 @@
-#include "tests/determinism/random_value.h"
+#include "sim/netplay/random_play/random_value.h"
 
 #include <algorithm>
 #include <span>
@@ -6,19 +6,28 @@
 
 #include "sim/ecs/schema/codec.h"
 
-namespace tactus::determinism {
+namespace tactus {
 namespace {
 
 class ValueMaker {
  public:
-  ValueMaker(const WorldState& state, Random& random) : state_(state), random_(random) {}
+  // `state` may be null.
+  ValueMaker(const Content& content, const WorldState* state, Random& random)
+      : content_(content), state_(state), random_(random) {}
 
+  std::vector<Lane> Make(const RecordType& type) {
+    std::vector<Lane> lanes(type.lane_count);
+    Fill(type, {}, lanes);
+    return lanes;
+  }
+
+ private:
   // `lanes` starts as zeros.
   void Fill(const TypeInfo& type, const FieldOptions& limits, std::span<Lane> lanes) {
     switch (type.kind) {
       case TypeKind::kVec2:
       case TypeKind::kVec3:
-        for (Lane& axis : lanes.first(std::min<size_t>(lanes.size(), state_.content().settings().dimensions)))
+        for (Lane& axis : lanes.first(std::min<size_t>(lanes.size(), content_.settings().dimensions)))
           axis = Number(INT64_MIN, INT64_MAX, Fixed::kRawOne);
         return;
       case TypeKind::kText:
@@ -34,7 +43,6 @@ class ValueMaker {
     }
   }
 
- private:
   Lane Scalar(const TypeInfo& type, const FieldOptions& limits) {
     switch (type.kind) {
       case TypeKind::kBool:
@@ -81,40 +89,43 @@ class ValueMaker {
   }
 
   std::string Letters(uint32_t most) {
-    std::string text(random_.Below(most + 1), ' ');
+    std::string text(static_cast<size_t>(random_.Below(most + 1)), ' ');
     for (char& letter : text) letter = static_cast<char>(random_.IntBetween('a', 'z'));
     return text;
   }
 
   Entity SomeEntity() {
     Entity found;
-    const auto first_slot = static_cast<uint32_t>(random_.Below(state_.entity_count(Domain::kGame)));
-    state_.ForEachEntity(Domain::kGame, first_slot, [&](Entity entity) { return found = entity, false; });
+    if (state_ == nullptr) return found;
+    const auto first_slot = static_cast<uint32_t>(random_.Below(state_->entity_count(Domain::kGame)));
+    state_->ForEachEntity(Domain::kGame, first_slot, [&](Entity entity) { return found = entity, false; });
     return found;
   }
 
   uint64_t SomePrototype(std::string_view kind) {
     std::vector<uint64_t> ids;
     if (kind == kEntityKind) {
-      for (const EntityPrototype& entity : state_.content().entity_prototypes())
-        ids.push_back(NameHash(entity.id));
+      for (const EntityPrototype& entity : content_.entity_prototypes()) ids.push_back(NameHash(entity.id));
     }
-    for (const DataPrototype& data : state_.content().data_prototypes()) {
+    for (const DataPrototype& data : content_.data_prototypes()) {
       if (data.value.type->name == kind) ids.push_back(NameHash(data.id));
     }
     return ids.empty() ? 0 : ids[random_.Below(ids.size())];
   }
 
-  const WorldState& state_;
+  const Content& content_;
+  const WorldState* state_;
   Random& random_;
 };
 
 }  // namespace
 
 std::vector<Lane> RandomValue(const RecordType& type, const WorldState& state, Random& random) {
-  std::vector<Lane> lanes(type.lane_count);
-  ValueMaker(state, random).Fill(type, {}, lanes);
-  return lanes;
+  return ValueMaker(state.content(), &state, random).Make(type);
 }
 
-}  // namespace tactus::determinism
+std::vector<Lane> RandomValue(const RecordType& type, const Content& content, Random& random) {
+  return ValueMaker(content, nullptr, random).Make(type);
+}
+
+}  // namespace tactus

@@ -1,25 +1,31 @@
-#include "tests/determinism/random_players.h"
+#include "sim/netplay/random_play/random_players.h"
 
 #include "sim/ecs/world_view.h"
-#include "tests/determinism/random_value.h"
+#include "sim/netplay/random_play/random_value.h"
 
-namespace tactus::determinism {
+namespace tactus {
 namespace {
-
-constexpr PlayerId kPlayers = 4;
 
 // The mean number of frames until each happens.
 constexpr uint64_t kFramesUntilJoin = 8;
 constexpr uint64_t kFramesUntilLeave = 120;
 constexpr uint64_t kFramesUntilNewInput = 5;
 constexpr uint64_t kFramesUntilPausedFrame = 25;
+constexpr uint64_t kFramesUntilCommand = 40;
+
+void MaybeSendCommands(PlayerId player, const WorldState& state, Random& random, Frame& frame) {
+  for (const RecordType* type : state.content().game().types()) {
+    if (type->options.role == RecordRole::kCommand && random.Below(kFramesUntilCommand) == 0)
+      frame.commands.push_back({GameCommand{player, {type, RandomValue(*type, state, random)}}});
+  }
+}
 
 }  // namespace
 
-Frame RandomFrame(const WorldState& state, Random& random) {
+Frame RandomFrame(const WorldState& state, Random& random, const RandomPlayers& players) {
   const RecordType* input_type = state.content().game().input_type();
   Frame frame = {.advance = random.Below(kFramesUntilPausedFrame) != 0};
-  for (PlayerId player = 0; player < kPlayers; ++player) {
+  for (PlayerId player = 0; player < players.count; ++player) {
     bool seated = WorldView(state).HasSeat(player);
     if (random.Below(seated ? kFramesUntilLeave : kFramesUntilJoin) == 0) {
       frame.commands.push_back(seated ? Command{LeaveCommand{player}} : Command{JoinCommand{player}});
@@ -27,8 +33,9 @@ Frame RandomFrame(const WorldState& state, Random& random) {
     }
     if (seated && input_type != nullptr && random.Below(kFramesUntilNewInput) == 0)
       frame.inputs.push_back({player, RandomValue(*input_type, state, random)});
+    if (seated && players.send_commands) MaybeSendCommands(player, state, random, frame);
   }
   return frame;
 }
 
-}  // namespace tactus::determinism
+}  // namespace tactus
