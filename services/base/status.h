@@ -1,6 +1,8 @@
 // Bridges the errors of sim/, which has no Abseil, to those of the services.
 #pragma once
 
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -11,6 +13,11 @@ namespace tactus {
 
 inline absl::Status ToAbsl(const Status& status) {
   return {static_cast<absl::StatusCode>(status.code()), status.message()};
+}
+
+// The same error as "subject: message".
+inline absl::Status About(std::string_view subject, const absl::Status& error) {
+  return {error.code(), std::string(subject).append(": ").append(error.message())};
 }
 
 template <class T>

@@ -9,6 +9,7 @@
 #include "absl/time/clock.h"
 #include "services/base/status.h"
 #include "services/host/task_pool.h"
+#include "services/journal/history.h"
 #include "services/store/archive.h"
 #include "sim/ghosts/model/ghost_schema.h"
 
@@ -18,32 +19,29 @@ namespace {
 // Checkpoints at shutdown share a commit until they reach this size.
 constexpr size_t kCheckpointBatchBytes = size_t{32} << 20;
 
-absl::Status About(std::string_view subject, const absl::Status& error) {
-  return {error.code(), absl::StrCat(subject, ": ", error.message())};
-}
-
 using Closing = std::pair<std::string, std::future<HostedWorld::Remains>>;
 
 // Goes on after an error, to store all that it can.
 absl::Status CheckpointAll(std::vector<Closing> worlds, Store& store) {
   absl::Status status;
-  std::vector<Checkpoint> batch;
+  std::vector<CheckpointWrite> batch;
   size_t batch_bytes = 0;
   for (auto& [id, closing] : worlds) {
     const auto [epoch, world] = closing.get();
     if (!world) continue;
-    absl::StatusOr<std::string> archive = Archive(world->state());
-    if (!archive.ok()) {
-      status.Update(About(absl::StrCat("world '", id, "'"), archive.status()));
+    const absl::StatusOr<WorldRecord> record = store.FindWorld(id);
+    absl::StatusOr<Checkpoint> checkpoint = record.ok() ? MakeCheckpoint(world->state()) : record.status();
+    if (!checkpoint.ok()) {
+      status.Update(About(absl::StrCat("world '", id, "'"), checkpoint.status()));
       continue;
     }
-    batch_bytes += archive->size();
-    batch.push_back({{.id = id, .epoch = epoch, .clean = true}, *std::move(archive)});
+    batch_bytes += checkpoint->archive.size();
+    batch.push_back({.lease = record->lease, .checkpoint = *std::move(checkpoint), .clean = true});
     if (batch_bytes < kCheckpointBatchBytes) continue;
-    status.Update(store.WriteCheckpoints(std::exchange(batch, {})));
+    status.Update(store.WriteCheckpoints(std::exchange(batch, {})).status());
     batch_bytes = 0;
   }
-  if (!batch.empty()) status.Update(store.WriteCheckpoints(batch));
+  if (!batch.empty()) status.Update(store.WriteCheckpoints(batch).status());
   return status;
 }
 
@@ -74,19 +72,25 @@ Host::~Host() {
 }
 
 absl::Status Host::Recover() {
-  ASSIGN_OR_RETURN(const std::vector<WorldRecord> records, store_.ListWorlds());
+  RETURN_IF_ERROR(store_.RenewLeases("", absl::ZeroDuration()));
+  RETURN_IF_ERROR(store_.EndLapsedLeases());
+  ASSIGN_OR_RETURN(std::vector<WorldRecord> records, store_.ListWorlds({}));
+  std::vector<std::string> ids;
+  ids.reserve(records.size());
+  for (const WorldRecord& record : records) ids.push_back(record.id());
+  ASSIGN_OR_RETURN(records, store_.ClaimWorlds(ids));
   std::vector<absl::StatusOr<World>> worlds;
   std::vector<WorldRecord> running;
   for (const WorldRecord& record : records) {
-    worlds.push_back(Load(store_.ReadCheckpoint(record.id)));
+    worlds.push_back(LoadAtTick(game_, store_, record, std::nullopt, world_options_));
     if (worlds.back().ok())
-      running.push_back({.id = record.id, .epoch = record.epoch + (record.clean ? 0 : 1)});
+      running.push_back({.lease = record.lease, .epoch = record.epoch + (record.clean ? 0 : 1)});
   }
   // Before any world moves on from its checkpoint.
-  RETURN_IF_ERROR(store_.UpdateWorlds(running));
+  RETURN_IF_ERROR(store_.UpdateWorlds(running).status());
   places_taken_ = std::ssize(records);
   for (size_t i = 0; i < records.size(); ++i) {
-    const auto& [id, epoch, clean] = records[i];
+    const auto [id, epoch, clean] = std::tuple(records[i].id(), records[i].epoch, records[i].clean);
     if (!worlds[i].ok()) {
       Add(id, epoch, About("it cannot be loaded", worlds[i].status()));
     } else if (clean) {
@@ -135,15 +139,20 @@ absl::StatusOr<WorldInfo> Host::CreateWorld(const std::string& id, const Scene& 
 absl::StatusOr<WorldInfo> Host::Install(const std::string& id, World world, std::string archive,
                                         const std::string& action) {
   ASSIGN_OR_RETURN(const int64_t last_epoch, store_.LastEpoch(id));
-  const Checkpoint checkpoint{{.id = id, .epoch = last_epoch + 1}, std::move(archive)};
+  const WorldState& state = world.state();
+  const NewHistory start{
+      store_.FindWorld(id).value_or(WorldRecord{{id}}).lease,
+      RulesOf(*game_),
+      last_epoch + 1,
+      {{static_cast<int64_t>(state.frame()), state.tick(), state.Hash()}, std::move(archive)}};
   std::shared_ptr<HostedWorld> hosted = Find(id).value_or(nullptr);
   if (hosted == nullptr) RETURN_IF_ERROR(TakePlace());
-  if (absl::Status stored = store_.WriteCheckpoints({&checkpoint, 1}); !stored.ok()) {
+  if (absl::Status stored = store_.StartHistory(start).status(); !stored.ok()) {
     if (hosted == nullptr) FreePlace();
     return stored;
   }
   LOG(INFO) << "world " << id << ": " << action;
-  const int64_t epoch = checkpoint.world.epoch;
+  const int64_t epoch = start.epoch;
   log_->Append(
       {.world = id, .epoch = epoch, .tick = world.state().tick(), .category = "world", .message = action});
   if (hosted != nullptr) {
@@ -177,7 +186,8 @@ std::vector<WorldInfo> Host::ListWorlds(std::string_view after, size_t limit) {
 absl::Status Host::DeleteWorld(const std::string& id) {
   const std::lock_guard lock(MutexFor(id));
   ASSIGN_OR_RETURN(const std::shared_ptr<HostedWorld> hosted, Find(id));
-  RETURN_IF_ERROR(store_.DeleteWorld(id));
+  ASSIGN_OR_RETURN(const WorldRecord record, store_.FindWorld(id));
+  RETURN_IF_ERROR(store_.DeleteWorld(record.lease, std::nullopt));
   {
     const std::lock_guard map_lock(mutex_);
     worlds_.erase(id);
@@ -214,7 +224,7 @@ absl::StatusOr<SaveRecord> Host::CreateSave(const std::string& id, const std::st
                   .entity_count = static_cast<int64_t>(state.entity_count()),
                   .paused = state.paused(),
                   .size_bytes = std::ssize(archive)};
-  RETURN_IF_ERROR(store_.CreateSave(save, archive, limits().max_saves_per_world));
+  RETURN_IF_ERROR(store_.CreateSave(save, archive, limits().max_saves_per_world, {}));
   const std::string note = absl::StrCat("admin saved tick ", save.tick, " as '", save_id, "'");
   hosted->Ask([&](WorldRunner& runner) { runner.Log(note); }).get();
   return save;
@@ -239,7 +249,7 @@ absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, const std::st
 
 absl::Status Host::DeleteSave(const std::string& id, const std::string& save_id) {
   const std::lock_guard lock(MutexFor(id));
-  RETURN_IF_ERROR(store_.DeleteSave(id, save_id));
+  RETURN_IF_ERROR(store_.DeleteSave(id, save_id, {}));
   if (const auto hosted = Find(id); hosted.ok()) {
     (*hosted)
         ->Ask(

@@ -5,7 +5,7 @@
 
 #include "services/host/task_pool.h"
 #include "services/host/test_game.h"
-#include "services/store/database.h"
+#include "services/store/sql/sqlite_connection.h"
 #include "services/store/sqlite_store.h"
 #include "services/store/test_support.h"
 
@@ -37,8 +37,8 @@ class HostTest : public ::testing::Test {
     host_->Find(id).value()->Ask([order](WorldRunner& runner) { runner.Step(order); });
     return result->get_future().get();
   }
-  void RunSql(const std::string& sql) {
-    ASSERT_THAT(Database::Open(folder_ + "/tactus.db")->RunScript(sql), IsOk());
+  void RunSql(const std::string& script) {
+    ASSERT_THAT(sql::ConnectToSqlite(folder_ + "/tactus.db").value()->RunScript(script), IsOk());
   }
 
   SteadyClock clock_;
@@ -78,13 +78,14 @@ TEST_F(HostTest, AWorldThatCannotBeLoadedIsListedAsFailedAndLeftUntouched) {
   Create("good");
   const SaveRecord save = host_->CreateSave("bad", "s").value();
   host_ = nullptr;
-  RunSql("UPDATE checkpoints SET archive = x'00' WHERE world = 'bad'");
+  RunSql(
+      "UPDATE checkpoints SET archive = x'00' WHERE history = (SELECT history FROM worlds WHERE id = 'bad')");
   Restart();
   Restart();
   const std::vector<WorldInfo> worlds = host_->ListWorlds("", 9);
   EXPECT_THAT(worlds.at(0).failure, HasSubstr("damaged"));
   EXPECT_EQ(worlds.at(1).state, RunState::kPaused);
-  EXPECT_EQ(store_->ReadCheckpoint("bad").value(), std::string(1, '\0'));
+  EXPECT_EQ(store_->ReadCheckpoint(store_->FindWorld("bad")->lease.history, 1).value(), std::string(1, '\0'));
   EXPECT_EQ(host_->RestoreSave("bad", "s").value().hash, save.hash);
 }
 

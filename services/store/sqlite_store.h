@@ -12,4 +12,7 @@ namespace tactus {
 // from a newer release. With an empty `folder` the store is in memory.
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& folder);
 
+// For tests of several servers: takes no lock on the folder, and treats the file as shared.
+absl::StatusOr<std::unique_ptr<Store>> OpenSharedSqliteStore(const std::string& folder);
+
 }  // namespace tactus

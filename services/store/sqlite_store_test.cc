@@ -3,93 +3,58 @@
 #include <array>
 #include <fstream>
 
-#include "services/store/database.h"
+#include "services/store/sql/sqlite_connection.h"
 #include "services/store/test_support.h"
 
 namespace tactus::testing {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::Field;
-using ::testing::FieldsAre;
-using ::testing::IsEmpty;
-
 class SqliteStoreTest : public ::testing::Test {
  protected:
+  SqliteStoreTest() { Reopen(); }
+
   void Reopen() {
     store_ = nullptr;
     store_ = OpenSqliteStore(folder_).value();
+    ASSERT_THAT(store_->RenewLeases("", absl::Hours(1)), IsOk());
   }
-  void AddWorld(const std::string& id, int64_t epoch = 1) {
-    ASSERT_THAT(store_->WriteCheckpoints(std::array{Checkpoint{{id, epoch}, "state of " + id}}), IsOk());
-  }
-  absl::Status AddSave(const std::string& world, const std::string& id) {
-    return store_->CreateSave({.world = world, .id = id, .create_time = absl::UnixEpoch()}, "bytes", 3);
+  void RunSql(const std::string& script) {
+    ASSERT_THAT(sql::ConnectToSqlite(folder_ + "/tactus.db").value()->RunScript(script), IsOk());
   }
 
   std::string folder_ = FreshFolder();
-  std::unique_ptr<Store> store_ = OpenSqliteStore(folder_).value();
+  std::unique_ptr<Store> store_;
 };
 
-TEST_F(SqliteStoreTest, WorldsAndSavesSurviveReopening) {
-  const std::string bytes("a\0\xff", 3);
-  const SaveRecord save{"w", "s", absl::FromUnixMicros(5), 2, 3, 4, ~uint64_t{0}, 6, true};
-  AddWorld("w");
-  ASSERT_THAT(store_->UpdateWorlds(std::array{WorldRecord{"w", 7, true}}), IsOk());
-  ASSERT_THAT(store_->CreateSave(save, bytes, 1), IsOk());
+TEST_F(SqliteStoreTest, TheLastServersLeasesEndAtOnce) {
+  ASSERT_THAT(store_->StartHistory({{"w"}}), IsOk());
   Reopen();
-  EXPECT_THAT(store_->ListWorlds().value(), ElementsAre(FieldsAre("w", 7, true)));
-  EXPECT_EQ(store_->ReadCheckpoint("w").value(), "state of w");
-  EXPECT_EQ(store_->ReadSave("w", "s").value(), bytes);
-  EXPECT_THAT(store_->ListSaves("w", "", 9).value(),
-              ElementsAre(FieldsAre("w", "s", save.create_time, 2, 3, 4, save.hash, 6, true, 3)));
-}
-
-TEST_F(SqliteStoreTest, SavesArePagedUniqueAndLimited) {
-  for (const char* id : {"c", "a", "b"}) ASSERT_THAT(AddSave("w", id), IsOk());
-  EXPECT_THAT(AddSave("w", "a"), FailsWith(Code::kAlreadyExists, "'a'"));
-  EXPECT_THAT(AddSave("w", "d"), FailsWith(Code::kResourceExhausted, "limit of 3"));
-  EXPECT_THAT(AddSave("other", "a"), IsOk());
-  EXPECT_THAT(store_->ListSaves("w", "a", 1).value(), ElementsAre(Field(&SaveRecord::id, "b")));
-  EXPECT_THAT(store_->DeleteSave("w", "d"), FailsWith(Code::kNotFound, "no save 'd'"));
-  EXPECT_THAT(store_->ReadSave("w", "d"), FailsWith(Code::kNotFound, "no save 'd'"));
-}
-
-TEST_F(SqliteStoreTest, ADeletedWorldsEpochIsKeptWhileItHasSaves) {
-  AddWorld("w", 4);
-  ASSERT_THAT(AddSave("w", "s"), IsOk());
-  ASSERT_THAT(store_->DeleteWorld("w"), IsOk());
-  EXPECT_THAT(store_->ListWorlds().value(), IsEmpty());
-  EXPECT_EQ(store_->LastEpoch("w").value(), 4);
-  ASSERT_THAT(store_->DeleteSave("w", "s"), IsOk());
-  EXPECT_EQ(store_->LastEpoch("w").value(), 0);
-}
-
-TEST_F(SqliteStoreTest, TheLogKeepsEachWorldsNewestEntriesAsText) {
-  AddWorld("a");
-  AddWorld("b");
-  const std::string sql = "'); DROP TABLE log; --";
-  std::vector<LogRecord> records = {{.world = "b"}, {.world = "gone"}};
-  for (int i = 1; i <= 5; ++i)
-    records.push_back({.world = "a", .tick = i, .category = i % 2 == 0 ? sql : "odd"});
-  ASSERT_THAT(store_->AppendLog(records, 3), IsOk());
-  const auto id = [](int64_t value) { return Field(&LogRecord::id, value); };
-  EXPECT_THAT(store_->ReadLog("a", "", 0, 9).value(), ElementsAre(id(3), id(4), id(5)));
-  EXPECT_THAT(store_->ReadLog("a", sql, 0, 9).value(), ElementsAre(id(4)));
-  EXPECT_THAT(store_->ReadLog("a", "odd", 3, 9).value(), ElementsAre(id(5)));
-  EXPECT_THAT(store_->ReadLog("b", "", 0, 9).value(), ElementsAre(id(1)));
-  EXPECT_THAT(store_->ReadLog("gone", "", 0, 9).value(), IsEmpty());
+  ASSERT_THAT(store_->EndLapsedLeases(), IsOk());
+  EXPECT_EQ(store_->FindWorld("w").value().owner, Owner::kNobody);
 }
 
 TEST_F(SqliteStoreTest, AWriteThatFailsPartWayLeavesNothing) {
-  ASSERT_THAT(Database::Open(folder_ + "/tactus.db")
-                  ->RunScript("CREATE TRIGGER no BEFORE INSERT ON checkpoints WHEN new.world = 'b' "
-                              "BEGIN SELECT RAISE(FAIL, 'refused'); END"),
-              IsOk());
-  EXPECT_THAT(store_->WriteCheckpoints(std::array{Checkpoint{{"a", 1}}, Checkpoint{{"b", 1}}}),
+  RunSql("CREATE TRIGGER no BEFORE INSERT ON receipts BEGIN SELECT RAISE(FAIL, 'refused'); END");
+  EXPECT_THAT(store_->StartHistory({.lease = {"w"}, .receipt = Receipt{}}),
               FailsWith(Code::kInternal, "refused"));
-  EXPECT_THAT(store_->ListWorlds().value(), IsEmpty());
-  AddWorld("a");
+  EXPECT_THAT(store_->StartHistory({{"w"}}), IsOk());
+}
+
+TEST_F(SqliteStoreTest, ADamagedCommitIsSetAsideAndTheRestAreKept) {
+  const Lease lease = store_->StartHistory({{"w"}}).value().lease;
+  for (int64_t frame = 1; frame <= 2; ++frame) {
+    JournalWrite write{lease};
+    write.batch.AddFrame("frame", frame, frame);
+    ASSERT_THAT(store_->AppendJournal({&write, 1}), IsOk());
+  }
+  RunSql("UPDATE commits SET batches = zeroblob(20) WHERE id = (SELECT min(id) FROM commits)");
+  ASSERT_THAT(store_->EndOwnLeases(), IsOk());
+  EXPECT_EQ(store_->ReadJournal(lease.history, 0).value().at(0).first_frame(), 2);
+  EXPECT_EQ(sql::ConnectToSqlite(folder_ + "/tactus.db")
+                .value()
+                ->ReadInteger("SELECT count(*) FROM commits")
+                .value(),
+            1);
 }
 
 TEST_F(SqliteStoreTest, ASecondServerIsRefused) {
@@ -98,7 +63,7 @@ TEST_F(SqliteStoreTest, ASecondServerIsRefused) {
 
 TEST_F(SqliteStoreTest, ANewerSchemaIsRefused) {
   store_ = nullptr;
-  ASSERT_THAT(Database::Open(folder_ + "/tactus.db")->RunScript("PRAGMA user_version = 2"), IsOk());
+  RunSql("PRAGMA user_version = 2");
   EXPECT_THAT(OpenSqliteStore(folder_), FailsWith(Code::kFailedPrecondition, "schema version 2"));
 }
 

@@ -1,7 +1,10 @@
-// What a server keeps on disk.
+// What servers keep on disk.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,75 +13,82 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "services/store/records.h"
 
 namespace tactus {
 
-struct WorldRecord {
-  std::string id;
-  int64_t epoch = 0;
-  // The world has not run since its checkpoint, so loading that loses nothing.
-  bool clean = false;
+// The places, in a list of writes, of those whose lease is over. They were left out, and the rest were done.
+using Fenced = std::vector<size_t>;
+
+struct WorldQuery {
+  // Empty for all worlds.
+  std::optional<Owner> owner;
+  std::string after;
+  int64_t limit = std::numeric_limits<int64_t>::max();
 };
 
-struct Checkpoint {
-  WorldRecord world;
-  // From Archive.
-  std::string archive;
-};
-
-struct SaveRecord {
-  std::string world;
-  std::string id;
-  absl::Time create_time;
-  int64_t epoch = 0;
-  int64_t frame = 0;
-  int64_t tick = 0;
-  uint64_t hash = 0;
-  int64_t entity_count = 0;
-  bool paused = false;
-  int64_t size_bytes = 0;
-};
-
-struct LogRecord {
-  std::string world;
-  // Given by the store. It counts from 1 in each world.
-  int64_t id = 0;
-  absl::Time create_time;
-  int64_t epoch = 0;
-  int64_t tick = 0;
-  std::string category;
-  std::string message;
-};
-
-// Every call blocks, and is safe from any thread. One that writes is all or nothing, and is durable
-// when it returns.
+// One server's way to the data. Every call blocks, and is safe from any thread. One that writes is all or
+// nothing, and is durable when it returns; after kUnavailable it may or may not have been done. A single
+// write whose lease is over gives kAborted. Lists are in order of id, from the first above `after`.
 class Store {
  public:
   virtual ~Store() = default;
 
-  // The worlds that have a checkpoint, in order of id.
-  virtual absl::StatusOr<std::vector<WorldRecord>> ListWorlds() = 0;
-  virtual absl::StatusOr<std::string> ReadCheckpoint(std::string_view world) = 0;
-  // Each adds a world, or replaces its record and its checkpoint.
-  virtual absl::Status WriteCheckpoints(std::span<const Checkpoint> checkpoints) = 0;
-  // Replaces records, and leaves their checkpoints.
-  virtual absl::Status UpdateWorlds(std::span<const WorldRecord> worlds) = 0;
-  // Takes the checkpoint and the log, and leaves the saves.
-  virtual absl::Status DeleteWorld(std::string_view world) = 0;
+  // Whether other servers can be using the same data. If not, leases never run out.
+  virtual bool shared() const = 0;
+
+  // Keeps all this server's leases for `duration` more, by the database's clock. It can take no world before
+  // the first call.
+  virtual absl::Status RenewLeases(std::string_view address, absl::Duration duration) = 0;
+  // Ends the leases of the other servers whose time has run out, or who are known to be gone.
+  virtual absl::Status EndLapsedLeases() = 0;
+  // Ends this server's.
+  virtual absl::Status EndOwnLeases() = 0;
+  // Takes a fresh lease on those of the worlds that no other server has, and returns them.
+  virtual absl::StatusOr<std::vector<WorldRecord>> ClaimWorlds(std::span<const std::string> worlds) = 0;
+
+  virtual absl::StatusOr<std::vector<WorldRecord>> ListWorlds(const WorldQuery& query) = 0;
+  virtual absl::StatusOr<WorldRecord> FindWorld(std::string_view world) = 0;
   // 0 for an unknown world. A deleted world's is remembered for as long as it has saves.
   virtual absl::StatusOr<int64_t> LastEpoch(std::string_view world) = 0;
+  // Adds a world, or drops its history for another. Either way this server gets a fresh lease.
+  virtual absl::StatusOr<WorldRecord> StartHistory(const NewHistory& start) = 0;
+  // Sets `epoch`, `clean` and `attempts`.
+  virtual absl::StatusOr<Fenced> UpdateWorlds(std::span<const WorldRecord> worlds) = 0;
+  // Takes the history and the log, and leaves the saves.
+  virtual absl::Status DeleteWorld(const Lease& lease, const std::optional<Receipt>& receipt) = 0;
+
+  // One commit for any number of worlds. Writing a batch again does no harm.
+  virtual absl::StatusOr<Fenced> AppendJournal(std::span<const JournalWrite> writes) = 0;
+  // Adds each, and drops what its retention no longer needs.
+  virtual absl::StatusOr<Fenced> WriteCheckpoints(std::span<const CheckpointWrite> writes) = 0;
+
+  // Any server can read any history. One that was dropped has no checkpoint and no journal.
+
+  // Oldest first.
+  virtual absl::StatusOr<std::vector<CheckpointRecord>> ListCheckpoints(int64_t history) = 0;
+  virtual absl::StatusOr<std::string> ReadCheckpoint(int64_t history, int64_t frame) = 0;
+  // Some of the next batches that end after that frame, in order; none at the end. A batch can begin with
+  // frames that came before.
+  virtual absl::StatusOr<std::vector<JournalBatch>> ReadJournal(int64_t history, int64_t after_frame) = 0;
+  // The last durable frame.
+  virtual absl::StatusOr<HistoryPoint> ReadHead(int64_t history) = 0;
+
+  virtual absl::StatusOr<std::optional<Receipt>> FindReceipt(std::string_view key) = 0;
+  // Drops those that are older than `age`, and the oldest of the rest past `max_bytes`.
+  virtual absl::Status ForgetReceipts(absl::Duration age, int64_t max_bytes) = 0;
 
   // Refuses an id that is taken, and a world that already has `max_saves`.
-  virtual absl::Status CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves) = 0;
-  // In order of id, from the first that is above `after`.
+  virtual absl::Status CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
+                                  const SaveTerms& terms) = 0;
   virtual absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, std::string_view after,
                                                             int64_t limit) = 0;
   virtual absl::StatusOr<std::string> ReadSave(std::string_view world, std::string_view id) = 0;
-  virtual absl::Status DeleteSave(std::string_view world, std::string_view id) = 0;
+  virtual absl::Status DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) = 0;
 
-  // Drops records of worlds that do not exist, and all but the newest `keep` of each world.
+  // Drops records of worlds that this server does not hold, and all but the newest `keep` of each world.
   virtual absl::Status AppendLog(std::span<const LogRecord> records, int64_t keep) = 0;
-  // In order of id, from the first that is above `after`. An empty category matches all.
+  // An empty category matches all.
   virtual absl::StatusOr<std::vector<LogRecord>> ReadLog(std::string_view world, std::string_view category,
                                                          int64_t after, int64_t limit) = 0;
 };

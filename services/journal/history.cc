@@ -1,0 +1,95 @@
+#include "services/journal/history.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+#include "services/journal/replayer.h"
+#include "services/store/archive.h"
+
+namespace tactus {
+
+Rules RulesOf(const Game& game) { return {game.name(), game.version(), kRulesVersion}; }
+
+std::string DescribeRules(const Rules& rules) {
+  return absl::StrCat(rules.game, " version ", rules.game_version, " on built-in rules ",
+                      rules.built_in_version);
+}
+
+absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state) {
+  ASSIGN_OR_RETURN(std::string archive, Archive(state));
+  return Checkpoint{{static_cast<int64_t>(state.frame()), state.tick(), state.Hash(), std::ssize(archive)},
+                    std::move(archive)};
+}
+
+bool LoadedCheckpoint::Replays(const Rules& rules) const {
+  return rules == RulesOf(state.content().game()) && state.Hash() == checkpoint.record.hash;
+}
+
+absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game>& game, Store& store,
+                                                int64_t history, int64_t tick) {
+  ASSIGN_OR_RETURN(const std::vector<CheckpointRecord> records, store.ListCheckpoints(history));
+  if (records.empty()) return absl::NotFoundError("the world has no checkpoint");
+  absl::Status failure = absl::OutOfRangeError(
+      absl::StrCat("tick ", tick, " is not retained; the oldest is ", records.front().tick));
+  int damaged = 0;
+  for (size_t i = records.size(); i-- > 0;) {
+    if (records[i].tick > tick) continue;
+    absl::StatusOr<std::string> archive = store.ReadCheckpoint(history, records[i].frame);
+    if (absl::IsNotFound(archive.status())) continue;  // Retention has just dropped it.
+    absl::StatusOr<WorldState> state = archive.ok() ? Unarchive(game, *archive) : archive.status();
+    if (state.ok()) return LoadedCheckpoint{{records[i], *std::move(archive)}, *std::move(state), damaged};
+    if (!absl::IsDataLoss(state.status())) return state.status();
+    failure = state.status();
+    ++damaged;
+  }
+  return failure;
+}
+
+absl::Status ForEachBatch(Store& store, int64_t history, int64_t after_frame, int64_t last_frame,
+                          absl::FunctionRef<absl::StatusOr<bool>(const JournalBatch&)> visit) {
+  const auto lacks_up_to = [&](int64_t frame) {
+    return absl::DataLossError(absl::StrCat("the journal lacks frames ", after_frame + 1, " to ", frame));
+  };
+  while (after_frame < last_frame) {
+    ASSIGN_OR_RETURN(const std::vector<JournalBatch> batches, store.ReadJournal(history, after_frame));
+    if (batches.empty()) return lacks_up_to(last_frame);
+    for (const JournalBatch& batch : batches) {
+      if (batch.first_frame() > after_frame + 1) return lacks_up_to(batch.first_frame() - 1);
+      if (batch.last_frame() <= after_frame) return absl::DataLossError("the journal is out of order");
+      ASSIGN_OR_RETURN(const bool wants_more, visit(batch));
+      after_frame = batch.last_frame();
+      if (!wants_more || after_frame >= last_frame) return absl::OkStatus();
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store& store,
+                                 const WorldRecord& record, std::optional<int64_t> tick,
+                                 const WorldOptions& options) {
+  const int64_t history = record.lease.history;
+  ASSIGN_OR_RETURN(const HistoryPoint head, store.ReadHead(history));
+  const int64_t last_tick = tick.value_or(head.tick);
+  if (last_tick > head.tick) {
+    return absl::OutOfRangeError(
+        absl::StrCat("tick ", last_tick, " has not come; the newest is ", head.tick));
+  }
+  ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(game, store, history, last_tick));
+  const CheckpointRecord& from = start.checkpoint.record;
+  World world(start.state, options);
+  if (from.frame < head.frame && !start.Replays(record.rules)) {
+    return absl::FailedPreconditionError(absl::StrCat("its journal was made by another build, of ",
+                                                      DescribeRules(record.rules),
+                                                      ", and only that can replay it"));
+  }
+  Replayer replayer(world, {.last_tick = last_tick});
+  RETURN_IF_ERROR(ForEachBatch(store, history, from.frame, head.frame,
+                               [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
+                                 RETURN_IF_ERROR(replayer.Play(batch));
+                                 return !replayer.stopped();
+                               }));
+  return world;
+}
+
+}  // namespace tactus

@@ -1,0 +1,49 @@
+// Reads what a store retains of a world's past, while the world runs on this server or on another.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "services/store/store.h"
+#include "sim/ecs/world.h"
+
+namespace tactus {
+
+Rules RulesOf(const Game& game);
+// As in "arena version 2 on built-in rules 1".
+std::string DescribeRules(const Rules& rules);
+
+absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state);
+
+struct LoadedCheckpoint {
+  Checkpoint checkpoint;
+  WorldState state;
+  // How many newer ones were passed over.
+  int damaged = 0;
+
+  // Whether this build can replay the journal after it: it has the same rules, and gives the same hash.
+  bool Replays(const Rules& rules) const;
+};
+
+// The newest that is not damaged, and is at or before `tick`. One that is no longer retained gives
+// kOutOfRange.
+absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game>& game, Store& store,
+                                                int64_t history,
+                                                int64_t tick = std::numeric_limits<int64_t>::max());
+
+// Visits the batches that hold the frames above `after_frame` up to `last_frame`, until `visit` gives false
+// or an error. A batch can reach past either end. Missing frames give kDataLoss.
+absl::Status ForEachBatch(Store& store, int64_t history, int64_t after_frame, int64_t last_frame,
+                          absl::FunctionRef<absl::StatusOr<bool>(const JournalBatch&)> visit);
+
+// The world at the last durable frame of `tick`, or at its last durable frame of all.
+absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store& store,
+                                 const WorldRecord& world, std::optional<int64_t> tick,
+                                 const WorldOptions& options = {});
+
+}  // namespace tactus

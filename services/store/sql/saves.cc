@@ -1,0 +1,76 @@
+#include "absl/strings/str_cat.h"
+#include "services/store/sql/sql_store.h"
+
+namespace tactus::sql {
+namespace {
+
+absl::Status NoSuchSave(std::string_view world, std::string_view id) {
+  return absl::NotFoundError(absl::StrCat("world '", world, "' has no save '", id, "'"));
+}
+
+}  // namespace
+
+absl::Status SqlStore::CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
+                                  const SaveTerms& terms) {
+  return Write([&](Connection& db) {
+    if (terms.fence != 0) RETURN_IF_ERROR(RequireLease(db, save.world, terms.fence));
+    ASSIGN_OR_RETURN(const int64_t added,
+                     db.ReadInteger("INSERT INTO saves VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON "
+                                    "CONFLICT DO NOTHING RETURNING 1",
+                                    {save.world, save.id, absl::ToUnixMicros(save.create_time), save.epoch,
+                                     save.frame, save.tick, static_cast<int64_t>(save.hash),
+                                     save.entity_count, int64_t{save.paused}, Blob{archive}}));
+    if (added == 0)
+      return absl::AlreadyExistsError(
+          absl::StrCat("world '", save.world, "' already has a save '", save.id, "'"));
+    ASSIGN_OR_RETURN(const int64_t count,
+                     db.ReadInteger("SELECT count(*) FROM saves WHERE world = $1", {save.world}));
+    if (count <= max_saves) return PutReceipt(db, terms.receipt);
+    return absl::ResourceExhaustedError(absl::StrCat("world '", save.world, "' has reached the limit of ",
+                                                     max_saves, " saves; delete one first"));
+  });
+}
+
+absl::StatusOr<std::vector<SaveRecord>> SqlStore::ListSaves(std::string_view world, std::string_view after,
+                                                            int64_t limit) {
+  return Read([&](Connection& db) {
+    return db.Select(
+        "SELECT world, id, create_micros, epoch, frame, tick, hash, entity_count, paused, length(archive) "
+        "FROM saves WHERE world = $1 AND id > $2 ORDER BY id LIMIT $3",
+        {world, after, limit}, [](Row& row) {
+          return SaveRecord{.world = row.NextBytes(),
+                            .id = row.NextBytes(),
+                            .create_time = absl::FromUnixMicros(row.NextInteger()),
+                            .epoch = row.NextInteger(),
+                            .frame = row.NextInteger(),
+                            .tick = row.NextInteger(),
+                            .hash = static_cast<uint64_t>(row.NextInteger()),
+                            .entity_count = row.NextInteger(),
+                            .paused = row.NextInteger() != 0,
+                            .size_bytes = row.NextInteger()};
+        });
+  });
+}
+
+absl::StatusOr<std::string> SqlStore::ReadSave(std::string_view world, std::string_view id) {
+  ASSIGN_OR_RETURN(std::optional<std::string> archive, Read([&](Connection& db) {
+                     return db.ReadBytes("SELECT archive FROM saves WHERE world = $1 AND id = $2",
+                                         {world, id});
+                   }));
+  if (!archive) return NoSuchSave(world, id);
+  return *std::move(archive);
+}
+
+absl::Status SqlStore::DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) {
+  return Write([&](Connection& db) {
+    if (terms.fence != 0) RETURN_IF_ERROR(RequireLease(db, world, terms.fence));
+    ASSIGN_OR_RETURN(
+        const int64_t deleted,
+        db.ReadInteger("DELETE FROM saves WHERE world = $1 AND id = $2 RETURNING 1", {world, id}));
+    if (deleted == 0) return NoSuchSave(world, id);
+    RETURN_IF_ERROR(PutReceipt(db, terms.receipt));
+    return ForgetIfUnused(db, world);
+  });
+}
+
+}  // namespace tactus::sql

@@ -1,0 +1,123 @@
+// The Store that SQLite and PostgreSQL share: the same tables and the same statements.
+//
+// Writing to a row locks it. Whatever adds to the journal, or ends a lease, first locks the owner's row of
+// `servers`; any other write to a world locks its row of `worlds`. So no lease ends between the check of a
+// fence and the commit.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <utility>
+
+#include "services/store/sql/pool.h"
+#include "services/store/store.h"
+
+namespace tactus::sql {
+
+// What differs between databases.
+struct Backend {
+  // What has to outlive the connections.
+  std::shared_ptr<void> resource;
+  // They can be one pool.
+  std::shared_ptr<Pool> writers;
+  std::shared_ptr<Pool> readers;
+  bool shared = false;
+  // Positive, and no other server's.
+  int64_t server = 0;
+  // Statements that give the time in microseconds, and a number that was never given before.
+  const char* now = nullptr;
+  const char* next_number = nullptr;
+  // Ends the open transactions of the server $1, which may be frozen. Null if there is no need.
+  const char* cut_off = nullptr;
+};
+
+int64_t RandomServerId();
+
+class SqlStore final : public Store {
+ public:
+  explicit SqlStore(Backend backend) : backend_(std::move(backend)) {}
+
+  bool shared() const override { return backend_.shared; }
+
+  // leases.cc
+  absl::Status RenewLeases(std::string_view address, absl::Duration duration) override;
+  absl::Status EndLapsedLeases() override;
+  absl::Status EndOwnLeases() override;
+
+  // worlds.cc
+  absl::StatusOr<std::vector<WorldRecord>> ClaimWorlds(std::span<const std::string> worlds) override;
+  absl::StatusOr<std::vector<WorldRecord>> ListWorlds(const WorldQuery& query) override;
+  absl::StatusOr<WorldRecord> FindWorld(std::string_view world) override;
+  absl::StatusOr<int64_t> LastEpoch(std::string_view world) override;
+  absl::StatusOr<WorldRecord> StartHistory(const NewHistory& start) override;
+  absl::StatusOr<Fenced> UpdateWorlds(std::span<const WorldRecord> worlds) override;
+  absl::Status DeleteWorld(const Lease& lease, const std::optional<Receipt>& receipt) override;
+
+  // journal.cc
+  absl::StatusOr<Fenced> AppendJournal(std::span<const JournalWrite> writes) override;
+  absl::StatusOr<std::vector<JournalBatch>> ReadJournal(int64_t history, int64_t after_frame) override;
+  absl::StatusOr<HistoryPoint> ReadHead(int64_t history) override;
+
+  // checkpoints.cc
+  absl::StatusOr<Fenced> WriteCheckpoints(std::span<const CheckpointWrite> writes) override;
+  absl::StatusOr<std::vector<CheckpointRecord>> ListCheckpoints(int64_t history) override;
+  absl::StatusOr<std::string> ReadCheckpoint(int64_t history, int64_t frame) override;
+
+  // receipts.cc
+  absl::StatusOr<std::optional<Receipt>> FindReceipt(std::string_view key) override;
+  absl::Status ForgetReceipts(absl::Duration age, int64_t max_bytes) override;
+
+  // saves.cc
+  absl::Status CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
+                          const SaveTerms& terms) override;
+  absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, std::string_view after,
+                                                    int64_t limit) override;
+  absl::StatusOr<std::string> ReadSave(std::string_view world, std::string_view id) override;
+  absl::Status DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) override;
+
+  // log.cc
+  absl::Status AppendLog(std::span<const LogRecord> records, int64_t keep) override;
+  absl::StatusOr<std::vector<LogRecord>> ReadLog(std::string_view world, std::string_view category,
+                                                 int64_t after, int64_t limit) override;
+
+ private:
+  template <class Work, class Result = std::invoke_result_t<Work, Connection&>>
+  Result Read(Work work) {
+    Result result;
+    RETURN_IF_ERROR(backend_.readers->Use([&](Connection& db) {
+      result = work(db);
+      return absl::OkStatus();
+    }));
+    return result;
+  }
+  absl::Status Write(absl::FunctionRef<absl::Status(Connection&)> body) {
+    return backend_.writers->Use([&](Connection& db) { return db.Transact([&] { return body(db); }); });
+  }
+
+  absl::StatusOr<WorldRecord> FindWorld(Connection& db, std::string_view world) const;
+
+  // The rest run inside Write.
+
+  // Gives a number that rises with each call, or 0 if this server's leases have been ended.
+  absl::StatusOr<int64_t> LockServer(Connection& db) const;
+  // As LockServer, for a call that would give this server a lease.
+  absl::Status LockLiveServer(Connection& db) const;
+  // False if the fence is not the world's.
+  absl::StatusOr<bool> LockWorld(Connection& db, std::string_view world, int64_t fence) const;
+  // As LockWorld, but gives kAborted.
+  absl::Status RequireLease(Connection& db, std::string_view world, int64_t fence) const;
+  // Its row of `servers` must have been deleted in this transaction.
+  static absl::Status FreeWorldsOf(Connection& db, int64_t server);
+  // Moves a server's commits into the journals of their worlds.
+  static absl::Status FoldCommits(Connection& db, int64_t server);
+  static absl::Status PutCheckpoint(Connection& db, int64_t history, const Checkpoint& checkpoint);
+  static absl::Status PutReceipt(Connection& db, const std::optional<Receipt>& receipt);
+  static absl::Status ForgetIfUnused(Connection& db, std::string_view world);
+
+  const Backend backend_;
+  // What this server has added to `commits` since it last folded them.
+  std::atomic<int64_t> unfolded_commits_ = 0;
+  std::atomic<int64_t> unfolded_bytes_ = 0;
+};
+
+}  // namespace tactus::sql
