@@ -13,6 +13,7 @@ namespace tactus::cli {
 namespace {
 
 constexpr std::string_view kUsagePayload = "tactus.cli/usage";
+constexpr std::string_view kDifferencesPayload = "tactus.cli/differences";
 
 }  // namespace
 
@@ -29,6 +30,16 @@ absl::Status UsageError(std::string_view message) {
 }
 
 bool IsUsageError(const absl::Status& status) { return status.GetPayload(kUsagePayload).has_value(); }
+
+absl::Status FoundDifferences() {
+  absl::Status status = absl::FailedPreconditionError("there are differences");
+  status.SetPayload(kDifferencesPayload, absl::Cord());
+  return status;
+}
+
+bool IsFoundDifferences(const absl::Status& status) {
+  return status.GetPayload(kDifferencesPayload).has_value();
+}
 
 absl::Status CheckRange(std::string_view what, int64_t value, int64_t min, int64_t max) {
   if (value >= min && value <= max) return absl::OkStatus();

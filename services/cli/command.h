@@ -50,6 +50,7 @@ struct Subcommand {
   absl::Status (*run)(const Invocation&) = nullptr;
   // Lines for the command's own help only.
   std::string_view details;
+  int failure_exit_code = 1;
 
   // The first word of the name.
   std::string_view group() const { return name.substr(0, name.find(' ')); }
@@ -61,6 +62,10 @@ bool WantsJson();
 // A mistake in the command line. It is shown with a usage line, and exits with 2.
 absl::Status UsageError(std::string_view message);
 bool IsUsageError(const absl::Status& status);
+
+// From a command that has printed what it found. It exits with 1, and adds no message.
+absl::Status FoundDifferences();
+bool IsFoundDifferences(const absl::Status& status);
 
 // `what` names the argument or flag in the usage error.
 absl::Status CheckRange(std::string_view what, int64_t value, int64_t min, int64_t max = INT64_MAX);

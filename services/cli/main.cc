@@ -28,8 +28,8 @@ constexpr int kUsageExitCode = 2;
 
 std::vector<Subcommand> AllCommands() {
   std::vector<Subcommand> all;
-  for (const auto commands : {ServeCommands, RunCommands, ContentCommands, WorldCommands, SaveCommands,
-                              EntityCommands, MarkerCommands, WatchCommands}) {
+  for (const auto commands : {ServeCommands, RunCommands, DiagnosisCommands, ContentCommands, WorldCommands,
+                              SaveCommands, EntityCommands, MarkerCommands, WatchCommands}) {
     for (Subcommand& command : commands()) all.push_back(std::move(command));
   }
   return all;
@@ -100,10 +100,12 @@ int Main(std::string_view program, const std::vector<std::string>& typed) {
   const CommandLine line = ParseCommandLine(commands, typed);
   Output out = Output::StandardOutput();
   absl::Status status = Execute(commands, line, program, out);
+  const bool found_differences = IsFoundDifferences(status);
+  if (found_differences) status = absl::OkStatus();
   status.Update(out.Close());
-  if (status.ok()) return EXIT_SUCCESS;
+  if (status.ok()) return found_differences ? EXIT_FAILURE : EXIT_SUCCESS;
   PrintToStandardError(DescribeError(status));
-  if (!IsUsageError(status)) return EXIT_FAILURE;
+  if (!IsUsageError(status)) return line.command == nullptr ? EXIT_FAILURE : line.command->failure_exit_code;
   PrintToStandardError(Usage(commands, line));
   return kUsageExitCode;
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -5,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "services/base/status.h"
 #include "services/cli/commands.h"
+#include "services/cli/save_files.h"
 #include "services/cli/shared_flags.h"
 #include "services/cli/table.h"
 #include "services/cli/trace.h"
@@ -12,19 +14,33 @@
 #include "services/threads/thread_pool_executor.h"
 #include "sim/ecs/world.h"
 
-ABSL_FLAG(int64_t, ticks, 0, "How many ticks to run");
 ABSL_FLAG(int64_t, threads, 1, "Threads that share each tick; results are the same");
 ABSL_FLAG(std::string, trace, "", "Write tick,id,x,y for every tick, in thousandths of a unit");
+ABSL_FLAG(std::string, save, "", "Write the world after the last tick, for `diff`");
 
 namespace tactus::cli {
 namespace {
 
-absl::StatusOr<std::optional<TraceWriter>> OpenTrace(const std::string& scene_path) {
+bool IsSameFile(const std::string& a, const std::string& b) {
+  std::error_code unused;
+  return !a.empty() && (a == b || std::filesystem::equivalent(a, b, unused));
+}
+
+absl::Status CheckOutputs(const SceneSource& source) {
+  const std::string trace = absl::GetFlag(FLAGS_trace);
+  const std::string save = absl::GetFlag(FLAGS_save);
+  if (IsSameFile(save, trace)) return UsageError("--save would overwrite the trace");
+  for (const auto& [flag, path] : {std::pair("--trace", trace), std::pair("--save", save)}) {
+    const auto is_output = [&](const SourceFile& file) { return IsSameFile(path, file.path); };
+    if (is_output(source.scene) || std::ranges::any_of(source.included, is_output))
+      return UsageError(absl::StrCat(flag, " would overwrite the scene"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<TraceWriter>> OpenTrace() {
   const std::string path = absl::GetFlag(FLAGS_trace);
   if (path.empty()) return std::nullopt;
-  if (std::error_code unused; std::filesystem::equivalent(path, scene_path, unused)) {
-    return UsageError("--trace would overwrite the scene");
-  }
   ASSIGN_OR_RETURN(Output file, Output::CreateFile(path));
   return TraceWriter(std::move(file));
 }
@@ -53,28 +69,30 @@ absl::Status Run(const Invocation& call) {
   RETURN_IF_ERROR(CheckRange("--ticks", ticks, 0));
   RETURN_IF_ERROR(CheckRange("--threads", threads, 1, kMaxThreads));
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[0]));
+  RETURN_IF_ERROR(CheckOutputs(source));
   ASSIGN_OR_RETURN(const Scene scene, LoadScene(call.game, source));
 
   ThreadPoolExecutor pool(threads);
   const WorldOptions options = {.executor = threads > 1 ? &pool : nullptr, .simd = WantsSimd()};
   ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, options)));
-  ASSIGN_OR_RETURN(std::optional<TraceWriter> trace, OpenTrace(call.arguments[0]));
+  ASSIGN_OR_RETURN(std::optional<TraceWriter> trace, OpenTrace());
   absl::Status status = StepTo(ticks, world, trace);
   // The ticks before a failure are the ones worth looking at.
   if (trace) status.Update(trace->Finish());
   RETURN_IF_ERROR(status);
+  if (const std::string path = absl::GetFlag(FLAGS_save); !path.empty())
+    RETURN_IF_ERROR(WriteSaveFile(world.state(), path));
   return PrintResult(call, world.state());
 }
 
 }  // namespace
 
 std::vector<Subcommand> RunCommands() {
-  return {
-      {"run",
-       "SCENE",
-       "Run a scene with no server, and print its hash",
-       {{.name = "ticks", .value = "N", .required = true}, {"threads", "N"}, kSimdOption, {"trace", "FILE"}},
-       Run}};
+  return {{"run",
+           "SCENE",
+           "Run a scene with no server, and print its hash",
+           {kTicksOption, {"threads", "N"}, kSimdOption, {"trace", "FILE"}, {"save", "FILE"}},
+           Run}};
 }
 
 }  // namespace tactus::cli

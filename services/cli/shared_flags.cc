@@ -9,6 +9,7 @@ ABSL_FLAG(std::string, simd, "on", "Whether to use vector instructions; results 
 ABSL_FLAG(std::optional<int64_t>, count, std::nullopt, "How many");
 ABSL_FLAG(std::optional<int64_t>, player, std::nullopt, "The player's number");
 ABSL_FLAG(std::string, area, "", "Only those in this box: X,Y[,Z]:X,Y[,Z]");
+ABSL_FLAG(int64_t, ticks, 0, "How many ticks to run");
 
 namespace tactus::cli {
 

@@ -14,6 +14,7 @@ ABSL_DECLARE_FLAG(std::string, server);
 ABSL_DECLARE_FLAG(std::optional<int64_t>, count);
 ABSL_DECLARE_FLAG(std::optional<int64_t>, player);
 ABSL_DECLARE_FLAG(std::string, area);
+ABSL_DECLARE_FLAG(int64_t, ticks);
 
 namespace tactus::cli {
 
@@ -22,6 +23,7 @@ inline constexpr int64_t kMaxThreads = 256;
 
 inline constexpr Option kServerOption = {"server", "HOST:PORT"};
 inline constexpr Option kSimdOption = {"simd", "on|off"};
+inline constexpr Option kTicksOption = {.name = "ticks", .value = "N", .required = true};
 
 bool WantsSimd();
 
