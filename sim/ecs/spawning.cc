@@ -5,6 +5,14 @@
 #include "sim/ecs/schema/deadlines.h"
 #include "sim/ecs/world_core.h"
 
+namespace tactus {
+
+// Of sim/systems/prediction.h. Unlike MapInitEvent, a subscriber to it does not slow the spawns of
+// non-ghosts.
+struct GhostSpawnedEvent;
+
+}  // namespace tactus
+
 namespace tactus::internal {
 
 Entity FindSingleton(const Storage& storage, const RecordType& type) {
@@ -122,6 +130,9 @@ void WorldCore::InitializeEntity(Entity entity, const EntityPrototype* values) {
   if (depth_ == 0) storage().ShowNewRows();
   const Scope scope(this);
   EditDeadlines(entity, DeadlineEdit::kArm, state_.now());
+  // Every ghost comes here, since Ghost has a deadline.
+  if (storage().Find(entity, TypeOf<Ghost>()) != nullptr)
+    DispatchLifeCycle(TypeIndex<GhostSpawnedEvent>(), entity, nullptr);
   if (has_init_subscribers_) DispatchLifeCycle(TypeIndex<ComponentInitEvent>(), entity, nullptr);
   if (values != nullptr) SpawnChildren(entity, *values);
   if (has_init_subscribers_) DispatchLifeCycle(TypeIndex<MapInitEvent>(), entity, nullptr);
@@ -140,6 +151,8 @@ void WorldCore::SpawnChildren(Entity parent, const EntityPrototype& values) {
     const auto* origin = reinterpret_cast<const Position*>(storage().Find(parent, TypeOf<Position>()));
     auto* position = reinterpret_cast<Position*>(storage().FindToWrite(child, TypeOf<Position>()));
     if (origin != nullptr && position != nullptr) position->value += origin->value;
+    if (storage().Find(child, TypeOf<Ghost>()) == nullptr)
+      DispatchLifeCycle(TypeIndex<GhostSpawnedEvent>(), child, nullptr);
     FinishSpawn(child, *table, &prototype);
   }
 }

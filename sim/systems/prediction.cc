@@ -1,7 +1,117 @@
+#include "sim/systems/prediction.h"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "sim/base/hasher.h"
 #include "sim/systems/builtin_parts.h"
 
 namespace tactus {
+namespace {
 
-void internal::AddPrediction(GameBuilder& /*game*/) {}
+EntityProtoId PrototypeIdOf(const WorldState& state, Entity entity) {
+  return state.internal_data().storage.Locate(entity).table->archetype().key().prototype;
+}
+
+uint64_t SeedOfSpawn(WorldView world, Entity entity, const SpawnKey& key) {
+  Hasher hasher;
+  hasher.Add(world.settings().seed);
+  hasher.Add(PrototypeIdOf(world.state(), entity).hash());
+  for (const int64_t word : {key.player, key.input_tick, key.ordinal})
+    hasher.Add(static_cast<uint64_t>(word));
+  return hasher.Finish() | 1;
+}
+
+}  // namespace
+
+// Gives each spawn that a client can predict its SpawnKey, and seeds its RandomStream.
+class SpawnKeySystem : public System<SpawnKeySystem> {
+ public:
+  static constexpr SystemSpec Spec() { return SystemSpec("SpawnKey"); }
+  void Initialize() override {
+    Subscribe<&SpawnKeySystem::OnOwnedGhostSpawnedEvent>();
+    Subscribe<&SpawnKeySystem::OnChildSpawnedEvent>();
+  }
+
+ private:
+  // The key of the next spawn of a prototype.
+  struct Tally {
+    EntityProtoId prototype;
+    SpawnKey next;
+  };
+
+  WorldView view() const { return WorldView(world().state()); }
+
+  void OnOwnedGhostSpawnedEvent(Entity entity, const GhostOwner&, const GhostSpawnedEvent&) {
+    if (world().Has<Ghost>(entity)) Stamp(entity, entity);
+  }
+  void OnChildSpawnedEvent(Entity entity, const Parent&, const GhostSpawnedEvent&) {
+    if (const std::optional<Entity> root = GhostRootOf(view(), entity); root && root != entity)
+      Stamp(entity, *root);
+  }
+
+  void Stamp(Entity entity, Entity root) {
+    const GhostOwner* owner = world().Find<GhostOwner>(root);
+    if (owner == nullptr || world().Get<Ghost>(root).mode == GhostMode::kInterpolated ||
+        !world().HasSeat(owner->player))
+      return;
+    // Commands come before the tick that they are meant for.
+    const int64_t input_tick = world().advancing() ? world().InputTick(owner->player) : world().tick() + 1;
+    CountKeysFrom(std::min(input_tick, world().tick()));
+    SpawnKey& next = NextKey(entity, owner->player, input_tick);
+    const SpawnKey key = next;
+    ++next.ordinal;
+    if (RandomStream* stream = world().TryEdit<RandomStream>(entity); stream != nullptr && stream->seed == 0)
+      stream->seed = SeedOfSpawn(view(), entity, key);
+    world().Add(entity, key);
+  }
+
+  // Keys that were given in this run of a system may still wait to be added, so the tallies last for the run.
+  void CountKeysFrom(int64_t input_tick) {
+    if (counted_at_ != world().activity_serial()) {
+      counted_at_ = world().activity_serial();
+      tallies_.clear();
+      counted_from_ = std::numeric_limits<int64_t>::max();
+    }
+    if (input_tick >= counted_from_) return;
+    counted_from_ = input_tick;
+    world().Each<IncludePaused>([&](Entity entity, const SpawnKey& key) {
+      if (key.input_tick < input_tick || key.ordinal == std::numeric_limits<int64_t>::max()) return;
+      SpawnKey& next = NextKey(entity, key.player, key.input_tick);
+      next.ordinal = std::max(next.ordinal, key.ordinal + 1);
+    });
+  }
+
+  SpawnKey& NextKey(Entity entity, PlayerId player, int64_t input_tick) {
+    const EntityProtoId prototype = PrototypeIdOf(world().state(), entity);
+    const auto found = std::ranges::find_if(tallies_, [&](const Tally& tally) {
+      return tally.next.player == player && tally.next.input_tick == input_tick &&
+             tally.prototype == prototype;
+    });
+    if (found != tallies_.end()) return found->next;
+    return tallies_.emplace_back(Tally{prototype, {player, input_tick}}).next;
+  }
+
+  // A cache of the keys in the world.
+  std::vector<Tally> tallies_;
+  uint64_t counted_at_ = 0;
+  int64_t counted_from_ = 0;
+};
+
+uint64_t internal::RandomSeedOf(WorldView world, Entity entity) {
+  if (const SpawnKey* key = world.Find<SpawnKey>(entity)) return SeedOfSpawn(world, entity, *key);
+  return Random(world.settings().seed, entity.id()).NextU64() | 1;
+}
+
+std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
+  std::optional<Entity> at = entity;
+  while (at && !world.Has<Ghost>(*at)) at = world.ParentOf(*at);
+  return at;
+}
+
+void internal::AddPrediction(GameBuilder& game) {
+  game.Add<SpawnKey, RandomStream, PredictionContext, SpawnKeySystem>();
+}
 
 }  // namespace tactus

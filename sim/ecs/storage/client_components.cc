@@ -8,7 +8,8 @@ namespace {
 constexpr size_t kPageSlots = 64;
 
 size_t PageOf(Entity entity) {
-  return entity.slot() / kPageSlots * kDomainCount + static_cast<size_t>(entity.domain());
+  // A ghost client's own spawns have ids of one more domain.
+  return entity.slot() / kPageSlots * (kDomainCount + 1) + static_cast<size_t>(entity.domain());
 }
 
 std::byte& PresentFlag(ClientComponents::Cell cell) { return *(cell.enabled - kPageSlots); }

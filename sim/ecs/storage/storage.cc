@@ -196,7 +196,7 @@ void Storage::CopyFrom(const Storage& source) {
     tables_[i]->CopyFrom(original, mark_.tick);
   }
   for (size_t i = source.tables_.size(); i < tables_.size(); ++i) tables_[i]->Clear();
-  for (size_t domain = 0; domain < kDomainCount; ++domain) ids_[domain].CopyFrom(source.ids_[domain]);
+  for (size_t domain = 0; domain < ids_.size(); ++domain) ids_[domain].CopyFrom(source.ids_[domain]);
   buffers_.CopyFrom(source.buffers_);
   client_components_ = source.client_components_;
   ReachTick(source.mark_.tick);
