@@ -23,8 +23,15 @@ std::optional<uint32_t> GuardOf(const TypeInfo& type, uint32_t first, uint32_t l
 
 }  // namespace
 
+void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes) {
+  if (type.kind == TypeKind::kEntity) lanes.push_back(first);
+  for (uint32_t at = 1; type.element && at < type.lane_count; at += type.element->lane_count)
+    AppendEntityLanes(*type.element, first + at, lanes);
+  for (const FieldInfo& field : type.fields) AppendEntityLanes(field.type, first + field.first_lane, lanes);
+}
+
 GhostBinding::GhostBinding(const GhostLayout& layout, const Content& content, Storage& storage)
-    : column_offsets_(layout.columns().size()) {
+    : exact(layout.key().predicted), column_offsets_(layout.columns().size()) {
   ArchetypeKey key{.domain = layout.key().domain};
   if (!layout.prototype_id().empty()) key.prototype = EntityProtoId(layout.prototype_id());
   for (const GhostLayout::Part& part : layout.parts()) key.Insert(*part.component->record);
@@ -32,12 +39,12 @@ GhostBinding::GhostBinding(const GhostLayout& layout, const Content& content, St
 
   for (const GhostLayout::Part& part : layout.parts()) {
     if (part.component->is_buffer) {
-      buffers.push_back(part.component->record);
+      AddBuffer(layout, part);
     } else {
       AddComponent(layout, part);
     }
   }
-  if (const Component* position = Find(TypeOf<Position>())) position_offset = position->offset;
+  if (const Component* position = Find(TypeOf<Position>())) position_offset_ = position->offset;
   if (const EntityPrototype* prototype = content.Find(key.prototype)) {
     std::ranges::copy_if(prototype->components, std::back_inserter(client_only.components),
                          [](const RecordValue& value) { return value.type->is_client_only(); });
@@ -57,7 +64,39 @@ void GhostBinding::AddComponent(const GhostLayout& layout, const GhostLayout::Pa
     component.blended.push_back(
         {column.lane, column.quantizer.kind() == LaneKind::kAngle, GuardOf(type, 0, column.lane)});
   }
+  AppendEntityLanes(type, component.offset, entity_lanes_);
   components.push_back(std::move(component));
+}
+
+void GhostBinding::AddBuffer(const GhostLayout& layout, const GhostLayout::Part& part) {
+  Buffer& buffer = buffers.emplace_back(Buffer{part.component->record});
+  AppendEntityLanes(*buffer.type, 0, buffer.entity_lanes);
+  if (!part.buffer) return;
+  std::ranges::transform(layout.buffers()[*part.buffer].item, std::back_inserter(buffer.sent_lanes),
+                         &GhostLayout::Column::lane);
+}
+
+bool GhostBinding::Agree(std::span<const Lane> a, std::span<const Lane> b) const {
+  if (std::ranges::any_of(column_offsets_, [&](uint32_t lane) { return a[lane] != b[lane]; })) return false;
+  bool same = true;
+  b = b.subspan(buffers_offset());
+  ForEachBuffer(a, [&](const Buffer& buffer, std::span<const Lane> items) {
+    const std::span<const Lane> others = b.subspan(1, static_cast<size_t>(b[0]));
+    b = b.subspan(1 + others.size());
+    if (buffer.sent_lanes.empty()) return;
+    same = same && items.size() == others.size();
+    for (size_t item = 0; same && item < items.size(); item += buffer.type->lane_count) {
+      same = std::ranges::all_of(buffer.sent_lanes,
+                                 [&](uint32_t lane) { return items[item + lane] == others[item + lane]; });
+    }
+  });
+  return same;
+}
+
+std::optional<Vec3> GhostBinding::PositionIn(std::span<const Lane> sample) const {
+  if (!position_offset_) return std::nullopt;
+  const Lane* const lanes = &sample[*position_offset_];
+  return Vec3{Fixed::FromRaw(lanes[0]), Fixed::FromRaw(lanes[1]), Fixed::FromRaw(lanes[2])};
 }
 
 void GhostBinding::ReadSample(const GhostRef& ghost, std::vector<Lane>& lanes,

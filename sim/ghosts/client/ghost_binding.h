@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/ecs/content.h"
@@ -30,6 +31,12 @@ struct GhostBinding {
     uint32_t column;
     std::vector<BlendedLane> blended;
   };
+  struct Buffer {
+    const RecordType* type;
+    // Both in the lanes of one item.
+    std::vector<uint32_t> sent_lanes;
+    std::vector<uint32_t> entity_lanes;
+  };
 
   // Every component of the layout must have a record.
   GhostBinding(const GhostLayout& layout, const Content& content, Storage& storage);
@@ -41,20 +48,52 @@ struct GhostBinding {
   // Where the buffers start in a sample.
   size_t buffers_offset() const { return initial_.size(); }
 
+  // Whether two samples of this binding's table are equal in all that the server sends.
+  bool Agree(std::span<const Lane> a, std::span<const Lane> b) const;
+  // Empty if these ghosts have none.
+  std::optional<Vec3> PositionIn(std::span<const Lane> sample) const;
+  // Calls fn(buffer, the lanes of its items).
+  template <class L, class Fn>
+  void ForEachBuffer(std::span<L> sample, Fn fn) const {
+    size_t at = buffers_offset();
+    for (const Buffer& buffer : buffers) {
+      const auto size = static_cast<size_t>(sample[at]);
+      fn(buffer, sample.subspan(at + 1, size));
+      at += 1 + size;
+    }
+  }
+  // Calls fn(lane) for each that holds an entity.
+  template <class L, class Fn>
+  void ForEachReference(std::span<L> sample, Fn fn) const {
+    for (const uint32_t lane : entity_lanes_) fn(sample[lane]);
+    ForEachBuffer(sample, [&](const Buffer& buffer, std::span<L> items) {
+      for (size_t item = 0; item < items.size(); item += buffer.type->lane_count) {
+        for (const uint32_t lane : buffer.entity_lanes) fn(items[item + lane]);
+      }
+    });
+  }
+
   Table* table = nullptr;
+  // The server sends these ghosts as predicted.
+  bool exact = false;
   std::vector<Component> components;
-  std::vector<const RecordType*> buffers;
-  std::optional<uint32_t> position_offset;
+  std::vector<Buffer> buffers;
   // The prototype's client-only components.
   EntityPrototype client_only;
 
  private:
   void AddComponent(const GhostLayout& layout, const GhostLayout::Part& part);
+  void AddBuffer(const GhostLayout& layout, const GhostLayout::Part& part);
 
   // The components' lanes before any column is read.
   std::vector<Lane> initial_;
   // Where each of the layout's columns goes in a sample.
   std::vector<uint32_t> column_offsets_;
+  std::vector<uint32_t> entity_lanes_;
+  std::optional<uint32_t> position_offset_;
 };
+
+// Appends the lanes that hold an entity, in a value that starts at `first`.
+void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes);
 
 }  // namespace tactus::internal

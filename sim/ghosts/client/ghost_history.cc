@@ -36,13 +36,23 @@ void GhostHistory::RestUntil(int64_t tick) {
   rest.lanes = before.lanes;
 }
 
+void GhostHistory::SetPredicted(bool predicted) {
+  for (GhostSample& sample : std::span(samples_).first(size_)) {
+    sample.predicted = predicted && sample.binding->exact;
+    sample.written = false;
+  }
+}
+
 GhostPose GhostHistory::PoseAt(Fixed time, Fixed max_extrapolation) {
   size_t index = size_ - 1;
   while (index > 0 && !samples_[index].predicted && Fixed(samples_[index].tick) > time) --index;
+  // A predicted ghost keeps what it would need if it became interpolated.
+  size_t reached = index;
+  while (reached > 0 && Fixed(samples_[reached].tick) > time) --reached;
   // One earlier sample stays, to extrapolate from.
-  if (index > 1) {
-    Erase(0, index - 1);
-    index = 1;
+  if (reached > 1) {
+    Erase(0, reached - 1);
+    index -= reached - 1;
   }
   GhostSample& current = samples_[index];
   const Fixed elapsed = time - Fixed(current.tick);
@@ -50,8 +60,9 @@ GhostPose GhostHistory::PoseAt(Fixed time, Fixed max_extrapolation) {
   if (index + 1 < size_) {
     const GhostSample& next = samples_[index + 1];
     if (CanBlend(current, next)) return {&current, &next, Share(elapsed, current, next)};
-  } else if (index > 0 && max_extrapolation > Fixed() && CanBlend(samples_[0], current)) {
-    return {&current, samples_.data(), -Share(std::min(elapsed, max_extrapolation), samples_[0], current)};
+  } else if (index > 0 && max_extrapolation > Fixed() && CanBlend(samples_[index - 1], current)) {
+    const GhostSample& before = samples_[index - 1];
+    return {&current, &before, -Share(std::min(elapsed, max_extrapolation), before, current)};
   }
   return {&current};
 }

@@ -46,6 +46,8 @@ class GhostHistory {
   GhostSample& Append(int64_t tick);
   // Notes that the newest values still stood at this tick, so that later movement starts from there.
   void RestUntil(int64_t tick);
+  // Of the samples that the server sent as predicted.
+  void SetPredicted(bool predicted);
 
   // Forgets what `time` has left behind. It goes at most `max_extrapolation` ticks past the newest sample.
   GhostPose PoseAt(Fixed time, Fixed max_extrapolation);

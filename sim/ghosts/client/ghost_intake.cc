@@ -18,11 +18,6 @@ bool ShareEverything(const GhostSection& a, const GhostSection& b) {
   return a.ids == b.ids && a.columns == b.columns && a.buffers == b.buffers && a.held == b.held;
 }
 
-Vec3 PositionAt(const GhostSample& sample, uint32_t offset) {
-  const Lane* const lanes = &sample.lanes[offset];
-  return {Fixed::FromRaw(lanes[0]), Fixed::FromRaw(lanes[1]), Fixed::FromRaw(lanes[2])};
-}
-
 }  // namespace
 
 Status GhostWorld::Receive(const GhostUpdate& update) {
@@ -48,6 +43,7 @@ Status GhostWorld::Receive(const GhostUpdate& update) {
   }
   newest_ = update.snapshot;
   LimitPlaceholders();
+  Rebase(update);
   return {};
 }
 
@@ -62,6 +58,7 @@ void GhostWorld::Reset() {
     track->end_tick = -kMaxTick;
   }
   newest_ = nullptr;
+  ResetPrediction();
 }
 
 Status GhostWorld::CheckTick(int64_t tick) {
@@ -112,18 +109,19 @@ void GhostWorld::AddSample(Track& track, int64_t tick, const GhostRef& ghost, co
   binding.ReadSample(ghost, sample.lanes, scratch_);
   if (before != nullptr && before->binding == &binding) {
     sample.predicted = before->predicted;
+  } else if (track.chosen_predicted) {
+    sample.predicted = binding.exact && *track.chosen_predicted;
   } else {
-    sample.predicted = ghost.section->layout->key().predicted &&
-                       (!options_.should_predict || options_.should_predict(ghost));
+    sample.predicted = binding.exact && (!options_.should_predict || options_.should_predict(ghost));
   }
-  sample.teleported = before != nullptr && !sample.predicted && IsTeleport(*before, sample);
+  sample.teleported = before != nullptr && IsTeleport(*before, sample);
 }
 
 bool GhostWorld::IsTeleport(const GhostSample& from, const GhostSample& to) const {
-  const std::optional<uint32_t> from_offset = from.binding->position_offset;
-  const std::optional<uint32_t> to_offset = to.binding->position_offset;
-  if (!from_offset || !to_offset) return false;
-  const Fixed distance = Distance(PositionAt(from, *from_offset), PositionAt(to, *to_offset));
+  const std::optional<Vec3> start = from.binding->PositionIn(from.lanes);
+  const std::optional<Vec3> end = to.binding->PositionIn(to.lanes);
+  if (!start || !end) return false;
+  const Fixed distance = Distance(*start, *end);
   if (options_.teleport_distance && distance > *options_.teleport_distance) return true;
   const int64_t tick_rate = state().content().settings().tick_rate;
   return options_.teleport_speed &&

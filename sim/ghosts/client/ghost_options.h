@@ -13,6 +13,10 @@
 
 namespace tactus {
 
+// The domain of the ids that a client gives to the ghosts that it spawns ahead of the server. No server has
+// it. Queries find these ghosts among the game's.
+inline constexpr Domain kLocalDomain = static_cast<Domain>(kDomainCount);
+
 struct GhostWorldOptions {
   // When snapshots are late, a moving ghost carries on for at most this long, and then waits.
   TimeSpan max_extrapolation = TimeSpan::Milliseconds(100);
@@ -25,6 +29,13 @@ struct GhostWorldOptions {
   std::function<bool(const GhostRef&)> should_predict;
   // Whose inputs and commands are recorded. Empty for a spectator.
   std::optional<PlayerId> player;
+  // Prediction runs at most this far past the newest snapshot, and then waits. 0 turns it off.
+  TimeSpan max_prediction = TimeSpan::Seconds(1);
+  // DisplayPosition spreads a correction over this time, unless it is farther than `snap_distance`.
+  TimeSpan smoothing_time = TimeSpan::Milliseconds(150);
+  Fixed snap_distance = 4;
+  // And a change between predicted and interpolated over this.
+  TimeSpan mode_blend_time = TimeSpan::Milliseconds(300);
 };
 
 // Counts since the GhostWorld was made.
@@ -35,8 +46,12 @@ struct PredictionStats {
   uint64_t resimulated_ticks = 0;
   // Ghosts that showed before the server sent them.
   uint64_t local_spawns = 0;
-  // Those of them that the server never sent.
+  // Those of them that left as kMispredicted.
   uint64_t unconfirmed_spawns = 0;
+  // Every tick that was predicted, each time that it was.
+  uint64_t simulated_ticks = 0;
+  // Runs of a system or a command that failed, and were cut short.
+  uint64_t failures = 0;
 };
 
 // An event that a predicted system sent with Notify.
@@ -56,12 +71,21 @@ struct GhostAppearance {
     kLeftView,
     // The server's world was replaced, as by a restore. Those in the new one come into view.
     kReset,
+    // It was spawned locally, and the server did not bear that out.
+    kMispredicted,
+    // A locally spawned ghost goes on under another id: it leaves with the first, and enters with the second.
+    kRenamedTo,
+    kRenamedFrom,
   };
 
   Entity ghost;
   Reason reason = Reason::kSpawned;
+  // For kRenamedTo the new id, and for kRenamedFrom the old one.
+  std::optional<Entity> other;
 
-  bool appeared() const { return reason == Reason::kSpawned || reason == Reason::kCameIntoView; }
+  bool appeared() const {
+    return reason == Reason::kSpawned || reason == Reason::kCameIntoView || reason == Reason::kRenamedFrom;
+  }
 
   friend bool operator==(GhostAppearance, GhostAppearance) = default;
 };
@@ -72,6 +96,8 @@ struct Timelines {
   Fixed interpolation_tick;
   // A little ahead of the server.
   int64_t predicted_tick = 0;
+  // How much of the step to `predicted_tick` DisplayPosition shows, from 0 to 1, for frames between ticks.
+  Fixed predicted_fraction = 1;
 };
 
 }  // namespace tactus

@@ -15,9 +15,15 @@
 #include "sim/ghosts/client/mirror.h"
 
 namespace tactus {
+namespace internal {
+
+struct Prediction;
+
+}  // namespace internal
 
 // A client's world: snapshots go in, and ghosts appear, move and disappear as its timelines reach them.
-// Entities have the server's ids. It has no clock, and trusts nothing in a snapshot.
+// Entities have the server's ids, or ones of kLocalDomain until the server sends them. It has no clock, and
+// trusts nothing in a snapshot.
 class GhostWorld {
  public:
   // The latest tick that a snapshot or a timeline can have.
@@ -32,13 +38,16 @@ class GhostWorld {
   static Result<std::unique_ptr<GhostWorld>> Create(std::shared_ptr<const Content> content,
                                                     GhostWorldOptions options = {});
 
+  ~GhostWorld();
+
   // Fails for one that no world can be at.
   static Status CheckTick(int64_t tick);
 
   // Takes the next snapshot. Nothing shows before Advance. One with an earlier tick than the last implies
   // Reset. After an error no ghost has changed.
   Status Receive(const GhostUpdate& update);
-  // The snapshots to come are of another history: every ghost leaves at the next Advance.
+  // The snapshots to come are of another history: every ghost leaves at the next Advance, and the recorded
+  // inputs and commands are dropped.
   void Reset();
 
   // Shows the world at these times, which go back only after a reset. An error is a client-only system's.
@@ -54,16 +63,20 @@ class GhostWorld {
   void RecordInput(int64_t tick, PlayerInput input);
   // It is predicted in the step that reaches `tick`, and in no other.
   void RecordCommand(int64_t tick, GameCommand command);
-  // Chooses how this client shows a ghost that the server sends as predicted.
+  // Chooses how this client shows a ghost whenever the server sends it as predicted, until it leaves the
+  // snapshots.
   void SetPredicted(Entity ghost, bool predicted);
   // Where to draw a ghost: its Position, plus what is left of its corrections and changes of mode.
   Vec3 DisplayPosition(Entity ghost) const;
   PredictionStats prediction_stats() const;
-  // All that the present prediction has sent in the ticks after the newest snapshot, in order.
+  // The last failure of a system or a command in the prediction, which went on without the rest of it.
+  const Status& prediction_failure() const;
+  // All that the present prediction has sent in the ticks after the newest snapshot, in order. Ask between
+  // Advance and the next Receive or record.
   std::span<const PredictedEvent> predicted_events() const;
 
-  // For a predicted ghost that shows, the tick that its exact values are of. Empty for any other. Ask
-  // between Advance and the next Receive.
+  // For a predicted ghost that shows, the tick of the server's values that it is predicted from. Empty for
+  // any other, and for a local one. Ask between Advance and the next Receive.
   std::optional<int64_t> PredictedValuesTick(Entity ghost) const;
   // Ghosts that were received and wait for their timeline.
   size_t placeholder_count() const;
@@ -90,6 +103,14 @@ class GhostWorld {
     bool active = false;
     // The newest snapshot has no sample of it.
     bool held = false;
+    // The world has the predictor's values of it.
+    bool simulated = false;
+    // The prediction has despawned it, so it waits as a placeholder for the server's word.
+    bool despawned = false;
+    // By SetPredicted.
+    std::optional<bool> chosen_predicted;
+    // The local ghost that it takes over from as it enters.
+    std::optional<Entity> former;
     // The number of the last snapshot in which its row was looked at.
     uint64_t seen = 0;
     internal::GhostHistory history;
@@ -118,8 +139,23 @@ class GhostWorld {
   // Showing (ghost_world.cc)
   void UpdateStage(Track& track, const Timelines& timelines);
   void Finish(Track& track);
+  // Takes it out of the world, if it is there.
+  void Withdraw(Track& track, Track::Stage next, GhostAppearance::Reason reason);
   // Returns whether it has more to show.
   bool Show(Track& track, Fixed time);
+
+  // Predicting (ghost_prediction.cc)
+  // Null unless the newest snapshot has it.
+  Track* FindReceived(Entity ghost) const;
+  void Rebase(const GhostUpdate& update);
+  void ResetPrediction();
+  // Returns whether there is a different picture to show.
+  bool Predict(const Timelines& timelines);
+  bool IsSimulated(const Track& track) const;
+  void SettleLocalGhosts();
+  void ShowLocalGhosts();
+  // The picture must have it. `continues` if the world has its last predicted values.
+  void ShowSimulated(Entity ghost, bool continues);
 
   GhostWorldOptions options_;
   internal::Mirror mirror_;
@@ -134,6 +170,7 @@ class GhostWorld {
   std::array<std::vector<Slot>, kDomainCount> slots_;
   std::vector<std::shared_ptr<Track>> active_;
   std::vector<GhostAppearance> appearances_;
+  std::unique_ptr<internal::Prediction> prediction_;
 
   // Reused.
   std::vector<Entity> leaving_;

@@ -28,11 +28,15 @@ Result<const GhostBinding*> Mirror::Bind(const GhostLayout& layout) {
   return &added->second;
 }
 
+bool Mirror::IsServerId(Entity id) const {
+  return static_cast<size_t>(id.domain()) < kDomainCount && id.slot() != 0 &&
+         id.slot() <= WorldCore::EntityLimit(world_.state().content(), id.domain()) + kRetiredSlots &&
+         id.generation() <= Entity::kMaxGeneration;
+}
+
 Status Mirror::CheckIds(Domain domain, std::span<const Entity> ids) const {
-  const uint64_t last_slot = WorldCore::EntityLimit(world_.state().content(), domain) + kRetiredSlots;
   for (const Entity id : ids) {
-    if (id.domain() != domain || static_cast<size_t>(domain) >= kDomainCount || id.slot() == 0 ||
-        id.slot() > last_slot || id.generation() > Entity::kMaxGeneration)
+    if (id.domain() != domain || !IsServerId(id))
       return DataLoss(Concat("the server sent the id ", id.id(), ", which this world cannot have"));
   }
   return {};
@@ -53,6 +57,24 @@ void Mirror::Remove(std::span<const Entity> ghosts) {
   for (const Entity ghost : ghosts)
     core.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), ghost, nullptr);
   for (const Entity ghost : ghosts) core.storage().Destroy(ghost, core.storage().Locate(ghost));
+}
+
+void Mirror::Rename(Entity from, Entity to) {
+  WorldCore& core = world_.internal_core();
+  Storage& storage = core.storage();
+  Table& table = *storage.Locate(from).table;
+  storage.ids(to.domain()).Claim(to, storage.mark().stamp);
+  storage.Place(table, to);
+  const auto copy = [&](const RecordType& type) {
+    storage.ReadLanes(type, storage.Find(from, type), blended_);
+    core.WriteValue(to, type, blended_, storage.IsEnabled(from, type));
+  };
+  for (const RecordType* type : table.archetype().key().components) copy(*type);
+  storage.client_components().ForEach(from, [&](const RecordType& type, ClientComponents::Cell) {
+    storage.client_components().Add(type, to);
+    copy(type);
+  });
+  storage.Destroy(from, storage.Locate(from));
 }
 
 void Mirror::Show(Entity ghost, const GhostPose& pose) {
@@ -99,12 +121,10 @@ Location Mirror::Move(Entity ghost, Location from, Table& to) {
 }
 
 void Mirror::WriteBuffers(Entity ghost, const GhostSample& sample) {
-  std::span<const Lane> rest = std::span(sample.lanes).subspan(sample.binding->buffers_offset());
-  for (const RecordType* type : sample.binding->buffers) {
-    const auto size = static_cast<size_t>(rest[0]);
-    world_.internal_core().WriteValue(ghost, *type, rest.subspan(1, size), true);
-    rest = rest.subspan(1 + size);
-  }
+  sample.binding->ForEachBuffer(std::span(sample.lanes),
+                                [&](const GhostBinding::Buffer& buffer, std::span<const Lane> items) {
+                                  world_.internal_core().WriteValue(ghost, *buffer.type, items, true);
+                                });
 }
 
 const Lane* Mirror::Blend(const GhostBinding::Component& component, const GhostPose& pose) {

@@ -24,13 +24,16 @@ class Mirror {
 
   // It lasts as long as the mirror. Fails on a component that the game lacks, or too many layouts.
   Result<const GhostBinding*> Bind(const GhostLayout& layout);
-  // Whether a world with this content could have made these ids, which are in order of slot.
+  // Whether a world with this content could have made the id.
+  bool IsServerId(Entity id) const;
   Status CheckIds(Domain domain, std::span<const Entity> ids) const;
 
-  // A frame is these four steps, in order. Every shutdown event comes before anything is removed and
+  // A frame is these steps, in order. Every shutdown event comes before anything is removed and
   // every init event after all is written, so that handlers can follow references between ghosts.
   void BeginFrame(int64_t tick, uint64_t frame, bool paused);
   void Remove(std::span<const Entity> ghosts);
+  // It keeps all its components, and no event is raised. The new slot must be free.
+  void Rename(Entity from, Entity to);
   // Makes the entity if it is missing, in which case its slot must be free.
   void Show(Entity ghost, const GhostPose& pose);
   // Runs client-only systems once for each of `ticks`, and if there are none but `changed`, as in a pause.
