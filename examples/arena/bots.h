@@ -33,7 +33,7 @@ struct Bot {
 
 class BotSystem : public System<BotSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("Bot").InGroup(kInputGroup); }
+  static constexpr SystemSpec Spec() { return SystemSpec("Bot").InGroup(kInputGroup).NotPredicted(); }
   void Update() override;
 
  private:

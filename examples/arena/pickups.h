@@ -45,7 +45,7 @@ struct PickupPad {
 
 class PickupSystem : public System<PickupSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("Pickup").InGroup(kLateGroup); }
+  static constexpr SystemSpec Spec() { return SystemSpec("Pickup").InGroup(kLateGroup).NotPredicted(); }
   void Update() override;
 
   bool IsUsefulTo(Entity fighter, const Pickup& pickup) const;

@@ -1,5 +1,7 @@
 #include "examples/arena/projectiles.h"
 
+#include "sim/systems/prediction.h"
+
 namespace tactus::arena {
 
 void ProjectileSystem::Update() {
@@ -26,7 +28,8 @@ void ProjectileSystem::Launch(EntityProtoId prototype, Entity shooter, Vec2 velo
 
 std::optional<Entity> ProjectileSystem::FirstVictim(const Projectile& projectile, Vec3 from, Vec3 to) {
   for (const SpatialHit& hit : bodies_.In(world()).Raycast(from, to)) {
-    if (hit.entity != projectile.shooter && world().System<HealthSystem>().IsLiving(hit.entity))
+    if (hit.entity != projectile.shooter && IsInPlay(world(), hit.entity) &&
+        world().System<HealthSystem>().IsLiving(hit.entity))
       return hit.entity;
   }
   return std::nullopt;

@@ -39,7 +39,8 @@ class ProjectileSystem : public System<ProjectileSystem> {
  private:
   std::optional<Entity> FirstVictim(const Projectile& projectile, Vec3 from, Vec3 to);
 
-  SpatialIndex<With<Health>> bodies_;
+  // With the fighters that a ghost client only looks at, so that its shots stop at them.
+  SpatialIndex<With<Health>, IncludePaused> bodies_;
 };
 
 }  // namespace tactus::arena

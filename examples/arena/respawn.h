@@ -32,7 +32,8 @@ struct RespawnedEvent {};
 
 class RespawnSystem : public System<RespawnSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("Respawn"); }
+  // The choice of a spawn point needs the whole arena.
+  static constexpr SystemSpec Spec() { return SystemSpec("Respawn").NotPredicted(); }
   void Initialize() override;
   void Update() override;
 

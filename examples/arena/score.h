@@ -36,7 +36,7 @@ struct RoundWonEvent {
 // once.
 class ScoreSystem : public System<ScoreSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("Score").InGroup(kLateGroup); }
+  static constexpr SystemSpec Spec() { return SystemSpec("Score").InGroup(kLateGroup).NotPredicted(); }
   void Initialize() override;
   void Update() override;
 

@@ -19,7 +19,7 @@ struct Weapon {
   Fixed speed = 30;
   // A weapon fires at most once a tick.
   TimeSpan cooldown = TimeSpan::Milliseconds(500);
-  // They leave in an even fan, `spread` apart. A random one could not be predicted by a ghost client.
+  // They leave in an even fan, `spread` apart.
   int32_t pellets = 1;
   Angle spread;
 

@@ -15,6 +15,7 @@
     - type: Armed
       sidearm: Pistol
     - type: Score
+    - type: PredictionContext
     - type: Ghost
 
 - type: entity
