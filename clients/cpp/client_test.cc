@@ -40,8 +40,8 @@ class ClientTest : public ::testing::Test {
     ASSERT_EQ(server_->EnsureWorld("demo", ReadSceneSource("examples/arena/arena.yaml").value()),
               absl::OkStatus());
   }
-  Client& Join(const ClientOptions& options) {
-    return *clients_.emplace_back(Client::Connect(server_->address(), options).value());
+  Client& Join(const ClientOptions& options, const ConnectOptions& connect = {}) {
+    return *clients_.emplace_back(Client::Connect(server_->address(), options, connect).value());
   }
   // Updates every open client until `done`, for at most about a minute.
   bool PlayUntil(const std::function<bool()>& done) {
@@ -94,7 +94,7 @@ TEST_F(ClientTest, RefusalsAndTheEndOfTheStreamHaveAClearStatus) {
   const auto refusal = [&](const ClientOptions& options) {
     return Client::Connect(server_->address(), options).status().code();
   };
-  Client& client = Join({.world = "demo", .player = 1, .game = game_});
+  Client& client = Join({.world = "demo", .player = 1, .game = game_}, {.reconnect = false});
   EXPECT_EQ(refusal({.world = "nowhere"}), absl::StatusCode::kNotFound);
   EXPECT_EQ(refusal({.world = "demo", .player = 1}), absl::StatusCode::kAlreadyExists);
   EXPECT_EQ(refusal({.world = "demo", .game = *BuildGame()}), absl::StatusCode::kFailedPrecondition);

@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "clients/cpp/play_messages.h"
@@ -19,6 +20,14 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
   // Or the clients of one process would share a connection, and its limits.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+TimeSpan SteadyNow() {
+  using Units = std::chrono::duration<int64_t, std::ratio<1, TimeSpan::kUnitsPerSecond>>;
+  static const auto kOrigin = std::chrono::steady_clock::now();
+  const auto elapsed =
+      std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - kOrigin);
+  return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
 }
 
 // A hold keeps the call alive while operations can start from outside its reactions. It is released once
@@ -39,13 +48,6 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
     changed_.wait(lock, [&] { return received_.end.has_value(); });
   }
 
-  TimeSpan Now() const override {
-    using Units = std::chrono::duration<int64_t, std::ratio<1, TimeSpan::kUnitsPerSecond>>;
-    const auto elapsed =
-        std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - opened_);
-    return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
-  }
-
   Received Take() override {
     const std::lock_guard lock(mutex_);
     waiting_bytes_ = 0;
@@ -63,12 +65,13 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
     return writable_ && !closing_ && requests_.empty();
   }
 
-  void Send(const std::vector<netplay::ClientMessage>& batch) override {
+  void Send(std::vector<netplay::ClientMessage> batch) override {
     const std::lock_guard lock(mutex_);
-    if (!writable_ || batch.empty()) return;
+    if (!writable_ || closing_ || batch.empty()) return;
+    const bool idle = requests_.empty();
     for (const netplay::ClientMessage& message : batch)
       bytes_sent_ += requests_.emplace_back(ToRequest(message)).ByteSizeLong();
-    StartWrite(&requests_.front());
+    if (idle) StartWrite(&requests_.front());
   }
 
   absl::Status Close(std::chrono::milliseconds timeout) override {
@@ -103,7 +106,7 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
       lock.unlock();
       return RemoveHold();
     }
-    const TimeSpan time = Now();
+    const TimeSpan time = SteadyNow();
     const size_t bytes = response_.ByteSizeLong();
     bytes_received_ += bytes;
     std::optional<netplay::ServerMessage> message = FromResponse(response_);
@@ -131,7 +134,6 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
     changed_.notify_all();
   }
 
-  const std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
   const std::unique_ptr<v1::PlayService::Stub> stub_;
   grpc::ClientContext context_;
   v1::PlayResponse response_;
@@ -150,10 +152,22 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
   bool closing_ = false;
 };
 
+class AddressDialer final : public Dialer {
+ public:
+  explicit AddressDialer(std::string address) : address_(std::move(address)) {}
+
+  TimeSpan Now() const override { return SteadyNow(); }
+  void Sleep(std::chrono::milliseconds duration) override { std::this_thread::sleep_for(duration); }
+  std::unique_ptr<PlayStream> Dial() override { return std::make_unique<GrpcPlayStream>(address_); }
+
+ private:
+  std::string address_;
+};
+
 }  // namespace
 
-std::unique_ptr<PlayStream> PlayStream::Open(const std::string& address) {
-  return std::make_unique<GrpcPlayStream>(address);
+std::unique_ptr<Dialer> GrpcDialer(std::string address) {
+  return std::make_unique<AddressDialer>(std::move(address));
 }
 
 }  // namespace tactus::internal

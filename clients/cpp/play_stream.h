@@ -14,8 +14,11 @@
 
 namespace tactus::internal {
 
-// A Play call on a connection of its own. gRPC's threads read and write; nothing here blocks but Wait and
-// Close. Destroying it cancels the call.
+inline std::chrono::milliseconds CeilMilliseconds(TimeSpan span) {
+  return std::chrono::milliseconds((span.ToSeconds() * 1000).FloorToInt() + 1);
+}
+
+// One Play call. Nothing here blocks but Wait and Close. Destroying it cancels the call.
 class PlayStream {
  public:
   // Past either, it stops reading until Take, and the server sends less.
@@ -24,7 +27,7 @@ class PlayStream {
 
   struct Arrival {
     netplay::ServerMessage message;
-    // By Now.
+    // By Dialer::Now.
     TimeSpan time;
   };
   struct Received {
@@ -33,19 +36,16 @@ class PlayStream {
     std::optional<absl::Status> end;
   };
 
-  static std::unique_ptr<PlayStream> Open(const std::string& address);
   virtual ~PlayStream() = default;
 
-  // The time since it was opened.
-  virtual TimeSpan Now() const = 0;
   virtual Received Take() = 0;
   // Until Take has something to give.
   virtual void Wait(std::chrono::milliseconds timeout) = 0;
 
   // False while the last batch is still being written, and once the call is over.
   virtual bool CanSend() const = 0;
-  // Only if CanSend.
-  virtual void Send(const std::vector<netplay::ClientMessage>& batch) = 0;
+  // It is queued even if CanSend is false, so a caller that goes on must ask that first.
+  virtual void Send(std::vector<netplay::ClientMessage> batch) = 0;
 
   // Closes the sending side, drops what comes, and gives the call's status. It cancels after the timeout.
   virtual absl::Status Close(std::chrono::milliseconds timeout) = 0;
@@ -54,5 +54,18 @@ class PlayStream {
   virtual uint64_t bytes_received() const = 0;
   virtual uint64_t bytes_sent() const = 0;
 };
+
+// Opens one client's streams, and keeps its time.
+class Dialer {
+ public:
+  virtual ~Dialer() = default;
+
+  virtual TimeSpan Now() const = 0;
+  virtual void Sleep(std::chrono::milliseconds duration) = 0;
+  virtual std::unique_ptr<PlayStream> Dial() = 0;
+};
+
+// Each stream is on a connection of its own, which gRPC's threads read and write.
+std::unique_ptr<Dialer> GrpcDialer(std::string address);
 
 }  // namespace tactus::internal

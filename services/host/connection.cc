@@ -20,7 +20,7 @@ struct ReasonFacts {
 
 const ReasonFacts& FactsOf(EndReason reason) {
   using enum absl::StatusCode;
-  static constexpr std::array<ReasonFacts, 10> kFacts = {{{"left", kOk},
+  static constexpr std::array<ReasonFacts, 12> kFacts = {{{"left", kOk},
                                                           {"gone", kCancelled},
                                                           {"bad_message", kInvalidArgument},
                                                           {"wrong_types", kFailedPrecondition},
@@ -29,7 +29,9 @@ const ReasonFacts& FactsOf(EndReason reason) {
                                                           {"not_reading", kDeadlineExceeded},
                                                           {"not_acknowledging", kDeadlineExceeded},
                                                           {"refused", kFailedPrecondition},
-                                                          {"world_ended", kUnavailable}}};
+                                                          {"world_ended", kUnavailable},
+                                                          {"silent", kDeadlineExceeded},
+                                                          {"replaced", kAborted}}};
   return kFacts[static_cast<size_t>(reason)];
 }
 
@@ -48,10 +50,13 @@ template <class Fn>
 void Connection::Update(Fn change) {
   Lock lock(mutex_);
   const netplay::HostTime was_due = session_.SnapshotDue();
+  const netplay::HostTime state_was_due = session_.StateDue();
   change();
   // A client that keeps up has nothing due until the next frame, and so never wakes its world.
   if (const netplay::HostTime due = session_.SnapshotDue(); due < was_due && world_ != nullptr)
     context_.workers.Wake(*world_, std::max(Instant(due), context_.clock.Now()));
+  const bool urgent = session_.intake().TakeUrgency();
+  if ((urgent || session_.StateDue() < state_was_due) && world_ != nullptr) context_.workers.Wake(*world_);
   Proceed(lock);
 }
 
@@ -80,14 +85,20 @@ void Connection::OnWritten() {
   Update([&] { session_.OnWritten(); });
 }
 
-void Connection::End(EndReason reason, const absl::Status& status) {
-  Update([&] { EndLocked(reason, status); });
+void Connection::End(EndReason reason, const absl::Status& status) { End(EndingOf(reason, status)); }
+
+void Connection::End(netplay::Ending ending) {
+  Update([&] { session_.End(std::move(ending)); });
 }
 
-void Connection::EndLocked(EndReason reason, const absl::Status& status) {
-  if (session_.ending()) return;
-  end_code_ = status.code();
-  session_.End({reason, std::string(status.message())});
+void Connection::Access(FunctionRef<void(Session&)> use) {
+  const Lock lock(mutex_);
+  const bool had_world = session_.world().content != nullptr;
+  const bool had_output = session_.HasOutput();
+  use(session_);
+  // With a world, it can read again.
+  if ((!had_output && session_.HasOutput()) || had_world != (session_.world().content != nullptr))
+    context_.encoders.Wake(*this);
 }
 
 std::shared_ptr<const Content> Connection::content() {
@@ -105,12 +116,7 @@ Connection::Wish Connection::SetWorld(const netplay::WorldStatus& world) {
   const bool first = session_.world().content == nullptr;
   session_.SetWorld(world);
   if (first) Proceed(lock);  // It can read again.
-  return {Instant(session_.SnapshotDue()), session_.input_tick()};
-}
-
-std::optional<std::vector<Lane>> Connection::TakeInput(int64_t tick) {
-  const Lock lock(mutex_);
-  return session_.TakeInput(tick);
+  return {Instant(session_.SnapshotDue()), session_.intake().inputs().applied_tick()};
 }
 
 std::optional<netplay::SnapshotOrder> Connection::TakeOrder(netplay::Version version, int64_t input_tick) {
@@ -142,10 +148,10 @@ void Connection::Join(Lock& lock) {
   lock.unlock();
   const absl::StatusOr<std::shared_ptr<HostedWorld>> world = find_world_(hello().world);
   lock.lock();
-  if (!world.ok()) return EndLocked(EndReason::kRefused, world.status());
+  if (!world.ok()) return session_.End(EndingOf(EndReason::kRefused, world.status()));
   world_ = *world;
   const absl::Status posted = world_->Post([client = self()](WorldRunner& runner) { runner.Admit(client); });
-  if (!posted.ok()) EndLocked(EndReason::kRefused, posted);
+  if (!posted.ok()) session_.End(EndingOf(EndReason::kRefused, posted));
 }
 
 void Connection::Leave() {
@@ -164,9 +170,10 @@ void Connection::Perform(Session::Action action) {
     return transport_.Write(std::move(*message));
   if (std::holds_alternative<Session::Read>(action)) return transport_.Read();
   if (std::holds_alternative<Session::Abort>(action)) return transport_.Abort();
-  const auto& [reason, message] = std::get<netplay::Ending>(action);
+  const auto& [reason, message, code] = std::get<netplay::Ending>(action);
   context_.encoders.Wake(*this);  // So that the scheduler lets go of it.
-  transport_.Finish({end_code_.value_or(FactsOf(reason).code), message});
+  transport_.Finish(
+      {code == ErrorCode::kOk ? FactsOf(reason).code : static_cast<absl::StatusCode>(code), message});
 }
 
 }  // namespace tactus

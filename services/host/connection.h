@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "services/host/host_context.h"
 #include "services/host/scheduler.h"
+#include "sim/netplay/host/peer.h"
 #include "sim/netplay/host/session.h"
 
 namespace tactus {
@@ -33,9 +34,9 @@ class Transport {
   virtual void Finish(const absl::Status& status) = 0;
 };
 
-// Joins a Session to its transport, its world and the clock. Safe from any thread. As a job, it only
-// watches the session's deadlines.
-class Connection final : public Job {
+// Joins a Session to its transport, its world and the clock. Safe from any thread. As a job, it
+// watches the session's deadlines, and writes what the world has left for it.
+class Connection final : public Job, public netplay::Peer {
  public:
   using FindWorld = std::function<absl::StatusOr<std::shared_ptr<HostedWorld>>(std::string_view id)>;
 
@@ -62,11 +63,12 @@ class Connection final : public Job {
 
   // For the world's thread.
 
-  const netplay::Hello& hello() const { return *session_.hello(); }
-  bool takes_seat() const { return !session_.watching() && hello().player; }
+  const netplay::Hello& hello() const override { return *session_.hello(); }
+  void Access(FunctionRef<void(netplay::Session&)> use) override;
+  void End(netplay::Ending ending) override;
+  bool watching() const { return session_.watching(); }
   bool has_ended();
   Wish SetWorld(const netplay::WorldStatus& world);
-  std::optional<std::vector<Lane>> TakeInput(int64_t tick);
 
   // For an encoder's thread. These are as in Session.
 
@@ -86,7 +88,6 @@ class Connection final : public Job {
   void Join(Lock& lock);
   void Leave();
   void Perform(netplay::Session::Action action);
-  void EndLocked(netplay::EndReason reason, const absl::Status& status);
   std::shared_ptr<Connection> self() { return std::static_pointer_cast<Connection>(shared_from_this()); }
 
   const HostContext& context_;
@@ -95,8 +96,6 @@ class Connection final : public Job {
 
   std::mutex mutex_;
   netplay::Session session_;
-  // Set if the host ended it, and not the session's own rules.
-  std::optional<absl::StatusCode> end_code_;
   // From its Hello to its end.
   std::shared_ptr<HostedWorld> world_;
   bool sought_world_ = false;
@@ -105,6 +104,11 @@ class Connection final : public Job {
   // A thread is in Proceed, and will see any change.
   bool proceeding_ = false;
 };
+
+// For Peer::End.
+inline netplay::Ending EndingOf(netplay::EndReason reason, const absl::Status& status) {
+  return {reason, std::string(status.message()), static_cast<ErrorCode>(status.code())};
+}
 
 // Between the host's clock and the one that sessions keep. kNever and kNoTime match.
 inline netplay::HostTime ToHostTime(Instant instant) { return instant.time_since_epoch(); }

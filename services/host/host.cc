@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "services/base/status.h"
+#include "services/host/one_off_job.h"
 #include "services/host/task_pool.h"
 #include "services/journal/history.h"
 #include "services/store/archive.h"
@@ -65,7 +66,16 @@ Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, M
       encoders_(clock, options.threads),
       disk_(clock, 1),
       log_(std::make_shared<AdminLog>(store, disk_, clock, metrics, options.limits.max_log_entries)),
-      context_{clock, workers_, encoders_, *log_, metrics, options.clients, options.limits} {}
+      context_{clock,
+               workers_,
+               encoders_,
+               *log_,
+               metrics,
+               options.clients,
+               options.limits,
+               [this](const std::string& id, int64_t epoch) {
+                 RunOnce(disk_, [this, id, epoch] { Expire(id, epoch); });
+               }} {}
 
 Host::~Host() {
   if (const absl::Status status = Shutdown(); !status.ok()) LOG(ERROR) << status;
@@ -185,6 +195,21 @@ std::vector<WorldInfo> Host::ListWorlds(std::string_view after, size_t limit) {
 
 absl::Status Host::DeleteWorld(const std::string& id) {
   const std::lock_guard lock(MutexFor(id));
+  ASSIGN_OR_RETURN(std::future<HostedWorld::Remains> closing, Remove(id, "was deleted"));
+  closing.get();
+  // The store drops the world's last entries now, before another world can take its id.
+  log_->Flush().IgnoreError();
+  return absl::OkStatus();
+}
+
+void Host::Expire(const std::string& id, int64_t epoch) {
+  // It waits for no world, since the workers can stop meanwhile. A world that is left asks again.
+  const std::unique_lock lock(MutexFor(id), std::try_to_lock);
+  if (!lock || store_.LastEpoch(id).value_or(0) != epoch) return;
+  if (Remove(id, "has expired").ok()) log_->Flush().IgnoreError();
+}
+
+absl::StatusOr<std::future<HostedWorld::Remains>> Host::Remove(const std::string& id, std::string_view how) {
   ASSIGN_OR_RETURN(const std::shared_ptr<HostedWorld> hosted, Find(id));
   ASSIGN_OR_RETURN(const WorldRecord record, store_.FindWorld(id));
   RETURN_IF_ERROR(store_.DeleteWorld(record.lease, std::nullopt));
@@ -192,12 +217,9 @@ absl::Status Host::DeleteWorld(const std::string& id) {
     const std::lock_guard map_lock(mutex_);
     worlds_.erase(id);
   }
-  hosted->Close(absl::NotFoundError(absl::StrCat("world '", id, "' was deleted"))).get();
   FreePlace();
-  // The store drops the world's last entries now, before another world can take its id.
-  log_->Flush().IgnoreError();
-  LOG(INFO) << "world " << id << ": admin deleted the world";
-  return absl::OkStatus();
+  LOG(INFO) << "world " << id << " " << how;
+  return hosted->Close(absl::NotFoundError(absl::StrCat("world '", id, "' ", how)));
 }
 
 absl::StatusOr<std::vector<LogRecord>> Host::ReadLog(const std::string& id, std::string_view category,

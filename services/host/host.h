@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -34,7 +35,7 @@ struct HostOptions {
   int threads = 1;
   WorldOptions world;
   Limits limits;
-  ClientOptions clients;
+  StreamOptions clients;
 };
 
 // A game's worlds and saves: it makes, stores, restores and removes them. Safe from any thread but its own.
@@ -82,6 +83,9 @@ class Host {
   // Stores a world in its next epoch, and then runs it in place of any other with its id.
   absl::StatusOr<WorldInfo> Install(const std::string& id, World world, std::string archive,
                                     const std::string& action);
+  // Takes a world out of the store and of the host. The caller holds MutexFor.
+  absl::StatusOr<std::future<HostedWorld::Remains>> Remove(const std::string& id, std::string_view how);
+  void Expire(const std::string& id, int64_t epoch);
   absl::Status TakePlace();
   void FreePlace();
   std::shared_ptr<HostedWorld> Add(const std::string& id, int64_t epoch, absl::StatusOr<World> world);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <string>
 
 #include "services/host/admin_log.h"
 #include "services/host/clock.h"
@@ -15,7 +17,7 @@ class PlainEncoder;
 }
 
 // How a host treats its clients.
-struct ClientOptions {
+struct StreamOptions {
   // Needed once a client connects. It must outlive the host.
   const netplay::PlainEncoder* plain = nullptr;
   netplay::Timeouts timeouts;
@@ -30,8 +32,10 @@ struct HostContext {
   Scheduler& encoders;
   AdminLog& log;
   Metrics& metrics;
-  ClientOptions clients;
+  StreamOptions clients;
   Limits limits;
+  // Has a world deleted, unless it is in another epoch by then. It never blocks.
+  std::function<void(const std::string& id, int64_t epoch)> expire;
 };
 
 }  // namespace tactus

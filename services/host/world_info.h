@@ -4,13 +4,21 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/ecs/content.h"
-#include "sim/ecs/world_state.h"
+#include "sim/ecs/world_view.h"
+#include "sim/netplay/host/seating.h"
+#include "sim/systems/match.h"
 
 namespace tactus {
 
-enum class RunState : uint8_t { kRunning, kPaused, kFailed };
+// An idle world runs as soon as a player comes. An ended one's match is over.
+enum class RunState : uint8_t { kRunning, kPaused, kFailed, kIdle, kEnded };
+
+inline const MatchResult& ResultOf(const WorldState& state) {
+  return WorldView(state).Singleton<MatchResult>();
+}
 
 // A hosted world at one moment.
 struct WorldInfo {
@@ -24,18 +32,25 @@ struct WorldInfo {
   std::optional<uint64_t> hash;
   int64_t entity_count = 0;
   int64_t viewer_count = 0;
+  std::vector<netplay::PlayerInfo> players;
+  // Since this server took the world up.
+  int64_t desync_count = 0;
+  MatchResult result;
   // Null if the world could not be loaded.
   std::shared_ptr<const Content> content;
 };
 
-// Leaves out the hash and the viewers.
+// Leaves out the hash and the clients.
 inline WorldInfo DescribeWorld(const std::string& id, int64_t epoch, const WorldState& state) {
   return {.id = id,
-          .state = state.paused() ? RunState::kPaused : RunState::kRunning,
+          .state = ResultOf(state).ended ? RunState::kEnded
+                   : state.paused()      ? RunState::kPaused
+                                         : RunState::kRunning,
           .epoch = epoch,
           .frame = static_cast<int64_t>(state.frame()),
           .tick = state.tick(),
           .entity_count = static_cast<int64_t>(state.entity_count()),
+          .result = ResultOf(state),
           .content = state.shared_content()};
 }
 

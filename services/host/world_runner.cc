@@ -8,13 +8,18 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
+#include "services/host/one_off_job.h"
 
 namespace tactus {
 namespace {
 
 std::string_view StateName(RunState state) {
-  constexpr std::array<std::string_view, 3> kNames = {"running", "paused", "failed"};
+  constexpr std::array<std::string_view, 5> kNames = {"running", "paused", "failed", "idle", "ended"};
   return kNames[static_cast<size_t>(state)];
+}
+
+absl::Status MatchIsOver(std::string_view id) {
+  return absl::FailedPreconditionError(absl::StrCat("the match in world '", id, "' has ended"));
 }
 
 }  // namespace
@@ -23,7 +28,8 @@ WorldRunner::WorldRunner(const HostContext& context, Broadcast& broadcast, std::
                          absl::StatusOr<World> world)
     : context_(context), broadcast_(broadcast), id_(std::move(id)), epoch_(epoch) {
   if (world.ok()) {
-    Replace(*std::move(world), epoch);
+    play_.Start(world->state(), ToHostTime(context_.clock.Now()));
+    Adopt(*std::move(world), epoch);
   } else {
     Fail(world.status().message());
   }
@@ -32,7 +38,9 @@ WorldRunner::WorldRunner(const HostContext& context, Broadcast& broadcast, std::
 
 RunState WorldRunner::run_state() const {
   if (!refusal_.ok()) return RunState::kFailed;
-  return world_->state().paused() ? RunState::kPaused : RunState::kRunning;
+  const WorldState& state = world_->state();
+  if (ResultOf(state).ended) return RunState::kEnded;
+  return state.paused() ? RunState::kPaused : play_.IsIdle(state) ? RunState::kIdle : RunState::kRunning;
 }
 
 WorldInfo WorldRunner::Describe() {
@@ -42,7 +50,9 @@ WorldInfo WorldRunner::Describe() {
   info.state = run_state();
   info.failure = failure_;
   info.hash = hash_;
-  info.viewer_count = broadcast_.viewer_count();
+  info.viewer_count = broadcast_.viewer_count() + play_.stream_count();
+  info.players = play_.seating().players();
+  info.desync_count = desync_count_;
   return info;
 }
 
@@ -74,33 +84,55 @@ void WorldRunner::Submit(Command command, OnApplied done) {
 absl::Status WorldRunner::SetPaused(bool paused) {
   RETURN_IF_ERROR(refusal_);
   if (world_->state().paused() == paused) return absl::OkStatus();
-  next_frame_.commands.push_back({PauseCommand{paused}});
+  if (!paused && run_state() == RunState::kEnded) return MatchIsOver(id_);
+  RunPauseFrame(paused);
+  RefuseSteps(absl::AbortedError(absl::StrCat("world '", id_, "' was resumed during the step")));
+  return refusal_;
+}
+
+void WorldRunner::RunPauseFrame(bool paused) {
+  next_frame_.commands.push_back(
+      {PauseCommand{paused}, run_state() == RunState::kEnded ? "server" : "admin"});
   on_applied_.emplace_back([](auto&&...) {});
   RunFrame(/*advance=*/false);
-  RefuseSteps(absl::AbortedError(absl::StrCat("world '", id_, "' was resumed during the step")));
-  ResetPace();
-  return refusal_;
 }
 
 void WorldRunner::Step(StepOrder order) {
   absl::Status status = CheckRoom(steps_.size());
-  if (run_state() == RunState::kRunning) {
+  if (run_state() == RunState::kEnded) status = MatchIsOver(id_);
+  if (run_state() == RunState::kRunning || run_state() == RunState::kIdle) {
     status = absl::FailedPreconditionError(absl::StrCat("world '", id_, "' is running; pause it first"));
   }
   if (!status.ok()) return order.done(status, 0);
   steps_.push_back({std::move(order)});
 }
 
-void WorldRunner::Admit(std::shared_ptr<Connection> client) {
+void WorldRunner::Admit(const std::shared_ptr<Connection>& client) {
   if (client->has_ended()) return;
-  absl::Status status = client->takes_seat() ? CheckRoom(seating_.waiting_commands()) : refusal_;
-  if (status.ok() && client->takes_seat()) status = seating_.Add(client);
+  const bool takes_seat = !client->watching() && client->hello().player;
+  absl::Status status = takes_seat ? CheckRoom(play_.seating().waiting_commands()) : refusal_;
+  if (expire_again_) status = absl::NotFoundError(absl::StrCat("world '", id_, "' has expired"));
   if (!status.ok()) return client->End(netplay::EndReason::kRefused, status);
-  if (!client->takes_seat()) broadcast_.Add(std::move(client));
+  if (client->watching()) return broadcast_.Add(client);
+  play_.Admit(client, world_->state(), world_status(), ToHostTime(context_.clock.Now()));
+}
+
+void WorldRunner::OnGhostAdmitted(const netplay::PeerPtr& peer) {
+  broadcast_.Add(std::static_pointer_cast<Connection>(peer));
+}
+
+void WorldRunner::OnShipment(netplay::StateShipment shipment) {
+  RunOnce(context_.encoders,
+          [shared = std::make_shared<netplay::StateShipment>(std::move(shipment))] { shared->Ship(); });
+}
+
+void WorldRunner::OnDesync() {
+  ++desync_count_;
+  context_.metrics.RecordDesync();
 }
 
 void WorldRunner::Release(const Connection& client) {
-  seating_.Remove(client);
+  if (refusal_.ok()) play_.Release(client, world_->state(), ToHostTime(context_.clock.Now()));
   broadcast_.Remove(client);
 }
 
@@ -117,16 +149,22 @@ void WorldRunner::Replace(World world, int64_t epoch) {
       absl::AbortedError(absl::StrCat("world '", id_, "' was restored during the call"));
   RefuseCommands(restored);
   RefuseSteps(restored);
+  Adopt(std::move(world), epoch);
+  play_.Restart(world_->state(), world_status());
+  seats_are_stale_ = play_.seating().waiting_commands() > 0;
+}
+
+void WorldRunner::Adopt(World world, int64_t epoch) {
   world_ = std::move(world);
   epoch_ = epoch;
   refusal_ = absl::OkStatus();
   failure_.clear();
   hash_.reset();
-  ResetPace();
+  expire_again_.reset();
+  pacer_.reset();
+  UpdatePace();
   LogReport();
   broadcast_.Restart(world_status());
-  seating_.Restart(world_->state());
-  seats_are_stale_ = seating_.waiting_commands() > 0;
 }
 
 std::optional<World> WorldRunner::Close(const absl::Status& reason) {
@@ -138,22 +176,46 @@ std::optional<World> WorldRunner::Close(const absl::Status& reason) {
 
 Instant WorldRunner::Run(Instant slice_end) {
   if (!counted_state_) return kNever;  // It is closed.
+  UpdatePace();
   RunDueTicks(slice_end);
-  const bool has_commands = !on_applied_.empty() || seating_.waiting_commands() > 0;
-  if (has_commands && (run_state() == RunState::kPaused || seats_are_stale_)) RunFrame(/*advance=*/false);
+  if (NeedsStillFrame()) RunFrame(/*advance=*/false);
   RunSteps(slice_end);
+  // So that every client and every replay sees time stop.
+  if (run_state() == RunState::kEnded && !world_->state().paused()) RunPauseFrame(true);
   UpdateGauges(run_state());
   if (!refusal_.ok()) return kNever;
+  const Instant now = context_.clock.Now();
+  const Instant next_serve(play_.Serve(*world_, world_status(), ToHostTime(now)));
   const Instant next_offer = broadcast_.Offer(*world_, world_status());
-  if (!steps_.empty()) return context_.clock.Now();
-  return std::min(next_offer, pacer_ ? pacer_->due() : kNever);
+  if (!steps_.empty() || NeedsStillFrame()) return now;
+  return std::min(
+      {next_serve, next_offer, CheckExpiry(), pacer_ ? waiting_until_.value_or(pacer_->due()) : kNever});
+}
+
+bool WorldRunner::NeedsStillFrame() const {
+  if (!refusal_.ok() || (pacer_ && !waiting_until_ && !seats_are_stale_)) return false;
+  return !on_applied_.empty() || play_.HasCommands(/*standing_still=*/!pacer_);
+}
+
+Instant WorldRunner::CheckExpiry() {
+  const Instant due = expire_again_.value_or(Instant(play_.ExpiresAt(world_->state())));
+  const Instant now = context_.clock.Now();
+  if (now < due) return due;
+  context_.expire(id_, epoch_);
+  return *(expire_again_ = now + std::chrono::seconds(10));
 }
 
 void WorldRunner::RunDueTicks(Instant slice_end) {
   // A tick that is due runs even if calls took the whole slice.
   for (Instant now = context_.clock.Now(); pacer_ && pacer_->due() <= now;) {
-    context_.metrics.RecordLateness(now - pacer_->due());
-    if (const int64_t skipped = pacer_->Take(now); skipped > 0) context_.metrics.RecordSkippedTicks(skipped);
+    const Instant ready(play_.TickReadyAt(world_->state(), ToHostTime(now)));
+    waiting_until_ = ready > now ? std::optional(ready) : std::nullopt;
+    held_back_ = held_back_ || waiting_until_;
+    if (waiting_until_) return;
+    if (!held_back_) context_.metrics.RecordLateness(now - pacer_->due());
+    const int64_t skipped = pacer_->Take(now);
+    if (skipped > 0 && !held_back_) context_.metrics.RecordSkippedTicks(skipped);
+    held_back_ = held_back_ && pacer_->due() <= now;
     RunFrame(/*advance=*/true);
     now = context_.clock.Now();
     if (now >= slice_end) return;
@@ -165,7 +227,9 @@ void WorldRunner::RunSteps(Instant slice_end) {
   Stepping step = std::move(steps_.front());
   steps_.pop_front();
   const bool cancelled = step.order.cancelled();
-  const auto unfinished = [&] { return !cancelled && refusal_.ok() && step.ticks_run < step.order.ticks; };
+  const auto unfinished = [&] {
+    return !cancelled && run_state() == RunState::kPaused && step.ticks_run < step.order.ticks;
+  };
   while (unfinished()) {
     RunFrame(/*advance=*/true);
     ++step.ticks_run;
@@ -181,7 +245,7 @@ void WorldRunner::FinishStep(const Stepping& step, const absl::Status& status) {
 
 void WorldRunner::RunFrame(bool advance) {
   next_frame_.advance = advance;
-  seating_.Fill(world_->state(), next_frame_);
+  play_.Fill(world_->state(), /*standing_still=*/!pacer_, next_frame_);
   seats_are_stale_ = false;
   hash_.reset();
   const Instant start = context_.clock.Now();
@@ -192,11 +256,9 @@ void WorldRunner::RunFrame(bool advance) {
     Log(absl::StrCat("the world failed: ", status.message()));
     return Fail(status.message());
   }
+  UpdatePace();
   // First, so that a player gets the events of the frame that it joins in.
-  for (std::shared_ptr<Connection>& player : seating_.Settle(world_->report())) {
-    player->SetWorld(world_status());
-    broadcast_.Add(std::move(player));
-  }
+  play_.Settle(next_frame_, *world_, world_status());
   broadcast_.Record(*world_);
   next_frame_.commands.clear();
   const std::vector<OnApplied> callbacks = std::exchange(on_applied_, {});
@@ -217,7 +279,7 @@ void WorldRunner::Stop(const absl::Status& reason) {
   pacer_.reset();
   RefuseCommands(reason);
   RefuseSteps(reason);
-  seating_.EndAll(reason);
+  play_.EndAll(EndingOf(netplay::EndReason::kWorldEnded, reason));
   broadcast_.EndAll(reason);
 }
 
@@ -230,10 +292,12 @@ void WorldRunner::RefuseSteps(const absl::Status& reason) {
   for (const Stepping& step : std::exchange(steps_, {})) FinishStep(step, reason);
 }
 
-void WorldRunner::ResetPace() {
+void WorldRunner::UpdatePace() {
+  const bool running = run_state() == RunState::kRunning;
+  if (running && pacer_) return;
   pacer_.reset();
-  if (run_state() != RunState::kRunning) return;
-  pacer_.emplace(context_.clock.Now(), world_->state().content().settings().tick_rate);
+  waiting_until_.reset();
+  if (running) pacer_.emplace(context_.clock.Now(), world_->state().content().settings().tick_rate);
 }
 
 void WorldRunner::LogReport() {

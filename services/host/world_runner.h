@@ -15,9 +15,9 @@
 #include "services/host/broadcast.h"
 #include "services/host/host_context.h"
 #include "services/host/pacer.h"
-#include "services/host/seating.h"
 #include "services/host/world_info.h"
 #include "sim/ecs/world.h"
+#include "sim/netplay/host/play_host.h"
 
 namespace tactus {
 
@@ -32,7 +32,7 @@ struct StepOrder {
 
 // Makes one world's frames, from the clock and from commands. It has no lock: HostedWorld gives it to one
 // thread at a time. Callbacks run on that thread, and each runs exactly once.
-class WorldRunner {
+class WorldRunner final : private netplay::PlayHost::Observer {
  public:
   // Gets the state just after the command's frame, and what it spawned. On an error the state is null.
   using OnApplied = std::function<void(absl::Status, const WorldState*, std::span<const Entity> spawned)>;
@@ -53,8 +53,8 @@ class WorldRunner {
   // Takes effect before it returns.
   absl::Status SetPaused(bool paused);
   void Step(StepOrder order);
-  // A player gets its seat in the next frame, and its first snapshot after that.
-  void Admit(std::shared_ptr<Connection> client);
+  // A new player gets its seat in the next frame, and its first state after that.
+  void Admit(const std::shared_ptr<Connection>& client);
   // For a client that has ended.
   void Release(const Connection& client);
   // Goes on from another state. Waiting commands and steps are refused.
@@ -78,6 +78,10 @@ class WorldRunner {
   RunState run_state() const;
   netplay::WorldStatus world_status() const;
   absl::Status CheckRoom(size_t waiting) const;
+  void Adopt(World world, int64_t epoch);
+  void RunPauseFrame(bool paused);
+  bool NeedsStillFrame() const;
+  Instant CheckExpiry();
   void RunDueTicks(Instant slice_end);
   void RunSteps(Instant slice_end);
   void RunFrame(bool advance);
@@ -86,10 +90,15 @@ class WorldRunner {
   void FinishStep(const Stepping& step, const absl::Status& status);
   void RefuseCommands(const absl::Status& reason);
   void RefuseSteps(const absl::Status& reason);
-  void ResetPace();
-  void Log(std::string_view category, std::string_view message);
+  // Starts or stops the pacer, to suit the run state.
+  void UpdatePace();
   void LogReport();
   void UpdateGauges(std::optional<RunState> state);
+
+  void Log(std::string_view category, std::string_view message) override;
+  void OnDesync() override;
+  void OnGhostAdmitted(const netplay::PeerPtr& peer) override;
+  void OnShipment(netplay::StateShipment shipment) override;
 
   const HostContext& context_;
   Broadcast& broadcast_;
@@ -103,11 +112,18 @@ class WorldRunner {
 
   // Set while the world runs.
   std::optional<Pacer> pacer_;
+  // Set while a tick is due and waits for an input.
+  std::optional<Instant> waiting_until_;
+  // The world is behind because it waited, which is no lateness of the server's.
+  bool held_back_ = false;
   Frame next_frame_;
   // One for each of next_frame_.commands.
   std::vector<OnApplied> on_applied_;
   std::deque<Stepping> steps_;
-  Seating seating_;
+  netplay::PlayHost play_{*this};
+  int64_t desync_count_ = 0;
+  // Set once the world has expired: when to ask again for it to be deleted.
+  std::optional<Instant> expire_again_;
   // The state was replaced, and no frame has yet made its seats those of the connected players.
   bool seats_are_stale_ = false;
 

@@ -1,14 +1,12 @@
+// The half of play_messages.h that reads.
 #include "services/rpc/play_messages.h"
 
 #include <chrono>
-#include <utility>
-#include <variant>
 
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/rpc/names.h"
 #include "services/rpc/value_reader.h"
-#include "services/rpc/wire_writer.h"
 
 namespace tactus::rpc {
 namespace {
@@ -45,90 +43,52 @@ absl::StatusOr<netplay::Hello> ReadHello(const v1::Hello& given) {
   if (given.has_team()) hello.team = given.team();
   hello.types_hash = given.types_hash();
   hello.wants_content = given.wants_content();
+  if (!v1::ClientMode_IsValid(given.mode()))
+    return absl::InvalidArgumentError(absl::StrCat("mode ", given.mode(), " is not known"));
+  if (given.mode() != v1::CLIENT_MODE_UNSPECIFIED)
+    hello.mode = static_cast<ClientMode>(given.mode() - v1::CLIENT_MODE_GHOST);
+  if (given.has_game())
+    hello.game = {given.game().name(), given.game().version(), given.game().rules_version()};
+  hello.content_hash = given.content_hash();
+  hello.resume_token = given.resume_token();
+  hello.resuming = given.resuming();
+  if (given.has_resume_from()) hello.resume_from = {given.resume_from().epoch(), given.resume_from().frame()};
   return hello;
 }
 
 absl::StatusOr<netplay::Input> ReadInput(const v1::Input& given, Connection& connection) {
-  netplay::Input input{given.tick(), given.epoch(), {given.lanes().begin(), given.lanes().end()}};
-  if (!input.lanes.empty()) {
+  netplay::Input input{given.tick(),
+                       given.epoch(),
+                       {given.lanes().begin(), given.lanes().end()},
+                       Fixed::FromRaw(given.view_lag()),
+                       given.opaque(),
+                       given.unchanged()};
+  if (!input.lanes.empty() || input.unchanged) {
     if (given.has_fields()) return absl::InvalidArgumentError("input: give lanes or fields, not both");
     return input;
   }
   // With no world or no input type, the session says what is wrong.
   const std::shared_ptr<const Content> content = connection.content();
-  if (const RecordType* type = content == nullptr ? nullptr : content->game().input_type()) {
+  if (content == nullptr || (content->settings().play.is_relay() && !given.has_fields())) return input;
+  if (const RecordType* type = content->game().input_type()) {
     ASSIGN_OR_RETURN(input.lanes, ReadRecord("input", *content, *type, given.fields()));
   }
   return input;
 }
 
-void Write(const netplay::PlayLimits& limits, v1::PlayLimits& out) {
-  out.set_window(limits.window);
-  out.set_acknowledge_every(limits.acknowledge_every);
-  out.set_stall_timeout_ms(limits.stall_timeout_ms);
-  out.set_max_input_lead(limits.max_input_lead);
-  out.set_max_messages_per_second(limits.max_messages_per_second);
-  out.set_max_message_burst(limits.max_message_burst);
-  out.set_full_state_interval_ms(limits.full_state_interval_ms);
-  out.set_max_snapshot_bytes(limits.max_snapshot_bytes);
-  if (limits.max_view_radius) out.set_max_view_radius(limits.max_view_radius->ToDouble());
-  out.set_free_view(limits.free_view);
-}
-
-OutgoingBytes Serialize(netplay::Welcome& welcome) {
-  v1::PlayResponse response;
-  v1::Welcome& out = *response.mutable_welcome();
-  out.set_epoch(welcome.epoch);
-  out.set_tick_rate(welcome.tick_rate);
-  Write(welcome.limits, *out.mutable_limits());
-  out.set_schema(std::move(welcome.schema));
-  out.set_content(std::move(welcome.content));
-  out.set_more(welcome.more);
-  return {response.SerializeAsString()};
-}
-
-OutgoingBytes Serialize(const netplay::Pong& pong) {
-  v1::PlayResponse response;
-  v1::Pong& out = *response.mutable_pong();
-  out.set_client_time(pong.client_time);
-  out.set_epoch(pong.epoch);
-  out.set_tick(pong.tick);
-  out.set_tick_fraction(pong.tick_fraction);
-  out.set_paused(pong.paused);
-  return {response.SerializeAsString()};
-}
-
-// `plain` comes last, so that the shared bytes can follow without being copied.
-OutgoingBytes WithPlain(const v1::PlaySnapshot& envelope, netplay::SnapshotPart& part) {
-  const size_t shared_size = part.plain == nullptr ? 0 : part.plain->size();
-  WireWriter out;
-  out.Raw(envelope.SerializeAsString());
-  out.Header(v1::PlaySnapshot::kPlainFieldNumber, part.plain_head.size() + shared_size);
-  out.Raw(part.plain_head);
-  const std::string snapshot = out.Take();
-  out.Header(v1::PlayResponse::kSnapshotFieldNumber, snapshot.size() + shared_size);
-  out.Raw(snapshot);
-  return {out.Take(), std::move(part.plain)};
-}
-
-OutgoingBytes Serialize(netplay::SnapshotPart& part) {
-  v1::PlayResponse response;
-  v1::PlaySnapshot& out = *response.mutable_snapshot();
-  out.set_sequence(part.sequence);
-  out.set_epoch(part.epoch);
-  out.set_input_tick(part.input_tick);
-  out.set_more(part.more);
-  if (!part.plain_head.empty()) return WithPlain(out, part);
-  out.set_packed(std::move(part.packed));
-  for (netplay::Event& event : part.events) {
-    v1::PackedEvent& packed = *out.add_events();
-    packed.set_type(std::move(event.type));
-    packed.set_tick(event.tick);
-    packed.mutable_lanes()->Add(event.lanes.begin(), event.lanes.end());
-    if (event.player) packed.set_player(*event.player);
+absl::StatusOr<netplay::PlayerCommand> ReadCommand(const v1::PlayerCommand& given, Connection& connection) {
+  netplay::PlayerCommand command{
+      given.sequence(), given.tick(), given.type(), {given.lanes().begin(), given.lanes().end()}};
+  if (!command.lanes.empty()) {
+    if (given.has_fields()) return absl::InvalidArgumentError("command: give lanes or fields, not both");
+    return command;
   }
-  out.set_missed_events(part.missed_events);
-  return {response.SerializeAsString()};
+  // With no world or no such type, the session says what is wrong.
+  const std::shared_ptr<const Content> content = connection.content();
+  if (const RecordType* type = content == nullptr ? nullptr : content->game().FindType(command.type)) {
+    ASSIGN_OR_RETURN(command.lanes, ReadRecord("command", *content, *type, given.fields()));
+  }
+  return command;
 }
 
 }  // namespace
@@ -159,12 +119,22 @@ absl::StatusOr<netplay::ClientMessage> ReadPlayRequest(const v1::PlayRequest& re
     message.body = netplay::Ping{request.ping().client_time()};
   } else if (request.has_full_state()) {
     message.body = netplay::FullStateRequest();
+  } else if (request.has_command()) {
+    ASSIGN_OR_RETURN(message.body, ReadCommand(request.command(), connection));
+  } else if (request.has_desync_notice()) {
+    const v1::DesyncNotice& notice = request.desync_notice();
+    message.body = netplay::DesyncNotice{{notice.first().epoch(), notice.first().frame()},
+                                         {notice.fingerprints().begin(), notice.fingerprints().end()}};
+  } else if (request.has_desync_report()) {
+    message.body = netplay::DesyncReport{request.desync_report().text()};
+  } else if (request.has_checksum()) {
+    const v1::Checksum& checksum = request.checksum();
+    message.body = netplay::Checksum{checksum.epoch(), checksum.tick(), checksum.value()};
+  } else if (request.has_relay_state()) {
+    const v1::RelayState& state = request.relay_state();
+    message.body = netplay::RelayState{state.epoch(), state.tick(), state.data(), state.more()};
   }
   return message;
-}
-
-OutgoingBytes WritePlayResponse(netplay::ServerMessage message) {
-  return std::visit([](auto& body) { return Serialize(body); }, message);
 }
 
 }  // namespace tactus::rpc

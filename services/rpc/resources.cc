@@ -17,7 +17,8 @@ namespace tactus::rpc {
 namespace {
 
 // By RunState, RecordRole and Side.
-constexpr std::array kStates = {v1::World::STATE_RUNNING, v1::World::STATE_PAUSED, v1::World::STATE_FAILED};
+constexpr std::array kStates = {v1::World::STATE_RUNNING, v1::World::STATE_PAUSED, v1::World::STATE_FAILED,
+                                v1::World::STATE_IDLE, v1::World::STATE_ENDED};
 constexpr std::array kRoles = {v1::RecordType::ROLE_PART,    v1::RecordType::ROLE_COMPONENT,
                                v1::RecordType::ROLE_BUFFER,  v1::RecordType::ROLE_SINGLETON,
                                v1::RecordType::ROLE_INPUT,   v1::RecordType::ROLE_PROTOTYPE,
@@ -62,6 +63,21 @@ void WriteSettings(const Content& content, v1::World& out) {
   out.set_game(content.game().name());
   out.set_game_version(content.game().version());
   out.set_rules_version(kRulesVersion);
+}
+
+void WriteMatch(const WorldInfo& info, v1::World& out) {
+  for (const netplay::PlayerInfo& player : info.players) {
+    v1::Player& described = *out.add_players();
+    described.set_player(player.player);
+    if (player.mode)
+      described.set_mode(static_cast<v1::ClientMode>(static_cast<int>(*player.mode) + v1::CLIENT_MODE_GHOST));
+  }
+  out.set_desync_count(info.desync_count);
+  if (!info.result.ended) return;
+  v1::MatchResult& result = *out.mutable_result();
+  if (info.result.winner) result.set_winner(*info.result.winner);
+  if (info.result.winning_team) result.set_winning_team(*info.result.winning_team);
+  result.set_reason(info.result.reason.view());
 }
 
 void WriteFieldList(const ValueWriter& writer, const TypeInfo& record,
@@ -139,6 +155,7 @@ v1::World ToProto(const WorldInfo& info) {
   if (info.hash) world.set_hash(HashText(*info.hash));
   world.set_entity_count(info.entity_count);
   world.set_viewer_count(info.viewer_count);
+  WriteMatch(info, world);
   if (info.content != nullptr) WriteSettings(*info.content, world);
   return world;
 }

@@ -59,11 +59,13 @@ struct Metrics::Series {
   prometheus::Counter& dropped_inputs =
       Counters("tactus_dropped_inputs_total", "Inputs that were too far ahead, or for another epoch.")
           .Add({});
+  prometheus::Counter& desyncs =
+      Counters("tactus_desyncs_total", "Times that a client's state was found to be wrong.").Add({});
   std::unique_ptr<prometheus::Exposer> exposer;
 };
 
 Metrics::Metrics() : series_(std::make_unique<Series>()) {
-  for (const std::string_view state : {"running", "paused", "failed"}) AddWorlds(state, 0);
+  for (const std::string_view state : {"running", "paused", "idle", "ended", "failed"}) AddWorlds(state, 0);
 }
 
 Metrics::~Metrics() = default;
@@ -98,6 +100,7 @@ void Metrics::RecordDroppedLogEntries(int64_t count) { series_->dropped_log_entr
 
 void Metrics::RecordLateInput() { series_->late_inputs.Increment(); }
 void Metrics::RecordDroppedInput() { series_->dropped_inputs.Increment(); }
+void Metrics::RecordDesync() { series_->desyncs.Increment(); }
 void Metrics::RecordDisconnect(std::string_view reason) {
   series_->disconnects.Add({{"reason", std::string(reason)}}).Increment();
 }

@@ -31,10 +31,11 @@ class Metrics {
   void RecordDroppedLogEntries(int64_t count);
   void RecordLateInput();
   void RecordDroppedInput();
+  void RecordDesync();
   void RecordDisconnect(std::string_view reason);
   void RecordRpc(std::string_view method, absl::StatusCode code);
 
-  // Each takes the change in a total. `state` is "running", "paused" or "failed".
+  // Each takes the change in a total. `state` is "running", "paused", "idle", "ended" or "failed".
   void AddWorlds(std::string_view state, int64_t change);
   void AddEntities(int64_t change);
   void AddStreams(int64_t change);

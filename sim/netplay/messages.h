@@ -9,14 +9,45 @@
 #include <variant>
 #include <vector>
 
+#include "sim/base/status.h"
+#include "sim/ecs/play_settings.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/type_info.h"
 #include "sim/ghosts/server/ghost_viewer.h"
 #include "sim/math/fixed.h"
+#include "sim/netplay/relay_tick.h"
 
 namespace tactus::netplay {
 
+// A part of a message is closed once it passes this size. gRPC's clients take 4 MiB by default.
+inline constexpr size_t kPartBytes = size_t{512} << 10;
+inline constexpr size_t kMinTokenBytes = 16;
+inline constexpr size_t kMaxTokenBytes = 64;
+inline constexpr size_t kMaxCommandLanes = 2048;
+// A frame takes at most this many of one player's commands. The rest wait for the next.
+inline constexpr size_t kMaxCommandsPerFrame = 8;
+// Sent, and not yet answered by an outcome.
+inline constexpr size_t kMaxOpenCommands = 128;
+inline constexpr size_t kMaxDesyncReportBytes = 1000;
+
 enum class Encoding : uint8_t { kPlain, kPacked };
+
+// Names a state.
+struct Version {
+  int64_t epoch = 0;
+  uint64_t frame = 0;
+
+  friend bool operator==(Version, Version) = default;
+};
+
+// The rules that a client was built with.
+struct GameIdentity {
+  std::string name;
+  uint32_t version = 0;
+  uint32_t rules_version = 0;
+
+  friend bool operator==(const GameIdentity&, const GameIdentity&) = default;
+};
 
 // A client's first message, and only its first. It may send more without waiting for the Welcome.
 struct Hello {
@@ -32,6 +63,19 @@ struct Hello {
   View view;
   // From 64 up, or 0 for no budget of the client's own.
   int32_t max_snapshot_bytes = 0;
+  ClientMode mode = ClientMode::kGhost;
+  // Lockstep and rollback clients must give it. It must be the world's.
+  std::optional<GameIdentity> game;
+  // ContentHash of the settings and prototypes that the client expects, or 0 to skip the check.
+  uint64_t content_hash = 0;
+  // A secret of the client's own making. With one, its seat is held if the stream breaks, and a Hello with
+  // the same token takes the seat over. In return it must send something each PlayLimits::silence_timeout_ms.
+  std::string resume_token;
+  // It had the seat on an earlier stream, and is to be refused if that has been given up.
+  bool resuming = false;
+  // The last frame that it has, or for a relay client the last tick. It gets what follows in place of a full
+  // state, if the world still has that.
+  std::optional<Version> resume_from;
 };
 
 // It stands until the player's next, and replaces any that wait for the same or a later tick. A value out
@@ -44,6 +88,56 @@ struct Input {
   int64_t epoch = 0;
   // Of the game's input type.
   std::vector<Lane> lanes;
+  // As in PlayerInput.
+  Fixed view_lag;
+  // In a relay world, in place of `lanes`.
+  std::string opaque;
+  // It has no value, and says only that the last one stands up to this tick. Every input says that no other
+  // will come for an earlier tick, which is what a strict world waits for.
+  bool unchanged = false;
+};
+
+// A one-off request, which is applied exactly once and answered by a CommandOutcome.
+struct PlayerCommand {
+  // Above Welcome::last_command, and rising. One that was applied before is only answered again.
+  uint64_t sequence = 0;
+  // As in Input, but one that is too far ahead is applied sooner. A paused world applies it at once.
+  int64_t tick = 0;
+  // The name of a record with a CommandSpec.
+  std::string type;
+  // Zeros at the end can be left out.
+  std::vector<Lane> lanes;
+};
+
+// A client's hash is not the server's. It gets a DesyncEvidence, and then the full state.
+struct DesyncNotice {
+  // The first frame after the last hash that agreed.
+  Version first;
+  // StateDump::Fingerprint of the client's state after each frame from there on.
+  std::vector<uint64_t> fingerprints;
+};
+
+// What the client made of the evidence, for the admin log.
+struct DesyncReport {
+  std::string text;
+};
+
+// Of a relay game's state after a tick. Players must agree on which ticks they send one for.
+struct Checksum {
+  int64_t epoch = 0;
+  int64_t tick = 0;
+  uint64_t value = 0;
+};
+
+// A relay game's state after a tick, or a part of it: join the `data`. A client sends one when it is asked,
+// or unasked if the world has none. It gets one when it joins and after a desync, and the ticks that follow
+// it.
+struct RelayState {
+  int64_t epoch = 0;
+  int64_t tick = 0;
+  // Empty for a game's own start, at tick 0.
+  std::string data;
+  bool more = false;
 };
 
 // If several wait for an answer, only the newest gets one.
@@ -59,7 +153,9 @@ struct FullStateRequest {};
 struct ClientMessage {
   // The client has every snapshot up to this sequence number. 0 says nothing.
   uint64_t acknowledge = 0;
-  std::variant<std::monostate, Hello, Input, View, Ping, FullStateRequest> body;
+  std::variant<std::monostate, Hello, Input, View, Ping, FullStateRequest, PlayerCommand, DesyncNotice,
+               DesyncReport, Checksum, RelayState>
+      body;
 };
 
 struct PlayLimits {
@@ -80,11 +176,17 @@ struct PlayLimits {
   // As in ReplicationSettings.
   std::optional<Fixed> max_view_radius;
   bool free_view = true;
+  // A client with a resume token is dropped once it has sent nothing for this long.
+  int32_t silence_timeout_ms = 0;
+  // How long its seat is then held.
+  int32_t hold_seat_ms = 0;
+  // Whether the world waits for inputs.
+  bool strict = false;
 };
 
-// The server's first message. It comes again if a restore changes the world's content. The next snapshot
-// stands alone, and sequence numbers go on rising. A large one comes in parts: join their `schema` and
-// their `content`. The rest is repeated.
+// The server's first message. It comes again after a restore, but to a ghost client only if the content has
+// changed. The next snapshot stands alone, and sequence numbers go on rising. A large one comes in parts:
+// join their `schema` and their `content`. The rest is repeated.
 struct Welcome {
   int64_t epoch = 0;
   int32_t tick_rate = 0;
@@ -95,6 +197,10 @@ struct Welcome {
   // their server-only components.
   std::string content;
   bool more = false;
+  // The last tick that ran.
+  int64_t tick = 0;
+  // The sequence number of the last command that this seat had applied.
+  uint64_t last_command = 0;
 };
 
 // Something that a system told players.
@@ -144,6 +250,50 @@ struct Pong {
   bool paused = false;
 };
 
-using ServerMessage = std::variant<Welcome, SnapshotPart, Pong>;
+// The world's image, or a part of it: join the `image`. Frames go on from it.
+struct StatePart {
+  int64_t epoch = 0;
+  std::string image;
+  bool more = false;
+};
+
+// Confirmed frames, for ReadConfirmedFrame, or a part of them: join the `data`.
+struct Frames {
+  std::string data;
+  bool more = false;
+};
+
+// The answer to a DesyncNotice, or a part of it: join the `dump`.
+struct DesyncEvidence {
+  // The server's StateDump of the first frame that it knows to differ. Empty if it has kept none.
+  std::string dump;
+  // It knows that the frame before did not differ.
+  bool exact = false;
+  bool more = false;
+};
+
+// Outcomes come in the order of their commands.
+struct CommandOutcome {
+  uint64_t sequence = 0;
+  Status status;
+};
+
+// Each follows the one before, or the RelayState.
+struct RelayTicks {
+  std::vector<RelayTick> ticks;
+};
+
+// Asks a relay client for a RelayState of the last tick that it has run.
+struct RelayStateRequest {};
+
+// A relay client's checksum is not the majority's. If there is a majority, a RelayState will follow.
+struct RelayDesync {
+  int64_t tick = 0;
+  uint64_t own = 0;
+  std::optional<uint64_t> majority;
+};
+
+using ServerMessage = std::variant<Welcome, SnapshotPart, Pong, StatePart, Frames, DesyncEvidence,
+                                   CommandOutcome, RelayState, RelayTicks, RelayStateRequest, RelayDesync>;
 
 }  // namespace tactus::netplay

@@ -77,12 +77,14 @@ void ClientClock::Retarget() {
   const Fixed reach = reach_.empty() ? arrival_offset_ + ToTicks(round_trip_.value_or(kFirstRoundTrip))
                                      : reach_.Percentile(80);
   // An input must be there before the step that reaches its tick, which is the timeline's whole part.
-  predicted_offset_ = reach + 1 + kMargin + jitter_ * 2;
+  // It is sent up to one update after the timeline gets there.
+  predicted_offset_ = reach + 1 + std::max(kMargin, advance_gap_) + jitter_ * 2;
 }
 
 void ClientClock::Advance(TimeSpan now) {
   const Fixed local = std::max(ToTicks(now), last_advance_.value_or(ToTicks(now)));
   const Fixed elapsed = local - std::exchange(last_advance_, local).value_or(local);
+  advance_gap_ += (std::min(elapsed, half_second() / 2) - advance_gap_) / 16;
   if (!newest_tick_) return;
   const Fixed newest = *newest_tick_;
   if (paused_) {

@@ -74,6 +74,8 @@ class ClientClock {
   bool paused_ = false;
   // In ticks of local time.
   std::optional<Fixed> last_advance_;
+  // The mean time between two calls of Advance.
+  Fixed advance_gap_;
   Fixed resumed_at_;
 
   // The newest snapshot's tick, less when it came.

@@ -4,96 +4,66 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "sim/base/status.h"
 #include "sim/ghosts/client/ghost_world.h"
 #include "sim/ghosts/codec/packed_decoder.h"
-#include "sim/netplay/client/client_clock.h"
-#include "sim/netplay/client/session_types.h"
-#include "sim/netplay/messages.h"
+#include "sim/netplay/client/client_session.h"
 
 namespace tactus::netplay {
 
-// A ghost client's end of a Play stream, with no socket and no clock: messages and the time go in, and
-// messages come out. Each frame, call Receive for what has come, then Update, then TakeOutgoing.
-// After an error, end the stream.
-class GhostSession {
+// A ghost client: it decodes snapshots, and shows them on its two timelines.
+class GhostSession final : public ClientSession {
  public:
-  // For the joined parts of one Welcome or snapshot.
-  static constexpr size_t kMaxMessageBytes = size_t{1} << 29;
   // Between two updates. More are counted as missed.
   static constexpr size_t kMaxEvents = 16'384;
-  static constexpr TimeSpan kPingInterval = TimeSpan::Milliseconds(500);
 
-  explicit GhostSession(SessionOptions options) : options_(std::move(options)) {}
+  explicit GhostSession(const SessionOptions& options) : ClientSession(options), view_(options.view) {}
 
-  Status Receive(ServerMessage message, TimeSpan arrived);
-  // Moves the timelines and the world on.
-  Status Update(TimeSpan now);
-  // What to send now. It need not be called while the transport is busy: only the newest input, view
-  // and acknowledgement wait here.
-  std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
+  void SetView(const View& view);
+  // It is sent for the predicted tick. Only the newest waits.
+  Status SetInput(const RecordValue& input) override;
 
-  void SetView(const View& view) { view_ = view; }
-  // It is sent for the predicted tick. Fails for a spectator, and for a value that the game does not allow.
-  Status SetInput(const RecordValue& input);
-
-  // Null for a thin client, and before the Welcome. A restore can replace it.
-  const GhostWorld* world() const { return world_.get(); }
+  bool has_state() const override { return snapshot_ != nullptr; }
+  const WorldState* state() const override { return world_ ? &world_->state() : nullptr; }
+  // Null for a thin client, and before the Welcome. Another Welcome replaces it.
+  GhostWorld* world() const { return world_.get(); }
   // The newest. Null from a Welcome until the next.
   const std::shared_ptr<const GhostSnapshot>& snapshot() const { return snapshot_; }
-  Timelines timelines() const { return clock_ ? clock_->timelines() : Timelines(); }
-  // These two are of the last Update.
-  std::span<const Event> events() const { return events_; }
-  std::span<const GhostAppearance> appearances() const { return appearances_; }
-  // Makes the next Update add to those two, for a caller that has not read them.
-  void KeepNews() { keep_news_ = true; }
-  void DropNews();
-  SessionStats stats() const;
+  SessionStats stats() const override;
 
  private:
-  Status Handle(Welcome& part, TimeSpan arrived);
-  Status Handle(SnapshotPart& part, TimeSpan arrived);
-  Status Handle(const Pong& pong, TimeSpan arrived);
-  Status Start(const Welcome& welcome);
+  Status OnWelcome(const Welcome& welcome) override;
+  Status OnMessage(ServerMessage& message, TimeSpan arrived) override;
+  Status OnUpdate(TimeSpan now) override;
+  void OnCommand(int64_t tick, GameCommand command) override;
+  void OnReconnect() override;
+  void CompleteHello(Hello& hello) const override;
+  void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) override;
+
   Status ReplaceWorld(std::string_view content_image);
+  Status Handle(SnapshotPart& part, TimeSpan arrived);
   Status Apply(const GhostUpdate& update, int64_t epoch, TimeSpan arrived);
-  Hello MakeHello() const;
-  // The least time between two inputs or two views, which keeps within the server's limit.
-  TimeSpan SendInterval() const;
+  Input TakeInput();
 
-  SessionOptions options_;
-  // These are set by the Welcome.
-  PlayLimits limits_;
-  TimeSpan tick_length_;
   std::optional<PackedDecoder> decoder_;
-  std::optional<ClientClock> clock_;
   std::unique_ptr<GhostWorld> world_;
-
   // The parts so far.
-  Welcome welcome_;
   std::string packed_;
 
   std::shared_ptr<const GhostSnapshot> snapshot_;
-  int64_t epoch_ = 0;
   uint64_t received_ = 0;
   uint64_t acknowledged_ = 0;
-  std::vector<Event> new_events_;
-  std::vector<Event> events_;
-  // From a world that was replaced since the last Update.
-  std::vector<GhostAppearance> replaced_;
-  std::vector<GhostAppearance> appearances_;
-  bool keep_news_ = false;
-  SessionStats stats_;
+  // Its corrections and resimulated ticks are those of worlds that were replaced.
+  SessionStats counts_;
 
-  bool said_hello_ = false;
   enum class FullState : uint8_t { kNotNeeded, kNeeded, kRequested } full_state_ = FullState::kNotNeeded;
-  std::optional<View> view_;
+  View view_;
+  bool view_is_sent_ = true;
   std::optional<std::vector<Lane>> input_;
-  TimeSpan next_ping_ = TimeSpan::Min();
+  bool input_is_sent_ = true;
   TimeSpan next_view_ = TimeSpan::Min();
   TimeSpan next_input_ = TimeSpan::Min();
 };

@@ -81,7 +81,7 @@ class GhostSessionTest : public ::testing::Test {
     steps_.push_back(shown() - before.interpolation_tick);
     backwards_ += steps_.back() < 0 || session_->timelines().predicted_tick < before.predicted_tick;
     starved_ += shown() > session_->stats().server_tick;
-    for (const Event& event : session_->events()) last_event_ = EventAs<PingEvent>(event);
+    for (const Event& event : session_->news().events) last_event_ = EventAs<PingEvent>(event);
     if (playing_) ASSERT_TRUE(IsOk(session_->SetInput(ToValue(Pad{1}))));
     for (ClientMessage& message : session_->TakeOutgoing(now_)) Post(up_, std::move(message));
   }

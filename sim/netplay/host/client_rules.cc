@@ -3,12 +3,29 @@
 #include <algorithm>
 
 #include "sim/base/text.h"
+#include "sim/netplay/identity.h"
 
 namespace tactus::netplay {
 namespace {
 
 constexpr int32_t kMinSnapshotBytes = 64;
 constexpr int32_t kMinWindow = 32;
+
+bool RunsTheRules(ClientMode mode) { return mode == ClientMode::kLockstep || mode == ClientMode::kRollback; }
+
+bool HasSecrets(const Game& game) {
+  const auto is_server_only = [](const RecordType* type) { return type->options.side == Side::kServerOnly; };
+  return game.has_server_only_systems() || std::ranges::any_of(game.types(), is_server_only);
+}
+
+std::string Describe(const GameIdentity& game) {
+  return Concat(Quote(game.name), " version ", game.version, " on rules ", game.rules_version);
+}
+
+template <class Span>
+int32_t Milliseconds(Span span) {
+  return static_cast<int32_t>(std::chrono::duration_cast<std::chrono::milliseconds>(span).count());
+}
 
 }  // namespace
 
@@ -18,6 +35,12 @@ Status CheckHello(const Hello& hello) {
   if (hello.team && !hello.player) return InvalidArgument("a spectator cannot have a team");
   if (hello.max_snapshot_bytes != 0 && hello.max_snapshot_bytes < kMinSnapshotBytes)
     return InvalidArgument(Concat("max_snapshot_bytes must be 0, or at least ", kMinSnapshotBytes));
+  if (RunsTheRules(hello.mode) && !hello.game)
+    return InvalidArgument("a lockstep or rollback client must say which game it has");
+  const size_t token_bytes = hello.resume_token.size();
+  if ((token_bytes != 0 || hello.resuming) && (token_bytes < kMinTokenBytes || token_bytes > kMaxTokenBytes))
+    return InvalidArgument(
+        Concat("resume_token must have ", kMinTokenBytes, " to ", kMaxTokenBytes, " bytes"));
   return CheckView(hello.view);
 }
 
@@ -26,9 +49,21 @@ Status CheckView(const View& view) {
 }
 
 Status CheckInput(const Input& input, const Content& content) {
+  if (input.tick < 0) return InvalidArgument("input: tick must not be negative");
+  if (input.view_lag < 0) return InvalidArgument("input: view_lag must not be negative");
+  if (input.unchanged) {
+    return input.lanes.empty() && input.opaque.empty()
+               ? Status()
+               : InvalidArgument("input: an unchanged one can have no value");
+  }
+  if (content.settings().play.is_relay()) {
+    if (!input.lanes.empty()) return InvalidArgument("input: a relay world takes only opaque ones");
+    if (input.opaque.size() <= RelayInput::kMaxBytes) return {};
+    return InvalidArgument(Concat("input: an opaque one can have at most ", RelayInput::kMaxBytes, " bytes"));
+  }
+  if (!input.opaque.empty()) return InvalidArgument("input: only a relay world takes opaque ones");
   const RecordType* type = content.game().input_type();
   if (type == nullptr) return InvalidArgument("input: this game takes none");
-  if (input.tick < 0) return InvalidArgument("input: tick must not be negative");
   if (input.lanes.size() != type->lane_count) {
     return InvalidArgument(
         Concat("input: ", type->name, " has ", type->lane_count, " lanes, not ", input.lanes.size()));
@@ -37,7 +72,40 @@ Status CheckInput(const Input& input, const Content& content) {
   return values.ok() ? Status() : InvalidArgument("input: " + values.message());
 }
 
-PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, int32_t stall_timeout_ms) {
+Result<RecordValue> ReadCommand(const PlayerCommand& command, const Game& game) {
+  if (command.sequence == 0) return InvalidArgument("command: sequence must be above 0");
+  const Result<const RecordType*> type = game.GetType(command.type, RecordRole::kCommand);
+  if (!type.ok()) return InvalidArgument("command: " + type.status().message());
+  const size_t lane_count = (*type)->lane_count;
+  if (lane_count > kMaxCommandLanes) {
+    return InvalidArgument(Concat("command: ", command.type, " has ", lane_count,
+                                  " lanes, and a player can send at most ", kMaxCommandLanes));
+  }
+  if (command.lanes.size() > lane_count)
+    return InvalidArgument(
+        Concat("command: ", command.type, " has ", lane_count, " lanes, not ", command.lanes.size()));
+  RecordValue value{.type = *type, .lanes = command.lanes};
+  value.lanes.resize(lane_count);
+  return value;
+}
+
+Status CheckAdmission(const Hello& hello, const Content& content, FunctionRef<uint64_t()> content_hash) {
+  const char* const mode = EnumNames(hello.mode)[static_cast<size_t>(hello.mode)];
+  if (!content.settings().play.Allows(hello.mode))
+    return FailedPrecondition(Concat("this world does not allow ", mode, " clients"));
+  if (RunsTheRules(hello.mode) && HasSecrets(content.game())) {
+    return FailedPrecondition(
+        Concat("this game has server-only systems or components, so it admits no ", mode, " clients"));
+  }
+  if (const GameIdentity own = IdentityOf(content.game()); hello.game.value_or(own) != own)
+    return FailedPrecondition(
+        Concat("the client has ", Describe(*hello.game), ", and the server has ", Describe(own)));
+  if (hello.content_hash != 0 && hello.content_hash != content_hash())
+    return FailedPrecondition("the world's settings or prototypes are not those that the client expects");
+  return {};
+}
+
+PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts) {
   const ReplicationSettings& replication = settings.replication;
   const int32_t window = std::max(kMinWindow, settings.tick_rate);
   // An input, a view, an acknowledgement and a ping for each tick, and more for a client with a fast display.
@@ -46,7 +114,7 @@ PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, int32_t 
   if (hello.max_snapshot_bytes != 0) budget = std::min(budget, hello.max_snapshot_bytes);
   return {.window = window,
           .acknowledge_every = window / 2,
-          .stall_timeout_ms = stall_timeout_ms,
+          .stall_timeout_ms = Milliseconds(timeouts.stall),
           .max_input_lead = 2 * window,
           .max_messages_per_second = rate,
           // What a stalled network lets through at once.
@@ -54,7 +122,10 @@ PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, int32_t 
           .full_state_interval_ms = 1000,
           .max_snapshot_bytes = budget,
           .max_view_radius = replication.max_view_radius,
-          .free_view = replication.free_view};
+          .free_view = replication.free_view,
+          .silence_timeout_ms = Milliseconds(timeouts.silence),
+          .hold_seat_ms = Milliseconds(ToHostTime(settings.play.hold_seat)),
+          .strict = settings.play.pacing == Pacing::kStrict};
 }
 
 }  // namespace tactus::netplay

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 
+#include "sim/base/function_ref.h"
 #include "sim/base/status.h"
 #include "sim/ecs/content.h"
+#include "sim/netplay/host/host_time.h"
 #include "sim/netplay/messages.h"
 
 namespace tactus::netplay {
@@ -13,7 +15,13 @@ namespace tactus::netplay {
 Status CheckHello(const Hello& hello);
 Status CheckView(const View& view);
 Status CheckInput(const Input& input, const Content& content);
+// Checks its shape. The world checks its values, and only refuses it.
+Result<RecordValue> ReadCommand(const PlayerCommand& command, const Game& game);
 
-PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, int32_t stall_timeout_ms);
+// Whether this world takes such a client. The error is kFailedPrecondition. The hash is asked for only if
+// needed.
+Status CheckAdmission(const Hello& hello, const Content& content, FunctionRef<uint64_t()> content_hash);
+
+PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts);
 
 }  // namespace tactus::netplay

@@ -9,11 +9,9 @@
 #include "sim/ghosts/codec/section_writer.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 #include "sim/netplay/host/event_history.h"
+#include "sim/netplay/messages.h"
 
 namespace tactus::netplay {
-
-// A part of a message is closed once it passes this size. gRPC's clients take 4 MiB by default.
-inline constexpr size_t kPartBytes = size_t{512} << 10;
 
 // What one client is to be told.
 struct PlainChange {

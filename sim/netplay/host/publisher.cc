@@ -1,24 +1,9 @@
 #include "sim/netplay/host/publisher.h"
 
 #include "sim/base/hasher.h"
-#include "sim/ecs/world.h"
-#include "sim/ecs/world_image.h"
+#include "sim/netplay/identity.h"
 
 namespace tactus::netplay {
-namespace {
-
-Result<std::shared_ptr<const Content>> WithoutServerOnlyComponents(const Content& content) {
-  std::vector<EntityPrototype> entities(content.entity_prototypes().begin(),
-                                        content.entity_prototypes().end());
-  for (EntityPrototype& prototype : entities) {
-    std::erase_if(prototype.components,
-                  [](const RecordValue& value) { return value.type->options.side == Side::kServerOnly; });
-  }
-  return Content::Create(content.shared_game(), content.settings(), std::move(entities),
-                         {content.data_prototypes().begin(), content.data_prototypes().end()});
-}
-
-}  // namespace
 
 Result<Publisher> Publisher::Create(const std::shared_ptr<const Content>& content, const PlainEncoder& plain,
                                     const ReplicatorOptions& options) {
@@ -39,11 +24,9 @@ const Result<Publisher::Greeting>& Publisher::greeting() {
 }
 
 Result<Publisher::Greeting> Publisher::MakeGreeting() const {
-  const Result<std::shared_ptr<const Content>> shared = WithoutServerOnlyComponents(*content_);
-  if (!shared.ok()) return shared.status();
-  const Result<World> empty = World::Create({*shared});
-  if (!empty.ok()) return empty.status();
-  Greeting greeting{replicator_->schema()->Encode(), WriteImage(empty->state())};
+  Result<std::string> image = PublicContentImage(*content_);
+  if (!image.ok()) return image.status();
+  Greeting greeting{replicator_->schema()->Encode(), *std::move(image)};
   greeting.hash = HashBytes(greeting.content);
   return greeting;
 }

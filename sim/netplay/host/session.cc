@@ -37,19 +37,23 @@ void Session::Accept(Hello hello) {
   }
   hello_deadline_ = kNoTime;
   view_ = hello.view;
-  maker_.emplace(hello);
+  if (hello.mode == ClientMode::kGhost) maker_.emplace(hello);
   hello_ = std::move(hello);
 }
 
 void Session::SetWorld(const WorldStatus& world) {
   if (world.content != world_.content) {
     const int32_t window = limits_.window;
-    limits_ = LimitsFor(*hello_, world.content->settings(), static_cast<int32_t>(timeouts_.stall.count()));
+    limits_ = LimitsFor(*hello_, world.content->settings(), timeouts_);
     // A smaller one could be full already, with the Welcome that says so still to come.
     limits_.window = std::max(limits_.window, window);
     if (!window_is_full()) window_deadline_ = kNoTime;
   }
-  if (world.version.epoch != world_.version.epoch) inputs_.Restart(world.tick);
+  if (world.version.epoch != world_.version.epoch) {
+    intake_.Restart(world.tick);
+    frames_.Restart();
+    next_full_ = {};
+  }
   world_ = world;
 }
 
@@ -70,6 +74,7 @@ std::optional<InputFate> Session::Receive(ClientMessage message, HostTime now) {
   } else if (const Status status = Apply(message, fate); !status.ok()) {
     End({EndReason::kBadMessage, status.message()});
   }
+  if (!ending_ && !hello_->resume_token.empty()) silence_deadline_ = now + timeouts_.silence;
   return fate;
 }
 
@@ -85,7 +90,7 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
     if (!hello_->player) return InvalidArgument("a spectator cannot send input");
     const bool stale = input->epoch != 0 && input->epoch != world_.version.epoch;
     if (!stale) TACTUS_RETURN_IF_ERROR(CheckInput(*input, *world_.content));
-    fate = stale ? InputFate::kDropped : inputs_.Add(std::move(*input), limits_.max_input_lead);
+    fate = stale ? InputFate::kDropped : intake_.AddInput(std::move(*input), limits_.max_input_lead);
   } else if (const View* view = std::get_if<View>(&message.body)) {
     TACTUS_RETURN_IF_ERROR(CheckView(*view));
     view_ = *view;
@@ -94,8 +99,13 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
     ping_ = *ping;
   } else if (std::holds_alternative<FullStateRequest>(message.body)) {
     wants_full_ = true;
+    if (!is_ghost()) frames_.Restart();
   } else if (std::holds_alternative<Hello>(message.body)) {
     return InvalidArgument("only the first message can be a Hello");
+  } else if (!std::holds_alternative<std::monostate>(message.body)) {
+    if (std::holds_alternative<DesyncNotice>(message.body)) frames_.Restart();
+    return intake_.Add(message,
+                       {*hello_, *world_.content, world_.version.epoch, limits_.max_input_lead, paused()});
   } else if (message.acknowledge == 0) {
     return InvalidArgument("the message is empty, or of a kind that this server does not know");
   }
@@ -114,6 +124,7 @@ Status Session::Acknowledge(uint64_t sequence) {
 void Session::ReceiveClose() {
   reading_ = Reading::kClosed;
   if (!hello_) return End({EndReason::kBadMessage, "the client closed its side before its Hello"});
+  silence_deadline_ = kNoTime;
   last_ = std::max<uint64_t>(ordered_, 1);
   if (written_ == last_) End({EndReason::kLeft});
 }
@@ -128,16 +139,20 @@ void Session::End(Ending ending) {
   if (ending_) return;
   ending_ = std::move(ending);
   outbox_.clear();
-  hello_deadline_ = write_deadline_ = window_deadline_ = kNoTime;
+  notices_.clear();
+  frames_ = {};
+  hello_deadline_ = silence_deadline_ = write_deadline_ = window_deadline_ = kNoTime;
 }
 
 HostTime Session::deadline() const {
-  return std::min({hello_deadline_, write_deadline_, window_deadline_, abort_deadline_});
+  return std::min({hello_deadline_, silence_deadline_, write_deadline_, window_deadline_, abort_deadline_});
 }
 
 void Session::CheckDeadlines(HostTime now) {
   if (now >= hello_deadline_)
     End({EndReason::kNoHello, Concat("no Hello came within ", timeouts_.hello.count(), " ms")});
+  if (now >= silence_deadline_)
+    End({EndReason::kSilent, Concat("the client sent nothing for ", timeouts_.silence.count(), " ms")});
   if (now >= write_deadline_)
     End({EndReason::kNotReading, Concat("the client read nothing for ", timeouts_.stall.count(), " ms")});
   if (now >= window_deadline_) {
@@ -149,6 +164,9 @@ void Session::CheckDeadlines(HostTime now) {
 
 std::optional<Session::Action> Session::NextAction(HostTime now) {
   CheckDeadlines(now);
+  // A client that has closed its side still gets its first state.
+  if (last_ && !is_ghost() && frames_.has_started() && !frames_.is_in_parts() && !writing_)
+    End({EndReason::kLeft});
   if (ending_) {
     if (!writing_) return std::exchange(finished_, true) ? std::nullopt : std::optional<Action>(*ending_);
     if (!std::exchange(abort_is_set_, true)) abort_deadline_ = now + timeouts_.stall;
@@ -171,10 +189,27 @@ std::optional<Session::Action> Session::NextAction(HostTime now) {
 std::optional<ServerMessage> Session::NextMessage(HostTime now) {
   writing_last_part_ = false;
   if (ping_ && welcomed_) return MakePong(*std::exchange(ping_, std::nullopt), now);
-  if (outbox_.empty()) return std::nullopt;
+  if (welcomed_ && !notices_.empty()) {
+    ServerMessage notice = std::move(notices_.front());
+    notices_.pop_front();
+    return notice;
+  }
+  std::optional<ServerMessage> message = outbox_.empty() ? frames_.Next() : NextOfShipment(now);
+  if (Welcome* welcome = message ? std::get_if<Welcome>(&*message) : nullptr) {
+    welcomed_ = welcomed_ || !welcome->more;
+    welcome->tick = world_.tick;
+    welcome->last_command = last_command_;
+  }
+  return message;
+}
+
+bool Session::HasOutput() const {
+  return !writing_ && (!outbox_.empty() || frames_.HasNext() || (welcomed_ && !notices_.empty()));
+}
+
+ServerMessage Session::NextOfShipment(HostTime now) {
   ServerMessage message = std::move(outbox_.front());
   outbox_.pop_front();
-  if (const Welcome* welcome = std::get_if<Welcome>(&message)) welcomed_ = welcomed_ || !welcome->more;
   writing_last_part_ = outbox_.empty();
   if (writing_last_part_) ++sent_;
   if (writing_last_part_ && window_is_full()) window_deadline_ = now + timeouts_.stall;
@@ -198,7 +233,8 @@ bool Session::window_is_full() const {
 }
 
 HostTime Session::DueFor(Version version) const {
-  if (ending_ || world_.content == nullptr || written_ != ordered_ || ordered_ == last_ || window_is_full())
+  if (ending_ || world_.content == nullptr || !is_ghost() || written_ != ordered_ || ordered_ == last_ ||
+      window_is_full())
     return kNoTime;
   if (version != ordered_version_) return next_period_;
   if (!paused()) return kNoTime;  // The next tick is soon enough.
@@ -220,6 +256,28 @@ std::optional<SnapshotOrder> Session::TakeOrder(Version version, int64_t input_t
   next_period_ = StartOfNextPeriod(now, period_);
   next_repeat_ = now + tick_length();
   return order;
+}
+
+HostTime Session::StateDue() const {
+  // Not while a write is in flight, so that a client that has stalled costs no copies.
+  if (ending_ || world_.content == nullptr || is_ghost() || !frames_.needs_state() || writing_)
+    return kNoTime;
+  return next_full_;
+}
+
+uint64_t Session::BeginState(HostTime now) {
+  next_full_ = now + std::chrono::milliseconds(limits_.full_state_interval_ms);
+  Greet();
+  return frames_.AwaitState(world_.version.epoch);
+}
+
+void Session::BeginResumed() {
+  Greet();
+  frames_.Resume();
+}
+
+void Session::Greet() {
+  frames_.Greet({world_.version.epoch, world_.content->settings().tick_rate, limits_});
 }
 
 void Session::Deliver(Shipment shipment) {

@@ -9,27 +9,20 @@
 #include <vector>
 
 #include "sim/ecs/content.h"
+#include "sim/netplay/host/frame_outbox.h"
 #include "sim/netplay/host/host_time.h"
-#include "sim/netplay/host/input_queue.h"
+#include "sim/netplay/host/intake.h"
 #include "sim/netplay/host/snapshot_maker.h"
 #include "sim/netplay/messages.h"
 
 namespace tactus::netplay {
-
-// Names a state.
-struct Version {
-  int64_t epoch = 0;
-  uint64_t frame = 0;
-
-  friend bool operator==(Version, Version) = default;
-};
 
 // Where a world is.
 struct WorldStatus {
   std::shared_ptr<const Content> content;
   Version version;
   int64_t tick = 0;
-  // When its next tick is due, or kNoTime while it is paused.
+  // When its next tick is due, or kNoTime while time stands still.
   HostTime next_tick = kNoTime;
 };
 
@@ -44,11 +37,15 @@ enum class EndReason : uint8_t {
   kNotAcknowledging,
   kRefused,  // The host has no such world, or no seat or room for it.
   kWorldEnded,
+  kSilent,
+  kReplaced,  // Another stream has resumed its seat.
 };
 
 struct Ending {
   EndReason reason = EndReason::kLeft;
   std::string message;
+  // The gRPC code, if the reason does not settle it.
+  ErrorCode code = ErrorCode::kOk;
 };
 
 // A client that only listens. It takes no seat, gets no Welcome, and is never dropped for being slow.
@@ -89,7 +86,7 @@ class Session {
   void End(Ending ending);
   const std::optional<Ending>& ending() const { return ending_; }
   // When to call NextAction even if nothing else happens, or kNoTime. A new deadline is never less than
-  // Timeouts::stall away.
+  // Timeouts::stall away, or than Timeouts::silence from the start.
   HostTime deadline() const;
 
   // For the world.
@@ -100,9 +97,20 @@ class Session {
   // Call whenever any of it has changed.
   void SetWorld(const WorldStatus& world);
   const WorldStatus& world() const { return world_; }
-  // For the step that reaches `tick`.
-  std::optional<std::vector<Lane>> TakeInput(int64_t tick) { return inputs_.Take(tick); }
-  int64_t input_tick() const { return inputs_.applied_tick(); }
+  Intake& intake() { return intake_; }
+  // For any client but a ghost client.
+  FrameOutbox& frames() { return frames_; }
+  // Whether a full state should be started now, with BeginState.
+  HostTime StateDue() const;
+  // Gives the number that FrameOutbox::SetImage takes.
+  uint64_t BeginState(HostTime now);
+  // Starts a stream that needs no full state.
+  void BeginResumed();
+  // A small message that goes ahead of snapshots and frames. Each answers one of the client's, or is rare.
+  void Tell(ServerMessage message) { notices_.push_back(std::move(message)); }
+  void SetLastCommand(uint64_t sequence) { last_command_ = sequence; }
+  // Whether NextAction has a message to write.
+  bool HasOutput() const;
 
   // For whoever encodes.
 
@@ -122,11 +130,14 @@ class Session {
   Status Apply(ClientMessage& message, std::optional<InputFate>& fate);
   void CheckDeadlines(HostTime now);
   std::optional<ServerMessage> NextMessage(HostTime now);
+  ServerMessage NextOfShipment(HostTime now);
+  void Greet();
   Pong MakePong(Ping ping, HostTime now) const;
   HostTime DueFor(Version version) const;
   HostTime tick_length() const;
   bool paused() const { return world_.next_tick == kNoTime; }
   bool window_is_full() const;
+  bool is_ghost() const { return hello_->mode == ClientMode::kGhost; }
 
   const Timeouts timeouts_;
   const bool watching_;
@@ -146,16 +157,20 @@ class Session {
   bool welcomed_ = false;
   bool finished_ = false;
   HostTime hello_deadline_ = kNoTime;
+  HostTime silence_deadline_ = kNoTime;
   HostTime write_deadline_ = kNoTime;
   HostTime window_deadline_ = kNoTime;
   HostTime abort_deadline_ = kNoTime;
   bool abort_is_set_ = false;
   // What is left of one shipment.
   std::deque<ServerMessage> outbox_;
+  std::deque<ServerMessage> notices_;
+  FrameOutbox frames_;
+  uint64_t last_command_ = 0;
 
   // What the client has said.
   View view_;
-  InputQueue inputs_;
+  Intake intake_;
   std::optional<Ping> ping_;
   bool wants_full_ = false;
   // When it will have no message counted against its rate.

@@ -131,20 +131,24 @@ TEST_F(SessionTest, APongSaysHowFarIntoTheTickTheWorldIs) {
 }
 
 TEST(InputQueueTest, InputsWaitForTheirTicksAndTheNewestOutlivesARestore) {
-  using Lanes = std::vector<Lane>;
   InputQueue queue;
+  const auto take = [&](int64_t tick) { return queue.Take(tick).value_or(Input{.lanes = {0}}).lanes[0]; };
   queue.Restart(10);
   EXPECT_EQ(queue.Add({.tick = 10, .lanes = {1}}, 5), InputFate::kLate);
   EXPECT_EQ(queue.Add({.tick = 14, .lanes = {2}}, 5), InputFate::kOnTime);
   EXPECT_EQ(queue.Add({.tick = 13, .lanes = {3}}, 5), InputFate::kOnTime);
   EXPECT_EQ(queue.Add({.tick = 16, .lanes = {4}}, 5), InputFate::kDropped);
-  EXPECT_EQ(queue.Take(11), Lanes{1});
-  EXPECT_FALSE(queue.Take(12));
-  EXPECT_EQ(queue.Take(13), Lanes{3});
-  EXPECT_FALSE(queue.Take(14));
+  EXPECT_EQ(queue.Add({.tick = 15, .unchanged = true}, 5), InputFate::kOnTime);
+  EXPECT_EQ(queue.ready_through(), 15);
+  EXPECT_EQ(take(11), 1);
+  EXPECT_EQ(take(12), 0);
+  EXPECT_EQ(take(13), 3);
+  EXPECT_EQ(take(14), 0);
   EXPECT_EQ(queue.applied_tick(), 13);
+  queue.Add({.tick = 16, .lanes = {5}}, 5);
+  queue.Add({.tick = 17, .lanes = {6}}, 5);
   queue.Restart(2);
-  EXPECT_EQ(queue.Take(3), Lanes{3});
+  EXPECT_EQ(take(3), 6);
   EXPECT_EQ(queue.applied_tick(), 0);
 }
 

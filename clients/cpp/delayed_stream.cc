@@ -1,0 +1,121 @@
+#include "clients/cpp/delayed_stream.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "sim/math/random.h"
+
+namespace tactus::internal {
+namespace {
+
+using std::chrono::milliseconds;
+
+class DelayedStream final : public PlayStream {
+ public:
+  DelayedStream(Dialer& dialer, const SimulatedNetwork& network, uint64_t seed)
+      : dialer_(dialer), network_(network), random_(seed), stream_(dialer.Dial()) {}
+
+  Received Take() override {
+    Pump();
+    Received received;
+    for (const TimeSpan now = dialer_.Now(); !coming_.empty() && coming_.front().time <= now;
+         coming_.pop_front())
+      received.arrivals.push_back(std::move(coming_.front()));
+    if (coming_.empty()) received.end = end_;
+    return received;
+  }
+
+  void Wait(milliseconds timeout) override {
+    const TimeSpan deadline = dialer_.Now() + TimeSpan::Milliseconds(timeout.count());
+    for (Pump(); !end_ || !coming_.empty(); Pump()) {
+      const TimeSpan now = dialer_.Now();
+      const TimeSpan until = std::min(deadline, coming_.empty() ? deadline : coming_.front().time);
+      if (now >= until) return;
+      const milliseconds step =
+          CeilMilliseconds(std::min(until, going_.empty() ? until : going_.front().time) - now);
+      end_ || is_full() ? dialer_.Sleep(step) : stream_->Wait(step);
+    }
+  }
+
+  bool CanSend() const override { return !end_ && going_.size() < kMaxHeld; }
+  void Send(std::vector<netplay::ClientMessage> batch) override {
+    if (!batch.empty()) going_.push_back({std::move(batch), Delay(dialer_.Now(), last_going_)});
+    Pump();
+  }
+
+  absl::Status Close(milliseconds timeout) override {
+    for (Departure& departure : std::exchange(going_, {})) stream_->Send(std::move(departure.batch));
+    return stream_->Close(timeout);
+  }
+  void Cancel() override { stream_->Cancel(); }
+
+  uint64_t bytes_received() const override { return stream_->bytes_received(); }
+  uint64_t bytes_sent() const override { return stream_->bytes_sent(); }
+
+ private:
+  // In each direction.
+  static constexpr size_t kMaxHeld = 4096;
+
+  struct Departure {
+    std::vector<netplay::ClientMessage> batch;
+    TimeSpan time;
+  };
+
+  bool is_full() const { return coming_.size() >= kMaxHeld; }
+
+  TimeSpan Delay(TimeSpan from, TimeSpan& last) {
+    const int64_t jitter = TimeSpan::Milliseconds(std::max<int64_t>(network_.jitter.count(), 0)).raw();
+    const TimeSpan round_trip = TimeSpan::Milliseconds(network_.round_trip.count()) +
+                                TimeSpan::FromRaw(random_.IntBetween(-jitter, jitter));
+    return last = std::max({last, from, from + round_trip / 2});
+  }
+
+  void Pump() {
+    for (const TimeSpan now = dialer_.Now(); !going_.empty() && going_.front().time <= now;
+         going_.pop_front())
+      stream_->Send(std::move(going_.front().batch));
+    if (is_full()) return;
+    Received received = stream_->Take();
+    for (Arrival& arrival : received.arrivals)
+      coming_.push_back({std::move(arrival.message), Delay(arrival.time, last_coming_)});
+    end_ = std::move(received.end);
+  }
+
+  Dialer& dialer_;
+  SimulatedNetwork network_;
+  Random random_;
+  std::unique_ptr<PlayStream> stream_;
+  std::deque<Departure> going_;
+  std::deque<Arrival> coming_;
+  TimeSpan last_going_;
+  TimeSpan last_coming_;
+  std::optional<absl::Status> end_;
+};
+
+class DelayingDialer final : public Dialer {
+ public:
+  DelayingDialer(std::unique_ptr<Dialer> dialer, const SimulatedNetwork& network)
+      : dialer_(std::move(dialer)), network_(network) {}
+
+  TimeSpan Now() const override { return dialer_->Now(); }
+  void Sleep(milliseconds duration) override { dialer_->Sleep(duration); }
+  std::unique_ptr<PlayStream> Dial() override {
+    return std::make_unique<DelayedStream>(*dialer_, network_, network_.seed++);
+  }
+
+ private:
+  std::unique_ptr<Dialer> dialer_;
+  SimulatedNetwork network_;
+};
+
+}  // namespace
+
+std::unique_ptr<Dialer> WithDelay(std::unique_ptr<Dialer> dialer, const SimulatedNetwork& network) {
+  if (network.round_trip <= milliseconds::zero() && network.jitter <= milliseconds::zero()) return dialer;
+  return std::make_unique<DelayingDialer>(std::move(dialer), network);
+}
+
+}  // namespace tactus::internal

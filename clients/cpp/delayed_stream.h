@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "clients/cpp/connect_options.h"
+#include "clients/cpp/play_stream.h"
+
+namespace tactus::internal {
+
+// A dialer whose streams hold every message back. They move only inside their own calls.
+std::unique_ptr<Dialer> WithDelay(std::unique_ptr<Dialer> dialer, const SimulatedNetwork& network);
+
+}  // namespace tactus::internal

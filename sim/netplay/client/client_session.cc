@@ -1,0 +1,195 @@
+#include "sim/netplay/client/client_session.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <variant>
+
+#include "sim/base/text.h"
+#include "sim/ghosts/client/ghost_world.h"
+#include "sim/ghosts/model/ghost_schema.h"
+#include "sim/netplay/identity.h"
+
+namespace tactus::netplay {
+namespace {
+
+template <class T>
+void MoveAll(std::vector<T>& from, std::vector<T>& to) {
+  std::ranges::move(from, std::back_inserter(to));
+  from.clear();
+}
+
+}  // namespace
+
+Status ClientSession::Join(std::string& whole, std::string_view part) {
+  if (whole.size() + part.size() > kMaxMessageBytes)
+    return ResourceExhausted(Concat("the server sent a message of over ", kMaxMessageBytes, " bytes"));
+  whole += part;
+  return {};
+}
+
+bool ClientSession::TakeTurn(TimeSpan& next, TimeSpan now, TimeSpan interval) {
+  if (now < next) return false;
+  next = now + interval;
+  return true;
+}
+
+Status ClientSession::Receive(ServerMessage message, TimeSpan arrived) {
+  unanswered_since_.reset();
+  if (auto* part = std::get_if<Welcome>(&message)) return Greet(*part);
+  if (!welcomed_) return DataLoss("the server did not start with a Welcome");
+  if (auto* outcome = std::get_if<CommandOutcome>(&message)) {
+    Settle(std::move(*outcome));
+    return {};
+  }
+  const Pong* pong = std::get_if<Pong>(&message);
+  if (pong == nullptr) return OnMessage(message, arrived);
+  TACTUS_RETURN_IF_ERROR(GhostWorld::CheckTick(pong->tick));
+  if (pong->epoch == epoch_) clock_->OnPong(*pong, arrived);
+  return {};
+}
+
+Status ClientSession::Greet(Welcome& part) {
+  TACTUS_RETURN_IF_ERROR(Join(welcome_.schema, part.schema));
+  TACTUS_RETURN_IF_ERROR(Join(welcome_.content, part.content));
+  if (part.more) return {};
+  part.schema = std::exchange(welcome_.schema, {});
+  part.content = std::exchange(welcome_.content, {});
+  const std::optional<TimeSpan> tick_length = TimeSpan::TickLength(part.tick_rate);
+  if (!tick_length) return DataLoss(Concat("the server sent the tick rate ", part.tick_rate));
+  if (std::exchange(tick_length_, *tick_length) != *tick_length) clock_.emplace(part.tick_rate);
+  limits_ = part.limits;
+  last_sequence_ = std::max(last_sequence_, part.last_command);
+  TACTUS_RETURN_IF_ERROR(OnWelcome(part));
+  welcomed_ = true;
+  return {};
+}
+
+bool ClientSession::EnterEpoch(int64_t epoch) {
+  if (std::exchange(epoch_, epoch) == epoch) return false;
+  clock_->Reset();
+  ledger_.CancelAll(coming_.events);
+  for (PlayerCommand& command : commands_) command.tick = 0;
+  return true;
+}
+
+void ClientSession::Settle(CommandOutcome outcome) {
+  const auto sent_end = commands_.begin() + static_cast<std::ptrdiff_t>(commands_sent_);
+  const auto command =
+      std::ranges::find(commands_.begin(), sent_end, outcome.sequence, &PlayerCommand::sequence);
+  if (command == sent_end) return;  // It was sent on an earlier stream, and will be answered again.
+  commands_.erase(command);
+  --commands_sent_;
+  coming_.outcomes.push_back(std::move(outcome));
+}
+
+Status ClientSession::Update(TimeSpan now) {
+  if (!std::exchange(keep_news_, false)) DropNews();
+  Status status;
+  if (has_state()) {
+    clock_->Advance(now);
+    status = OnUpdate(now);
+  }
+  MoveAll(coming_.events, news_.events);
+  MoveAll(coming_.outcomes, news_.outcomes);
+  MoveAll(coming_.appearances, news_.appearances);
+  MoveAll(coming_.desyncs, news_.desyncs);
+  return status;
+}
+
+void ClientSession::Reconnect() {
+  if (std::exchange(welcomed_, false)) ++reconnects_;
+  said_hello_ = false;
+  welcome_ = {};
+  unanswered_since_.reset();
+  next_ping_ = TimeSpan::Min();
+  commands_sent_ = 0;
+  OnReconnect();
+}
+
+Status ClientSession::CheckInput(const RecordValue& input) const {
+  if (!options_.player) return FailedPrecondition("a spectator cannot send input");
+  if (options_.game && options_.game->input_type() != input.type)
+    return InvalidArgument(input.type->name + " is not this game's input");
+  return state() == nullptr ? Status() : state()->content().Check(*input.type, input.lanes);
+}
+
+Result<uint64_t> ClientSession::SendCommand(const RecordValue& command) {
+  const RecordType& type = *command.type;
+  if (!options_.player) return FailedPrecondition("a spectator cannot send commands");
+  if (!clock_) return FailedPrecondition("the client has not joined yet");
+  if (type.lane_count > kMaxCommandLanes)
+    return InvalidArgument(Concat(type.name, " has ", type.lane_count,
+                                  " lanes, and a player can send at most ", kMaxCommandLanes));
+  if (state() != nullptr)
+    TACTUS_RETURN_IF_ERROR(
+        state()->content().CheckAuthored({.type = &type, .lanes = command.lanes}, RecordRole::kCommand));
+  if (commands_.size() == kMaxOpenCommands)
+    return ResourceExhausted(Concat(kMaxOpenCommands, " commands are waiting for their outcomes"));
+  // The tick after that of the present input, which no prediction has run yet.
+  const int64_t tick = clock_->input_tick() == 0 ? 0 : clock_->input_tick() + 1;
+  std::vector<Lane> lanes = command.lanes;
+  while (lanes.size() > 1 && lanes.back() == 0) lanes.pop_back();
+  commands_.push_back({++last_sequence_, tick, type.name, std::move(lanes)});
+  if (tick != 0) OnCommand(tick, {*options_.player, command, last_sequence_});
+  return last_sequence_;
+}
+
+std::vector<ClientMessage> ClientSession::TakeOutgoing(TimeSpan now) {
+  std::vector<ClientMessage> messages;
+  if (!std::exchange(said_hello_, true)) {
+    messages.push_back({.body = MakeHello()});
+    // The first Welcome of a large world can take its time.
+    if (clock_) unanswered_since_ = now + kSilenceTimeout;
+  }
+  if (!welcomed_) return messages;
+  AddCommands(now, messages);
+  if (TakeTurn(next_ping_, now, kPingInterval)) {
+    messages.push_back({.body = Ping{now.raw()}});
+    unanswered_since_ = unanswered_since_.value_or(now);
+  }
+  AddOutgoing(now, messages);
+  return messages;
+}
+
+void ClientSession::AddCommands(TimeSpan now, std::vector<ClientMessage>& messages) {
+  // They get a quarter of the rate, and all that can be open may go at once.
+  const TimeSpan cost = TimeSpan::Seconds(4) / std::max(limits_.max_messages_per_second, 1);
+  command_debt_until_ = std::max(command_debt_until_, now);
+  for (; commands_sent_ < commands_.size() && command_debt_until_ - now < cost * kMaxOpenCommands;
+       ++commands_sent_) {
+    command_debt_until_ += cost;
+    messages.push_back({.body = commands_[commands_sent_]});
+  }
+}
+
+Hello ClientSession::MakeHello() const {
+  Hello hello{.world = options_.world,
+              .player = options_.player,
+              .team = options_.team,
+              .mode = options_.mode,
+              .content_hash = options_.content_hash,
+              .resume_token = options_.resume_token,
+              .resuming = clock_.has_value()};
+  if (options_.game) {
+    hello.types_hash = ReplicatedTypesHash(*options_.game);
+    hello.game = IdentityOf(*options_.game);
+  }
+  CompleteHello(hello);
+  return hello;
+}
+
+TimeSpan ClientSession::SendInterval() const {
+  // Inputs and views each get a third of the rate.
+  return std::max(tick_length_ / 2, TimeSpan::Seconds(3) / std::max(limits_.max_messages_per_second, 1));
+}
+
+void ClientSession::AddSharedStats(SessionStats& stats) const {
+  stats.reconnects = reconnects_;
+  if (!clock_) return;
+  stats.round_trip = clock_->round_trip();
+  stats.jitter = clock_->jitter();
+  stats.interpolation_delay = clock_->interpolation_delay();
+}
+
+}  // namespace tactus::netplay

@@ -1,0 +1,212 @@
+#include "sim/netplay/client/frame_session.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <variant>
+
+#include "sim/base/text.h"
+#include "sim/ecs/world_image.h"
+#include "sim/ecs/world_view.h"
+#include "sim/ghosts/client/ghost_world.h"
+#include "sim/netplay/client/desync.h"
+
+namespace tactus::netplay {
+
+Status FrameSession::Check(const SessionOptions& options) {
+  const SimulationOptions& simulation = options.simulation;
+  if (options.game == nullptr) return InvalidArgument("a lockstep or rollback client needs the game");
+  if (simulation.max_rollback < 1 || simulation.max_rollback > 128)
+    return InvalidArgument("max_rollback must be from 1 to 128");
+  if (simulation.input_delay < 0 || simulation.input_delay > 128)
+    return InvalidArgument("input_delay must be from 0 to 128");
+  if (simulation.max_frames_per_update < 1)
+    return InvalidArgument("max_frames_per_update must be at least 1");
+  return {};
+}
+
+Status FrameSession::OnMessage(ServerMessage& message, TimeSpan arrived) {
+  if (const auto* part = std::get_if<StatePart>(&message)) return Handle(*part, arrived);
+  if (const auto* part = std::get_if<Frames>(&message)) return Handle(*part, arrived);
+  if (const auto* part = std::get_if<DesyncEvidence>(&message)) return Handle(*part);
+  return DataLoss("the server sent a message that is not for a lockstep or rollback client");
+}
+
+Status FrameSession::Handle(const StatePart& part, TimeSpan arrived) {
+  TACTUS_RETURN_IF_ERROR(Join(parts_, part.image));
+  if (part.more) return {};
+  const Result<WorldState> state = ReadImage(options().game, std::exchange(parts_, {}));
+  if (!state.ok()) return state.status().Within("the server's state");
+  TACTUS_RETURN_IF_ERROR(GhostWorld::CheckTick(state->tick()));
+  if (mismatch_) Report({});
+  if (EnterEpoch(part.epoch)) {
+    inputs_.Restart();
+    own_commands_.clear();
+  }
+  world_.emplace(*state, options().player, options().simulation.executor, world_counts_);
+  ++counts_.full_states;
+  waiting_.clear();
+  fell_behind_ = is_wrong_ = false;
+  newest_frame_ = state->frame();
+  newest_tick_ = state->tick();
+  newest_paused_ = state->paused();
+  clock().OnSnapshot(newest_tick_, newest_paused_, arrived);
+  return {};
+}
+
+Status FrameSession::Handle(const Frames& part, TimeSpan arrived) {
+  if (!world_) return DataLoss("the server sent frames before a state");
+  TACTUS_RETURN_IF_ERROR(Join(parts_, part.data));
+  if (part.more) return {};
+  const std::string bytes = std::exchange(parts_, {});
+  for (ByteReader in(bytes); !in.rest().empty() && !fell_behind_;) {
+    Result<ConfirmedFrame> confirmed = ReadConfirmedFrame(*options().game, in);
+    if (!confirmed.ok()) return confirmed.status().Within(Concat("frame ", newest_frame_ + 1));
+    ++newest_frame_;
+    newest_tick_ += confirmed->frame.advance ? 1 : 0;
+    for (const Command& command : confirmed->frame.commands) {
+      if (const auto* pause = std::get_if<PauseCommand>(&command.action)) newest_paused_ = pause->paused;
+    }
+    waiting_.push_back(*std::move(confirmed));
+    if (waiting_.size() <= kMaxWaitingFrames) continue;
+    fell_behind_ = true;
+    waiting_.clear();
+    ++counts_.full_state_requests;
+    outgoing_.push_back({.body = FullStateRequest()});
+  }
+  if (!fell_behind_) clock().OnSnapshot(newest_tick_, newest_paused_, arrived);
+  return {};
+}
+
+Status FrameSession::Handle(const DesyncEvidence& part) {
+  TACTUS_RETURN_IF_ERROR(Join(parts_, part.dump));
+  if (part.more) return {};
+  const DesyncEvidence evidence{std::exchange(parts_, {}), part.exact};
+  if (mismatch_) Report(evidence);
+  return {};
+}
+
+void FrameSession::Report(const DesyncEvidence& evidence) {
+  Desync desync = Diagnose(*std::exchange(mismatch_, std::nullopt), evidence, world_->state().content());
+  std::string text = desync.ToString();
+  text.resize(ValidTextLength(std::string_view(text).substr(0, kMaxDesyncReportBytes)));
+  outgoing_.push_back({.body = DesyncReport{std::move(text)}});
+  coming().desyncs.push_back(std::move(desync));
+}
+
+Status FrameSession::OnUpdate(TimeSpan now) {
+  RunConfirmed();
+  if (auto mismatch = world_->TakeMismatch()) {
+    outgoing_.push_back({.body = NoticeOf(*mismatch, epoch())});
+    mismatch_ = std::move(mismatch);
+    is_wrong_ = true;
+    ++counts_.desyncs;
+  }
+  if (options().player) ScheduleInput(now);
+  if (predicts()) RunAhead();
+  return {};
+}
+
+void FrameSession::RunConfirmed() {
+  // A lockstep client leaves the newest frames waiting for as long as the next may be late. It runs up to the
+  // tick that its timeline is heading for, so that the game can blend towards that.
+  const int64_t last_tick = predicts() ? newest_tick_ : timelines().interpolation_tick.CeilToInt();
+  scratch_.clear();
+  int64_t tick = world_->confirmed().tick();
+  for (int32_t left = options().simulation.max_frames_per_update; left > 0 && !waiting_.empty(); --left) {
+    const Frame& frame = waiting_.front().frame;
+    if (frame.advance && ++tick > last_tick) break;
+    if (std::ranges::count(frame.substituted, options().player) > 0) ++counts_.substituted_inputs;
+    world_->Confirm(waiting_.front(), scratch_);
+    waiting_.pop_front();
+  }
+  for (Event& event : scratch_) ledger().Confirm(std::move(event), coming().events);
+}
+
+int64_t FrameSession::WantedTick() const {
+  return timelines().predicted_tick - options().simulation.input_delay;
+}
+
+int64_t FrameSession::AllowedTick() const {
+  return std::min(WantedTick(), world_->confirmed().tick() + options().simulation.max_rollback);
+}
+
+void FrameSession::ScheduleInput(TimeSpan now) {
+  const WorldState& confirmed = world_->confirmed();
+  if (const int64_t tick = clock().input_tick(); tick != 0) {
+    // A rollback client that keeps up shows the present, as far as it can know it.
+    const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed.tick());
+    inputs_.Extend(tick,
+                   std::clamp(Fixed(tick) - seen, Fixed(), confirmed.content().settings().max_view_lag()));
+  } else if (newest_paused_ && TakeTurn(next_override_, now, SendInterval())) {
+    inputs_.Override(newest_tick_ + 1);
+  }
+  inputs_.Forget(fell_behind_ ? timelines().predicted_tick : confirmed.tick());
+  const uint64_t applied = WorldView(confirmed).SeatOf(*options().player).last_command;
+  while (!own_commands_.empty() && own_commands_.front().command.sequence <= applied)
+    own_commands_.pop_front();
+}
+
+void FrameSession::RunAhead() {
+  // Guesses would be wasted on a client that still has confirmed frames to run.
+  if (waiting_.empty() && !fell_behind_) {
+    if (AllowedTick() < WantedTick() && !newest_paused_) ++counts_.stalls;
+    world_->Predict(AllowedTick(), [this](const WorldState& before, Frame& frame) { Guess(before, frame); });
+  }
+  scratch_.clear();
+  world_->AppendPredictedEvents(scratch_);
+  ledger().Predict(scratch_, world_->confirmed().tick(), coming().events);
+}
+
+void FrameSession::Guess(const WorldState& before, Frame& frame) const {
+  if (!options().player) return;
+  const int64_t tick = before.tick() + 1;
+  const uint64_t applied =
+      own_commands_.empty() ? 0 : WorldView(before).SeatOf(*options().player).last_command;
+  for (const auto& [due, command] : own_commands_) {
+    if (due > tick || frame.commands.size() == kMaxCommandsPerFrame) break;
+    if (command.sequence > applied) frame.commands.push_back(FromPlayer(command));
+  }
+  if (const Input* input = inputs_.At(tick))
+    AddInputIfNew(before, {*options().player, input->lanes, input->view_lag}, frame);
+}
+
+Status FrameSession::SetInput(const RecordValue& input) {
+  TACTUS_RETURN_IF_ERROR(CheckInput(input));
+  inputs_.Set({.lanes = input.lanes});
+  return {};
+}
+
+void FrameSession::OnCommand(int64_t tick, GameCommand command) {
+  if (predicts()) own_commands_.push_back({tick, std::move(command)});
+}
+
+void FrameSession::OnReconnect() {
+  parts_.clear();
+  outgoing_.clear();
+  inputs_.Resend();
+}
+
+void FrameSession::CompleteHello(Hello& hello) const {
+  if (world_ && !fell_behind_ && !is_wrong_) hello.resume_from = {epoch(), newest_frame_};
+}
+
+void FrameSession::AddOutgoing(TimeSpan /*now*/, std::vector<ClientMessage>& messages) {
+  inputs_.TakeOutgoing(epoch(), messages);
+  std::ranges::move(std::exchange(outgoing_, {}), std::back_inserter(messages));
+}
+
+SessionStats FrameSession::stats() const {
+  SessionStats stats = counts_;
+  AddSharedStats(stats);
+  stats.rollbacks = world_counts_.rollbacks;
+  stats.resimulated_ticks = world_counts_.resimulated_ticks;
+  stats.hash_checks = world_counts_.hash_checks;
+  if (!world_) return stats;
+  stats.server_tick = newest_tick_;
+  stats.confirmed_tick = world_->confirmed().tick();
+  stats.input_delay = std::max<int64_t>(clock().input_tick() - world_->state().tick(), 0);
+  return stats;
+}
+
+}  // namespace tactus::netplay

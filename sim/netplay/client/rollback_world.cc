@@ -1,0 +1,131 @@
+#include "sim/netplay/client/rollback_world.h"
+
+#include <algorithm>
+#include <iterator>
+#include <variant>
+
+#include "sim/ecs/world_view.h"
+#include "sim/systems/match.h"
+
+namespace tactus::netplay {
+namespace {
+
+// A guess holds no commands but a player's own.
+bool IsSame(const Command& guessed, const Command& confirmed) {
+  const auto* a = std::get_if<GameCommand>(&guessed.action);
+  const auto* b = std::get_if<GameCommand>(&confirmed.action);
+  return a != nullptr && b != nullptr && a->player == b->player && a->sequence == b->sequence &&
+         a->value == b->value;
+}
+
+bool HasSameEffect(const Frame& guess, const Frame& confirmed) {
+  return guess.advance == confirmed.advance && guess.inputs == confirmed.inputs &&
+         std::ranges::equal(guess.commands, confirmed.commands, IsSame);
+}
+
+}  // namespace
+
+RollbackWorld::RollbackWorld(const WorldState& state, std::optional<PlayerId> player, Executor* executor,
+                             Counts& counts)
+    : world_(state, {.role = WorldOptions::Role::kClient, .executor = executor}),
+      player_(player),
+      counts_(counts),
+      highest_tick_(state.tick()) {
+  world_.Save(confirmed_.emplace_back(NewStep())->after);
+}
+
+std::unique_ptr<RollbackWorld::Step> RollbackWorld::NewStep() {
+  if (spare_.empty()) return std::make_unique<Step>();
+  std::unique_ptr<Step> step = std::move(spare_.back());
+  spare_.pop_back();
+  return step;
+}
+
+Status RollbackWorld::Run(const Frame& frame, Step& step) {
+  TACTUS_RETURN_IF_ERROR(world_.Step(frame));
+  const int64_t tick = world_.state().tick();
+  if (frame.advance && tick <= highest_tick_) ++counts_.resimulated_ticks;
+  highest_tick_ = std::max(highest_tick_, tick);
+  world_.Save(step.after);
+  step.events.clear();
+  const FrameReport& report = world_.report();
+  for (size_t i = 0; i < report.event_count(); ++i) {
+    const PlayerEvent event = report.event(i);
+    if (!event.recipient || event.recipient == player_)
+      step.events.push_back(
+          {event.type->name, tick, {event.lanes.begin(), event.lanes.end()}, event.recipient});
+  }
+  return {};
+}
+
+void RollbackWorld::Confirm(const ConfirmedFrame& confirmed, std::vector<Event>& events) {
+  if (health_ == Health::kFailed) return;
+  if (!predicted_.empty() && HasSameEffect(predicted_.front()->guess, confirmed.frame)) {
+    confirmed_.push_back(std::move(predicted_.front()));
+    predicted_.pop_front();
+  } else {
+    Rewind();
+    std::unique_ptr<Step> step = NewStep();
+    if (const Status status = Run(confirmed.frame, *step); !status.ok()) {
+      if (health_ == Health::kSound) {
+        Mismatch& mismatch = NoteMismatch();
+        mismatch.states.emplace_back().Capture(world_.state());
+        mismatch.failure = status.message();
+      }
+      health_ = Health::kFailed;
+      return world_.Restore(this->confirmed());
+    }
+    confirmed_.push_back(std::move(step));
+  }
+  std::ranges::move(confirmed_.back()->events, std::back_inserter(events));
+  Check(confirmed.hash);
+}
+
+void RollbackWorld::Rewind() {
+  blocked_ = false;
+  if (predicted_.empty()) return;
+  ++counts_.rollbacks;
+  world_.Restore(confirmed());
+  // Last first, so that each is refilled with the tick that it had.
+  for (; !predicted_.empty(); predicted_.pop_back()) spare_.push_back(std::move(predicted_.back()));
+}
+
+void RollbackWorld::Check(std::optional<uint64_t> hash) {
+  if (health_ == Health::kSound && !hash && confirmed_.size() <= kMaxUnchecked) return;
+  if (health_ == Health::kSound && hash) {
+    ++counts_.hash_checks;
+    if (*hash != confirmed().Hash()) NoteMismatch();
+  }
+  KeepLastConfirmed();
+}
+
+RollbackWorld::Mismatch& RollbackWorld::NoteMismatch() {
+  health_ = Health::kWrong;
+  Mismatch& mismatch = mismatch_.emplace(Mismatch{confirmed_.front()->after.tick()});
+  for (size_t i = 1; i < confirmed_.size(); ++i) mismatch.states.emplace_back().Capture(confirmed_[i]->after);
+  return mismatch;
+}
+
+void RollbackWorld::KeepLastConfirmed() {
+  for (; confirmed_.size() > 1; confirmed_.pop_front()) spare_.push_back(std::move(confirmed_.front()));
+}
+
+void RollbackWorld::Predict(int64_t tick, Guess guess) {
+  const auto is_over = [&] { return state().paused() || WorldView(state()).Singleton<MatchResult>().ended; };
+  while (health_ != Health::kFailed && !blocked_ && state().tick() < tick && !is_over()) {
+    std::unique_ptr<Step> step = NewStep();
+    step->guess.commands.clear();
+    step->guess.inputs.clear();
+    guess(state(), step->guess);
+    blocked_ = !Run(step->guess, *step).ok();
+    if (blocked_) return world_.Restore(predicted_.empty() ? confirmed() : predicted_.back()->after);
+    predicted_.push_back(std::move(step));
+  }
+}
+
+void RollbackWorld::AppendPredictedEvents(std::vector<Event>& events) const {
+  for (const std::unique_ptr<Step>& step : predicted_)
+    events.insert(events.end(), step->events.begin(), step->events.end());
+}
+
+}  // namespace tactus::netplay

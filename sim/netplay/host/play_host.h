@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/ecs/world.h"
+#include "sim/netplay/host/frame_feed.h"
+#include "sim/netplay/host/peer.h"
+#include "sim/netplay/host/relay_desk.h"
+#include "sim/netplay/host/seating.h"
+
+namespace tactus::netplay {
+
+// The host's rules for one world: who may come, what goes into each frame, and what input and relay clients
+// get. It has no socket, clock or lock. Its caller steps the world, and makes ghost clients' snapshots.
+//
+// Each frame is Fill, World::Step and Settle. Serve follows any number of them.
+class PlayHost {
+ public:
+  class Observer : public HostObserver {
+   public:
+    // It is in, and has its seat if it wanted one.
+    virtual void OnGhostAdmitted(const PeerPtr& peer) = 0;
+    // Call its Ship soon, and best on another thread.
+    virtual void OnShipment(StateShipment shipment) = 0;
+  };
+
+  explicit PlayHost(Observer& observer)
+      : observer_(observer), seating_(observer), feed_(observer), relay_(observer) {}
+
+  // For a world's first state. The seats that it has are held for their players.
+  void Start(const WorldState& state, HostTime now);
+  // For a state that replaces the last, in a new epoch.
+  void Restart(const WorldState& state, const WorldStatus& status);
+  void EndAll(const Ending& ending);
+
+  // Refuses the client, or lets it in: a new player after the next frame, and any other at once.
+  void Admit(const PeerPtr& peer, const WorldState& state, const WorldStatus& status, HostTime now);
+  // For a stream that has ended.
+  void Release(const Peer& peer, const WorldState& state, HostTime now);
+
+  const Seating& seating() const { return seating_; }
+  // Of lockstep, rollback and relay clients.
+  size_t stream_count() const { return feed_.size() + relay_.size(); }
+  // Whether time should stand still because nobody plays.
+  bool IsIdle(const WorldState& state) const;
+  // When the world should be deleted because nobody plays, or kNoTime.
+  HostTime ExpiresAt(const WorldState& state) const;
+  // Whether a frame that does not advance time is needed, if no tick is coming.
+  bool HasCommands(bool standing_still) const;
+  HostTime TickReadyAt(const WorldState& state, HostTime now) { return seating_.TickReadyAt(state, now); }
+
+  // As in Seating.
+  void Fill(const WorldState& state, bool standing_still, Frame& frame);
+  void Settle(const Frame& frame, const World& world, const WorldStatus& status);
+  // Returns when to call again even if there is no new frame, or kNoTime.
+  HostTime Serve(const World& world, const WorldStatus& status, HostTime now);
+
+ private:
+  // Refuses a client that this world does not take, and returns whether it takes it.
+  bool Review(const PeerPtr& peer, const WorldState& state);
+  void LetIn(const PeerPtr& peer, const WorldState& state, const WorldStatus& status);
+
+  Observer& observer_;
+  Seating seating_;
+  FrameFeed feed_;
+  RelayDesk relay_;
+  std::optional<uint64_t> content_hash_;
+  // kNoTime while there are players.
+  HostTime empty_since_ = kNoTime;
+};
+
+}  // namespace tactus::netplay

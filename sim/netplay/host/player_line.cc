@@ -1,0 +1,98 @@
+#include "sim/netplay/host/player_line.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/netplay/confirmed_frame.h"
+
+namespace tactus::netplay {
+
+void PlayerLine::Attach(PeerPtr peer) {
+  peer_ = std::move(peer);
+  mode_ = peer_->hello().mode;
+  peer_->Access([this](Session& session) { session.SetLastCommand(last_command_); });
+  ready_through_ = 0;
+}
+
+bool PlayerLine::IsReady(int64_t tick) {
+  if (mode_ == ClientMode::kGhost || excused_) return true;
+  bool ready = false;
+  if (peer_ != nullptr) peer_->Access([&](Session& session) { ready = session.intake().Await(tick); });
+  return ready;
+}
+
+bool PlayerLine::HasCommands() const {
+  bool has = false;
+  if (peer_ != nullptr) peer_->Access([&](Session& session) { has = session.intake().has_commands(); });
+  return has;
+}
+
+void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& commands) {
+  std::vector<GameCommand> due;
+  if (peer_ != nullptr)
+    peer_->Access([&](Session& session) { due = session.intake().TakeCommands(tick, most); });
+  for (GameCommand& command : due) {
+    if (command.sequence > last_command_) {
+      last_command_ = command.sequence;
+      commands.push_back(FromPlayer(std::move(command)));
+      continue;
+    }
+    const auto refusal = std::ranges::find(refusals_, command.sequence, &CommandOutcome::sequence);
+    Tell(refusal == refusals_.end() ? CommandOutcome{command.sequence} : *refusal);
+  }
+}
+
+void PlayerLine::Answer(uint64_t sequence, const Status& status) {
+  Tell({sequence, status});
+  if (status.ok()) return;
+  if (refusals_.size() == kMaxOpenCommands) refusals_.pop_front();
+  refusals_.push_back({sequence, status});
+}
+
+void PlayerLine::Tell(const CommandOutcome& outcome) const {
+  if (peer_ != nullptr) peer_->Access([&](Session& session) { session.Tell(outcome); });
+}
+
+void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& relay) {
+  const int64_t tick = before.tick() + 1;
+  int64_t ready_through = ready_through_;
+  int64_t late_by = 0;
+  if (peer_ != nullptr) {
+    peer_->Access([&](Session& session) {
+      InputQueue& inputs = session.intake().inputs();
+      ready_through = inputs.ready_through();
+      std::optional<Input> due = inputs.Take(tick);
+      if (due && due->tick != 0) late_by = tick - due->tick;
+      if (due) wanted_ = std::move(due);
+    });
+  }
+  const bool missing = TrackLateness(ready_through, before);
+  if (missing) frame.substituted.push_back(player_);
+
+  const bool stands = wanted_ && !absent_;
+  const RecordType* type = before.content().game().input_type();
+  if (before.content().settings().play.is_relay()) {
+    relay.inputs.push_back({player_, stands ? wanted_->opaque : std::string(), missing});
+  } else if (stands) {
+    AddInputIfNew(before, {player_, wanted_->lanes, wanted_->view_lag, late_by}, frame);
+  } else if (type != nullptr) {
+    AddInputIfNew(before, {player_, type->defaults}, frame);
+  }
+}
+
+bool PlayerLine::TrackLateness(int64_t ready_through, const WorldState& before) {
+  // A ghost client sends an input only when it has a new one, so none of its inputs is ever missing.
+  if (mode_ == ClientMode::kGhost) return absent_ = peer_ == nullptr;
+  const bool heard = std::exchange(ready_through_, ready_through) < ready_through;
+  const bool missing = ready_through <= before.tick();
+  if (!missing) excused_ = false;
+  silent_ticks_ = heard || !missing ? 0 : silent_ticks_ + 1;
+  if (silent_ticks_ == 0) absent_ = false;
+  // Steps of a paused world can be any number, and nobody could have sent inputs for them.
+  const Content& content = before.content();
+  if (!before.paused() && content.tick_length() * silent_ticks_ >= content.settings().play.input_timeout)
+    absent_ = true;
+  return missing;
+}
+
+}  // namespace tactus::netplay

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/ecs/frame.h"
+#include "sim/ecs/world_state.h"
+#include "sim/netplay/host/peer.h"
+
+namespace tactus::netplay {
+
+// Brings one player's inputs and commands into frames. It outlives the streams that the player uses.
+class PlayerLine {
+ public:
+  PlayerLine(PlayerId player, uint64_t last_command) : player_(player), last_command_(last_command) {}
+
+  // Null while the seat is held for the player.
+  const PeerPtr& peer() const { return peer_; }
+  ClientMode mode() const { return mode_; }
+  void Attach(PeerPtr peer);
+  void Detach() { peer_ = nullptr; }
+  // The world is in a new history.
+  void Restart() { ready_through_ = 0; }
+
+  // Whether a strict world can run this tick as far as this player goes. If not, the input wakes the world.
+  bool IsReady(int64_t tick);
+  // The wait is over: the player is not waited for again until an input of its own comes in time.
+  void Excuse() { excused_ = absent_ = true; }
+  bool HasCommands() const;
+
+  // Adds the commands that are due by `tick`. Those that were applied before are answered instead.
+  void AddCommands(int64_t tick, size_t most, std::vector<Command>& commands);
+  // For a frame that advances from `before`. In a relay world the input goes to `relay`.
+  void AddInput(const WorldState& before, Frame& frame, RelayTick& relay);
+  void Answer(uint64_t sequence, const Status& status);
+
+ private:
+  void Tell(const CommandOutcome& outcome) const;
+  // Returns whether the player's input for the tick is missing.
+  bool TrackLateness(int64_t ready_through, const WorldState& before);
+
+  PlayerId player_;
+  PeerPtr peer_;
+  ClientMode mode_ = ClientMode::kGhost;
+
+  // The player's last input.
+  std::optional<Input> wanted_;
+  int64_t ready_through_ = 0;
+  int64_t silent_ticks_ = 0;
+  bool excused_ = false;
+  // The default input stands in for it.
+  bool absent_ = false;
+
+  uint64_t last_command_;
+  // The newest, for a client that sends a command again because it never heard the outcome.
+  std::deque<CommandOutcome> refusals_;
+};
+
+}  // namespace tactus::netplay

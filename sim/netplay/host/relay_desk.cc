@@ -1,0 +1,174 @@
+#include "sim/netplay/host/relay_desk.h"
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "sim/base/bytes.h"
+#include "sim/base/text.h"
+
+namespace tactus::netplay {
+namespace {
+
+// As FrameOutbox takes them.
+SharedBytes Bundle(std::span<const std::string> ticks) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  for (const std::string& tick : ticks) out.Text(tick);
+  return std::make_shared<const std::string>(std::move(bytes));
+}
+
+int64_t TicksIn(int32_t seconds, const WorldState& state) {
+  return int64_t{seconds} * state.content().settings().tick_rate;
+}
+
+}  // namespace
+
+void RelayDesk::Add(PeerPtr peer, const WorldState& state, const WorldStatus& status) {
+  const std::optional<Version> from = peer->hello().resume_from;
+  const std::span<const std::string> ticks = state.relay_log().ticks();
+  const auto tick = static_cast<uint64_t>(state.tick());
+  peer->Access([&](Session& session) {
+    session.SetWorld(status);
+    if (!from || from->epoch != status.version.epoch || from->frame > tick ||
+        tick - from->frame > ticks.size())
+      return;
+    session.BeginResumed();
+    session.frames().AddRelayTicks(static_cast<int64_t>(from->frame) + 1,
+                                   Bundle(ticks.last(static_cast<size_t>(tick - from->frame))));
+  });
+  clients_.push_back({std::move(peer)});
+}
+
+void RelayDesk::Remove(const Peer& peer) {
+  std::erase_if(clients_, [&](const Client& client) { return client.peer.get() == &peer; });
+  if (asked_ != &peer) return;
+  asked_ = nullptr;
+  next_ask_ = {};
+}
+
+void RelayDesk::Restart(const WorldStatus& status) {
+  referee_.Clear();
+  upload_.reset();
+  asked_ = nullptr;
+  for (Client& client : clients_) {
+    client = {std::move(client.peer)};
+    client.peer->Access([&](Session& session) { session.SetWorld(status); });
+  }
+}
+
+void RelayDesk::EndAll(const Ending& ending) {
+  upload_.reset();
+  asked_ = nullptr;
+  for (const Client& client : std::exchange(clients_, {})) client.peer->End(ending);
+}
+
+void RelayDesk::Fill(Frame& frame) {
+  if (upload_) frame.commands.push_back({*std::exchange(upload_, std::nullopt), "server"});
+}
+
+void RelayDesk::Record(const Frame& frame, const WorldState& after) {
+  if (!frame.advance || clients_.empty()) return;
+  const SharedBytes tick = Bundle({&frame.relay, 1});
+  for (const Client& client : clients_)
+    client.peer->Access([&](Session& session) { session.frames().AddRelayTicks(after.tick(), tick); });
+}
+
+HostTime RelayDesk::Serve(const WorldState& state, const WorldStatus& status, HostTime now) {
+  if (clients_.empty()) return kNoTime;
+  for (Client& client : clients_) {
+    client.peer->Access([&](Session& session) {
+      session.SetWorld(status);
+      Collect(client, session, state);
+    });
+  }
+  Judge(state);
+  const HostTime next_state = SendStates(state, now);
+  return std::min(next_state, AskForState(state, now));
+}
+
+void RelayDesk::Collect(Client& client, Session& session, const WorldState& state) {
+  for (const Checksum& checksum : session.intake().TakeChecksums()) {
+    if (!client.wrong_since && checksum.tick > client.repaired_at && checksum.tick <= state.tick())
+      referee_.Vote(*client.peer->hello().player, checksum.tick, checksum.value);
+  }
+  std::optional<RelayState> upload = session.intake().TakeUpload();
+  const bool is_first = state.relay_log().state() == nullptr && !upload_;
+  if (!upload || client.wrong_since || (asked_ != client.peer.get() && !is_first)) return;
+  upload_ = {upload->tick, std::make_shared<const std::string>(std::move(upload->data))};
+  asked_ = nullptr;
+  // Not at once, in case this one is of no use.
+  next_ask_ -= kUploadTimeout - std::chrono::seconds(1);
+}
+
+void RelayDesk::Judge(const WorldState& state) {
+  const auto votes = [](const Client& client) { return client.peer->hello().player && !client.wrong_since; };
+  const auto voters = static_cast<size_t>(std::ranges::count_if(clients_, votes));
+  for (const ChecksumReferee::Verdict& verdict :
+       referee_.Decide(voters, state.tick() - TicksIn(kVoteSeconds, state))) {
+    const RelayDesync& desync = verdict.desync;
+    const auto client =
+        std::ranges::find(clients_, verdict.player, [](const Client& c) { return c.peer->hello().player; });
+    if (client == clients_.end() || client->wrong_since || desync.tick <= client->repaired_at) continue;
+    client->peer->Access([&](Session& session) { session.Tell(desync); });
+    if (desync.majority) {
+      client->wrong_since = desync.tick;
+    } else {
+      // Nobody can be repaired, so it is only told again after a while.
+      client->repaired_at = state.tick() + TicksIn(kUploadSeconds, state);
+    }
+    observer_.OnDesync();
+    observer_.Log("desync", Concat("at tick ", desync.tick, " player ", verdict.player, " has the checksum ",
+                                   desync.own,
+                                   desync.majority ? Concat(", and the majority has ", *desync.majority)
+                                                   : ", and there is no majority"));
+  }
+}
+
+HostTime RelayDesk::SendStates(const WorldState& state, HostTime now) {
+  const RelayLog& log = state.relay_log();
+  if (!log.IsWhole(state.tick())) return kNoTime;
+  HostTime next = kNoTime;
+  SharedBytes ticks;
+  for (Client& client : clients_) {
+    client.peer->Access([&](Session& session) {
+      if (client.wrong_since && log.state() != nullptr && log.state_tick() >= *client.wrong_since) {
+        session.frames().Restart();
+        client.wrong_since.reset();
+      }
+      if (session.frames().needs_state()) client.repaired_at = state.tick();
+      if (session.StateDue() > now) {
+        next = std::min(next, session.StateDue());
+        return;
+      }
+      if (ticks == nullptr) ticks = Bundle(log.ticks());
+      const SharedBytes data = log.state() != nullptr ? log.state() : std::make_shared<const std::string>();
+      session.frames().SetRelayState(session.BeginState(now), log.state_tick(), data, ticks);
+    });
+  }
+  return next;
+}
+
+HostTime RelayDesk::AskForState(const WorldState& state, HostTime now) {
+  const bool repairing =
+      std::ranges::any_of(clients_, [](const Client& client) { return client.wrong_since.has_value(); });
+  const RelayLog& log = state.relay_log();
+  const bool stale =
+      state.tick() - log.state_tick() >= TicksIn(kUploadSeconds, state) || !log.IsWhole(state.tick());
+  if (upload_ || (!repairing && !stale)) return kNoTime;
+  if (now < next_ask_) return next_ask_;
+  Client* chosen = nullptr;
+  for (Client& client : clients_) {
+    const bool fit = client.peer->hello().player && !client.wrong_since;
+    if (fit && (chosen == nullptr || client.times_asked < chosen->times_asked)) chosen = &client;
+  }
+  if (chosen == nullptr) return kNoTime;
+  ++chosen->times_asked;
+  asked_ = chosen->peer.get();
+  chosen->peer->Access([](Session& session) { session.Tell(RelayStateRequest()); });
+  return next_ask_ = now + kUploadTimeout;
+}
+
+}  // namespace tactus::netplay

@@ -1,0 +1,231 @@
+#include "sim/netplay/host/seating.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <variant>
+
+#include "sim/base/text.h"
+#include "sim/ecs/components.h"
+#include "sim/ecs/world_view.h"
+
+namespace tactus::netplay {
+namespace {
+
+constexpr int64_t kAnyTick = INT64_MAX;
+
+template <class Fn>
+void EachSeat(const WorldState& state, Fn fn) {
+  WorldView(state).Each<InDomain<Domain::kHidden>, IncludePaused>([&](const Seat& seat) { fn(seat); });
+}
+
+std::optional<EndReason> EndOf(Peer& peer) {
+  std::optional<EndReason> reason;
+  peer.Access([&](Session& session) {
+    if (session.ending()) reason = session.ending()->reason;
+  });
+  return reason;
+}
+
+// Whether the client can be expected back, since it neither chose to go nor broke a rule.
+bool IsAccident(EndReason reason) {
+  return reason == EndReason::kGone || reason == EndReason::kSilent || reason == EndReason::kNotReading ||
+         reason == EndReason::kNotAcknowledging;
+}
+
+// In a time that does not tell how much of a guess was right.
+bool SameSecret(std::string_view a, std::string_view b) {
+  size_t difference = a.size() ^ b.size();
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) difference |= static_cast<uint8_t>(a[i] ^ b[i]);
+  return difference == 0;
+}
+
+}  // namespace
+
+void Seating::Hold(const WorldState& state, HostTime now) {
+  const HostTime until = now + ToHostTime(state.content().settings().play.hold_seat);
+  EachSeat(state, [&](const Seat& seat) {
+    players_.emplace(seat.player,
+                     Player{PlayerLine(seat.player, seat.last_command), seat.team, {}, true, until});
+  });
+}
+
+void Seating::Restart(const WorldState& state) {
+  commands_.clear();
+  waiting_since_.reset();
+  EachSeat(state, [&](const Seat& seat) {
+    const auto held = players_.find(seat.player);
+    if (held == players_.end() || !held->second.seated)
+      commands_.push_back({LeaveCommand{seat.player}, "server"});
+  });
+  for (auto& [id, player] : players_) {
+    player.line.Restart();
+    if (!player.seated || !WorldView(state).HasSeat(id)) Join(id, player.team);
+  }
+}
+
+Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTime now) {
+  const Hello& hello = peer->hello();
+  const PlayerId id = *hello.player;
+  // Its last stream can have ended a moment ago.
+  if (const auto held = players_.find(id); held != players_.end()) {
+    if (const PeerPtr last = held->second.line.peer(); last != nullptr && EndOf(*last))
+      Remove(*last, rules, now);
+  }
+  const auto held = players_.find(id);
+  if (held == players_.end()) {
+    if (hello.resuming) return NotFound(Concat("the seat of player ", id, " is no longer held"));
+    players_.emplace(id, Player{PlayerLine(id, 0), hello.team, hello.resume_token})
+        .first->second.line.Attach(peer);
+    Join(id, hello.team);
+    return false;
+  }
+  Player& player = held->second;
+  const bool connected = player.line.peer() != nullptr;
+  if (player.token.empty() ? connected : !SameSecret(player.token, hello.resume_token)) {
+    return AlreadyExists(
+        connected ? Concat("player ", id, " is already playing on another stream")
+                  : Concat("the seat of player ", id, " is held for a client with its resume token"));
+  }
+  Resume(player, peer);
+  return player.seated;
+}
+
+void Seating::Resume(Player& player, const PeerPtr& peer) {
+  if (const PeerPtr& last = player.line.peer())
+    last->End({EndReason::kReplaced, "another stream has resumed this seat"});
+  player.line.Attach(peer);
+  player.token = peer->hello().resume_token;
+  player.held_until = kNoTime;
+  observer_.Log("player", Concat("player ", *peer->hello().player, " is back"));
+}
+
+void Seating::Remove(const Peer& peer, const PlaySettings& rules, HostTime now) {
+  const auto held = peer.hello().player ? players_.find(*peer.hello().player) : players_.end();
+  if (held == players_.end() || held->second.line.peer().get() != &peer) return;
+  Player& player = held->second;
+  const EndReason reason = EndOf(*player.line.peer()).value_or(EndReason::kGone);
+  if (player.token.empty() || !IsAccident(reason) || rules.hold_seat == TimeSpan()) {
+    player.line.AddCommands(kAnyTick, kMaxOpenCommands, commands_);
+    GiveUp(held);
+    return;
+  }
+  player.line.Detach();
+  player.held_until = now + ToHostTime(rules.hold_seat);
+  observer_.Log("player", Concat("player ", held->first, " lost its stream, and its seat is held"));
+}
+
+HostTime Seating::Expire(HostTime now) {
+  HostTime next = kNoTime;
+  for (auto at = players_.begin(); at != players_.end();) {
+    const HostTime until = at->second.held_until;
+    if (until > now) next = std::min(next, until);
+    at = until > now ? std::next(at) : GiveUp(at);
+  }
+  return next;
+}
+
+void Seating::EndAll(const Ending& ending) {
+  commands_.clear();
+  for (const auto& [id, player] : std::exchange(players_, {})) {
+    if (player.line.peer() != nullptr) player.line.peer()->End(ending);
+  }
+}
+
+std::vector<PlayerInfo> Seating::players() const {
+  std::vector<PlayerInfo> players;
+  for (const auto& [id, player] : players_) {
+    if (player.seated)
+      players.push_back({id, player.line.peer() ? std::optional(player.line.mode()) : std::nullopt});
+  }
+  return players;
+}
+
+std::vector<PeerPtr> Seating::peers() const {
+  std::vector<PeerPtr> peers;
+  for (const auto& [id, player] : players_) {
+    if (player.line.peer() != nullptr) peers.push_back(player.line.peer());
+  }
+  return peers;
+}
+
+bool Seating::holds_seats() const {
+  return std::ranges::any_of(players_, [](const auto& entry) { return entry.second.held_until != kNoTime; });
+}
+
+bool Seating::HasPlayerCommands() const {
+  return std::ranges::any_of(players_, [](const auto& entry) { return entry.second.line.HasCommands(); });
+}
+
+HostTime Seating::TickReadyAt(const WorldState& state, HostTime now) {
+  const PlaySettings& rules = state.content().settings().play;
+  if (rules.pacing != Pacing::kStrict) return now;
+  const HostTime deadline = waiting_since_.value_or(now) + ToHostTime(rules.input_timeout);
+  for (auto& [id, player] : players_) {
+    if (!player.seated || player.line.IsReady(state.tick() + 1)) continue;
+    if (now < deadline) {
+      waiting_since_ = waiting_since_.value_or(now);
+      return deadline;
+    }
+    player.line.Excuse();
+    observer_.Log("player", Concat("the world goes on without the input of player ", id));
+  }
+  return now;
+}
+
+void Seating::Fill(const WorldState& state, bool standing_still, Frame& frame) {
+  first_command_ = frame.commands.size();
+  std::ranges::move(std::exchange(commands_, {}), std::back_inserter(frame.commands));
+  frame.inputs.clear();
+  frame.substituted.clear();
+  if (frame.advance || standing_still) waiting_since_.reset();
+  const int64_t due_by = standing_still ? kAnyTick : state.tick() + (frame.advance ? 1 : 0);
+  RelayTick relay;
+  for (auto& [id, player] : players_) {
+    if (!player.seated) continue;
+    player.line.AddCommands(due_by, kMaxCommandsPerFrame, frame.commands);
+    if (frame.advance) player.line.AddInput(state, frame, relay);
+  }
+  frame.relay = relay.Encode();
+}
+
+std::vector<PeerPtr> Seating::Settle(const Frame& frame, const FrameReport& report) {
+  // Only a player's last join in the frame is that of the one who has the seat now.
+  std::map<PlayerId, const Status*> joins;
+  for (size_t i = first_command_; i < frame.commands.size(); ++i) {
+    const auto& action = frame.commands[i].action;
+    if (const auto* join = std::get_if<JoinCommand>(&action))
+      joins[join->player] = &report.commands[i].status;
+    const auto* command = std::get_if<GameCommand>(&action);
+    const auto sender = command == nullptr ? players_.end() : players_.find(command->player);
+    if (sender != players_.end() && sender->second.seated)
+      sender->second.line.Answer(command->sequence, report.commands[i].status);
+  }
+  std::vector<PeerPtr> admitted;
+  for (const auto& [id, status] : joins) {
+    if (const auto player = players_.find(id); player != players_.end())
+      SettleJoin(player, *status, admitted);
+  }
+  return admitted;
+}
+
+void Seating::SettleJoin(Players::iterator player, const Status& status, std::vector<PeerPtr>& admitted) {
+  const PeerPtr peer = player->second.line.peer();
+  if (!status.ok()) {
+    players_.erase(player);
+    if (peer != nullptr) Refuse(*peer, status);
+  } else if (!std::exchange(player->second.seated, true) && peer != nullptr) {
+    admitted.push_back(peer);
+  }
+}
+
+void Seating::Join(PlayerId player, std::optional<TeamId> team) {
+  commands_.push_back({JoinCommand{player, team}, "server"});
+}
+
+Seating::Players::iterator Seating::GiveUp(Players::iterator player) {
+  commands_.push_back({LeaveCommand{player->first}, "server"});
+  return players_.erase(player);
+}
+
+}  // namespace tactus::netplay

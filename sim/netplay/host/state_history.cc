@@ -1,0 +1,43 @@
+#include "sim/netplay/host/state_history.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace tactus::netplay {
+
+void StateHistory::Record(const WorldState& state, bool checked) {
+  const WorldSettings& settings = state.content().settings();
+  const auto frames =
+      static_cast<size_t>(settings.play.hash_interval) + static_cast<size_t>(kSeconds * settings.tick_rate);
+  const size_t room =
+      entries_.empty() ? frames : kMaxBytes / std::max<size_t>(entries_.back().dump.byte_size(), 1);
+  if (room < frames && !checked) return;
+  StateDump dump;
+  for (; !entries_.empty() &&
+         (entries_.size() >= room || entries_.front().dump.frame() + frames <= state.frame());
+       entries_.pop_front()) {
+    dump = std::move(entries_.front().dump);
+  }
+  dump.Capture(state);
+  entries_.push_back({std::move(dump)});
+}
+
+StateHistory::Evidence StateHistory::Examine(const DesyncNotice& notice) {
+  uint64_t first_unproven = notice.first.frame;
+  for (Entry& entry : entries_) {
+    const uint64_t frame = entry.dump.frame();
+    if (frame < notice.first.frame || frame - notice.first.frame >= notice.fingerprints.size()) continue;
+    if (!entry.fingerprint) entry.fingerprint = entry.dump.Fingerprint();
+    if (entry.fingerprint == notice.fingerprints[static_cast<size_t>(frame - notice.first.frame)]) {
+      first_unproven = frame + 1;
+      continue;
+    }
+    if (entry.encoded == nullptr) entry.encoded = std::make_shared<const std::string>(entry.dump.Encode());
+    return {entry.encoded, frame == first_unproven};
+  }
+  return {std::make_shared<const std::string>()};
+}
+
+}  // namespace tactus::netplay

@@ -1,0 +1,167 @@
+#include "tests/netplay/virtual_server.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/log/check.h"
+#include "clients/cpp/start_client.h"
+#include "services/store/sqlite_store.h"
+#include "sim/ecs/world_image.h"
+#include "sim/ghosts/model/ghost_schema.h"
+
+namespace tactus::testing {
+namespace {
+
+using std::chrono::milliseconds;
+
+// How often delayed messages move, and how often clients are updated.
+constexpr Duration kStep = milliseconds(4);
+constexpr Duration kFrame = 4 * kStep;
+
+struct NoPlainEncoder final : netplay::PlainEncoder {
+  std::vector<std::string> EncodeGhosts(const netplay::PlainChange&) const override { return {}; }
+  std::vector<std::string> EncodeHeads(const netplay::PlainChange&, size_t,
+                                       const netplay::EventBatch&) const override {
+    return {};
+  }
+};
+
+}  // namespace
+
+class VirtualServer::VirtualDialer final : public internal::Dialer {
+ public:
+  VirtualDialer(VirtualServer& server, Endpoint& endpoint) : server_(server), endpoint_(endpoint) {}
+
+  TimeSpan Now() const override { return ClockOf(server_, endpoint_.clock_rate); }
+  void Sleep(milliseconds /*duration*/) override {}
+  std::unique_ptr<internal::PlayStream> Dial() override {
+    const auto pipe = std::make_shared<Pipe>(
+        [&server = server_, rate = endpoint_.clock_rate] { return ClockOf(server, rate); });
+    const HostContext& context = server_.context_;
+    pipe->Open(std::make_shared<Connection>(
+        context, [&server = server_](std::string_view) { return server.world_; }, *pipe,
+        netplay::Session(context.clients.timeouts, ReplicatedTypesHash(*server_.game_),
+                         ToHostTime(context.clock.Now()))));
+    if (endpoint_.offline) pipe->Break();
+    server_.pipes_.push_back(pipe);
+    return endpoint_.pipes.emplace_back(pipe)->ClientEnd();
+  }
+
+ private:
+  static TimeSpan ClockOf(const VirtualServer& server, int64_t rate) {
+    const auto elapsed =
+        std::chrono::duration_cast<std::chrono::microseconds>(server.clock_.Now() - server.start_);
+    return TimeSpan::FromRaw(MulDiv(elapsed.count() * rate, TimeSpan::kUnitsPerSecond, 1'000'000'000));
+  }
+
+  VirtualServer& server_;
+  Endpoint& endpoint_;
+};
+
+VirtualServer::VirtualServer(const Scene& scene)
+    : store_(OpenSqliteStore("").value()),
+      log_(std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 1000)),
+      plain_(std::make_unique<NoPlainEncoder>()),
+      context_{clock_,   scheduler_,     scheduler_, *log_,
+               metrics_, {plain_.get()}, {},         [this](auto&&...) { expired_ = true; }},
+      game_(scene.content->shared_game()),
+      world_(HostedWorld::Start(context_, "w", epoch_, *World::Create(scene))) {
+  const Checkpoint checkpoint{{.id = "w", .epoch = epoch_}, "for the log"};
+  CHECK_OK(store_->WriteCheckpoints({&checkpoint, 1}));
+}
+
+VirtualServer::~VirtualServer() {
+  players_.clear();
+  for (const std::shared_ptr<Pipe>& pipe : pipes_) pipe->Break();
+  Settle();
+  scheduler_.Stop();
+}
+
+Player& VirtualServer::Join(ClientOptions options, ConnectOptions connect, int64_t clock_rate) {
+  Player& player = *players_.emplace_back(std::make_unique<Player>());
+  player.clock_rate = clock_rate;
+  options.world = "w";
+  if (options.game == nullptr) options.game = game_;
+  connect.simulated.seed = ++joins_ << 32;
+  player.client =
+      internal::StartClient(DialerFor(player), std::move(options), connect, /*wait=*/false).value();
+  return player;
+}
+
+void VirtualServer::Remove(const Player& player) {
+  std::erase_if(players_, [&](const std::unique_ptr<Player>& other) { return other.get() == &player; });
+}
+
+std::unique_ptr<internal::Dialer> VirtualServer::DialerFor(Endpoint& endpoint) {
+  return std::make_unique<VirtualDialer>(*this, endpoint);
+}
+
+void VirtualServer::Settle() {
+  for (bool moved = true; moved;) {
+    moved = false;
+    while (scheduler_.RunOne()) moved = true;
+    for (const std::shared_ptr<Pipe>& pipe : pipes_) {
+      while (pipe->Pump()) moved = true;
+    }
+  }
+  std::erase_if(pipes_, [](const std::shared_ptr<Pipe>& pipe) { return pipe->finished(); });
+}
+
+void VirtualServer::RunFor(Duration duration) {
+  for (const Instant end = clock_.Now() + duration; clock_.Now() < end;) {
+    const bool is_frame = clock_.Now() >= next_frame_;
+    if (is_frame) next_frame_ += kFrame;
+    for (const std::unique_ptr<Player>& player : players_) {
+      if (player->frozen) continue;
+      if (is_frame) UpdatePlayer(*player);
+      player->client->Wait({});
+    }
+    if (is_frame && each_frame) each_frame();
+    const Instant step_end = clock_.Now() + kStep;
+    for (Settle(); clock_.Now() < step_end; Settle())
+      clock_.Advance(std::min(scheduler_.NextDue(), step_end) - clock_.Now());
+  }
+}
+
+void VirtualServer::UpdatePlayer(Player& player) {
+  Client& client = *player.client;
+  if (player.play && player.status.ok() && client.world()) player.play(client);
+  player.status = client.Update();
+  player.events.insert(player.events.end(), client.events().begin(), client.events().end());
+  player.outcomes.insert(player.outcomes.end(), client.outcomes().begin(), client.outcomes().end());
+  player.desyncs.insert(player.desyncs.end(), client.desyncs().begin(), client.desyncs().end());
+}
+
+WorldInfo VirtualServer::Describe() {
+  return Ask([](WorldRunner& runner) { return runner.Describe(); });
+}
+
+WorldState VirtualServer::State() {
+  return Ask([](WorldRunner& runner) { return runner.Copy(); }).value();
+}
+
+void VirtualServer::SetPaused(bool paused) {
+  CHECK_OK(Ask([paused](WorldRunner& runner) { return runner.SetPaused(paused); }));
+}
+
+void VirtualServer::Restore(const WorldState& state) {
+  Ask([&](WorldRunner& runner) { runner.Replace(World(state), ++epoch_); });
+}
+
+void VirtualServer::Restart() {
+  auto closing = world_->Close(absl::UnavailableError("the server is shutting down"));
+  Settle();
+  world_ = HostedWorld::Start(context_, "w", epoch_,
+                              World(*ReadImage(game_, WriteImage(closing.get().world->state()))));
+}
+
+std::vector<std::string> VirtualServer::Log(std::string_view category) {
+  CHECK_OK(log_->Flush());
+  std::vector<std::string> messages;
+  std::vector<LogRecord> records = store_->ReadLog("w", category, 0, 1000).value();
+  messages.reserve(records.size());
+  for (LogRecord& record : records) messages.push_back(std::move(record.message));
+  return messages;
+}
+
+}  // namespace tactus::testing

@@ -1,0 +1,105 @@
+// The real host and real clients in one thread, on a virtual clock and network.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "clients/cpp/client.h"
+#include "services/host/hosted_world.h"
+#include "services/host/test_game.h"
+#include "tests/netplay/virtual_stream.h"
+
+namespace tactus::testing {
+
+// One client's place on the network.
+struct Endpoint {
+  // Its clock runs at this many thousandths of the true speed.
+  int64_t clock_rate = 1000;
+  // Its attempts to connect fail.
+  bool offline = false;
+  // Oldest first.
+  std::vector<std::shared_ptr<Pipe>> pipes;
+
+  Pipe& pipe() const { return *pipes.back(); }
+};
+
+// A client that is updated 60 times a second, and all that it has heard.
+struct Player : Endpoint {
+  std::unique_ptr<Client> client;
+  // Called before each update, once it has a world.
+  std::function<void(Client&)> play;
+  bool frozen = false;
+
+  absl::Status status;
+  std::vector<ClientEvent> events;
+  std::vector<CommandOutcome> outcomes;
+  std::vector<Desync> desyncs;
+
+  Client* operator->() const { return client.get(); }
+};
+
+class VirtualServer {
+ public:
+  static constexpr SimulatedNetwork kInternet{std::chrono::milliseconds(150), std::chrono::milliseconds(30)};
+
+  // With one world, "w".
+  explicit VirtualServer(const Scene& scene);
+  ~VirtualServer();
+
+  // It stays until Remove. The world and the game are filled in.
+  Player& Join(ClientOptions options, ConnectOptions connect = {.simulated = kInternet},
+               int64_t clock_rate = 1000);
+  void Remove(const Player& player);
+  // For a client of the caller's own, which `each_frame` can update. The endpoint must outlive the dialer.
+  std::unique_ptr<internal::Dialer> DialerFor(Endpoint& endpoint);
+  std::function<void()> each_frame;
+
+  void RunFor(Duration duration);
+  // Each runs on the world's thread, at once.
+  template <class Fn>
+  auto Ask(Fn task) {
+    auto answer = world_->Ask(std::move(task));
+    Settle();
+    return answer.get();
+  }
+  WorldInfo Describe();
+  WorldState State();
+  void SetPaused(bool paused);
+  void Restore(const WorldState& state);
+  // As a clean shutdown and start do: the streams end, and the world goes on from its image.
+  void Restart();
+
+  // The admin log's messages of one category.
+  std::vector<std::string> Log(std::string_view category);
+  bool expired() const { return expired_; }
+  const Metrics& metrics() const { return metrics_; }
+
+ private:
+  class VirtualDialer;
+
+  // Until nothing more can happen at this moment.
+  void Settle();
+  void UpdatePlayer(Player& player);
+
+  VirtualClock clock_;
+  const Instant start_ = clock_.Now();
+  Instant next_frame_ = start_;
+  Metrics metrics_;
+  std::unique_ptr<Store> store_;
+  Scheduler scheduler_{clock_, 0};
+  std::shared_ptr<AdminLog> log_;
+  std::unique_ptr<netplay::PlainEncoder> plain_;
+  HostContext context_;
+  std::shared_ptr<const Game> game_;
+  int64_t epoch_ = 1;
+  std::shared_ptr<HostedWorld> world_;
+  bool expired_ = false;
+  uint64_t joins_ = 0;
+  std::vector<std::shared_ptr<Pipe>> pipes_;
+  std::vector<std::unique_ptr<Player>> players_;
+};
+
+}  // namespace tactus::testing

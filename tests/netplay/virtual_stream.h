@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "clients/cpp/play_stream.h"
+#include "services/host/connection.h"
+
+namespace tactus::testing {
+
+// A stream in memory, between a real Connection and a real client. Like gRPC, it takes only so many unread
+// messages.
+class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
+ public:
+  using Now = std::function<TimeSpan()>;
+
+  // `now` is the client's clock.
+  explicit Pipe(Now now) : now_(std::move(now)) {}
+
+  void Open(std::shared_ptr<Connection> connection);
+  std::unique_ptr<internal::PlayStream> ClientEnd();
+  // Hands over what can go. Returns whether anything did.
+  bool Pump();
+  // The server is done with it.
+  bool finished() const { return status_.has_value(); }
+  const std::optional<absl::Status>& status() const { return status_; }
+
+  // Both ends learn of it at once, and what was on its way is lost.
+  void Break();
+  // Nothing gets through, and neither end is told, not even that the other has gone.
+  void Stall() { stalled_ = true; }
+  // Only what the server sends is lost, without either end being told.
+  void Deafen() { deaf_ = true; }
+
+  void Read() override { reading_ = true; }
+  void Write(netplay::ServerMessage message) override { writing_ = std::move(message); }
+  void Abort() override { Break(); }
+  void Finish(const absl::Status& status) override;
+
+ private:
+  class End;
+
+  Now now_;
+  std::shared_ptr<Connection> connection_;
+  std::deque<netplay::ClientMessage> up_;
+  std::vector<internal::PlayStream::Arrival> down_;
+  std::optional<netplay::ServerMessage> writing_;
+  std::optional<absl::Status> status_;
+  bool reading_ = false;
+  bool closed_ = false;
+  bool broken_ = false;
+  bool told_broken_ = false;
+  bool stalled_ = false;
+  bool deaf_ = false;
+  // Of states and frames.
+  uint64_t bytes_down_ = 0;
+};
+
+}  // namespace tactus::testing
