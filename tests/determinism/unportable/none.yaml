@@ -1,0 +1,2 @@
+prototypes: [{type: entity, id: Mixer, components: [{type: Mixer, fault: none}]}]
+spawn: [{prototype: Mixer}]
