@@ -118,9 +118,10 @@ void Predictor::AddHeld(const GhostPicture* guess) {
 
 Predictor::Verdict Predictor::Judge(const GhostPicture& guess, const GhostUpdate& update) {
   const GhostPicture& truth = next_.simulated;
-  const GhostPicture& confirmed = Confirmed(guess);
+  const GhostPicture* const renamed = Confirmed(guess);
+  const GhostPicture& confirmed = renamed != nullptr ? *renamed : guess;
   // Ids can decide a result, so the run starts again with the server's.
-  Verdict verdict = guess.partial || &confirmed != &guess ? Verdict::kDiffers : Verdict::kAgrees;
+  Verdict verdict = guess.partial || renamed != nullptr ? Verdict::kDiffers : Verdict::kAgrees;
   const auto differs = [&](Entity ghost, bool mispredicted) {
     // Singletons and seats show as the server sent them.
     const bool shows = ghost.domain() != Domain::kHidden;
@@ -144,13 +145,13 @@ Predictor::Verdict Predictor::Judge(const GhostPicture& guess, const GhostUpdate
   return verdict;
 }
 
-const GhostPicture& Predictor::Confirmed(const GhostPicture& guess) {
+const GhostPicture* Predictor::Confirmed(const GhostPicture& guess) {
   std::map<SpawnName, Entity> locals;
   for (size_t i = 0; i < guess.size(); ++i) {
     if (guess[i].id.domain() != kLocalDomain) continue;
     locals.emplace(SpawnName::Of(guess[i]).value_or(SpawnName()), guess[i].id);
   }
-  if (locals.empty()) return guess;
+  if (locals.empty()) return nullptr;
   std::map<Entity, Entity> server_ids;
   for (size_t i = 0; i < next_.simulated.size(); ++i) {
     const GhostValues sent = next_.simulated[i];
@@ -163,7 +164,7 @@ const GhostPicture& Predictor::Confirmed(const GhostPicture& guess) {
     const auto found = server_ids.find(entity);
     return found == server_ids.end() ? entity : found->second;
   });
-  return confirmed_;
+  return &confirmed_;
 }
 
 std::optional<int64_t> Predictor::PredictTo(int64_t tick) {

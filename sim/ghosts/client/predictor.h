@@ -59,8 +59,8 @@ class Predictor {
   // Completes next_.simulated with the ghosts that were held back.
   void AddHeld(const GhostPicture* guess);
   Verdict Judge(const GhostPicture& guess, const GhostUpdate& update);
-  // The guess, with the server's ids for the local ghosts that it has sent.
-  const GhostPicture& Confirmed(const GhostPicture& guess);
+  // The guess, with the server's ids for the local ghosts that it has sent. Null if the guess has none.
+  const GhostPicture* Confirmed(const GhostPicture& guess);
 
   Mirror& mirror_;
   std::optional<PlayerId> player_;
