@@ -44,12 +44,50 @@ INTERPOSE(Wait, "7CondVar10WaitCommonEPNS0_5MutexE" KERNEL_TIMEOUT,
           (void* variable, void* mutex, uint64_t timeout), (variable, mutex, timeout), RELEASE, ACQUIRE)
 // clang-format on
 
-// Starting a batch happens before its completion callback, which deps.bzl patches to acquire.
+// Starting a batch happens before its completion. deps.bzl patches the callbacks to acquire, and the
+// functions below do so for a completion queue.
 extern "C" int grpc_call_start_batch(void* call, const void* ops, size_t count, void* tag, void* reserved) {
   static const auto real =
       reinterpret_cast<decltype(&grpc_call_start_batch)>(dlsym(RTLD_NEXT, "grpc_call_start_batch"));
   __tsan_release(tag);
   return real(call, ops, count, tag, reserved);
+}
+
+// As grpc_event and gpr_timespec.
+struct Event {
+  int type, success;
+  void* tag;
+};
+struct Deadline {
+  int64_t seconds;
+  int32_t nanoseconds, clock;
+};
+
+extern "C" Event grpc_completion_queue_next(void* queue, Deadline deadline, void* reserved) {
+  constexpr int kOpComplete = 2;
+  static const auto real =
+      reinterpret_cast<decltype(&grpc_completion_queue_next)>(dlsym(RTLD_NEXT, "grpc_completion_queue_next"));
+  const Event event = real(queue, deadline, reserved);
+  if (event.type == kOpComplete) __tsan_acquire(event.tag);
+  return event;
+}
+
+extern "C" int grpc_completion_queue_thread_local_cache_flush(void* queue, void** tag, int* ok) {
+  static const auto real = reinterpret_cast<decltype(&grpc_completion_queue_thread_local_cache_flush)>(
+      dlsym(RTLD_NEXT, "grpc_completion_queue_thread_local_cache_flush"));
+  const int found = real(queue, tag, ok);
+  if (found != 0) __tsan_acquire(*tag);
+  return found;
+}
+
+// Asking for a call happens before it arrives.
+extern "C" int grpc_server_request_registered_call(void* server, void* method, void* call, void* deadline,
+                                                   void* metadata, void* payload, void* call_queue,
+                                                   void* queue, void* tag) {
+  static const auto real = reinterpret_cast<decltype(&grpc_server_request_registered_call)>(
+      dlsym(RTLD_NEXT, "grpc_server_request_registered_call"));
+  __tsan_release(tag);
+  return real(server, method, call, deadline, metadata, payload, call_queue, queue, tag);
 }
 
 extern "C" const char* __tsan_default_options() { return "ignore_noninstrumented_modules=1"; }

@@ -4,9 +4,7 @@
 
 #include "services/rpc/grpc_status.h"
 #include "services/rpc/handlers.h"
-#include "services/rpc/play_streams.h"
 #include "tactus/v1/marker_service.grpc.pb.h"
-#include "tactus/v1/play_service.grpc.pb.h"
 #include "tactus/v1/save_service.grpc.pb.h"
 #include "tactus/v1/world_service.grpc.pb.h"
 
@@ -87,29 +85,11 @@ class SaveService final : public Dispatching<v1::SaveService::CallbackService> {
   TACTUS_UNARY(DeleteSave, Empty)
 };
 
-// Raw, so that viewers can share bytes that were serialised once.
-class PlayService final
-    : public Dispatching<v1::PlayService::WithRawCallbackMethod_Play<
-          v1::PlayService::WithRawCallbackMethod_StreamSnapshots<v1::PlayService::Service>>> {
- public:
-  using Dispatching::Dispatching;
-
-  grpc::ServerWriteReactor<grpc::ByteBuffer>* StreamSnapshots(grpc::CallbackServerContext* context,
-                                                              const grpc::ByteBuffer* request) override {
-    return StartSnapshotStream(dispatcher(), *context, *request);
-  }
-  grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* Play(
-      grpc::CallbackServerContext* context) override {
-    return StartPlayStream(dispatcher(), *context);
-  }
-};
-
 }  // namespace
 
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(Dispatcher& dispatcher) {
   std::vector<std::unique_ptr<grpc::Service>> services;
   services.push_back(std::make_unique<WorldService>(dispatcher));
-  services.push_back(std::make_unique<PlayService>(dispatcher));
   services.push_back(std::make_unique<MarkerService>(dispatcher));
   services.push_back(std::make_unique<SaveService>(dispatcher));
   return services;

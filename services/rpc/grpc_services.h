@@ -8,7 +8,7 @@
 
 namespace tactus::rpc {
 
-// Every service of tactus.v1, on gRPC's callback API.
+// Every service of tactus.v1 but PlayService, on gRPC's callback API.
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(Dispatcher& dispatcher);
 
 }  // namespace tactus::rpc

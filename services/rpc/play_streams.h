@@ -1,18 +1,28 @@
-// PlayService's two calls, as gRPC transports for a Connection. Each reactor frees itself.
 #pragma once
 
-#include "grpcpp/server_context.h"
-#include "grpcpp/support/byte_buffer.h"
-#include "grpcpp/support/server_callback.h"
+#include <memory>
+
 #include "services/rpc/dispatcher.h"
+
+namespace grpc {
+class ServerBuilder;
+}
 
 namespace tactus::rpc {
 
-grpc::ServerWriteReactor<grpc::ByteBuffer>* StartSnapshotStream(Dispatcher& dispatcher,
-                                                                grpc::CallbackServerContext& context,
-                                                                const grpc::ByteBuffer& request);
+// PlayService's two calls, as gRPC transports for a Connection. They use completion queues, because the
+// callback API hands the end of every write to another thread.
+class PlayStreams {
+ public:
+  // The result must outlive the server that `builder` makes.
+  static std::unique_ptr<PlayStreams> Register(Dispatcher& dispatcher, grpc::ServerBuilder& builder);
 
-grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>* StartPlayStream(
-    Dispatcher& dispatcher, grpc::CallbackServerContext& context);
+  virtual ~PlayStreams() = default;
+
+  // Once the server has started.
+  virtual void Start() = 0;
+  // Once it has shut down, and before it is destroyed: waits until every call is gone.
+  virtual void Join() = 0;
+};
 
 }  // namespace tactus::rpc

@@ -21,6 +21,7 @@
 #include "services/rpc/grpc_services.h"
 #include "services/rpc/names.h"
 #include "services/rpc/plain_snapshots.h"
+#include "services/rpc/play_streams.h"
 #include "services/store/sqlite_store.h"
 #include "services/telemetry/metrics.h"
 #include "sim/base/text.h"
@@ -117,7 +118,9 @@ class GrpcServer final : public Server {
     if (dispatcher_ != nullptr) dispatcher_->Stop();
     absl::Status status = host_ == nullptr ? absl::OkStatus() : host_->Shutdown();
     if (grpc_ != nullptr) grpc_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    if (streams_ != nullptr) streams_->Join();
     grpc_.reset();
+    streams_.reset();
     services_.clear();
     dispatcher_.reset();
     host_.reset();
@@ -141,11 +144,13 @@ class GrpcServer final : public Server {
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingIntervalMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
     for (const auto& service : services_) builder.RegisterService(service.get());
+    streams_ = rpc::PlayStreams::Register(*dispatcher_, builder);
     grpc_ = builder.BuildAndStart();
     if (grpc_ == nullptr) {
       return absl::UnavailableError(absl::StrCat(
           "cannot listen on ", options.listen, ": the port is in use, or the address is not this machine's"));
     }
+    streams_->Start();
     for (const char* name : {"WorldService", "PlayService", "MarkerService", "SaveService"}) {
       grpc_->GetHealthCheckService()->SetServingStatus(absl::StrCat("tactus.v1.", name), true);
     }
@@ -160,6 +165,7 @@ class GrpcServer final : public Server {
   std::unique_ptr<Host> host_;
   std::unique_ptr<rpc::Dispatcher> dispatcher_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
+  std::unique_ptr<rpc::PlayStreams> streams_;
   std::unique_ptr<grpc::Server> grpc_;
   std::string address_;
   std::string metrics_address_;
