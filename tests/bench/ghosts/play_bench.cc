@@ -1,6 +1,9 @@
+// play_bench [SECONDS]
+//
 // A server with 1,000 flocking ghosts at 30 Hz and 50 Play clients, over gRPC on loopback. Each client
 // joins at its own time and owns a ghost. The baseline is a second server with the same world and no
-// clients, so the difference is all that replication costs, gRPC and the kernel included.
+// clients, so the difference is all that replication costs, gRPC and the kernel included. Bare
+// gRPC then carries as many messages of the same size, to show how much of that no server could avoid.
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,16 +12,20 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <functional>
 #include <memory>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "absl/log/check.h"
+#include "absl/strings/numbers.h"
 #include "clients/cpp/client.h"
 #include "services/rpc/server.h"
+#include "sim/netplay/client/ghost_session.h"
 #include "sim/systems/builtins.h"
 #include "tests/bench/common/flock_scene.h"
+#include "tests/bench/ghosts/bare_grpc.h"
 
 namespace tactus::bench {
 namespace {
@@ -29,18 +36,22 @@ using std::chrono::steady_clock;
 constexpr int kGhosts = 1000;
 constexpr int kClients = 50;
 constexpr int kTickRate = 30;
-constexpr std::chrono::seconds kMeasured{20};
+constexpr milliseconds kPingInterval{netplay::GhostSession::kPingInterval.raw() /
+                                     TimeSpan::Milliseconds(1).raw()};
+
+using Listening = std::function<void(const std::string& address)>;
 
 // A server in a process of its own, so that its CPU time can be read. Make it before using gRPC.
 class ServerProcess {
  public:
-  ServerProcess() {
+  // `serve` never returns.
+  explicit ServerProcess(void (*serve)(const Listening&)) {
     int ends[2];
     PCHECK(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0);
     PCHECK((pid_ = fork()) >= 0);
     close(ends[pid_ == 0 ? 0 : 1]);
     socket_ = ends[pid_ == 0 ? 1 : 0];
-    if (pid_ == 0) Serve();
+    if (pid_ == 0) serve([this](const std::string& address) { Announce(address); });
     address_.resize(128);
     const ssize_t length = read(socket_, address_.data(), address_.size());
     CHECK_GT(length, 0) << "the server did not start";
@@ -61,21 +72,35 @@ class ServerProcess {
   }
 
  private:
-  // Until the parent's end closes.
-  [[noreturn]] void Serve() const {
-    const auto server = Server::Start(*BuildGame(), {.listen = "127.0.0.1:0", .metrics = ""});
-    CHECK_OK(server);
-    CHECK_OK((*server)->EnsureWorld(
-        "flock", FlockSource({.count = kGhosts, .with_heading = true, .owners = kClients})));
-    const std::string& address = (*server)->address();
-    char byte = 0;
-    PCHECK(write(socket_, address.data(), address.size()) > 0 && read(socket_, &byte, 1) >= 0);
-    std::_Exit(0);
+  // The process ends when the parent's end closes.
+  void Announce(const std::string& address) const {
+    PCHECK(write(socket_, address.data(), address.size()) > 0);
+    std::thread([this] {
+      char byte = 0;
+      std::_Exit(read(socket_, &byte, 1) < 0 ? 1 : 0);
+    }).detach();
   }
 
   pid_t pid_ = 0;
   int socket_ = -1;
   std::string address_;
+};
+
+void ServeFlock(const Listening& listening) {
+  const auto server = Server::Start(*BuildGame(), {.listen = "127.0.0.1:0", .metrics = ""});
+  CHECK_OK(server);
+  CHECK_OK((*server)->EnsureWorld("flock",
+                                  FlockSource({.count = kGhosts, .with_heading = true, .owners = kClients})));
+  listening((*server)->address());
+  while (true) pause();
+}
+
+void ServeBare(const Listening& listening) { ServeBareGrpc(kTickRate, listening); }
+
+// Means over the clients.
+struct Traffic {
+  double bytes = 0;
+  double messages = 0;
 };
 
 class Players {
@@ -85,58 +110,101 @@ class Players {
     CHECK_OK(client);
     clients_.push_back(*std::move(client));
   }
-
-  // At about 60 frames a second.
-  void Play(steady_clock::duration duration) {
-    for (const auto end = steady_clock::now() + duration; steady_clock::now() < end;) {
-      for (const std::unique_ptr<Client>& client : clients_) CHECK_OK(client->Update());
-      std::this_thread::sleep_for(milliseconds(15));
-    }
+  void Update() {
+    for (const std::unique_ptr<Client>& client : clients_) CHECK_OK(client->Update());
   }
-
-  // Means over the clients.
-  struct Totals {
-    double bytes = 0;
-    double snapshots = 0;
-  };
-  Totals totals() const {
-    Totals totals;
+  Traffic traffic() const {
+    Traffic traffic;
     for (const std::unique_ptr<Client>& client : clients_) {
       CHECK_GE(client->snapshot().ghost_count(), size_t{kGhosts});
-      totals.bytes += static_cast<double>(client->stats().bytes_received) / kClients;
-      totals.snapshots += static_cast<double>(client->stats().snapshots) / kClients;
+      traffic.bytes += static_cast<double>(client->stats().bytes_received) / kClients;
+      traffic.messages += static_cast<double>(client->stats().snapshots) / kClients;
     }
-    return totals;
+    return traffic;
   }
 
  private:
   std::vector<std::unique_ptr<Client>> clients_;
 };
 
-void Run() {
-  const ServerProcess idle;
-  const ServerProcess busy;
-  Players players;
-  for (int i = 0; i < kClients; ++i) {
-    players.Join(busy.address());
-    players.Play(milliseconds(50));
+class BareClients {
+ public:
+  explicit BareClients(size_t message_bytes) : message_bytes_(message_bytes) {}
+
+  void Join(const std::string& address) {
+    clients_.push_back(BareClient::Connect(address, message_bytes_, kPingInterval));
   }
-  const Players::Totals before = players.totals();
+  void Update() {
+    for (const std::unique_ptr<BareClient>& client : clients_) client->Update();
+  }
+  Traffic traffic() const {
+    double messages = 0;
+    for (const std::unique_ptr<BareClient>& client : clients_)
+      messages += static_cast<double>(client->messages()) / kClients;
+    return {messages * message_bytes_, messages};
+  }
+
+ private:
+  size_t message_bytes_;
+  std::vector<std::unique_ptr<BareClient>> clients_;
+};
+
+struct Cost {
+  // CPU a tick.
+  double server_ms = 0;
+  double idle_ms = 0;
+  // A second.
+  Traffic traffic;
+};
+
+template <class Clients>
+Cost Measure(Clients clients, const ServerProcess& server, const ServerProcess& idle,
+             steady_clock::duration duration) {
+  // At about 60 frames a second.
+  const auto play = [&](steady_clock::duration length) {
+    for (const auto end = steady_clock::now() + length; steady_clock::now() < end;) {
+      clients.Update();
+      std::this_thread::sleep_for(milliseconds(15));
+    }
+  };
+  for (int i = 0; i < kClients; ++i) {
+    clients.Join(server.address());
+    play(milliseconds(50));
+  }
+  play(milliseconds(500));
+  const Traffic before = clients.traffic();
   const double idle_before = idle.CpuMilliseconds();
-  const double busy_before = busy.CpuMilliseconds();
+  const double server_before = server.CpuMilliseconds();
   const auto start = steady_clock::now();
-  players.Play(kMeasured);
+  play(duration);
   const double seconds = std::chrono::duration<double>(steady_clock::now() - start).count();
-  const double idle_ms = (idle.CpuMilliseconds() - idle_before) / (seconds * kTickRate);
-  const double busy_ms = (busy.CpuMilliseconds() - busy_before) / (seconds * kTickRate);
-  const Players::Totals after = players.totals();
-  std::printf("CPU a tick: %.2f ms with %d clients, %.2f ms with none, so %.2f ms for replication\n", busy_ms,
-              kClients, idle_ms, busy_ms - idle_ms);
-  std::printf("Each client: %.1f kB/s in %.1f snapshots a second\n",
-              (after.bytes - before.bytes) / seconds / 1000, (after.snapshots - before.snapshots) / seconds);
+  const Traffic after = clients.traffic();
+  return {(server.CpuMilliseconds() - server_before) / (seconds * kTickRate),
+          (idle.CpuMilliseconds() - idle_before) / (seconds * kTickRate),
+          {(after.bytes - before.bytes) / seconds, (after.messages - before.messages) / seconds}};
+}
+
+void Run(std::chrono::seconds duration) {
+  const ServerProcess idle(ServeFlock), busy(ServeFlock), bare(ServeBare);
+  const Cost cost = Measure(Players(), busy, idle, duration);
+  std::printf("CPU a tick: %.2f ms with %d clients, %.2f ms with none, so %.2f ms for replication\n",
+              cost.server_ms, kClients, cost.idle_ms, cost.server_ms - cost.idle_ms);
+  std::printf("Each client: %.1f kB/s in %.1f snapshots a second\n", cost.traffic.bytes / 1000,
+              cost.traffic.messages);
+  const Cost floor = Measure(BareClients(static_cast<size_t>(cost.traffic.bytes / cost.traffic.messages)),
+                             bare, idle, duration);
+  std::printf("Bare gRPC: %.2f ms a tick, for %.1f kB/s in %.1f messages a second\n", floor.server_ms,
+              floor.traffic.bytes / 1000, floor.traffic.messages);
 }
 
 }  // namespace
 }  // namespace tactus::bench
 
-int main() { tactus::bench::Run(); }
+int main(int argc, char** argv) {
+  int seconds = 20;
+  if (argc > 2 || (argc == 2 && (!absl::SimpleAtoi(argv[1], &seconds) || seconds < 1))) {
+    std::fputs("usage: play_bench [SECONDS]\n", stderr);
+    return 1;
+  }
+  tactus::bench::Run(std::chrono::seconds(seconds));
+}
