@@ -77,6 +77,29 @@ size_t ChoosePredictor(const ChannelInput& input, const Values& values) {
   return best;
 }
 
+// One moving row cannot repay the parameters of a group, so it has only a k, coded against this one.
+bool IsLone(const ChannelInput& input) { return input.moving && input.row_count == 1; }
+int LoneK(const ChannelInput& input) {
+  return BitWidth(
+      WithPrediction(input, 0, [&](const auto prediction) { return BoostOf(input, prediction, 0); }) >> 1);
+}
+
+uint64_t ChainResidual(const ChannelInput& input, const Values& values, size_t axis, size_t row) {
+  const Lane before = row == 0 ? (*input.chain_start)[axis] : values[axis][row - 1];
+  return ZigZag(WrapToBits(WrappingSub(values[axis][row], before), input.bits));
+}
+
+bool ChainIsShorter(const ChannelInput& input, const Values& values) {
+  int saved = 0;
+  for (size_t axis = 0; axis < input.width; ++axis) {
+    ForEachSample(input.row_count, [&](size_t i) {
+      const Lane change = WrapToBits(WrappingSub(values[axis][i], input.history[axis][0][i]), input.bits);
+      saved += BitWidth(ZigZag(change)) - BitWidth(ChainResidual(input, values, axis, i));
+    });
+  }
+  return saved > 0;
+}
+
 // Calls fn(row, prediction, predicted value) along one axis.
 template <class Fn>
 void ForEachPrediction(const ChannelInput& input, size_t predictor, size_t axis, Fn shared_fn) {
@@ -110,19 +133,51 @@ ChannelInput InputOf(SectionModel& model, const GhostLayout& layout, GhostLayout
                      model.baselines().ticks};
   for (uint32_t axis = 0; axis < channel.width; ++axis)
     input.history[axis] = model.HistoryOf(group, channel.first_column + axis, axis);
+  if (group != RowGroup::kNew) return input;
+  input.chain_start.emplace();
+  for (uint32_t axis = 0; axis < channel.width; ++axis)
+    (*input.chain_start)[axis] = model.ChainStart(channel.first_column + axis);
   return input;
 }
 
 void ChannelCoder::Write(const ChannelInput& input, const Values& values, BitWriter& out) {
   const size_t predictor = input.moving ? ChoosePredictor(input, values) : 0;
   if (input.moving) out.Number(predictor);
+  const bool chained = input.chain_start && out.Flag(ChainIsShorter(input, values));
   for (size_t axis = 0; axis < input.width; ++axis) {
     residuals_[axis].resize(input.row_count);
+    if (chained) {
+      for (size_t i = 0; i < input.row_count; ++i)
+        residuals_[axis][i] = ChainResidual(input, values, axis, i);
+      continue;
+    }
     ForEachPrediction(input, predictor, axis,
                       [residuals = residuals_[axis].data(), own = values[axis]](
                           size_t i, const auto& prediction, Lane guess) {
                         residuals[i] = ZigZag(prediction.Step(own[i], guess));
                       });
+  }
+  WriteResiduals(input, out);
+}
+
+void ChannelCoder::WriteResiduals(const ChannelInput& input, BitWriter& out) {
+  if (IsLone(input)) {
+    const int expected = LoneK(input);
+    const auto cost = [&](int k) {
+      int bits = CodeLength(ZigZag(k - expected), 0, Tail::kHeavy);
+      for (size_t axis = 0; axis < input.width; ++axis)
+        bits += CodeLength(residuals_[axis][0], k, Tail::kHeavy);
+      return bits;
+    };
+    int widest = 0;
+    for (size_t axis = 0; axis < input.width; ++axis)
+      widest = std::max(widest, BitWidth(residuals_[axis][0]));
+    const int fitted = std::clamp(widest - 1, 0, kMaxLevel);
+    const int k =
+        std::ranges::min({expected, std::max(expected - 1, 0), expected + 1, fitted}, std::less(), cost);
+    out.Number(ZigZag(k - expected));
+    for (size_t axis = 0; axis < input.width; ++axis) out.Number(residuals_[axis][0], k);
+    return;
   }
   if (!WriteSparseRows(input, out)) return;
   const Parameters parameters = ChooseParameters(input);
@@ -239,14 +294,16 @@ void ChannelCoder::FillKs(const ChannelInput& input, Parameters parameters) {
   });
 }
 
-void ChannelCoder::Read(const ChannelInput& input, const std::array<Lane*, kMaxChannelWidth>& values,
-                        BitReader& in) {
-  const auto predictor = static_cast<size_t>(input.moving ? in.AtMost(kPredictors.size() - 1) : 0);
-  sparse_ = in.Flag();
+void ChannelCoder::ReadResiduals(const ChannelInput& input, BitReader& in) {
+  sparse_ = !IsLone(input) && in.Flag();
   if (sparse_) in.Rows(coded_rows_, static_cast<uint32_t>(input.row_count));
   const size_t count = sparse_ ? coded_rows_.size() : input.row_count;
   for (size_t axis = 0; axis < input.width; ++axis) residuals_[axis].resize(count);
-  if (count > 0) {
+  if (IsLone(input)) {
+    int64_t k = LoneK(input) + UnZigZag(in.AtMost(2 * uint64_t{kMaxLevel}));
+    if (k < 0 || k > kMaxLevel) k = static_cast<int64_t>(in.Fail());
+    for (size_t axis = 0; axis < input.width; ++axis) residuals_[axis][0] = in.Number(static_cast<int>(k));
+  } else if (count > 0) {
     // A braced list is evaluated from left to right.
     const Parameters parameters{in.Flag() ? Tail::kHeavy : Tail::kLight, input.moving && in.Flag(),
                                 static_cast<int>(in.AtMost(kMaxLevel, kLevelK))};
@@ -254,6 +311,13 @@ void ChannelCoder::Read(const ChannelInput& input, const std::array<Lane*, kMaxC
     for (size_t axis = 0; axis < input.width; ++axis)
       in.Numbers(residuals_[axis], ks_.data(), parameters.tail);
   }
+}
+
+void ChannelCoder::Read(const ChannelInput& input, const std::array<Lane*, kMaxChannelWidth>& values,
+                        BitReader& in) {
+  const auto predictor = static_cast<size_t>(input.moving ? in.AtMost(kPredictors.size() - 1) : 0);
+  const bool chained = input.chain_start && in.Flag();
+  ReadResiduals(input, in);
   for (size_t axis = 0; axis < input.width; ++axis) {
     Lane* const own = values[axis];
     const uint64_t* const residuals = residuals_[axis].data();
@@ -267,8 +331,16 @@ void ChannelCoder::Read(const ChannelInput& input, const std::array<Lane*, kMaxC
     ForEachPrediction(input, predictor, axis, [own](size_t i, const auto& prediction, Lane guess) {
       own[i] = prediction.Wrap(guess);
     });
-    for (size_t i = 0; i < count; ++i)
+    for (size_t i = 0; i < coded_rows_.size(); ++i)
       own[coded_rows_[i]] = WrapToBits(WrappingAdd(own[coded_rows_[i]], UnZigZag(residuals[i])), input.bits);
+  }
+  // Each value so far is its old one plus its residual.
+  for (size_t axis = 0; chained && axis < input.width; ++axis) {
+    Lane before = (*input.chain_start)[axis];
+    for (size_t i = 0; i < input.row_count; ++i) {
+      const Lane residual = WrappingSub(values[axis][i], input.history[axis][0][i]);
+      before = values[axis][i] = WrapToBits(WrappingAdd(before, residual), input.bits);
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct ChannelInput {
   bool moving = false;
   std::array<int64_t, kMaxBaselines + 1> ticks{};
   std::array<SectionModel::History, kMaxChannelWidth> history{};
+  // Only for new rows, which can each be coded against the one before.
+  std::optional<std::array<Lane, kMaxChannelWidth>> chain_start;
 };
 
 ChannelInput InputOf(SectionModel& model, const GhostLayout& layout, GhostLayout::Channel channel,
@@ -42,6 +45,8 @@ class ChannelCoder {
     int level = 0;
   };
 
+  void WriteResiduals(const ChannelInput& input, BitWriter& out);
+  void ReadResiduals(const ChannelInput& input, BitReader& in);
   // Lists the rows that have a residual, and keeps only them if that saves bits. False if there are none.
   bool WriteSparseRows(const ChannelInput& input, BitWriter& out);
   Parameters ChooseParameters(const ChannelInput& input) const;

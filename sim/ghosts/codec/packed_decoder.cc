@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/base/text.h"
+#include "sim/ghosts/model/section_rows.h"
 
 namespace tactus {
 namespace {
@@ -53,16 +54,17 @@ Result<GhostUpdate> PackedDecoder::Decode(uint64_t sequence, std::string_view by
   BitReader in(bytes);
   Header header;
   const auto snapshot = std::make_shared<GhostSnapshot>();
-  GhostUpdate update{.snapshot = snapshot};
+  GhostUpdate update;
   TACTUS_RETURN_IF_ERROR(ReadHeader(sequence, in, header, *snapshot, update));
   reader_.BeginSnapshot(max_values_);
   ReadOldSections(header, in, *snapshot, update);
-  ReadNewSections(header, in, *snapshot, update);
+  if (!header.usual) ReadNewSections(header, in, *snapshot, update);
   if (reader_.over_budget())
     return ResourceExhausted(Concat("snapshot ", sequence, " holds more than ", max_values_, " values"));
+  update.snapshot = WithoutRepeats(snapshot);
   const size_t used = (in.position() + 7) / 8;
   if (!in.ok() || (bytes_used == nullptr && used != bytes.size()) ||
-      RepeatsASlot(*snapshot, header.baselines.empty() ? nullptr : header.baselines[0]))
+      RepeatsASlot(*update.snapshot, header.newest_without_repeats))
     return DataLoss(Concat("snapshot ", sequence, " is damaged"));
   if (bytes_used != nullptr) *bytes_used = used;
 
@@ -73,24 +75,27 @@ Result<GhostUpdate> PackedDecoder::Decode(uint64_t sequence, std::string_view by
                                sequence - history_.front().sequence >= kMaxBaselineAge)) {
     history_.pop_front();
   }
-  history_.push_back({sequence, snapshot});
+  history_.push_back({sequence, snapshot, update.snapshot});
   return update;
 }
 
 Status PackedDecoder::ReadHeader(uint64_t sequence, BitReader& in, Header& header, GhostSnapshot& snapshot,
                                  GhostUpdate& update) const {
-  const bool usual = in.Flag();
+  const bool usual = header.usual = in.Flag();
   const uint64_t count = usual ? internal::kMaxBaselines : in.Take(2);
   uint64_t age = 0, newest_age = 0;
   for (uint64_t i = 0; i < count && in.ok(); ++i) {
-    age += 1 + (usual && i > 0 ? 0 : in.AtMost(kMaxBaselineAge));
+    age += 1 + (usual && i > 0
+                    ? 0
+                    : in.AtMost(kMaxBaselineAge, 0, usual ? internal::Tail::kLight : internal::Tail::kHeavy));
     if (i == 0) newest_age = age;
-    const auto found = std::ranges::find(history_, sequence - age, &NumberedSnapshot::sequence);
+    const auto found = std::ranges::find(history_, sequence - age, &Decoded::sequence);
     if (in.ok() && found == history_.end())
       return NotFound(Concat("snapshot ", sequence, " needs one that did not arrive"));
     if (!in.ok()) return {};
     // A stream that a restore has reset cannot use baselines from before it.
     if (i > 0 && found->snapshot->tick > header.baselines.back()->tick) return in.Fail(), Status();
+    if (i == 0) header.newest_without_repeats = found->without_repeats.get();
     header.baselines.push_back(found->snapshot.get());
     header.oldest_sequence = found->sequence;
   }

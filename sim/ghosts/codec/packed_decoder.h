@@ -34,10 +34,18 @@ class PackedDecoder {
   Result<GhostUpdate> Decode(uint64_t sequence, std::string_view bytes, size_t* bytes_used = nullptr);
 
  private:
+  struct Decoded {
+    uint64_t sequence = 0;
+    // As it was coded, and as it was given out.
+    std::shared_ptr<const GhostSnapshot> snapshot;
+    std::shared_ptr<const GhostSnapshot> without_repeats;
+  };
   struct Header {
     std::vector<const GhostSnapshot*> baselines;
+    const GhostSnapshot* newest_without_repeats = nullptr;
     // Of the oldest baseline, or 0.
     uint64_t oldest_sequence = 0;
+    bool usual = false;
   };
 
   Status ReadHeader(uint64_t sequence, internal::BitReader& in, Header& header, GhostSnapshot& snapshot,
@@ -52,7 +60,7 @@ class PackedDecoder {
   std::shared_ptr<const GhostSchema> schema_;
   size_t max_values_;
   // Oldest first.
-  std::deque<NumberedSnapshot> history_;
+  std::deque<Decoded> history_;
   internal::SectionReader reader_;
 };
 

@@ -11,9 +11,13 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
                                   std::span<const Entity> also_left, const GhostFates& fates,
                                   FieldWriter write_fields) {
   out_.Clear();
-  WriteHeader(current, baselines, also_left);
   const GhostSnapshot& snapshot = *current.snapshot;
   const GhostSnapshot* const old = baselines.empty() ? nullptr : baselines[0].snapshot.get();
+  const auto is_new = [old](const std::shared_ptr<const GhostSection>& section) {
+    return old == nullptr || old->FindSection(section->layout->key()) == nullptr;
+  };
+  const bool usual =
+      WriteHeader(current, baselines, also_left, std::ranges::any_of(snapshot.sections, is_new));
 
   // The newest baseline's sections, as gaps between those that changed. One more gap reaches the end.
   uint64_t unchanged = 0;
@@ -29,12 +33,13 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
       continue;
     }
     out_.Number(std::exchange(unchanged, 0));
-    encoded == nullptr ? WriteEmptied(was, fates) : out_.Append(encoded->bits);
+    encoded == nullptr ? WriteEmptied(was, baselines, fates) : out_.Append(encoded->bits);
   }
   if (unchanged > 0) out_.Number(unchanged);
+  if (usual) return std::string(out_.bytes());
 
   for (const auto& section : snapshot.sections) {
-    if (old != nullptr && old->FindSection(section->layout->key()) != nullptr) continue;
+    if (!is_new(section)) continue;
     out_.Flag(true);
     WriteLayoutKey(*section->layout);
     out_.Append(EncodeSection(*section, current, baselines, fates, write_fields).bits);
@@ -43,8 +48,8 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
   return std::string(out_.bytes());
 }
 
-void PackedEncoder::WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
-                                std::span<const Entity> also_left) {
+bool PackedEncoder::WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
+                                std::span<const Entity> also_left, bool has_new_sections) {
   const GhostSnapshot& snapshot = *current.snapshot;
   const uint64_t age = baselines.empty() ? 0 : current.sequence - baselines[0].sequence;
   const uint64_t ticks =
@@ -54,8 +59,11 @@ void PackedEncoder::WriteHeader(const NumberedSnapshot& current, std::span<const
   // The usual case: three baselines in a row, and one tick for each snapshot.
   const bool in_a_row =
       baselines.size() == internal::kMaxBaselines && baselines[0].sequence - baselines[2].sequence == 2;
-  if (out_.Flag(in_a_row && ticks == age && frames == age && !snapshot.paused && also_left.empty()))
-    return out_.Number(age - 1);
+  if (out_.Flag(in_a_row && ticks == age && frames == age && !snapshot.paused && also_left.empty() &&
+                !has_new_sections)) {
+    out_.Number(age - 1, 0, internal::Tail::kLight);
+    return true;
+  }
 
   out_.Put(baselines.size(), 2);
   uint64_t newer = current.sequence;
@@ -67,6 +75,7 @@ void PackedEncoder::WriteHeader(const NumberedSnapshot& current, std::span<const
   out_.Number(also_left.size());
   uint64_t previous = 0;
   for (const Entity ghost : also_left) out_.Number(ghost.id() - std::exchange(previous, ghost.id()), 8);
+  return false;
 }
 
 void PackedEncoder::WriteLayoutKey(const GhostLayout& layout) {
@@ -81,7 +90,10 @@ void PackedEncoder::WriteLayoutKey(const GhostLayout& layout) {
 }
 
 // As SectionWriter would write a section with no rows.
-void PackedEncoder::WriteEmptied(const GhostSection& old, const GhostFates& fates) {
+void PackedEncoder::WriteEmptied(const GhostSection& old, std::span<const NumberedSnapshot> baselines,
+                                 const GhostFates& fates) {
+  if (baselines.size() > 1 && baselines[1].snapshot->FindSection(old.layout->key()) != nullptr)
+    out_.Flag(false);  // Not routine.
   out_.Flag(true);
   out_.Number(old.size());
   for (const Entity ghost : *old.ids) out_.Flag(fates.StillExists(ghost));
@@ -99,10 +111,11 @@ const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSec
                          [](const NumberedSnapshot& baseline) { return baseline.snapshot.get(); });
   const internal::SectionBaselines found = internal::BaselinesOf(
       section.layout->key(), current.snapshot->tick, std::span(snapshots).first(baselines.size()));
-  const auto address = [](const GhostSection* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
+  const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
   const Key key{
       {address(&section), address(found.sections[0]), address(found.sections[1]), address(found.sections[2])},
-      found.ticks};
+      found.ticks,
+      found.newest == nullptr || found.newest->delayed_spawns.empty() ? 0 : address(found.newest)};
   const auto [entry, is_new] = encoded_.try_emplace(key);
   EncodedSection& encoded = entry->second;
   ++(is_new ? sections_written_ : sections_shared_);
@@ -110,11 +123,10 @@ const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSec
 
   encoded.owners[0] = current.snapshot;
   for (size_t i = 0; i < baselines.size(); ++i) encoded.owners[i + 1] = baselines[i].snapshot;
-  scratch_.Clear();
-  writer_.Begin(section, found, fates, scratch_);
+  writer_.Begin(section, found, fates);
   write_fields(writer_);
   encoded.changed = writer_.changed();
-  encoded.bits.Append(scratch_);
+  writer_.Finish(encoded.bits);
   return encoded;
 }
 

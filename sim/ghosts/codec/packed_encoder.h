@@ -52,21 +52,23 @@ class PackedEncoder {
     internal::BitWriter bits;
     bool changed = false;
   };
-  // The section's and its baselines' addresses, and their ticks.
+  // The section's and its baselines' addresses, their ticks, and the newest baseline's address if it has
+  // delayed spawns.
   using Key = std::tuple<std::array<uintptr_t, 1 + internal::kMaxBaselines>,
-                         std::array<int64_t, 1 + internal::kMaxBaselines>>;
+                         std::array<int64_t, 1 + internal::kMaxBaselines>, uintptr_t>;
 
-  void WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
-                   std::span<const Entity> also_left);
+  // True if it is the usual one.
+  bool WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
+                   std::span<const Entity> also_left, bool has_new_sections);
   void WriteLayoutKey(const GhostLayout& layout);
-  void WriteEmptied(const GhostSection& old, const GhostFates& fates);
+  void WriteEmptied(const GhostSection& old, std::span<const NumberedSnapshot> baselines,
+                    const GhostFates& fates);
   const EncodedSection& EncodeSection(const GhostSection& section, const NumberedSnapshot& current,
                                       std::span<const NumberedSnapshot> baselines, const GhostFates& fates,
                                       FieldWriter write_fields);
 
   SectionWriter writer_;
   internal::BitWriter out_;
-  internal::BitWriter scratch_;
   std::map<Key, EncodedSection> encoded_;
   uint64_t sections_written_ = 0;
   uint64_t sections_shared_ = 0;

@@ -10,6 +10,7 @@ SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
                              std::span<const GhostSnapshot* const> baselines) {
   SectionBaselines found;
   found.ticks.fill(tick);
+  if (!baselines.empty()) found.newest = baselines[0];
   for (size_t i = 0; i < baselines.size(); ++i) {
     found.sections[i] = baselines[i]->FindSection(key);
     // A section that is new still needs the newest baseline's tick, to date its spawns.
@@ -104,6 +105,23 @@ void SectionModel::KeepResting(uint32_t column) {
     kept += newer_values[row] == older_values[row] ? 1 : 0;
   }
   resting_.resize(static_cast<size_t>(kept - resting_.data()));
+}
+
+bool SectionModel::ChangedLastTime(GhostLayout::Channel channel) const {
+  for (uint32_t column = channel.first_column; column < channel.first_column + channel.width; ++column) {
+    const GhostColumn& a = baselines_->sections[0]->columns[column];
+    const GhostColumn& b = baselines_->sections[1]->columns[column];
+    if (a == b) continue;
+    const auto is_initial = [&](Lane value) { return value == section_->layout->columns()[column].initial; };
+    if (a != nullptr && b != nullptr ? *a != *b : !std::ranges::all_of(a != nullptr ? *a : *b, is_initial))
+      return true;
+  }
+  return false;
+}
+
+Lane SectionModel::ChainStart(uint32_t column) const {
+  const GhostSection* old = baselines_->sections[0];
+  return old == nullptr ? section_->layout->columns()[column].initial : old->Value(column, old->size() - 1);
 }
 
 Lane SectionModel::OldValue(uint32_t column, uint32_t row) const {

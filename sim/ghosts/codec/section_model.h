@@ -20,13 +20,20 @@ struct SectionBaselines {
   std::array<const GhostSection*, kMaxBaselines> sections{};
   // Of the snapshot, and then of each baseline. One that is missing repeats the one before.
   std::array<int64_t, kMaxBaselines + 1> ticks{};
-
-  friend bool operator==(const SectionBaselines&, const SectionBaselines&) = default;
+  // The whole of the newest baseline, or null.
+  const GhostSnapshot* newest = nullptr;
 };
 
 // `baselines` is newest first.
 SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
                              std::span<const GhostSnapshot* const> baselines);
+
+// None for a buffer.
+inline std::span<const GhostLayout::Channel> ChannelsOf(const GhostLayout& layout,
+                                                        const GhostLayout::Field& field) {
+  if (field.buffer) return {};
+  return layout.channels().subspan(field.first_channel, field.channel_count);
+}
 
 // Rows are coded in three groups, each with its own parameters.
 enum class RowGroup : uint8_t {
@@ -54,10 +61,17 @@ class SectionModel {
                                                        : rows_in_[baseline][row];
   }
 
+  // Whether the two newest baselines have exactly the section's ids, and it holds none of them.
+  bool IsSteady() const { return same_ids_[0] && same_ids_[1] && section_->held.empty(); }
+  // Whether those two differ in a channel. It must be steady.
+  bool ChangedLastTime(GhostLayout::Channel channel) const;
+
   // What a column or a buffer is if it did not change: the newest baseline's, and the prototype's for new
   // rows.
   Lane OldValue(uint32_t column, uint32_t row) const;
   std::span<const Lane> OldItems(uint32_t buffer, uint32_t row) const;
+  // What a chain of new rows starts from: the newest baseline's last row, or the prototype.
+  Lane ChainStart(uint32_t column) const;
 
   // A column's values in each baseline, for the rows of a group. Only moving rows have older ones.
   // They last until the next call with that `axis`.

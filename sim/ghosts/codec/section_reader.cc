@@ -26,7 +26,8 @@ std::shared_ptr<const GhostSection> SectionReader::Read(std::shared_ptr<const Gh
   const auto section = std::make_shared<GhostSection>(GhostSection{.layout = std::move(layout)});
   section_ = section.get();
   in_ = &in;
-  if (in.Flag()) {
+  const bool routine = baselines.sections[1] != nullptr && in.Flag();
+  if (!routine && in.Flag()) {
     ReadMembership(baselines, update);
   } else if (baselines.sections[0] != nullptr) {
     section->ids = baselines.sections[0]->ids;
@@ -38,9 +39,9 @@ std::shared_ptr<const GhostSection> SectionReader::Read(std::shared_ptr<const Gh
   section->columns.resize(section->layout->columns().size());
   section->buffers.resize(section->layout->buffers().size());
   model_.Prepare(*section, baselines);
-  for (const GhostLayout::Field& field : section->layout->fields()) {
-    if (in.ok()) ReadField(field);
-  }
+  if (routine && !model_.IsSteady()) return in.Fail(), nullptr;
+  ReadChanges(routine);
+  ReadValues();
   return in.ok() ? section : nullptr;
 }
 
@@ -88,18 +89,30 @@ void SectionReader::ReadArrivals(const SectionBaselines& baselines, GhostUpdate&
   }
   if (!in_->Flag()) return;
   for (const Entity ghost : arrivals_) {
-    const auto age_code =
-        static_cast<int64_t>(in_->AtMost(static_cast<uint64_t>(baselines.ticks[0] - baselines.ticks[1]) + 1));
+    const auto age_code = static_cast<int64_t>(in_->AtMost(static_cast<uint64_t>(baselines.ticks[0]) + 1));
     if (age_code != 0) update.spawned.push_back({ghost, baselines.ticks[0] - (age_code - 1)});
   }
 }
 
-void SectionReader::ReadField(const GhostLayout::Field& field) {
-  const bool changed = in_->Flag();
-  if (field.buffer) return ReadBuffer(*field.buffer, changed);
-  for (const GhostLayout::Channel channel :
-       section_->layout->channels().subspan(field.first_channel, field.channel_count)) {
-    changed && (field.channel_count == 1 || in_->Flag()) ? ReadChannel(channel) : KeepChannel(channel);
+void SectionReader::ReadChanges(bool routine) {
+  changed_.clear();
+  for (const GhostLayout::Field& field : section_->layout->fields()) {
+    const bool any = !routine && in_->Flag();
+    if (field.buffer) changed_.push_back(any);
+    for (const GhostLayout::Channel channel : ChannelsOf(*section_->layout, field)) {
+      changed_.push_back(routine ? model_.ChangedLastTime(channel)
+                                 : any && (field.channel_count == 1 || in_->Flag()));
+    }
+  }
+}
+
+void SectionReader::ReadValues() {
+  auto changed = changed_.begin();
+  for (const GhostLayout::Field& field : section_->layout->fields()) {
+    if (!in_->ok()) return;
+    if (field.buffer) ReadBuffer(*field.buffer, *changed++ != 0);
+    for (const GhostLayout::Channel channel : ChannelsOf(*section_->layout, field))
+      *changed++ != 0 ? ReadChannel(channel) : KeepChannel(channel);
   }
 }
 

@@ -30,7 +30,8 @@ class SectionReader {
  private:
   void ReadMembership(const SectionBaselines& baselines, GhostUpdate& update);
   void ReadArrivals(const SectionBaselines& baselines, GhostUpdate& update);
-  void ReadField(const GhostLayout::Field& field);
+  void ReadChanges(bool routine);
+  void ReadValues();
   void KeepChannel(GhostLayout::Channel channel);
   void ReadChannel(GhostLayout::Channel channel);
   void ReadBuffer(uint32_t buffer, bool changed);
@@ -42,6 +43,8 @@ class SectionReader {
   SectionModel model_;
   ChannelCoder coder_;
   std::vector<uint32_t> rows_;
+  // A flag for each channel and buffer, in the order of the fields.
+  std::vector<uint8_t> changed_;
   std::vector<Entity> staying_;
   std::vector<Entity> arrivals_;
   std::array<std::vector<Lane>, kMaxChannelWidth> scattered_;

@@ -11,13 +11,20 @@ namespace tactus {
 using internal::RowGroup;
 
 void SectionWriter::Begin(const GhostSection& section, const internal::SectionBaselines& baselines,
-                          const GhostFates& fates, internal::BitWriter& out) {
+                          const GhostFates& fates) {
   section_ = &section;
-  out_ = &out;
+  outline_.Clear();
+  values_.Clear();
   next_field_ = 0;
   model_.Prepare(section, baselines);
   changed_ = !model_.SameIds(0) || !section.held.empty();
-  if (out.Flag(changed_)) WriteMembership(fates);
+  routine_ = model_.IsSteady();
+  if (outline_.Flag(changed_)) WriteMembership(fates);
+}
+
+void SectionWriter::Finish(internal::BitWriter& out) const {
+  if (model_.baselines().sections[1] == nullptr || !out.Flag(routine_)) out.Append(outline_);
+  out.Append(values_);
 }
 
 void SectionWriter::WriteMembership(const GhostFates& fates) {
@@ -27,8 +34,8 @@ void SectionWriter::WriteMembership(const GhostFates& fates) {
     PairRows(*old->ids, *section_->ids, [&](uint32_t old_row, uint32_t row) {
       if (row == kNoRow) rows_.push_back(old_row);
     });
-    out_->Rows(rows_, old->size());
-    for (const uint32_t row : rows_) out_->Flag(fates.StillExists((*old->ids)[row]));
+    outline_.Rows(rows_, old->size());
+    for (const uint32_t row : rows_) outline_.Flag(fates.StillExists((*old->ids)[row]));
   }
   WriteArrivals(fates);
   if (old == nullptr) return;
@@ -36,56 +43,64 @@ void SectionWriter::WriteMembership(const GhostFates& fates) {
   for (uint32_t row = 0; row < section_->held.size(); ++row) {
     if (section_->IsHeld(row)) rows_.push_back(row);
   }
-  out_->Rows(rows_, section_->size());
+  outline_.Rows(rows_, section_->size());
 }
 
 void SectionWriter::WriteArrivals(const GhostFates& fates) {
   const std::span<const uint32_t> rows = model_.rows(RowGroup::kNew);
   const std::vector<Entity>& ids = *section_->ids;
-  out_->Number(rows.size());
+  outline_.Number(rows.size());
   if (rows.empty()) return;
 
   // New slots often follow the last old one.
   const GhostSection* old = model_.baselines().sections[0];
   const uint32_t after_old = old == nullptr ? 0 : old->ids->back().slot() + 1;
-  uint32_t next = old != nullptr && out_->Flag(ids[rows.front()].slot() >= after_old) ? after_old : 0;
+  uint32_t next = old != nullptr && outline_.Flag(ids[rows.front()].slot() >= after_old) ? after_old : 0;
   const int k =
       static_cast<int>(std::bit_width((ids[rows.back()].slot() + 1 - next - rows.size()) / rows.size() / 2));
-  out_->Number(static_cast<uint64_t>(k), 1);
+  outline_.Number(static_cast<uint64_t>(k), 1);
   const bool reused =
-      out_->Flag(std::ranges::any_of(rows, [&](uint32_t row) { return ids[row].generation() != 0; }));
+      outline_.Flag(std::ranges::any_of(rows, [&](uint32_t row) { return ids[row].generation() != 0; }));
   for (const uint32_t row : rows) {
-    out_->Number(ids[row].slot() - next, k);
-    if (reused) out_->Number(ids[row].generation(), 2);
+    outline_.Number(ids[row].slot() - next, k);
+    if (reused) outline_.Number(ids[row].generation(), 2);
     next = ids[row].slot() + 1;
   }
 
-  const auto& ticks = model_.baselines().ticks;
+  const int64_t now = model_.baselines().ticks[0];
   const auto age_code = [&](uint32_t row) -> uint64_t {
     const std::optional<int64_t> tick = fates.SpawnTick(ids[row]);
-    return tick && *tick >= ticks[1] ? static_cast<uint64_t>(1 + ticks[0] - std::min(*tick, ticks[0])) : 0;
+    if (!tick || !ArrivesAsSpawn(model_.baselines().newest, now, ids[row], *tick)) return 0;
+    return static_cast<uint64_t>(1 + now - std::min(*tick, now));
   };
-  if (!out_->Flag(std::ranges::any_of(rows, age_code))) return;
-  for (const uint32_t row : rows) out_->Number(age_code(row));
+  if (!outline_.Flag(std::ranges::any_of(rows, age_code))) return;
+  for (const uint32_t row : rows) outline_.Number(age_code(row));
 }
 
 void SectionWriter::WriteUnchangedField() {
   if (fields_left() == 0) return;
-  ++next_field_;
-  out_->Flag(false);
+  const GhostLayout::Field& field = layout().fields()[next_field_++];
+  outline_.Flag(false);
+  for (const GhostLayout::Channel channel : internal::ChannelsOf(layout(), field)) NoteChange(channel, false);
 }
 
 void SectionWriter::WriteField() {
   if (fields_left() == 0) return;
   const GhostLayout::Field& field = layout().fields()[next_field_++];
   if (field.buffer) return WriteBuffer(*field.buffer);
-  const auto channels = layout().channels().subspan(field.first_channel, field.channel_count);
+  const auto channels = internal::ChannelsOf(layout(), field);
   const auto channel_changed = [this](GhostLayout::Channel channel) { return ChannelChanged(channel); };
-  if (!out_->Flag(std::ranges::any_of(channels, channel_changed))) return;
-  changed_ = true;
+  const bool any = outline_.Flag(std::ranges::any_of(channels, channel_changed));
+  changed_ = changed_ || any;
   for (const GhostLayout::Channel channel : channels) {
-    if (channels.size() == 1 || out_->Flag(ChannelChanged(channel))) WriteChannel(channel);
+    const bool changed = any && (channels.size() == 1 || outline_.Flag(ChannelChanged(channel)));
+    NoteChange(channel, changed);
+    if (changed) WriteChannel(channel);
   }
+}
+
+void SectionWriter::NoteChange(GhostLayout::Channel channel, bool changed) {
+  routine_ = routine_ && changed == model_.ChangedLastTime(channel);
 }
 
 bool SectionWriter::ChannelChanged(GhostLayout::Channel channel) const {
@@ -122,7 +137,7 @@ void SectionWriter::WriteChannel(GhostLayout::Channel channel) {
                                [own = column->data()](uint32_t row) { return own[row]; });
       values[axis] = gathered.data();
     }
-    coder_.Write(InputOf(model_, layout(), channel, group), values, *out_);
+    coder_.Write(InputOf(model_, layout(), channel, group), values, values_);
   }
 }
 
@@ -133,17 +148,18 @@ void SectionWriter::WriteBuffer(uint32_t buffer) {
   for (uint32_t row = 0; !shared && row < section_->size(); ++row) {
     if (!std::ranges::equal(section_->Items(buffer, row), model_.OldItems(buffer, row))) rows_.push_back(row);
   }
-  if (!out_->Flag(!rows_.empty())) return;
+  if (!outline_.Flag(!rows_.empty())) return;
   changed_ = true;
-  out_->Rows(rows_, section_->size());
+  routine_ = false;
+  values_.Rows(rows_, section_->size());
   const std::vector<GhostLayout::Column>& item = layout().buffers()[buffer].item;
   for (const uint32_t row : rows_) {
     const std::span<const Lane> lanes = section_->Items(buffer, row);
     const std::span<const Lane> old_lanes = model_.OldItems(buffer, row);
-    out_->Number(lanes.size() / item.size());
+    values_.Number(lanes.size() / item.size());
     for (size_t at = 0; at < lanes.size(); ++at) {
       const Lane guess = internal::PredictItemLane(item, old_lanes, lanes.first(at));
-      out_->Number(
+      values_.Number(
           ZigZag(WrapToBits(WrappingSub(lanes[at], guess), item[at % item.size()].quantizer.bits())));
     }
   }

@@ -28,10 +28,11 @@ class GhostFates {
 // else but the fates, so clients that share all three share them. Reuse one, since it keeps its memory.
 class SectionWriter {
  public:
-  // Writes which ghosts came, went and are held. Each of the layout's fields must follow, in order.
-  // The arguments must outlive those calls.
+  // Writes which ghosts came, went and are held. Each of the layout's fields must follow, in order, and then
+  // Finish. The arguments must outlive those calls.
   void Begin(const GhostSection& section, const internal::SectionBaselines& baselines,
-             const GhostFates& fates, internal::BitWriter& out);
+             const GhostFates& fates);
+  void Finish(internal::BitWriter& out) const;
 
   const GhostLayout& layout() const { return *section_->layout; }
   size_t fields_left() const { return layout().fields().size() - next_field_; }
@@ -56,11 +57,16 @@ class SectionWriter {
   void WriteMembership(const GhostFates& fates);
   void WriteArrivals(const GhostFates& fates);
   bool ChannelChanged(GhostLayout::Channel channel) const;
+  void NoteChange(GhostLayout::Channel channel, bool changed);
   void WriteChannel(GhostLayout::Channel channel);
   void WriteBuffer(uint32_t buffer);
 
   const GhostSection* section_ = nullptr;
-  internal::BitWriter* out_ = nullptr;
+  // What changed, and then the values that did.
+  internal::BitWriter outline_;
+  internal::BitWriter values_;
+  // So far, just the channels that changed last time have changed, so the outline need not be sent.
+  bool routine_ = false;
   size_t next_field_ = 0;
   bool changed_ = false;
   internal::SectionModel model_;

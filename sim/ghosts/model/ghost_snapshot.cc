@@ -79,6 +79,11 @@ const GhostSection* GhostSnapshot::FindSection(const GhostLayoutKey& key) const 
   return found != sections.end() && key_of(*found) == key ? found->get() : nullptr;
 }
 
+bool ArrivesAsSpawn(const GhostSnapshot* baseline, int64_t now, Entity ghost, int64_t spawn_tick) {
+  if (baseline == nullptr) return spawn_tick >= now;
+  return spawn_tick >= baseline->tick || std::ranges::binary_search(baseline->delayed_spawns, ghost);
+}
+
 bool operator==(const GhostSnapshot& a, const GhostSnapshot& b) {
   return a.frame == b.frame && a.tick == b.tick && a.paused == b.paused &&
          std::ranges::equal(a.sections, b.sections, SectionsAreEqual);

@@ -82,6 +82,9 @@ struct GhostSnapshot {
   bool paused = false;
   // In order of layout key. A ghost moves to another when it gains or loses a component, or changes hands.
   std::vector<std::shared_ptr<const GhostSection>> sections;
+  // Only the server has these: ghosts that spawned in view, but that the byte budget has so far left out. In
+  // order of id.
+  std::vector<Entity> delayed_spawns;
 
   // Singletons and seats, which are in Domain::kHidden, count too.
   size_t ghost_count() const;
@@ -89,6 +92,10 @@ struct GhostSnapshot {
   // Null if there is none.
   const GhostSection* FindSection(const GhostLayoutKey& key) const;
 };
+
+// Whether a ghost that arrives at tick `now` counts as spawned, and not as having come into view. `baseline`
+// is the newest, or null.
+bool ArrivesAsSpawn(const GhostSnapshot* baseline, int64_t now, Entity ghost, int64_t spawn_tick);
 
 // Whether two snapshots have the same frame, ghosts and values, however they are stored.
 bool operator==(const GhostSnapshot& a, const GhostSnapshot& b);

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "sim/ghosts/model/section_rows.h"
+
 namespace tactus {
 namespace {
 
@@ -27,35 +29,16 @@ void ForEachRow(const GhostSection& section, const GhostSection* old, Fn fn) {
 std::shared_ptr<const GhostSection> WithRowsWaiting(const GhostSection& section, const GhostSection* old,
                                                     std::span<const uint8_t> waits) {
   std::vector<GhostRef> rows;
-  GhostSection cut{.layout = section.layout};
+  std::vector<uint8_t> held;
   ForEachRow(section, old, [&](uint32_t row, uint32_t old_row) {
     if (waits[row] != 0 && old_row == kNoRow) return;
     rows.push_back(waits[row] != 0 ? GhostRef{old, old_row} : GhostRef{&section, row});
-    cut.held.push_back(waits[row]);
+    held.push_back(waits[row]);
   });
   if (rows.empty()) return nullptr;
-  if (std::ranges::count(cut.held, 1) == 0) cut.held.clear();
-  const auto collect = [&](auto value_of) {
-    auto values = std::make_shared<std::vector<decltype(value_of(rows[0]))>>(rows.size());
-    std::ranges::transform(rows, values->begin(), value_of);
-    return values;
-  };
-  cut.ids = rows.size() == section.size() ? section.ids : collect([](GhostRef row) { return row.id(); });
-  for (uint32_t column = 0; column < section.columns.size(); ++column) {
-    const bool initial =
-        section.columns[column] == nullptr && (old == nullptr || old->columns[column] == nullptr);
-    cut.columns.push_back(
-        initial ? nullptr : collect([column](GhostRef row) { return row.section->Value(column, row.row); }));
-  }
-  for (uint32_t buffer = 0; buffer < section.buffers.size(); ++buffer) {
-    const auto items = std::make_shared<GhostItems>();
-    for (const GhostRef row : rows) {
-      const std::span<const Lane> lanes = row.section->Items(buffer, row.row);
-      items->lanes.insert(items->lanes.end(), lanes.begin(), lanes.end());
-      items->ends.push_back(static_cast<uint32_t>(items->lanes.size()));
-    }
-    cut.buffers.push_back(items);
-  }
+  GhostSection cut = GatherRows(rows);
+  if (rows.size() == section.size()) cut.ids = section.ids;
+  if (std::ranges::count(held, 1) > 0) cut.held = std::move(held);
   return std::make_shared<GhostSection>(std::move(cut));
 }
 
@@ -112,7 +95,8 @@ void ByteBudget::ListCandidates(const Request& request) {
       if (!can_wait) return;
       const auto waited = std::ranges::lower_bound(waiting_, ghost, std::less(), &Candidate::ghost);
       const uint64_t earned = waited != waiting_.end() && waited->ghost == ghost ? waited->priority : 0;
-      candidates_.push_back({earned + request.urgency(ghost), ghost, index, row});
+      candidates_.push_back(
+          {earned + request.urgency(ghost), ghost, index, row, old_row == kNoRow && request.is_spawn(ghost)});
     });
   }
   std::ranges::sort(candidates_, std::less(), [](const Candidate& candidate) {
@@ -123,12 +107,14 @@ void ByteBudget::ListCandidates(const Request& request) {
 std::shared_ptr<const GhostSnapshot> ByteBudget::Cut(const Request& request, size_t count) const {
   const GhostSnapshot& relevant = *request.relevant;
   if (count == candidates_.size()) return request.relevant;
+  GhostSnapshot cut{relevant.frame, relevant.tick, relevant.paused};
   std::vector<std::vector<uint8_t>> waits(relevant.sections.size());
   for (const Candidate& candidate : std::span(candidates_).subspan(count)) {
     waits[candidate.section].resize(relevant.sections[candidate.section]->size());
     waits[candidate.section][candidate.row] = 1;
+    if (candidate.is_spawn) cut.delayed_spawns.push_back(candidate.ghost);
   }
-  GhostSnapshot cut{relevant.frame, relevant.tick, relevant.paused};
+  std::ranges::sort(cut.delayed_spawns);
   for (size_t index = 0; index < waits.size(); ++index) {
     std::shared_ptr<const GhostSection> section = relevant.sections[index];
     if (!waits[index].empty())

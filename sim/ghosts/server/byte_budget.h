@@ -27,6 +27,8 @@ class ByteBudget {
     const GhostSnapshot* last_sent;
     size_t max_bytes;
     FunctionRef<uint64_t(Entity)> urgency;
+    // Of a ghost that the baseline has no row for.
+    FunctionRef<bool(Entity)> is_spawn;
     Measure measure;
   };
 
@@ -42,6 +44,7 @@ class ByteBudget {
     Entity ghost;
     uint32_t section;
     uint32_t row;
+    bool is_spawn;
   };
 
   void ListCandidates(const Request& request);

@@ -14,6 +14,15 @@ bool DependsOnOwner(const GhostComponent& component, bool predicted) {
          });
 }
 
+bool IsExclusive(const GhostLayout::Part& part) {
+  const auto exclusive = [](SendRule rule) {
+    return rule.audience == Audience::kOthers || rule.mode == SendFor::kInterpolated;
+  };
+  return exclusive(part.component->send) ||
+         std::ranges::any_of(part.component->type.fields,
+                             [&](const FieldInfo& field) { return exclusive(field.options.send); });
+}
+
 }  // namespace
 
 void GhostIndex::Update(const WorldState& state) {
@@ -66,6 +75,7 @@ LayoutEntry& GhostIndex::FindLayout(GhostTable& table, bool owner, bool predicte
   LayoutEntry& entry = layouts_[key];
   if (entry.layout == nullptr) {
     entry.layout = std::make_shared<GhostLayout>(schema_, key);
+    entry.exclusive = std::ranges::any_of(entry.layout->parts(), IsExclusive);
     FindSerializer(entry);
   }
   if (std::ranges::count(entry.tables, &table) == 0) entry.tables.push_back(&table);

@@ -22,6 +22,8 @@ struct LayoutEntry {
   };
 
   std::shared_ptr<const GhostLayout> layout;
+  // It has something that a ghost's owner, or a client that predicts the ghost, does not get.
+  bool exclusive = false;
   // Those whose rows have had it.
   std::vector<GhostTable*> tables;
   // The game's, if one fits: which of its members these ghosts are, and the part for each place in its order.

@@ -19,7 +19,7 @@ Status GhostStream::Acknowledge(uint64_t sequence) {
   return {};
 }
 
-std::shared_ptr<const GhostSnapshot> GhostStream::Begin(Replicator& replicator) {
+void GhostStream::Begin(Replicator& replicator) {
   const WorldState& state = replicator.state();
   if (!sent_.empty()) {
     const GhostSnapshot& last = *sent_.back().numbered.snapshot;
@@ -36,29 +36,32 @@ std::shared_ptr<const GhostSnapshot> GhostStream::Begin(Replicator& replicator) 
   while (!baselines_.empty() && sent_.front().numbered.sequence < baselines_.back().sequence)
     sent_.pop_front();
   viewer_ = replicator.Resolve(options_.player, view_, viewer_.center);
-  return replicator.Capture(viewer_);
+}
+
+size_t GhostStream::MaxBytes(const Replicator& replicator) const {
+  const std::optional<int32_t> most = replicator.state().content().settings().replication.max_snapshot_bytes;
+  return std::min(options_.max_snapshot_bytes.value_or(SIZE_MAX),
+                  most ? static_cast<size_t>(*most) : SIZE_MAX);
 }
 
 std::shared_ptr<const GhostSnapshot> GhostStream::FitBudget(Replicator& replicator,
-                                                            std::shared_ptr<const GhostSnapshot> relevant,
                                                             ByteBudget::Measure measure) {
-  std::optional<size_t> limit = options_.max_snapshot_bytes;
-  if (const std::optional<int32_t> most =
-          replicator.state().content().settings().replication.max_snapshot_bytes) {
-    limit = std::min(limit.value_or(SIZE_MAX), static_cast<size_t>(*most));
-  }
-  if (limit) {
-    const bool continues = !sent_.empty() && !baselines_.empty();
-    const auto urgency = [&](Entity ghost) { return replicator.Urgency(viewer_, ghost); };
-    relevant =
-        budget_.Fit({relevant, newest_baseline(), continues ? sent_.back().numbered.snapshot.get() : nullptr,
-                     *limit, urgency, measure});
-  }
-  return relevant;
+  std::shared_ptr<const GhostSnapshot> relevant = replicator.Capture(viewer_);
+  const size_t max_bytes = MaxBytes(replicator);
+  if (max_bytes == SIZE_MAX) return relevant;
+  const bool continues = !sent_.empty() && !baselines_.empty();
+  const auto urgency = [&](Entity ghost) { return replicator.Urgency(viewer_, ghost); };
+  const auto is_spawn = [&](Entity ghost) {
+    const std::optional<int64_t> tick = replicator.fates().SpawnTick(ghost);
+    return tick && ArrivesAsSpawn(newest_baseline(), replicator.state().tick(), ghost, *tick);
+  };
+  return budget_.Fit({std::move(relevant), newest_baseline(),
+                      continues ? sent_.back().numbered.snapshot.get() : nullptr, max_bytes, urgency,
+                      is_spawn, measure});
 }
 
 GhostStream::Packed GhostStream::NextPacked(Replicator& replicator) {
-  std::shared_ptr<const GhostSnapshot> relevant = Begin(replicator);
+  Begin(replicator);
   Packed packed{.sequence = last_sequence_ + 1};
   const auto encode = [&](const std::shared_ptr<const GhostSnapshot>& snapshot) {
     packed.bytes =
@@ -66,19 +69,22 @@ GhostStream::Packed GhostStream::NextPacked(Replicator& replicator) {
     packed.snapshot = snapshot;
     return packed.bytes.size();
   };
-  const std::shared_ptr<const GhostSnapshot> chosen = FitBudget(replicator, std::move(relevant), encode);
-  if (packed.snapshot != chosen) encode(chosen);
-  Record(chosen);
+  if (budget_.has_waiting() ||
+      encode(replicator.Capture(viewer_, /*may_repeat=*/true)) > MaxBytes(replicator)) {
+    const std::shared_ptr<const GhostSnapshot> chosen = FitBudget(replicator, encode);
+    if (packed.snapshot != chosen) encode(chosen);
+  }
+  Record(packed.snapshot);
   return packed;
 }
 
 GhostStream::Plain GhostStream::NextPlain(Replicator& replicator, Measure measure) {
-  std::shared_ptr<const GhostSnapshot> relevant = Begin(replicator);
+  Begin(replicator);
   const auto measure_one = [&](const std::shared_ptr<const GhostSnapshot>& snapshot) {
     return measure(newest_baseline(), *snapshot);
   };
   Plain plain{last_sequence_ + 1, baselines_.empty() ? nullptr : baselines_[0].snapshot,
-              FitBudget(replicator, std::move(relevant), measure_one)};
+              FitBudget(replicator, measure_one)};
   sent_.clear();  // It needs only one baseline.
   Record(plain.snapshot);
   return plain;

@@ -34,7 +34,7 @@ class GhostStream {
   struct Packed {
     uint64_t sequence = 0;
     std::string bytes;
-    // What the client has once it decodes them.
+    // What they hold. The client sees WithoutRepeats of it.
     std::shared_ptr<const GhostSnapshot> snapshot;
   };
   struct Plain {
@@ -78,12 +78,12 @@ class GhostStream {
     bool acknowledged = false;
   };
 
-  // Picks the baselines, and gives all that is relevant.
-  std::shared_ptr<const GhostSnapshot> Begin(Replicator& replicator);
-  // Cuts it to the budget, if there is one.
-  std::shared_ptr<const GhostSnapshot> FitBudget(Replicator& replicator,
-                                                 std::shared_ptr<const GhostSnapshot> relevant,
-                                                 ByteBudget::Measure measure);
+  // Picks the baselines, and resolves the view.
+  void Begin(Replicator& replicator);
+  // SIZE_MAX for no budget.
+  size_t MaxBytes(const Replicator& replicator) const;
+  // All that is relevant, cut to the budget.
+  std::shared_ptr<const GhostSnapshot> FitBudget(Replicator& replicator, ByteBudget::Measure measure);
   void Record(std::shared_ptr<const GhostSnapshot> snapshot);
   const GhostSnapshot* newest_baseline() const {
     return baselines_.empty() ? nullptr : baselines_[0].snapshot.get();

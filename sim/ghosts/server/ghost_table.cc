@@ -197,40 +197,14 @@ void GhostTable::RefreshOrder() {
   if (std::ranges::is_sorted(sorted_rows_)) sorted_rows_.clear();
 }
 
-void GhostTable::RefreshGrid(Fixed radius) {
-  if (!IsStale(grid_at_, {position_column_})) return;
-  grid_at_ = serial_;
-  const auto for_each_position = [this](auto fn) {
-    table_->ForEachChunk(size_, [&](uint32_t chunk, uint32_t rows) {
-      const auto* positions = reinterpret_cast<const Position*>(table_->ColumnData(chunk, position_column_));
-      for (uint32_t i = 0; i < rows; ++i) fn(positions[i].value);
-    });
-  };
-  BoundingBox bounds;
-  for_each_position([&](Vec3 position) { bounds.Include(position); });
-  // The first view stands for the rest. A poor cell size costs only time.
-  grid_.Reset(bounds.box, std::clamp(radius / 2, Fixed(1), Fixed(1024)), size_);
-  for_each_position([&](Vec3 position) { grid_.Insert(position); });
-  grid_.Sort();
-  points_.resize(size_);
-  for_each_position([row = 0u, points = points_.data(), ranks = grid_.ranks().data()](Vec3 position) mutable {
-    points[ranks[row]] = {position, row};
-    ++row;
-  });
-}
-
 void GhostTable::FindNear(Vec3 center, Fixed radius, std::vector<uint32_t>& rows) {
   if (position_column_ == 0) return;
-  RefreshGrid(radius);
-  grid_.ForEachRangeNear(Grown({center, center}, radius), [&](SpatialGrid::Range range) {
-    size_t count = rows.size();
-    rows.resize(count + (range.end - range.begin));
-    for (const Point& point : std::span(points_).subspan(range.begin, range.end - range.begin)) {
-      rows[count] = point.row;
-      count += WithinDistance(center, point.position, radius) ? 1 : 0;
-    }
-    rows.resize(count);
-  });
+  const ViewGrid::Positions positions{*table_, position_column_};
+  if (IsStale(grid_at_, {position_column_})) {
+    grid_at_ = serial_;
+    grid_.Refresh(positions, radius);
+  }
+  grid_.FindNear(positions, center, radius, rows);
 }
 
 }  // namespace tactus::internal

@@ -11,7 +11,7 @@
 #include "sim/ecs/ghost.h"
 #include "sim/ecs/storage/table.h"
 #include "sim/ghosts/model/ghost_layout.h"
-#include "sim/math/spatial_grid.h"
+#include "sim/ghosts/server/view_grid.h"
 
 namespace tactus::internal {
 
@@ -74,13 +74,12 @@ class GhostTable {
   std::span<const uint32_t> RowsOwnedBy(PlayerId player);
   // Whether everyone may see every row, and they all have one mode.
   bool IsPublic() { return RefreshFacts(), is_public_; }
-  bool has_owners() { return RefreshFacts(), !owned_rows_.empty(); }
 
   const IdList& sorted_ids() { return RefreshOrder(), sorted_ids_; }
   // The row of each of sorted_ids(); empty if that is the rows' own order.
   std::span<const uint32_t> sorted_rows() { return RefreshOrder(), sorted_rows_; }
 
-  // Appends the rows within `radius` of `center`. The first call after rows have moved sorts them into cells.
+  // Appends the rows within `radius` of `center`, in any order.
   void FindNear(Vec3 center, Fixed radius, std::vector<uint32_t>& rows);
 
   // By 2 * owner + predicted; null until the replicator needs one.
@@ -92,10 +91,6 @@ class GhostTable {
     uint64_t stamp = 0;
     Initial initial = Initial::kUnknown;
   };
-  struct Point {
-    Vec3 position;
-    uint32_t row;
-  };
 
   bool IsStale(uint64_t made_at, std::initializer_list<uint32_t> columns) const;
   bool ChunkIsInitial(const GhostLayout::Part& part, uint32_t chunk, uint32_t rows);
@@ -105,7 +100,6 @@ class GhostTable {
   }
   void RebuildFactsIfStale();
   void RefreshOrder();
-  void RefreshGrid(Fixed radius);
 
   std::shared_ptr<const Archetype> archetype_;
   uint32_t ghost_column_, owner_column_, team_column_, seat_column_, position_column_, children_column_;
@@ -133,9 +127,7 @@ class GhostTable {
   std::vector<uint32_t> sorted_rows_;
 
   uint64_t grid_at_ = 0;
-  SpatialGrid grid_;
-  // By rank in the grid.
-  std::vector<Point> points_;
+  ViewGrid grid_;
 };
 
 }  // namespace tactus::internal

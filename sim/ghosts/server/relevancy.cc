@@ -8,6 +8,8 @@ namespace {
 constexpr uint32_t kMaxInterest = 1000;
 // A client's own ghosts count as this many of those at the edge of its view, and near ones as up to 4.
 constexpr uint64_t kOwnWeight = 64;
+// With fewer, sharing a section is not worth the bytes of the rows that it repeats.
+constexpr size_t kRowsPerRepeat = 8;
 
 bool Owns(const GhostViewer& viewer, const GhostFacts& facts) {
   return viewer.player == facts.owner && facts.owner != GhostFacts::kNone;
@@ -71,12 +73,12 @@ GhostViewer Relevancy::Resolve(std::optional<PlayerId> player, const View& view,
   return viewer;
 }
 
-std::span<LayoutEntry* const> Relevancy::Choose(const GhostViewer& viewer) {
+std::span<LayoutEntry* const> Relevancy::Choose(const GhostViewer& viewer, bool may_repeat) {
   chosen_.clear();
   for (GhostTable* table : index_.root_tables()) {
     if (viewer.radius) {
       ChooseInView(viewer, *table);
-    } else if (!ChooseWhole(*table)) {
+    } else if (!ChooseWhole(viewer, *table, may_repeat)) {
       const std::span<const GhostFacts> facts = table->facts();
       for (uint32_t row = 0; row < facts.size(); ++row) ChooseRow(viewer, *table, facts[row], row);
     }
@@ -86,12 +88,17 @@ std::span<LayoutEntry* const> Relevancy::Choose(const GhostViewer& viewer) {
   return chosen_;
 }
 
-// False unless every client gets all its rows in one layout.
-bool Relevancy::ChooseWhole(GhostTable& table) {
+// False unless the viewer can get all its rows in one layout.
+bool Relevancy::ChooseWhole(const GhostViewer& viewer, GhostTable& table, bool may_repeat) {
   if (rule_ != nullptr || table.has_children() || !table.IsPublic()) return false;
   const GhostMode mode = table.facts()[0].mode;
   LayoutEntry& entry = index_.LayoutOf(table, false, IsPredicted(mode, false));
-  if (table.has_owners() && &index_.LayoutOf(table, true, IsPredicted(mode, true)) != &entry) return false;
+  const std::span<const uint32_t> owned =
+      viewer.player ? table.RowsOwnedBy(*viewer.player) : std::span<const uint32_t>();
+  if (!owned.empty() && &index_.LayoutOf(table, true, IsPredicted(mode, true)) != &entry) {
+    if (!may_repeat || entry.exclusive || owned.size() * kRowsPerRepeat > table.size()) return false;
+    for (const uint32_t row : owned) ChooseRow(viewer, table, table.facts()[row], row);
+  }
   Use(entry).chosen_tables.push_back(&table);
   return true;
 }

@@ -22,8 +22,8 @@ class Relevancy {
                       std::optional<Vec3> last_center) const;
 
   // Fills the chosen tables and ids of the layouts that it returns, which are in order of key. The caller
-  // must empty them before the next call.
-  std::span<LayoutEntry* const> Choose(const GhostViewer& viewer);
+  // must empty them before the next call. `may_repeat` is as in Replicator::Capture.
+  std::span<LayoutEntry* const> Choose(const GhostViewer& viewer, bool may_repeat);
 
   // How much a chosen ghost's priority grows in each snapshot that leaves it waiting.
   uint64_t Urgency(const GhostViewer& viewer, Entity ghost) const;
@@ -40,7 +40,7 @@ class Relevancy {
   uint32_t Interest(const GhostViewer& viewer, Entity root, const GhostFacts& facts) const;
   std::optional<Entity> FirstOwned(PlayerId player) const;
 
-  bool ChooseWhole(GhostTable& table);
+  bool ChooseWhole(const GhostViewer& viewer, GhostTable& table, bool may_repeat);
   void ChooseInView(const GhostViewer& viewer, GhostTable& table);
   void ChooseRow(const GhostViewer& viewer, GhostTable& table, const GhostFacts& facts, uint32_t row);
   void ChooseDescendants(Entity root, bool owner, bool predicted);

@@ -38,10 +38,10 @@ void Replicator::SetState(const WorldState& state) {
   checked_encoder_.BeginFrame();
 }
 
-std::shared_ptr<const GhostSnapshot> Replicator::Capture(const GhostViewer& viewer) {
+std::shared_ptr<const GhostSnapshot> Replicator::Capture(const GhostViewer& viewer, bool may_repeat) {
   GhostSnapshot snapshot{state().frame(), state().tick(), state().paused()};
   std::vector<uintptr_t> addresses;
-  for (LayoutEntry* entry : relevancy_.Choose(viewer)) {
+  for (LayoutEntry* entry : relevancy_.Choose(viewer, may_repeat)) {
     addresses.push_back(
         reinterpret_cast<uintptr_t>(snapshot.sections.emplace_back(CaptureChosen(*entry)).get()));
     entry->chosen_tables.clear();

@@ -56,7 +56,8 @@ class Replicator final : private GhostFates {
     return relevancy_.Resolve(player, view, last_center);
   }
   // All that is relevant to a viewer. Within a frame, equal sections and equal snapshots are one object.
-  std::shared_ptr<const GhostSnapshot> Capture(const GhostViewer& viewer);
+  // With `may_repeat`, more of them are equal; see WithoutRepeats.
+  std::shared_ptr<const GhostSnapshot> Capture(const GhostViewer& viewer, bool may_repeat = false);
   uint64_t Urgency(const GhostViewer& viewer, Entity ghost) const {
     return relevancy_.Urgency(viewer, ghost);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/ecs/testing/expectations.h"
+#include "sim/ghosts/model/section_rows.h"
 #include "sim/ghosts/model/snapshot_diff.h"
 #include "sim/ghosts/tests/ghost_game.h"
 #include "sim/ghosts/tests/oracle.h"
@@ -89,7 +90,7 @@ class Watcher {
     const Result<GhostUpdate> update = client_.decoder.Decode(packet.packed.sequence, packet.packed.bytes);
     if (packet.packed.sequence < last_.packed.sequence) return ExpectStale(update.status());
     ASSERT_TRUE(IsOk(update.status()));
-    EXPECT_TRUE(*update->snapshot == *packet.packed.snapshot);
+    EXPECT_TRUE(*update->snapshot == *WithoutRepeats(packet.packed.snapshot));
     const SeenWorld seen = Seen(*update->snapshot);
     EXPECT_EQ(seen.size(), update->snapshot->ghost_count());
     ExpectValues(packet, *update->snapshot, seen);
@@ -133,7 +134,8 @@ class Watcher {
     if (!options_.ordered || client_.update.snapshot == nullptr || packet.restores != last_.restores) return;
     for (const auto& [id, ghost] : seen) {
       const bool is_young = packet.alive.at(id) >= client_.update.snapshot->tick;
-      if (!rebuilt_.contains(id)) {
+      // An older one can have been waiting for the budget.
+      if (!rebuilt_.contains(id) && (is_young || !options_.max_snapshot_bytes)) {
         EXPECT_EQ(update.SpawnTick(id).has_value(), is_young) << id.id();
       }
     }
@@ -177,6 +179,10 @@ class RandomSession {
         rule_(seed % 3 == 0 ? Fog : nullptr),
         server_(RandomContent(rule_, random_), {.chunk_shift = static_cast<uint32_t>(seed % 4 * 2)}) {
     for (int i = seed % 8 == 7 ? 200 : 12; i > 0; --i) SpawnAtRandom(server_.world, random_);
+    // A table that players can share, though each predicts a part of it.
+    for (PlayerId i = 0; seed % 2 == 0 && i < 20; ++i)
+      server_.edit().Spawn<Domain::kMarker>(Ghost{.mode = GhostMode::kOwnerPredicted}, Position(),
+                                            GhostOwner{i / 2});
     server_.world.Save(checkpoint_);
   }
 

@@ -20,6 +20,7 @@ class SampleScript {
     Structure();
     Hiccups();
     Overload();
+    Repeats();
     return stream_;
   }
 
@@ -128,6 +129,16 @@ class SampleScript {
       Tick();
     }
     Tick();
+  }
+
+  // The client's own ghost comes again among the other players'.
+  void Repeats() {
+    for (PlayerId player = 0; player < 8; ++player)
+      dots_.push_back(edit_.Spawn(kDot, Ghost{.mode = GhostMode::kOwnerPredicted}, GhostOwner{player}));
+    for (int round = 0; round < 3; ++round) {
+      for (size_t i = dots_.size() - 8; i < dots_.size(); ++i) PositionOf(i).x += 0.3_fx;
+      Tick();
+    }
   }
 
   Server server_{GhostContent({.dimensions = 2})};

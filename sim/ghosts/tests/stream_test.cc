@@ -51,6 +51,17 @@ TEST_F(DeltasTest, RestingGhostsCostNoBytes) {
   EXPECT_EQ(resting_size(5000), 1u);
 }
 
+TEST_F(DeltasTest, AGhostAtASteadySpeedCostsTwoBytesWhateverElseItHas) {
+  const Entity hero = server_.edit().Spawn(kHero);
+  Client client(server_);
+  size_t size = 0;
+  for (int x = 0; x < 5; ++x) {
+    Move(hero, x);
+    size = Sync(client);
+  }
+  EXPECT_EQ(size, 2u);
+}
+
 TEST_F(DeltasTest, AValueThatReturnsToItsAcknowledgedBaselineArrives) {
   const Entity ghost = Dot(1);
   Client client(server_, {.ordered = false});
@@ -139,6 +150,34 @@ TEST_F(StreamTest, ClientsThatJoinedAtDifferentTimesShareOneEncoding) {
     for (Client& client : clients) client.Sync();
   }
   EXPECT_EQ(server_.replicator->encoder().sections_written(), written + 1);
+}
+
+TEST_F(StreamTest, PlayersShareTheSectionOfOwnedGhostsAndEachSeesItsOwnOnceAndExactly) {
+  std::vector<Entity> owned;
+  std::vector<Client> clients;
+  for (PlayerId player = 0; player < 10; ++player) {
+    owned.push_back(
+        server_.edit().Spawn(kDot, Ghost{.mode = GhostMode::kOwnerPredicted}, GhostOwner{player}));
+    clients.emplace_back(server_, GhostStreamOptions{.player = player});
+  }
+  for (int tick = 0; tick < 5; ++tick) {
+    Scatter();
+    server_.Tick();
+    const uint64_t written = server_.replicator->encoder().sections_written();
+    for (size_t i = 0; i < clients.size(); ++i) {
+      clients[i].Sync();
+      EXPECT_EQ(clients[i].update.snapshot->ghost_count(), owned.size());
+      EXPECT_EQ(X(clients[i], owned[i]), server_.edit().Position(owned[i]).x);
+    }
+    EXPECT_EQ(server_.replicator->encoder().sections_written(), written + 1 + clients.size());
+  }
+}
+
+TEST_F(StreamTest, SharingNeverSendsAnOwnerWhatOnlyOthersGet) {
+  for (PlayerId player = 0; player < 10; ++player) server_.edit().Spawn(kHero, GhostOwner{player});
+  Client client(server_, {.player = 1});
+  server_.Tick();
+  EXPECT_EQ(client.Send().snapshot->ghost_count(), 10u);
 }
 
 TEST_F(StreamTest, TheWindowClosesUntilAnAcknowledgement) {
@@ -267,6 +306,34 @@ TEST_F(BudgetTest, TwiceThePriorityIsSentAboutTwiceAsOften) {
     for (size_t i = 0; i < dots.size(); ++i) sent[i % 2] += IsCurrent(client, dots[i]) ? 1 : 0;
   }
   EXPECT_NEAR(sent[0] / sent[1], 2, 0.3);
+}
+
+TEST_F(BudgetTest, AGhostThatWaitsKeepsItsSpawnTickAndOneThatCameIntoViewGetsNone) {
+  for (const bool ordered : {true, false}) {
+    Start({.max_view_radius = 5000});
+    const Entity outsider = Dot(9000);
+    Client client(server_, {.ordered = ordered, .max_snapshot_bytes = 40});
+    for (int i = 0; i < 3; ++i) Sync(client);
+    std::vector<Entity> waiting = Dots(50);
+    Scatter();
+    int snapshots = 0;
+    for (bool seen_outsider = false; !waiting.empty() || !seen_outsider; ++snapshots) {
+      server_.Tick();
+      const GhostStream::Packed packed = client.Send();
+      if (!ordered && snapshots % 3 == 1) continue;  // It is lost.
+      client.Receive(packed);
+      ASSERT_TRUE(IsOk(client.stream.Acknowledge(packed.sequence)));
+      for (const Entity ghost : waiting) {
+        if (client.Has(ghost)) {
+          EXPECT_EQ(client.update.SpawnTick(ghost), 3);
+        }
+      }
+      std::erase_if(waiting, [&](Entity ghost) { return client.Has(ghost); });
+      EXPECT_FALSE(client.update.SpawnTick(outsider));
+      seen_outsider = client.Has(outsider);
+    }
+    EXPECT_GT(snapshots, 5);
+  }
 }
 
 TEST_F(BudgetTest, AGhostThatIsLargerThanTheBudgetStillArrives) {
