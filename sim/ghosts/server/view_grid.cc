@@ -98,31 +98,31 @@ void ViewGrid::Sort(Positions positions) {
   size_t count = 0;
   uint32_t first_row = 0;
   table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
-    if (entries_.size() < count + rows) entries_.resize(2 * count + rows);
+    if (unsorted_.size() < count + rows) unsorted_.resize(2 * count + rows);
     RunFast([&] {
       // Copies, which the stores cannot alias. There is no branch, since views are hard to predict.
       const Shape shape = shape_;
       const uint8_t* const sorted = sorted_.data();
-      Entry* next = &entries_[count];
+      Point* next = &unsorted_[count];
       uint32_t row = first_row;
       for (const Position& position :
            std::span(reinterpret_cast<const Position*>(table.ColumnData(chunk, positions.column)), rows)) {
         const uint32_t cell = shape.CellOf(position.value);
-        *next = {cell, row++};
+        *next = {position.value, cell, row++};
         next += sorted[cell];
       }
-      count = static_cast<size_t>(next - entries_.data());
+      count = static_cast<size_t>(next - unsorted_.data());
     });
     first_row += rows;
   });
 
   // Counts are two places on, so that handing out places leaves each cell's start in its own.
-  const std::span<const Entry> entries(entries_.data(), count);
+  const std::span<const Point> points(unsorted_.data(), count);
   starts_.assign(sorted_.size() + 2, 0);
-  for (const Entry entry : entries) ++starts_[entry.cell + 2];
+  for (const Point& point : points) ++starts_[point.cell + 2];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  rows_.resize(count);
-  for (const Entry entry : entries) rows_[starts_[entry.cell + 1]++] = entry.row;
+  points_.resize(count);
+  for (const Point& point : points) points_[starts_[point.cell + 1]++] = point;
 }
 
 void ViewGrid::FindNear(Positions positions, Vec3 center, Fixed radius, std::vector<uint32_t>& rows) {
@@ -131,17 +131,18 @@ void ViewGrid::FindNear(Positions positions, Vec3 center, Fixed radius, std::vec
   shape_.ForEachRun(Grown(box, radius / 8), [&](uint32_t first, uint32_t end) {
     std::fill(wanted_.begin() + first, wanted_.begin() + end, kWantedRefreshes);
   });
-  const size_t first_new = rows.size();
   shape_.ForEachRun(box, [&](uint32_t first, uint32_t end) {
     if (std::count(sorted_.begin() + first, sorted_.begin() + end, 0) != 0) SortAll(positions);
-    rows.insert(rows.end(), rows_.begin() + starts_[first], rows_.begin() + starts_[end]);
+    const std::span<const Point> points =
+        std::span(points_).subspan(starts_[first], starts_[end] - starts_[first]);
+    size_t count = rows.size();
+    rows.resize(count + points.size());
+    for (const Point& point : points) {
+      rows[count] = point.row;
+      count += WithinDistance(center, point.position, radius) ? 1 : 0;
+    }
+    rows.resize(count);
   });
-  size_t count = first_new;
-  for (const uint32_t row : std::span(rows).subspan(first_new)) {
-    rows[count] = row;
-    count += WithinDistance(center, PositionAt(positions, row), radius) ? 1 : 0;
-  }
-  rows.resize(count);
 }
 
 }  // namespace tactus::internal

@@ -28,7 +28,7 @@ class ViewGrid {
   void FindNear(Positions positions, Vec3 center, Fixed radius, std::vector<uint32_t>& rows);
 
   // How many rows are in cells.
-  size_t sorted_count() const { return rows_.size(); }
+  size_t sorted_count() const { return points_.size(); }
 
  private:
   struct Shape {
@@ -44,7 +44,8 @@ class ViewGrid {
 
     friend bool operator==(const Shape&, const Shape&) = default;
   };
-  struct Entry {
+  struct Point {
+    Vec3 position;
     uint32_t cell;
     uint32_t row;
   };
@@ -60,10 +61,10 @@ class ViewGrid {
   // By cell: for how many more refreshes a view wants it, and 1 if its rows are sorted.
   std::vector<uint8_t> wanted_;
   std::vector<uint8_t> sorted_;
-  // By cell, where it starts in rows_.
+  // By cell, where it starts in points_.
   std::vector<uint32_t> starts_;
-  std::vector<uint32_t> rows_;
-  std::vector<Entry> entries_;
+  std::vector<Point> points_;
+  std::vector<Point> unsorted_;
 };
 
 }  // namespace tactus::internal
