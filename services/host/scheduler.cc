@@ -21,11 +21,14 @@ void Scheduler::Wake(Job& job, Instant at) {
     waiting_.erase(job.place_);
   }
   Enqueue(job, at);
+  if (job.place_ == waiting_.begin()) CoverNextTurn();
 }
 
 bool Scheduler::RunOne() {
   std::unique_lock lock(mutex_);
-  return RunOne(lock);
+  const bool ran = RunOne(lock);
+  CoverNextTurn();
+  return ran;
 }
 
 Instant Scheduler::NextDue() {
@@ -39,7 +42,8 @@ void Scheduler::Stop() {
     const std::lock_guard lock(mutex_);
     stopped_ = true;
   }
-  changed_.notify_all();
+  watchers_.notify_all();
+  idlers_.notify_all();
   for (std::thread& thread : std::exchange(threads_, {})) thread.join();
   // Destroyed after the lock is released.
   Job::Queue dropped;
@@ -52,10 +56,14 @@ void Scheduler::Work() {
   std::unique_lock lock(mutex_);
   while (!stopped_) {
     if (RunOne(lock)) continue;
-    if (waiting_.empty()) {
-      changed_.wait(lock);
+    if (const Instant due = waiting_.empty() ? kNever : waiting_.begin()->first; due < watched_) {
+      watched_ = due;
+      watchers_.wait_for(lock, due - clock_.Now());
+      if (watched_ == due) watched_ = kNever;
     } else {
-      changed_.wait_for(lock, waiting_.begin()->first - clock_.Now());
+      ++idle_count_;
+      idlers_.wait(lock, [this] { return stopped_ || woken_count_ > 0; });
+      --woken_count_;
     }
   }
 }
@@ -69,8 +77,7 @@ bool Scheduler::RunOne(std::unique_lock<std::mutex>& lock) {
   std::shared_ptr<Job> job = std::move(ready_.extract(ready_.begin()).mapped());
   job->phase_ = Job::Phase::kRunning;
   job->woken_for_ = kNever;
-  // Another thread must take over the watch.
-  if (!ready_.empty() || !waiting_.empty()) changed_.notify_one();
+  CoverNextTurn();
 
   lock.unlock();
   const Instant wanted = job->TakeTurn();
@@ -96,7 +103,14 @@ bool Scheduler::RunOne(std::unique_lock<std::mutex>& lock) {
 void Scheduler::Enqueue(Job& job, Instant at) {
   job.phase_ = Job::Phase::kWaiting;
   job.place_ = waiting_.emplace(at, job.shared_from_this());
-  if (job.place_ == waiting_.begin()) changed_.notify_one();
+}
+
+void Scheduler::CoverNextTurn() {
+  if (ready_.empty() && (waiting_.empty() || watched_ <= waiting_.begin()->first)) return;
+  if (idle_count_ == 0) return watchers_.notify_one();
+  --idle_count_;
+  ++woken_count_;
+  idlers_.notify_one();
 }
 
 }  // namespace tactus

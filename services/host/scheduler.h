@@ -57,10 +57,19 @@ class Scheduler {
   void Work();
   bool RunOne(std::unique_lock<std::mutex>& lock);
   void Enqueue(Job& job, Instant at);
+  // Wakes a thread, if otherwise none would start the next turn in time.
+  void CoverNextTurn();
 
   const Clock& clock_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  // A thread with nothing to run watches the clock if no other will wake soon enough, and is otherwise idle.
+  std::condition_variable watchers_;
+  std::condition_variable idlers_;
+  // Idle threads that have not been told to wake, and those that have.
+  int idle_count_ = 0;
+  int woken_count_ = 0;
+  // A watcher will wake by then.
+  Instant watched_ = kNever;
   // By when they are due.
   Job::Queue waiting_;
   // Those that are due, in the order that they will run.
