@@ -13,6 +13,7 @@
 #include "examples/arena/weapons.h"
 #include "services/rpc/server.h"
 #include "sim/systems/builtins.h"
+#include "sim/systems/markers.h"
 
 namespace tactus {
 namespace {
@@ -31,6 +32,16 @@ std::optional<Entity> FighterOf(const Client& client, PlayerId player) {
     if (avatar.player == player) fighter = entity;
   });
   return fighter;
+}
+
+SceneSource BigScene() {
+  return {{"big.yaml", R"(
+tick_rate: 1
+prototypes:
+  - {type: entity, id: Star, components: [{type: Position}, {type: Ghost, mode: predicted}]}
+spawn:
+  - {prototype: Star, count: 600000, area: {min: [-1000000000, -1000000000, -1000000000], max: [1000000000, 1000000000, 1000000000]}}
+)"}};
 }
 
 class ClientTest : public ::testing::Test {
@@ -90,6 +101,65 @@ TEST_F(ClientTest, TwoPlayersSeeEachOtherAndAThinSpectatorFollows) {
   EXPECT_TRUE(PlayUntil([&] { return thin.stats().ghosts < 8; }));
 }
 
+TEST_F(ClientTest, EveryModePlaysOneArenaOnASlowNetworkAndComesBackAfterARestart) {
+  using std::chrono::milliseconds;
+  const ServerOptions stored{
+      .listen = "127.0.0.1:0", .metrics = "", .data_folder = ::testing::TempDir() + "/every_mode"};
+  server_ = Server::Start(game_, stored).value();
+  ASSERT_EQ(server_->EnsureWorld("demo", ReadSceneSource("examples/arena/arena.yaml").value()),
+            absl::OkStatus());
+  const auto join = [&](PlayerId player, ClientMode mode) -> Client& {
+    return Join({.world = "demo", .player = player, .mode = mode, .game = game_},
+                {.simulated = {milliseconds(150), milliseconds(30), static_cast<uint64_t>(player)}});
+  };
+  Random random(3);
+  const auto play = [&](int64_t ticks, const Client& timer) {
+    const int64_t end = timer.stats().server_tick + ticks;
+    EXPECT_TRUE(PlayUntil([&] {
+      for (const auto& client : clients_) {
+        const Vec2 move = random.Direction2();
+        if (random.IntBetween(0, 3) == 0)
+          client->SendInput(arena::Controls{move, Heading(move), true}).IgnoreError();
+        EXPECT_TRUE(client->desyncs().empty()) << client->desyncs()[0].ToString();
+      }
+      return timer.stats().server_tick >= end;
+    }));
+  };
+  Client& lockstep = join(1, ClientMode::kLockstep);
+  Client& rollback = join(2, ClientMode::kRollback);
+  Client& ghost = join(3, ClientMode::kGhost);
+  Client& leaver = join(4, ClientMode::kRollback);
+  play(40, lockstep);
+  const Entity fighter = FighterOf(lockstep, 2).value();
+  EXPECT_EQ(leaver.Close(), absl::OkStatus());
+  play(20, lockstep);
+
+  ServerOptions again = stored;
+  again.listen = server_->address();
+  server_ = nullptr;
+  server_ = Server::Start(game_, again).value();
+  Client& late = join(5, ClientMode::kLockstep);
+  play(60, lockstep);
+  EXPECT_TRUE(PlayUntil([&] { return rollback.connected() && ghost.connected() && FighterOf(ghost, 5); }));
+  for (const Client* client : {&lockstep, &rollback, &ghost, &late}) {
+    EXPECT_EQ(FighterOf(*client, 2), fighter);
+    EXPECT_FALSE(FighterOf(*client, 4));
+    EXPECT_EQ(client->stats().reconnects > 0, client != &late);
+    EXPECT_EQ(client->stats().hash_checks > 0, client != &ghost);
+  }
+  EXPECT_GT(rollback.stats().rollbacks, 0);
+}
+
+TEST_F(ClientTest, ALockstepClientJoinsAWorldOfTenMegabytesAndItsCommandIsAnswered) {
+  ASSERT_EQ(server_->EnsureWorld("big", BigScene()), absl::OkStatus());
+  Client& client = Join({.world = "big", .player = 1, .mode = ClientMode::kLockstep, .game = game_});
+  EXPECT_GT(client.stats().bytes_received, 10'000'000);
+  EXPECT_EQ(client.world()->Count<With<Position>>(), 600'000);
+  ASSERT_TRUE(client.SendCommand(SetMarkerCommand{Entity::FromId(999'999)}).ok());
+  ASSERT_TRUE(PlayUntil([&] { return !client.outcomes().empty(); }));
+  EXPECT_EQ(client.outcomes()[0].status.code(), ErrorCode::kNotFound);
+}
+
 TEST_F(ClientTest, RefusalsAndTheEndOfTheStreamHaveAClearStatus) {
   const auto refusal = [&](const ClientOptions& options) {
     return Client::Connect(server_->address(), options).status().code();
@@ -105,14 +175,7 @@ TEST_F(ClientTest, RefusalsAndTheEndOfTheStreamHaveAClearStatus) {
 }
 
 TEST_F(ClientTest, AFirstStateOfTenMegabytesShowsAtOnce) {
-  const SceneSource source{{"big.yaml", R"(
-tick_rate: 1
-prototypes:
-  - {type: entity, id: Star, components: [{type: Position}, {type: Ghost, mode: predicted}]}
-spawn:
-  - {prototype: Star, count: 600000, area: {min: [-1000000000, -1000000000, -1000000000], max: [1000000000, 1000000000, 1000000000]}}
-)"}};
-  ASSERT_EQ(server_->EnsureWorld("big", source), absl::OkStatus());
+  ASSERT_EQ(server_->EnsureWorld("big", BigScene()), absl::OkStatus());
   const Client& client = Join({.world = "big", .game = game_});
   EXPECT_GT(client.stats().snapshot_bytes, 10'000'000);
   EXPECT_EQ(client.world()->Count<With<Position>>(), 600'000);

@@ -1,3 +1,4 @@
+#include <algorithm>
 // The part of WorldCore that makes entities.
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
@@ -24,10 +25,15 @@ Entity FindSeat(const Storage& storage, PlayerId player) {
   // A game can add components to some seats, which spreads them over tables.
   for (const Table* table : storage.tables(Domain::kHidden)) {
     const uint32_t column = table->archetype().ColumnOf(TypeIndex<Seat>());
-    for (uint32_t row = 0; column != 0 && row < table->size(); ++row) {
-      if (reinterpret_cast<const Seat*>(table->Cell(row, column))->player == player)
-        return table->EntityAt(row);
-    }
+    if (column == 0) continue;
+    Entity found;
+    table->ForEachChunk(table->size(), [&](uint32_t chunk, uint32_t rows) {
+      if (found != Entity()) return;
+      const auto* const seats = reinterpret_cast<const Seat*>(table->ColumnData(chunk, column));
+      const Seat* const seat = std::ranges::find(seats, seats + rows, player, &Seat::player);
+      if (seat != seats + rows) found = table->Entities(chunk)[seat - seats];
+    });
+    if (found != Entity()) return found;
   }
   return {};
 }

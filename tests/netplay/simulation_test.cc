@@ -111,7 +111,7 @@ TEST_F(SimulationTest, AGhostClientAtASteadyLatencyIsNeverCorrected) {
   Run(seconds(3));
   Move(*player.client, {1, 0, 0});
   Run(milliseconds(50));
-  EXPECT_GT(player->DisplayPosition(*BodyOf(*player->world(), 1)).x, 0);
+  EXPECT_GT(player->world()->Position(*BodyOf(*player->world(), 1)).x, 0);
   Wander(player, 2);
   Run(seconds(33));
   EXPECT_EQ(player->stats().corrections, 0);

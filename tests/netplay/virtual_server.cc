@@ -66,8 +66,9 @@ VirtualServer::VirtualServer(const Scene& scene)
                metrics_, {plain_.get()}, {},         [this](auto&&...) { expired_ = true; }},
       game_(scene.content->shared_game()),
       world_(HostedWorld::Start(context_, "w", epoch_, *World::Create(scene))) {
-  const Checkpoint checkpoint{{.id = "w", .epoch = epoch_}, "for the log"};
-  CHECK_OK(store_->WriteCheckpoints({&checkpoint, 1}));
+  // The store keeps a log only for a world that it has.
+  CHECK_OK(store_->RenewLeases("nowhere", absl::Hours(1)));
+  CHECK_OK(store_->StartHistory({.lease = {"w"}, .epoch = epoch_, .checkpoint = {.archive = "unused"}}));
 }
 
 VirtualServer::~VirtualServer() {

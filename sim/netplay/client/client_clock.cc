@@ -66,6 +66,8 @@ void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
   // One that waited out a freeze must not swamp the mean.
   const TimeSpan mean = round_trip_.value_or(measured);
   round_trip_ = mean + (std::min(measured, mean * 2 + kFirstRoundTrip) - mean) / 8;
+  // Only pongs tell of a world that stands still without a frame to say so, and a relay client of any pause.
+  if (pong.paused != paused_ && newest_tick_ == pong.tick) OnSnapshot(pong.tick, pong.paused, arrived);
   if (pong.paused || paused_ || !newest_tick_ || ToTicks(sent) < resumed_at_) return;
   const Fixed server = Fixed(pong.tick) + Fixed::Ratio(pong.tick_fraction, Pong::kWholeTick);
   reach_.Add(server - ToTicks(sent), tolerance());

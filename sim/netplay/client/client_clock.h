@@ -28,8 +28,11 @@ class ClientClock {
 
   void Advance(TimeSpan now);
 
-  // Both are 0 before the first snapshot.
-  Timelines timelines() const { return {interpolation_.tick, predicted_.tick.FloorToInt()}; }
+  // Both ticks are 0 before the first snapshot.
+  Timelines timelines() const {
+    const int64_t tick = predicted_.tick.FloorToInt();
+    return {interpolation_.tick, tick, paused_ ? 1 : predicted_.tick - tick};
+  }
   // The first tick that an input sent now can reach. 0 stands for the next, whichever that is.
   int64_t input_tick() const { return newest_tick_ && !paused_ ? predicted_.tick.FloorToInt() : 0; }
 

@@ -52,10 +52,8 @@ class ClientSession {
   // Of the last Welcome.
   const PlayLimits& limits() const { return limits_; }
 
-  // Fails for a spectator, and for a value that the game does not allow.
-  virtual Status SetInput(const RecordValue& input) = 0;
-  // Gives the sequence number that its outcome will have. It fails as SetInput does, before the first
-  // Welcome, and while kMaxOpenCommands have no outcome.
+  // Gives the sequence number that its outcome will have. It fails for a spectator, for a value that the game
+  // does not allow, before the first Welcome, and while kMaxOpenCommands have no outcome.
   Result<uint64_t> SendCommand(const RecordValue& command);
 
   // Whether the first state has come.

@@ -43,7 +43,8 @@ Status FrameSession::Handle(const StatePart& part, TimeSpan arrived) {
     inputs_.Restart();
     own_commands_.clear();
   }
-  world_.emplace(*state, options().player, options().simulation.executor, world_counts_);
+  world_.emplace(*state, options().player, WorldOptions{.executor = options().simulation.executor},
+                 world_counts_);
   ++counts_.full_states;
   waiting_.clear();
   fell_behind_ = is_wrong_ = false;
@@ -138,7 +139,7 @@ void FrameSession::ScheduleInput(TimeSpan now) {
     const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed.tick());
     inputs_.Extend(tick,
                    std::clamp(Fixed(tick) - seen, Fixed(), confirmed.content().settings().max_view_lag()));
-  } else if (newest_paused_ && TakeTurn(next_override_, now, SendInterval())) {
+  } else if (TakeTurn(next_override_, now, SendInterval())) {
     inputs_.Override(newest_tick_ + 1);
   }
   inputs_.Forget(fell_behind_ ? timelines().predicted_tick : confirmed.tick());
@@ -150,7 +151,7 @@ void FrameSession::ScheduleInput(TimeSpan now) {
 void FrameSession::RunAhead() {
   // Guesses would be wasted on a client that still has confirmed frames to run.
   if (waiting_.empty() && !fell_behind_) {
-    if (AllowedTick() < WantedTick() && !newest_paused_) ++counts_.stalls;
+    if (AllowedTick() < WantedTick() && clock().input_tick() != 0) ++counts_.stalls;
     world_->Predict(AllowedTick(), [this](const WorldState& before, Frame& frame) { Guess(before, frame); });
   }
   scratch_.clear();

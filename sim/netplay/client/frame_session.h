@@ -26,7 +26,8 @@ class FrameSession final : public ClientSession {
   static Status Check(const SessionOptions& options);
   using ClientSession::ClientSession;
 
-  Status SetInput(const RecordValue& input) override;
+  // Fails for a spectator, and for a value that the game does not allow.
+  Status SetInput(const RecordValue& input);
 
   bool has_state() const override { return world_.has_value(); }
   const WorldState* state() const override { return world_ ? &world_->state() : nullptr; }

@@ -23,8 +23,9 @@ class GhostSession final : public ClientSession {
   explicit GhostSession(const SessionOptions& options) : ClientSession(options), view_(options.view) {}
 
   void SetView(const View& view);
-  // It is sent for the predicted tick. Only the newest waits.
-  Status SetInput(const RecordValue& input) override;
+  // It is sent for the predicted tick. Only the newest waits. It fails for a spectator, and for a value that
+  // the game does not allow.
+  Status SetInput(const RecordValue& input);
 
   bool has_state() const override { return snapshot_ != nullptr; }
   const WorldState* state() const override { return world_ ? &world_->state() : nullptr; }

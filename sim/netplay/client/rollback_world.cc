@@ -10,6 +10,11 @@
 namespace tactus::netplay {
 namespace {
 
+WorldOptions AsClient(WorldOptions options) {
+  options.role = WorldOptions::Role::kClient;
+  return options;
+}
+
 // A guess holds no commands but a player's own.
 bool IsSame(const Command& guessed, const Command& confirmed) {
   const auto* a = std::get_if<GameCommand>(&guessed.action);
@@ -25,12 +30,9 @@ bool HasSameEffect(const Frame& guess, const Frame& confirmed) {
 
 }  // namespace
 
-RollbackWorld::RollbackWorld(const WorldState& state, std::optional<PlayerId> player, Executor* executor,
+RollbackWorld::RollbackWorld(const WorldState& state, std::optional<PlayerId> player, WorldOptions options,
                              Counts& counts)
-    : world_(state, {.role = WorldOptions::Role::kClient, .executor = executor}),
-      player_(player),
-      counts_(counts),
-      highest_tick_(state.tick()) {
+    : world_(state, AsClient(options)), player_(player), counts_(counts), highest_tick_(state.tick()) {
   world_.Save(confirmed_.emplace_back(NewStep())->after);
 }
 

@@ -37,8 +37,10 @@ class RollbackWorld {
   // Fills in the frame that follows this state.
   using Guess = FunctionRef<void(const WorldState&, Frame&)>;
 
-  // Events are those for everyone, and for `player`. The counts must outlive it.
-  RollbackWorld(const WorldState& state, std::optional<PlayerId> player, Executor* executor, Counts& counts);
+  // Events are those for everyone, and for `player`. The role is always that of a client. The counts must
+  // outlive it.
+  RollbackWorld(const WorldState& state, std::optional<PlayerId> player, WorldOptions options,
+                Counts& counts);
 
   // The newest state, guesses included.
   const WorldState& state() const { return world_.state(); }

@@ -97,9 +97,12 @@ void RelayDesk::Collect(Client& client, Session& session, const WorldState& stat
   std::optional<RelayState> upload = session.intake().TakeUpload();
   const bool is_first = state.relay_log().state() == nullptr && !upload_;
   if (!upload || client.wrong_since || (asked_ != client.peer.get() && !is_first)) return;
+  if (upload->tick > state.tick() || upload->tick < state.tick() - std::ssize(state.relay_log().ticks()))
+    return observer_.Log(
+        "player", Concat("a state of tick ", upload->tick, " was dropped: the log does not reach there"));
   upload_ = {upload->tick, std::make_shared<const std::string>(std::move(upload->data))};
   asked_ = nullptr;
-  // Not at once, in case this one is of no use.
+  // Not at once, in case this one is too old to repair anybody.
   next_ask_ -= kUploadTimeout - std::chrono::seconds(1);
 }
 
