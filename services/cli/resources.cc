@@ -65,7 +65,10 @@ Cells ToCells(const v1::Marker& marker) {
           {"KIND", EnumWord(*v1::Marker::Kind_descriptor(), marker.kind())},
           {"TARGET", StrCat(marker.target())},
           {"POSITION", ToText(marker.position())},
-          {"SHOWN", marker.shown() ? "yes" : "no"}};
+          {"STACKED", ToText(marker.stacked_position())},
+          {"ICON", marker.icon()},
+          {"PHASE", EnumWord(*v1::Marker::Phase_descriptor(), marker.phase())},
+          {"PROGRESS", StrCat(static_cast<int>(marker.progress() * 100), "%")}};
 }
 
 Cells ToCells(const v1::LogEntry& entry) {

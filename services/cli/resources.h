@@ -10,6 +10,7 @@
 #include "services/cli/command.h"
 #include "services/cli/message_json.h"
 #include "services/cli/table.h"
+#include "tactus/v1/marker_service.pb.h"
 #include "tactus/v1/resources.pb.h"
 
 namespace tactus::cli {

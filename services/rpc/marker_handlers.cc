@@ -6,7 +6,6 @@
 #include "services/rpc/handlers.h"
 #include "services/rpc/names.h"
 #include "services/rpc/page.h"
-#include "services/rpc/resources.h"
 #include "services/rpc/value_reader.h"
 #include "sim/ecs/schema/reflect.h"
 #include "sim/systems/markers.h"
@@ -20,17 +19,68 @@ absl::StatusOr<MarkerKind> ReadKind(v1::Marker::Kind kind) {
   return kind == v1::Marker::KIND_FOLLOWED ? MarkerKind::kFollowed : MarkerKind::kSelected;
 }
 
-absl::StatusOr<MarkerFilter> ReadFilter(const v1::QueryMarkersRequest& request) {
-  MarkerFilter filter{.include_hidden = request.include_hidden()};
-  if (request.has_player()) filter.player = request.player();
-  if (request.has_target()) filter.target = Entity::FromId(request.target());
+absl::StatusOr<MarkerCamera> ReadCamera(const v1::Camera& given) {
+  MarkerCamera camera;
+  ASSIGN_OR_RETURN(camera.position, ReadVector("camera.position", given.position()));
+  if (!given.has_up()) return camera;
+  ASSIGN_OR_RETURN(camera.up, ReadVector("camera.up", given.up()));
+  if (camera.up == Vec3()) return absl::InvalidArgumentError("camera.up must not be zero");
+  return camera;
+}
+
+absl::StatusOr<MarkerQuery> ReadQuery(const v1::QueryMarkersRequest& request) {
+  MarkerQuery query{.include_hidden = request.include_hidden()};
+  if (request.has_player()) query.player = request.player();
+  if (request.has_target()) query.target = Entity::FromId(request.target());
   if (request.kind() != v1::Marker::KIND_UNSPECIFIED) {
-    ASSIGN_OR_RETURN(filter.kind, ReadKind(request.kind()));
+    ASSIGN_OR_RETURN(query.kind, ReadKind(request.kind()));
   }
   if (request.has_region()) {
-    ASSIGN_OR_RETURN(filter.region, ReadBox("region", request.region()));
+    ASSIGN_OR_RETURN(query.region, ReadBox("region", request.region()));
   }
-  return filter;
+  if (request.has_camera()) {
+    ASSIGN_OR_RETURN(query.camera, ReadCamera(request.camera()));
+  }
+  return query;
+}
+
+v1::Vector ToProto(Vec3 point) {
+  v1::Vector vector;
+  vector.set_x(point.x.ToDouble());
+  vector.set_y(point.y.ToDouble());
+  vector.set_z(point.z.ToDouble());
+  return vector;
+}
+
+v1::Marker::Phase ToProto(MarkerPhase phase) {
+  switch (phase) {
+    case MarkerPhase::kAppearing:
+      return v1::Marker::PHASE_APPEARING;
+    case MarkerPhase::kShown:
+      return v1::Marker::PHASE_SHOWN;
+    case MarkerPhase::kDisappearing:
+      return v1::Marker::PHASE_DISAPPEARING;
+    case MarkerPhase::kHidden:
+      break;
+  }
+  return v1::Marker::PHASE_HIDDEN;
+}
+
+v1::Marker ToProto(const MarkerInfo& info) {
+  v1::Marker marker;
+  marker.set_id(info.entity.id());
+  marker.set_player(info.marker.player);
+  marker.set_kind(info.marker.kind == MarkerKind::kFollowed ? v1::Marker::KIND_FOLLOWED
+                                                            : v1::Marker::KIND_SELECTED);
+  marker.set_target(info.marker.target.id());
+  *marker.mutable_position() = ToProto(info.position);
+  marker.set_shown(info.marker.shown);
+  *marker.mutable_stacked_position() = ToProto(info.stacked_position);
+  marker.set_phase(ToProto(info.phase));
+  marker.set_progress(info.progress.ToDouble());
+  marker.set_ended(info.marker.ended);
+  marker.set_icon(info.icon.image.view());
+  return marker;
 }
 
 // Text that sorts as FindMarkers does.
@@ -49,29 +99,34 @@ absl::Status SetMarker(const Call& call, const v1::SetMarkerRequest& request, v1
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
   ASSIGN_OR_RETURN(const MarkerKind kind, ReadKind(request.kind()));
   const Marker asked{
-      .player = request.player(), .target = Entity::FromId(request.target()), .kind = kind, .shown = false};
+      .player = request.player(), .target = Entity::FromId(request.target()), .kind = kind, .ended = true};
   const auto respond = [asked, &response](const WorldState& state, std::span<const Entity>) {
     const auto found =
         FindMarkers(state, {.player = asked.player, .kind = asked.kind, .include_hidden = true});
     // The target can go in the very tick that marked it.
     response = ToProto(found.empty() ? MarkerInfo{.marker = asked} : found.front());
   };
-  return call.Apply(id, FromPlayer(asked.player, SetMarkerCommand{asked.target, kind}), respond);
+  return call.Apply(
+      id, FromPlayer(asked.player, SetMarkerCommand{asked.target, kind, request.skip_animation()}), respond);
 }
 
 absl::Status ClearMarker(const Call& call, const v1::ClearMarkerRequest& request, Empty&) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
   ASSIGN_OR_RETURN(const MarkerKind kind, ReadKind(request.kind()));
-  return call.Apply(id, FromPlayer(request.player(), ClearMarkerCommand{kind}), [](auto&&...) {});
+  return call.Apply(id,
+                    request.reset_player()
+                        ? FromPlayer(request.player(), ResetMarkersCommand())
+                        : FromPlayer(request.player(), ClearMarkerCommand{kind, request.skip_animation()}),
+                    [](auto&&...) {});
 }
 
 absl::Status QueryMarkers(const Call& call, const v1::QueryMarkersRequest& request,
                           v1::QueryMarkersResponse& response) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
-  ASSIGN_OR_RETURN(const MarkerFilter filter, ReadFilter(request));
+  ASSIGN_OR_RETURN(const MarkerQuery query, ReadQuery(request));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  return call.Read(id, [filter, page, &response](const WorldState& state) {
-    std::vector<MarkerInfo> markers = FindMarkers(state, filter);
+  return call.Read(id, [query, page, &response](const WorldState& state) {
+    std::vector<MarkerInfo> markers = FindMarkers(state, query);
     std::erase_if(markers, [&](const MarkerInfo& info) { return CursorOf(info) <= page.cursor(); });
     response.set_next_page_token(page.Trim(markers, CursorOf));
     for (const MarkerInfo& info : markers) *response.add_markers() = ToProto(info);

@@ -185,18 +185,6 @@ v1::LogEntry ToProto(const LogRecord& record) {
   return entry;
 }
 
-v1::Marker ToProto(const MarkerInfo& info) {
-  v1::Marker marker;
-  marker.set_id(info.entity.id());
-  marker.set_player(info.marker.player);
-  marker.set_kind(info.marker.kind == MarkerKind::kFollowed ? v1::Marker::KIND_FOLLOWED
-                                                            : v1::Marker::KIND_SELECTED);
-  marker.set_target(info.marker.target.id());
-  Write(info.position, *marker.mutable_position());
-  marker.set_shown(info.marker.shown);
-  return marker;
-}
-
 v1::Entity DescribeEntity(std::string_view world, const WorldState& state, Entity entity) {
   v1::Entity described;
   described.set_name(NameOfEntity(world, entity));

@@ -7,7 +7,6 @@
 #include "services/store/store.h"
 #include "sim/ecs/content.h"
 #include "sim/ecs/world_state.h"
-#include "sim/systems/markers.h"
 #include "tactus/v1/resources.pb.h"
 
 namespace tactus::rpc {
@@ -15,7 +14,6 @@ namespace tactus::rpc {
 v1::World ToProto(const WorldInfo& info);
 v1::Save ToProto(const SaveRecord& record);
 v1::LogEntry ToProto(const LogRecord& record);
-v1::Marker ToProto(const MarkerInfo& info);
 
 // A dead entity has just its name and id.
 v1::Entity DescribeEntity(std::string_view world, const WorldState& state, Entity entity);

@@ -33,7 +33,9 @@ class SnapshotStreamTest : public ServerTest {
     const v1::World world = Get("GetWorld", "{'name': 'worlds/w'}");
     while (watcher.Next().value().frame() < world.frame()) {
     }
-    const std::vector<v1::Entity> entities = List("'components': ['Ghost'], 'page_size': 1000");
+    std::vector<v1::Entity> entities = List("'components': ['Ghost'], 'page_size': 1000");
+    // A marker goes only to its player.
+    std::erase_if(entities, [](const v1::Entity& entity) { return entity.components().contains("Marker"); });
     ASSERT_EQ(watcher.ghosts().size(), entities.size());
     for (v1::Entity entity : entities) {
       entity.clear_name();

@@ -18,6 +18,12 @@ bool RunsOn(const SystemSpec& spec, WorldOptions::Role role) {
   return role == WorldOptions::Role::kMirror ? spec.side == Side::kClientOnly : ExistsOn(spec.side, role);
 }
 
+bool IsClientOnly(const WorldCore& core, const SystemBase* system) {
+  return std::ranges::any_of(core.content().game().systems(), [&](const SystemType& type) {
+    return type.spec.side == Side::kClientOnly && core.FindSystem(type.index) == system;
+  });
+}
+
 }  // namespace
 
 WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions& options)
@@ -129,6 +135,8 @@ void WorldCore::DispatchLifeCycle(uint32_t event_index, Entity target, const Rec
 }
 
 void WorldCore::Deliver(const Subscription& subscription, Entity target, void* event) {
+  // Markers must not change the match, so no system that could change it hears of them.
+  if (target.domain() == Domain::kMarker && !IsClientOnly(*this, subscription.system)) return;
   if (event_depth_ == kMaxEventDepth) {
     Fail(ErrorCode::kResourceExhausted,
          Concat("event handlers are nested more than ", kMaxEventDepth, " deep"));

@@ -1,81 +1,62 @@
-// Markers show what a player has selected or follows. Each is an entity in Domain::kMarker with a
-// Position that tracks its target, so markers never change the ids or the order of the game's entities.
+// Finds markers and says where to draw them. It only reads, and works on a server's world and on any
+// client's.
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <vector>
 
-#include "sim/ecs/schema/entity.h"
-#include "sim/ecs/schema/field_types.h"
-#include "sim/ecs/schema/spec.h"
 #include "sim/ecs/world_state.h"
+#include "sim/math/time_span.h"
 #include "sim/math/vector.h"
+#include "sim/systems/markers/icon.h"
+#include "sim/systems/markers/marker.h"
 
 namespace tactus {
 
-class MarkerSystem;
-
-// A player has at most one marker of each kind.
-enum class MarkerKind : uint8_t { kSelected, kFollowed };
-constexpr auto EnumNames(MarkerKind) { return std::array{"selected", "followed"}; }
-
-struct Marker {
-  PlayerId player = 0;
-  Entity target;
-  MarkerKind kind = MarkerKind::kSelected;
-  // False for a selected marker while its player also follows the same target.
-  bool shown = true;
-  Filler<6> filler;
-
-  using Writers = WrittenBy<MarkerSystem>;
-  static constexpr auto Spec() {
-    return ComponentSpec("Marker", Field("player", &Marker::player), Field("target", &Marker::target),
-                         Field("kind", &Marker::kind), Field("shown", &Marker::shown),
-                         Field("filler", &Marker::filler))
-        .Managed();
-  }
+struct MarkerCamera {
+  Vec3 position;
+  // Up on the screen. Its length does not matter.
+  Vec3 up = {0, 0, 1};
 };
 
-// Marks a target for the command's player, who need not have joined. A marker that exists is
-// retargeted and keeps its id. The target must be a live game entity (else kNotFound) with a Position
-// (else kFailedPrecondition).
-struct SetMarkerCommand {
-  Entity target;
-  MarkerKind kind = MarkerKind::kSelected;
-
-  static constexpr auto Spec() {
-    return CommandSpec("SetMarker", Field("target", &SetMarkerCommand::target),
-                       Field("kind", &SetMarkerCommand::kind));
-  }
-};
-
-// Succeeds whether or not the player has such a marker.
-struct ClearMarkerCommand {
-  MarkerKind kind = MarkerKind::kSelected;
-
-  static constexpr auto Spec() {
-    return CommandSpec("ClearMarker", Field("kind", &ClearMarkerCommand::kind));
-  }
-};
-
-// A marker must match every part that is given.
-struct MarkerFilter {
+struct MarkerQuery {
+  // A marker must match each of these that is given.
   std::optional<PlayerId> player;
   std::optional<MarkerKind> kind;
   std::optional<Entity> target;
   std::optional<Box> region;
+  // Also finds those that are disappearing or hidden.
   bool include_hidden = false;
+
+  // Without one, nothing is stacked.
+  std::optional<MarkerCamera> camera;
+  // The moment to give animations at, for a client that draws between ticks. The default is the world's.
+  std::optional<TimeSpan> now;
 };
 
 struct MarkerInfo {
+  // The default entity for a spectator's.
   Entity entity;
   Marker marker;
+  Icon icon;
+  // Its target's. On a ghost client that is where the target is shown, even if that is predicted.
   Vec3 position;
+  // Where its foot goes: above its target's icons, and above the markers before it in the same place. Those
+  // are the player's if the query names one, and otherwise everyone's. No other filter changes it.
+  Vec3 stacked_position;
+  MarkerPhase phase = MarkerPhase::kHidden;
+  // As Marker::ProgressAt.
+  Fixed progress;
 };
 
 // In order of player, then kind.
-std::vector<MarkerInfo> FindMarkers(const WorldState& state, const MarkerFilter& filter = {});
+std::vector<MarkerInfo> FindMarkers(const WorldState& state, const MarkerQuery& query = {});
 
+namespace internal {
+
+// Answers a query about these markers, which are in order and have their `entity`, `marker` and `icon`.
+std::vector<MarkerInfo> AnswerQuery(const WorldState& state, const MarkerQuery& query,
+                                    std::vector<MarkerInfo> markers);
+
+}  // namespace internal
 }  // namespace tactus

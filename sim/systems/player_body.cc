@@ -1,7 +1,5 @@
 #include "sim/systems/player_body.h"
 
-#include <algorithm>
-
 #include "sim/ecs/ghost.h"
 #include "sim/systems/move_input.h"
 #include "sim/systems/movement.h"
@@ -10,18 +8,6 @@ namespace tactus {
 namespace {
 
 using Seats = InDomain<Domain::kHidden>;
-
-// Looking up a seat takes a search of all of them, so systems that need every one sort what they need first.
-template <class T>
-void SortByPlayer(std::vector<std::pair<PlayerId, T>>& values) {
-  std::ranges::sort(values, std::less(), &std::pair<PlayerId, T>::first);  // No two are equal.
-}
-
-template <class T>
-const T* FindByPlayer(const std::vector<std::pair<PlayerId, T>>& values, PlayerId player) {
-  const auto found = std::ranges::lower_bound(values, player, std::less(), &std::pair<PlayerId, T>::first);
-  return found != values.end() && found->first == player ? &found->second : nullptr;
-}
 
 }  // namespace
 
@@ -32,12 +18,12 @@ void PlayerBodySystem::Initialize() {
 
 void PlayerBodySystem::Update() {
   if (world().Count<With<PlayerBody>, IncludePaused>() == 0) return;
-  teams_.clear();
-  world().Each<Seats>([this](const Seat& seat) { teams_.emplace_back(seat.player, seat.team); });
-  SortByPlayer(teams_);
+  teams_.Clear();
+  world().Each<Seats>([this](const Seat& seat) { teams_.Add(seat.player, seat.team); });
+  teams_.Sort();
   world().Each<With<PlayerBody>, IncludePaused>(
       [this](Entity body, const GhostOwner& owner, const GhostTeam* has) {
-        const std::optional<TeamId>* team = FindByPlayer(teams_, owner.player);
+        const std::optional<TeamId>* team = teams_.Find(owner.player);
         if (team == nullptr || *team == (has == nullptr ? std::nullopt : std::optional(has->team))) return;
         *team ? world().Add(body, GhostTeam{**team}) : world().Remove<GhostTeam>(body);
       });
@@ -89,13 +75,13 @@ void PlayerBodySystem::OnPlayerLeftEvent(const PlayerLeftEvent& event) {
 
 void MoveInputSystem::Update() {
   if (world().Count<With<PlayerBody>>() == 0) return;
-  moves_.clear();
+  moves_.Clear();
   world().Each<Seats>(
-      [this](const Seat& seat, const MoveInput& input) { moves_.emplace_back(seat.player, input.move); });
-  SortByPlayer(moves_);
+      [this](const Seat& seat, const MoveInput& input) { moves_.Add(seat.player, input.move); });
+  moves_.Sort();
   world().Each<With<PlayerBody>>(
       [this](Velocity& velocity, const GhostOwner& owner, const MaxSpeed* max_speed) {
-        if (const Vec3* move = FindByPlayer(moves_, owner.player))
+        if (const Vec3* move = moves_.Find(owner.player))
           velocity.value = ClampLength(*move, 1) * (max_speed == nullptr ? MaxSpeed() : *max_speed).value;
       });
 }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <utility>
-#include <vector>
 
 #include "sim/ecs/system.h"
+#include "sim/systems/by_player.h"
 
 namespace tactus {
 
@@ -68,8 +67,8 @@ class PlayerBodySystem : public System<PlayerBodySystem> {
 
   Vec3 ChooseStart(const PlayerSpawn& spawn, std::optional<TeamId> team);
 
-  // By player. Refilled in each update.
-  std::vector<std::pair<PlayerId, std::optional<TeamId>>> teams_;
+  // Refilled in each update.
+  internal::ByPlayer<std::optional<TeamId>> teams_;
 };
 
 // Sets each body's Velocity from its player's MoveInput, at up to its MaxSpeed. A body whose player's input
@@ -81,8 +80,8 @@ class MoveInputSystem : public System<MoveInputSystem> {
   void Update() override;
 
  private:
-  // By player. Refilled in each update.
-  std::vector<std::pair<PlayerId, Vec3>> moves_;
+  // Refilled in each update.
+  internal::ByPlayer<Vec3> moves_;
 };
 
 }  // namespace tactus

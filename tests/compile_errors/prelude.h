@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/ecs/system.h"
+#include "sim/systems/markers/marker.h"
 
 namespace tactus {
 

@@ -119,6 +119,21 @@ std::vector<Rule> SideRules() {
   };
 }
 
+std::vector<Rule> MarkerRules() {
+  const std::string wrong_domain = "markers must not change the match";
+  const std::string wrong_reader = "not among the component's Readers";
+  return {
+      {"QueryOfMarkers", As("«Shared|Client»", "w.Each<InDomain<Domain::kMarker>>([](Entity) {})"),
+       wrong_domain},
+      {"ServerCountOfMarkers", As("«Server|WorldView»", "w.Count<InDomain<Domain::kMarker>>()"),
+       wrong_domain},
+      {"SpawningAMarker", As("Shared", "w.Spawn<Domain::«kMarker|kGame»>(Plain())"), wrong_domain},
+      {"ReadOfAMarker", As("«Shared|Client»", "w.Find<Marker>(e)"), wrong_reader},
+      {"HandlerOnAMarker", Handler("«|.ClientOnly()»", "Entity, const Marker&, const MapInitEvent&"),
+       wrong_reader},
+  };
+}
+
 std::vector<Rule> UsageRules() {
   return {
       {"EventByValue", Handler("", "Entity, Plain&, HitEvent«|&»"), "an event is passed by reference"},
@@ -153,7 +168,8 @@ std::vector<Rule> UsageRules() {
 
 std::vector<Rule> AllRules() {
   std::vector<Rule> all;
-  for (const std::vector<Rule>& rules : {RecordRules(), WriterRules(), SideRules(), UsageRules()})
+  for (const std::vector<Rule>& rules :
+       {RecordRules(), WriterRules(), SideRules(), MarkerRules(), UsageRules()})
     all.insert(all.end(), rules.begin(), rules.end());
   return all;
 }

@@ -4,18 +4,12 @@
 
 #include "sim/ecs/ghost.h"
 #include "sim/math/angle.h"
+#include "sim/systems/ghost_root.h"
 
 namespace tactus::internal {
 namespace {
 
 using TrackedLane = TrackedComponent::TrackedLane;
-
-// The entity or its nearest ancestor with a Ghost, which says how clients show it.
-std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
-  std::optional<Entity> at = entity;
-  while (at && !world.Has<Ghost>(*at)) at = world.ParentOf(*at);
-  return at;
-}
 
 bool Predicts(WorldView world, PlayerId player, Entity root) {
   const GhostMode mode = world.Find<Ghost>(root)->mode;
