@@ -16,5 +16,6 @@ std::vector<Subcommand> SaveCommands();
 std::vector<Subcommand> EntityCommands();
 std::vector<Subcommand> MarkerCommands();
 std::vector<Subcommand> WatchCommands();
+std::vector<Subcommand> BotsCommands();
 
 }  // namespace tactus::cli

@@ -1,6 +1,7 @@
 #include "services/cli/resources.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "google/protobuf/empty.pb.h"
 #include "services/cli/value_text.h"
 
@@ -24,6 +25,20 @@ std::string PositionText(const v1::Entity& entity) {
 
 std::string OrDash(const std::string& text) { return text.empty() ? "-" : text; }
 
+void AppendPlayer(std::string* text, const v1::Player& player) {
+  const bool is_held = player.mode() == v1::CLIENT_MODE_UNSPECIFIED;
+  absl::StrAppend(text, player.player(), " (",
+                  is_held ? "away" : EnumWord(*v1::ClientMode_descriptor(), player.mode()), ")");
+}
+
+std::string ResultText(const v1::MatchResult& result) {
+  std::vector<std::string> winners;
+  if (result.has_winner()) winners.push_back(StrCat("player ", result.winner()));
+  if (result.has_winning_team()) winners.push_back(StrCat("team ", result.winning_team()));
+  return StrCat(winners.empty() ? "no winner" : absl::StrJoin(winners, " and ") + " won",
+                result.reason().empty() ? "" : StrCat(" (", Printable(result.reason()), ")"));
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> WorldName(const Invocation& call) { return Segment("worlds", call.arguments[0]); }
@@ -41,6 +56,15 @@ Cells ToCells(const v1::World& world) {
           {"ENTITIES", StrCat(world.entity_count())},
           {"VIEWERS", StrCat(world.viewer_count())},
           {"", world.failure()}};
+}
+
+std::string Details(const v1::World& world) {
+  std::string text;
+  if (!world.players().empty())
+    absl::StrAppend(&text, "Players: ", absl::StrJoin(world.players(), ", ", AppendPlayer), "\n");
+  if (world.has_result()) absl::StrAppend(&text, "Result: ", ResultText(world.result()), "\n");
+  if (world.desync_count() > 0) absl::StrAppend(&text, "Desyncs: ", world.desync_count(), "\n");
+  return text;
 }
 
 Cells ToCells(const v1::Save& save) {

@@ -39,12 +39,16 @@ Cells ToCells(const v1::LogEntry& entry);
 std::vector<std::string> Headings(const Cells& cells);
 std::vector<std::string> Values(Cells cells);
 
+// Lines for what does not fit a row: a world's players, result and desyncs, if it has any.
+std::string Details(const v1::World& world);
+inline std::string Details(const google::protobuf::Message& /*resource*/) { return ""; }
+
 template <class Resource>
 absl::Status PrintResource(const Invocation& call, const Resource& resource) {
   Table table;
   table.AddRow(Headings(ToCells(resource)));
   table.AddRow(Values(ToCells(resource)));
-  return call.Print(ToJson(resource), table.ToString());
+  return call.Print(ToJson(resource), table.ToString() + Details(resource));
 }
 
 // Makes a call and prints the resource that it returns.

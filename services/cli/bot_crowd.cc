@@ -1,0 +1,118 @@
+#include "services/cli/bot_crowd.h"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+#include "sim/math/random.h"
+
+namespace tactus::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Crowd {
+ public:
+  Crowd(const CrowdOptions& options, const std::atomic<bool>& interrupted)
+      : options_(options), interrupted_(interrupted), next_player_(options.first_player.value_or(0)) {}
+
+  absl::StatusOr<CrowdRecord> Run() && {
+    const Clock::time_point start = Clock::now();
+    // With a first player too, since this gives the clearest error for a wrong address or world.
+    RETURN_IF_ERROR(LearnWhoIsSeated());
+    std::vector<std::jthread> threads;
+    threads.reserve(options_.count);
+    for (int64_t i = 0; i < options_.count; ++i) threads.emplace_back([this] { RunBot(); });
+
+    WaitUntil([&] { return joined_ == options_.count; });
+    const Clock::time_point all_in = Clock::now();
+    WaitUntil([&] {
+      return finished_ == options_.count ||
+             (options_.duration && Clock::now() - all_in >= *options_.duration);
+    });
+    const Clock::time_point end = Clock::now();
+    stop_ = true;
+    threads.clear();
+
+    RETURN_IF_ERROR(refusal_);
+    std::ranges::sort(records_, {}, &BotRecord::player);
+    return CrowdRecord{.joining = all_in - start, .playing = end - all_in, .bots = std::move(records_)};
+  }
+
+ private:
+  // It polls, because a signal handler can only set a flag.
+  template <class Condition>
+  void WaitUntil(Condition done) const {
+    while (!done() && !stop_ && !interrupted_) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+
+  void RunBot() {
+    PlayerId player = 0;
+    const absl::StatusOr<std::unique_ptr<tactus::Client>> client = Join(player);
+    if (!client.ok()) return Refuse(player, client.status());
+    ++joined_;
+    BotRecord record = PlayAtRandom(**client, player, options_.seed, cores_, stop_);
+    const std::lock_guard lock(mutex_);
+    records_.push_back(std::move(record));
+    ++finished_;
+  }
+
+  // Another command may take a free number first. Asking again then skips all that it has taken.
+  absl::StatusOr<std::unique_ptr<tactus::Client>> Join(PlayerId& player) {
+    ClientOptions client = options_.client;
+    ConnectOptions connect = options_.connect;
+    while (true) {
+      client.player = player = TakeNumber();
+      connect.simulated.seed = Random(~options_.seed, static_cast<uint64_t>(player)).NextU64();
+      auto joined = tactus::Client::Connect(options_.address, client, connect);
+      if (!absl::IsAlreadyExists(joined.status()) || options_.first_player || stop_) return joined;
+      RETURN_IF_ERROR(LearnWhoIsSeated());
+    }
+  }
+
+  absl::Status LearnWhoIsSeated() {
+    ASSIGN_OR_RETURN(std::set<PlayerId> seated, options_.seated_players());
+    const std::lock_guard lock(mutex_);
+    if (!options_.first_player) taken_.merge(seated);
+    return absl::OkStatus();
+  }
+
+  PlayerId TakeNumber() {
+    const std::lock_guard lock(mutex_);
+    while (taken_.contains(next_player_)) ++next_player_;
+    return next_player_++;
+  }
+
+  void Refuse(PlayerId player, const absl::Status& cause) {
+    const std::lock_guard lock(mutex_);
+    if (stop_.exchange(true)) return;
+    refusal_ = absl::Status(cause.code(), absl::StrCat("player ", player, " cannot join: ", cause.message()));
+  }
+
+  const CrowdOptions& options_;
+  const std::atomic<bool>& interrupted_;
+  // Hundreds of busy threads would leave no time for those that join, for gRPC's, or for a server nearby.
+  Turnstile cores_{std::max(std::thread::hardware_concurrency(), 1u)};
+  std::atomic<bool> stop_ = false;
+  std::atomic<int64_t> joined_ = 0;
+  std::atomic<int64_t> finished_ = 0;
+
+  // Guards the rest.
+  std::mutex mutex_;
+  PlayerId next_player_;
+  std::set<PlayerId> taken_;
+  absl::Status refusal_;
+  std::vector<BotRecord> records_;
+};
+
+}  // namespace
+
+absl::StatusOr<CrowdRecord> RunCrowd(const CrowdOptions& options, const std::atomic<bool>& interrupted) {
+  return Crowd(options, interrupted).Run();
+}
+
+}  // namespace tactus::cli
