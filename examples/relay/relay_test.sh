@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$PYTHON" -B examples/relay/relay_test.py --verbose
