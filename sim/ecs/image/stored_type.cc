@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <string>
-
-#include "sim/base/text.h"
+#include <vector>
 
 namespace tactus::internal {
 namespace {
@@ -80,56 +79,6 @@ TypeInfo ReadType(ByteReader& in, int depth) {
   return type;
 }
 
-// Sets `identical` to false unless the lanes can be copied as they are.
-Status CheckFits(const TypeInfo& stored, const TypeInfo& current, bool& identical) {
-  const bool same_target = stored.kind != TypeKind::kProtoId || stored.name == current.name;
-  if (stored.kind != current.kind || stored.size > current.size || !same_target) {
-    return FailedPrecondition(
-        Concat("it was saved as ", Quote(TypeName(stored)), " and is now ", TypeName(current)));
-  }
-  identical = identical && stored.lane_count == current.lane_count && stored.enum_names == current.enum_names;
-  for (const std::string& name : stored.enum_names) {
-    if (std::ranges::count(current.enum_names, name) == 0)
-      return FailedPrecondition(Concat("the value ", Quote(name), " no longer exists"));
-  }
-  if (stored.element) return CheckFits(*stored.element, *current.element, identical);
-  for (const FieldInfo& field : stored.fields) {
-    const FieldInfo* match = current.FindField(field.name);
-    if (match == nullptr)
-      return FailedPrecondition(Concat("the field ", Quote(field.name), " no longer exists"));
-    TACTUS_RETURN_IF_ERROR(CheckFits(field.type, match->type, identical).Within(match->name));
-  }
-  return {};
-}
-
-// `to` starts as the default value.
-void ConvertValue(const TypeInfo& stored, const TypeInfo& current, std::span<const Lane> from,
-                  std::span<Lane> to) {
-  if (stored.kind == TypeKind::kRecord) {
-    for (const FieldInfo& field : stored.fields) {
-      const FieldInfo& match = *current.FindField(field.name);
-      ConvertValue(field.type, match.type, field.In(from), match.In(to));
-    }
-    return;
-  }
-  std::ranges::fill(to, 0);
-  if (stored.element) {
-    const size_t old_stride = stored.element->lane_count;
-    const size_t new_stride = current.element->lane_count;
-    to[0] = std::clamp<Lane>(from[0], 0, stored.kind == TypeKind::kList ? stored.size : 1);
-    for (size_t i = 0; i < static_cast<size_t>(to[0]); ++i) {
-      const std::span<Lane> item = to.subspan(1 + i * new_stride, new_stride);
-      std::ranges::copy(current.element->defaults, item.begin());
-      ConvertValue(*stored.element, *current.element, from.subspan(1 + i * old_stride, old_stride), item);
-    }
-  } else if (stored.kind == TypeKind::kEnum && static_cast<uint64_t>(from[0]) < stored.enum_names.size()) {
-    to[0] = std::ranges::find(current.enum_names, stored.enum_names[static_cast<size_t>(from[0])]) -
-            current.enum_names.begin();
-  } else {
-    std::ranges::copy(from, to.begin());
-  }
-}
-
 }  // namespace
 
 void WriteType(const TypeInfo& type, ByteWriter& out) {
@@ -163,17 +112,5 @@ void WriteType(const TypeInfo& type, ByteWriter& out) {
 }
 
 TypeInfo ReadType(ByteReader& in) { return ReadType(in, 0); }
-
-Result<LaneConverter> LaneConverter::Create(const TypeInfo& stored, const TypeInfo& current) {
-  LaneConverter converter(stored, current);
-  converter.identical_ = true;
-  TACTUS_RETURN_IF_ERROR(CheckFits(stored, current, converter.identical_).Within(current.name));
-  return converter;
-}
-
-void LaneConverter::Convert(std::span<const Lane> stored, std::span<Lane> current) const {
-  std::ranges::copy(identical_ ? stored : std::span(current_->defaults), current.begin());
-  if (!identical_) ConvertValue(*stored_, *current_, stored, current);
-}
 
 }  // namespace tactus::internal
