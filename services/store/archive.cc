@@ -14,12 +14,12 @@
 namespace tactus {
 namespace {
 
-constexpr std::string_view kMagic = "TACTUSZ";
 constexpr uint8_t kFormat = 1;
-constexpr size_t kHeaderBytes = kMagic.size() + 1;
+constexpr size_t kHeaderBytes = kArchiveMagic.size() + 1;
 constexpr size_t kChecksumBytes = 8;
-constexpr uint64_t kMaxImageBytes = uint64_t{2} << 30;
 constexpr int kCompressionLevel = 3;
+// A zstd block takes 4 bytes at least.
+constexpr uint64_t kBestCompression = ZSTD_BLOCKSIZE_MAX / 4;
 
 std::string Checksum(std::string_view bytes) {
   const uint64_t hash = HashBytes(bytes);
@@ -28,10 +28,15 @@ std::string Checksum(std::string_view bytes) {
   return checksum;
 }
 
-absl::StatusOr<std::string> Decompress(std::string_view frame) {
+absl::StatusOr<std::string> Decompress(std::string_view frame, size_t max_bytes) {
   // zstd reports an unknown size, and an error, as huge sizes.
   const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > kMaxImageBytes) return absl::DataLossError("the data is damaged: its size is not valid");
+  if (size > kMaxImageBytes || size > frame.size() * kBestCompression)
+    return absl::DataLossError("the data is damaged: its size is not valid");
+  if (size > max_bytes) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the world takes ", size, " bytes uncompressed; the limit is ", max_bytes));
+  }
   std::string image(size, '\0');
   if (ZSTD_decompress(image.data(), image.size(), frame.data(), frame.size()) != size) {
     return absl::DataLossError("the data is damaged: it does not decompress");
@@ -47,7 +52,7 @@ absl::StatusOr<std::string> Archive(const WorldState& state) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the world takes ", image.size(), " bytes; the limit is ", kMaxImageBytes));
   }
-  std::string archive(kMagic);
+  std::string archive(kArchiveMagic);
   archive.push_back(kFormat);
   archive.resize(kHeaderBytes + ZSTD_compressBound(image.size()));
   const size_t size = ZSTD_compress(archive.data() + kHeaderBytes, archive.size() - kHeaderBytes,
@@ -59,19 +64,26 @@ absl::StatusOr<std::string> Archive(const WorldState& state) {
   return archive + Checksum(archive);
 }
 
-absl::StatusOr<WorldState> Unarchive(std::shared_ptr<const Game> game, std::string_view archive) {
-  if (archive.size() < kHeaderBytes + kChecksumBytes || !archive.starts_with(kMagic)) {
+absl::Status CheckArchive(std::string_view archive) {
+  if (archive.size() < kHeaderBytes + kChecksumBytes || !archive.starts_with(kArchiveMagic)) {
     return absl::DataLossError("the data is damaged: it is not a stored world");
   }
   const std::string_view body = archive.substr(0, archive.size() - kChecksumBytes);
   if (Checksum(body) != archive.substr(body.size())) {
     return absl::DataLossError("the data is damaged: its checksum is wrong");
   }
-  if (const auto format = static_cast<uint8_t>(body[kMagic.size()]); format != kFormat) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("the data has format ", format, ", and this build reads format ", kFormat));
+  if (const auto format = static_cast<uint8_t>(body[kArchiveMagic.size()]); format != kFormat) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the data has format ", format, ", and this build reads format ", kFormat, ": use a newer build"));
   }
-  ASSIGN_OR_RETURN(const std::string image, Decompress(body.substr(kHeaderBytes)));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<WorldState> Unarchive(std::shared_ptr<const Game> game, std::string_view archive,
+                                     size_t max_image_bytes) {
+  RETURN_IF_ERROR(CheckArchive(archive));
+  const std::string_view frame = archive.substr(kHeaderBytes, archive.size() - kHeaderBytes - kChecksumBytes);
+  ASSIGN_OR_RETURN(const std::string image, Decompress(frame, max_image_bytes));
   return ToAbsl(ReadImage(std::move(game), image));
 }
 

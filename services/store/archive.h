@@ -1,6 +1,8 @@
-// A world as it is stored: its image, compressed and checksummed. docs/operations.md gives the layout.
+// A world as a checkpoint, a save or a save file: its image, compressed and checksummed. docs/formats.md
+// gives the layout.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,9 +13,17 @@
 
 namespace tactus {
 
+inline constexpr std::string_view kArchiveMagic = "TACTUSZ";
+inline constexpr size_t kMaxImageBytes = size_t{2} << 30;
+
 absl::StatusOr<std::string> Archive(const WorldState& state);
 
+// Checks the checksum and the format, which needs no game.
+absl::Status CheckArchive(std::string_view archive);
+
 // Damage gives kDataLoss. A newer format, or a world that does not fit the game, gives kFailedPrecondition.
-absl::StatusOr<WorldState> Unarchive(std::shared_ptr<const Game> game, std::string_view archive);
+// An image past the limit gives kResourceExhausted, before any of it is decompressed.
+absl::StatusOr<WorldState> Unarchive(std::shared_ptr<const Game> game, std::string_view archive,
+                                     size_t max_image_bytes = kMaxImageBytes);
 
 }  // namespace tactus

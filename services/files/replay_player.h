@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <istream>
+#include <memory>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "services/store/archive.h"
+#include "sim/ecs/world.h"
+
+namespace tactus {
+
+struct PlaybackOptions {
+  // It stops at the last frame of this tick, and reads no further.
+  std::optional<int64_t> tick;
+  WorldOptions world;
+  size_t max_image_bytes = kMaxImageBytes;
+  // Called after each frame, with how many ticks have run, and how many will; 0 if that is not known. An
+  // error ends the playback.
+  std::function<absl::Status(int64_t done, int64_t total)> progress;
+};
+
+struct Playback {
+  World world;
+  int64_t first_tick = 0;
+  int64_t frames = 0;
+  // The checkpoint's own is one of them.
+  int64_t hashes_checked = 0;
+};
+
+// Runs a replay file, and checks every hash on the way. Beside ReplayReader's errors: a wrong hash gives
+// kDataLoss and names the tick, other rules give kFailedPrecondition, and a tick that the replay does not
+// have gives kOutOfRange.
+absl::StatusOr<Playback> PlayReplay(const std::shared_ptr<const Game>& game, std::istream& file,
+                                    const PlaybackOptions& options = {});
+
+}  // namespace tactus

@@ -1,0 +1,29 @@
+#include "services/files/replay_recorder.h"
+
+#include <utility>
+
+#include "services/base/status.h"
+#include "services/journal/history.h"
+#include "sim/ecs/frame_codec.h"
+
+namespace tactus {
+
+absl::StatusOr<ReplayRecorder> ReplayRecorder::Start(const WorldState& state, int64_t planned_last_tick) {
+  ASSIGN_OR_RETURN(Checkpoint checkpoint, MakeCheckpoint(state));
+  return ReplayRecorder({RulesOf(state.content().game()), std::move(checkpoint), planned_last_tick});
+}
+
+void ReplayRecorder::Add(const Frame& frame, const WorldState& after) {
+  frame_bytes_.clear();
+  WriteFrame(frame, frame_bytes_);
+  batch_.Clear();
+  batch_.AddFrame(frame_bytes_, static_cast<int64_t>(after.frame()), after.tick());
+  if (frame.advance && after.tick() % after.content().settings().tick_rate == 0) batch_.AddHash(after.Hash());
+  writer_.Add(batch_);
+}
+
+void ReplayRecorder::Finish(const WorldState& last) {
+  writer_.Finish({{static_cast<int64_t>(last.frame()), last.tick()}, last.Hash()});
+}
+
+}  // namespace tactus
