@@ -64,6 +64,9 @@ class SpatialGrid {
   }
   void Sort();
 
+  // Whether Row takes constant time. Otherwise it searches.
+  bool dense() const { return dense_; }
+
   // By order of insertion.
   std::span<const uint32_t> ranks() const { return ranks_; }
 

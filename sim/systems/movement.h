@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
+
 #include "sim/ecs/system.h"
 
 namespace tactus {
 
-// The size of an entity's body, a circle or a sphere, for spatial queries.
+// The size of an entity's body, a circle or a sphere, for spatial queries and obstacles.
 struct Radius {
   Fixed value = 0.5_fx;
 
@@ -32,6 +34,22 @@ struct Facing {
   }
 };
 
+// How far an entity's nose is above the horizontal. Movement turns it along a Velocity that is not zero.
+struct Pitch {
+  Angle value;
+
+  static constexpr auto Spec() {
+    return ComponentSpec("Pitch", Field("value", &Pitch::value).Quantize(4096).Interpolate());
+  }
+};
+
+// How large an entity is shown. Steering behaviours can read it. It does not change Radius.
+struct Scale {
+  Fixed value = 1;
+
+  static constexpr auto Spec() { return ComponentSpec("Scale", Field("value", &Scale::value).AtLeast(0)); }
+};
+
 // Keeps a child at this offset from its parent.
 struct Attached {
   Vec3 offset;
@@ -39,15 +57,19 @@ struct Attached {
   static constexpr auto Spec() { return ComponentSpec("Attached", Field("offset", &Attached::offset)); }
 };
 
-// Adds Velocity to Position. An entity that reaches the world's bounds stops there and bounces.
+// Adds Velocity to Position. An entity slides along obstacles, and bounces off the world's bounds.
 class MovementSystem : public System<MovementSystem> {
  public:
+  MovementSystem();
+  ~MovementSystem() override;
+
   static constexpr SystemSpec Spec() { return SystemSpec("Movement").InGroup(kPhysicsGroup); }
   void Update() override;
 
  private:
-  template <int kDimensions>
-  void Move();
+  struct Scratch;
+
+  std::unique_ptr<Scratch> scratch_;
 };
 
 class AttachmentSystem : public System<AttachmentSystem> {

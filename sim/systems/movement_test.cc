@@ -45,6 +45,27 @@ TEST(Movement, FacingFollowsVelocityAndStaysWhenItStops) {
   EXPECT_EQ(edit.Get<Facing>(mover).value, Angle::Degrees(90));
 }
 
+TEST(Movement, PitchFollowsVelocity) {
+  World world = MakeWorld({.dimensions = 3});
+  const WorldEditor<> edit(world);
+  const Entity mover = edit.Spawn(Position(), Velocity{{3, 4, -5}}, Pitch());
+  RunTicks(world, 1);
+  EXPECT_EQ(edit.Get<Pitch>(mover).value, Angle::Degrees(-45));
+}
+
+TEST(Movement, MarksOnlyTheColumnsThatItChanges) {
+  World world = MakeWorld();
+  const WorldEditor<> edit(world);
+  const Entity resting = edit.Spawn(Position(), Velocity());
+  const Entity mover = edit.Spawn(Position(), Velocity{{1, 1, 0}}, Facing());
+  RunTicks(world, 5);
+  const WorldView view(world.state());
+  EXPECT_FALSE(view.ChangedSince<Position>(resting, 3));
+  EXPECT_TRUE(view.ChangedSince<Position>(mover, 3));
+  EXPECT_FALSE(view.ChangedSince<Velocity>(mover, 3));
+  EXPECT_FALSE(view.ChangedSince<Facing>(mover, 3));
+}
+
 TEST(Movement, LeavesPausedEntitiesWhereTheyAre) {
   World world = MakeWorld();
   const WorldEditor<> edit(world);

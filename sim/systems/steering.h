@@ -1,16 +1,71 @@
-// Steering behaviours. An agent is an entity with Position, Velocity and at least one of them. Each
-// adds an acceleration in proportion to its weight, and MaxSpeed limits the result.
+// The built-in steering behaviours. An agent is an entity with Position, Velocity and at least one behaviour.
+// docs/steering.md describes them, and sim/systems/steering/behavior.h is for writing more.
+//
+// A behaviour's desire is its `weight` times how urgent it finds things, up to 1. Higher priorities take
+// their share of the agent first.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "sim/ecs/schema/entity.h"
+#include "sim/ecs/schema/field_types.h"
 #include "sim/ecs/schema/spec.h"
+#include "sim/math/angle.h"
+#include "sim/math/time_span.h"
 #include "sim/math/vector.h"
+#include "sim/systems/obstacle.h"
 
 namespace tactus {
 
 inline constexpr Fixed kMaxSteeringRange = 1'000'000;
 inline constexpr Fixed kMaxSteeringWeight = 100;
 
-// How far an agent sees the others that have this component, Separation, Alignment or Cohesion.
+namespace internal {
+
+template <class T, class... Fields>
+constexpr auto BehaviorSpec(std::string_view name, Fields... fields) {
+  return ComponentSpec(name, fields..., Field("weight", &T::weight).Between(0, kMaxSteeringWeight),
+                       Field("priority", &T::priority));
+}
+
+template <class T>
+constexpr auto FlockingSpec(std::string_view name) {
+  return BehaviorSpec<T>(name, Field("range", &T::range).Between(0, kMaxSteeringRange),
+                         Field("field_of_view", &T::field_of_view).Between(1, 360),
+                         Field("groups", &T::groups));
+}
+
+template <class T, class... Fields>
+constexpr auto TargetSpec(std::string_view name, Fields... fields) {
+  return BehaviorSpec<T>(name, Field("target", &T::target), Field("entity", &T::entity),
+                         Field("groups", &T::groups), Field("range", &T::range).Between(0, kMaxSteeringRange),
+                         fields...);
+}
+
+}  // namespace internal
+
+// How quickly an agent does what its behaviours want. A limit of 0 is no limit.
+struct Agility {
+  // The share of the difference from the wanted velocity that it makes up, a second.
+  Fixed response = 8;
+  // In units a second, a second.
+  Fixed acceleration;
+  // In degrees a second.
+  Fixed turn_rate;
+
+  static constexpr auto Spec() {
+    return ComponentSpec("Agility", Field("response", &Agility::response).Between(0, 1000),
+                         Field("acceleration", &Agility::acceleration).AtLeast(0),
+                         Field("turn_rate", &Agility::turn_rate).AtLeast(0));
+  }
+};
+
+// Flocking. Agents with any of these four see each other, within a behaviour's `range`, its `field_of_view`
+// in degrees around their velocity, and its `groups`. A range of 0 stands for that of Neighbors.
+
 struct Neighbors {
   Fixed range = 4;
 
@@ -19,44 +74,227 @@ struct Neighbors {
   }
 };
 
-// Pushes away from neighbours within `range`. An agent sees at least this far.
+// Moves away from neighbours, the more so the nearer they are.
 struct Separation {
   Fixed range = 2;
   Fixed weight = 1;
+  int32_t priority = 40;
+  int16_t field_of_view = 360;
+  uint16_t groups = kAllGroups;
 
-  static constexpr auto Spec() {
-    return ComponentSpec("Separation",
-                         Field("range", &Separation::range).Positive().AtMost(kMaxSteeringRange),
-                         Field("weight", &Separation::weight).Between(0, kMaxSteeringWeight));
-  }
+  static constexpr auto Spec() { return internal::FlockingSpec<Separation>("Separation"); }
 };
 
-// Turns towards the neighbours' mean velocity, and speeds up towards MaxSpeed.
+// Matches the neighbours' mean velocity. Whatever share no behaviour takes then goes straight on at MaxSpeed.
 struct Alignment {
+  Fixed range;
   Fixed weight = 1;
+  int32_t priority = 20;
+  int16_t field_of_view = 360;
+  uint16_t groups = kAllGroups;
 
-  static constexpr auto Spec() {
-    return ComponentSpec("Alignment", Field("weight", &Alignment::weight).Between(0, kMaxSteeringWeight));
-  }
+  static constexpr auto Spec() { return internal::FlockingSpec<Alignment>("Alignment"); }
 };
 
-// Pulls towards the neighbours' centre.
+// Moves towards the neighbours' centre.
 struct Cohesion {
+  Fixed range;
   Fixed weight = 1;
+  int32_t priority = 20;
+  int16_t field_of_view = 360;
+  uint16_t groups = kAllGroups;
 
-  static constexpr auto Spec() {
-    return ComponentSpec("Cohesion", Field("weight", &Cohesion::weight).Between(0, kMaxSteeringWeight));
-  }
+  static constexpr auto Spec() { return internal::FlockingSpec<Cohesion>("Cohesion"); }
 };
 
-// Heads for a point at MaxSpeed.
+// Targets. These five aim at `entity` if it is set, or else at the nearest other entity whose SteeringGroups
+// are among `groups` if that is not 0, or else at the point `target`. They want nothing while the target is
+// gone, or farther than a `range` that is not 0.
+
+// Heads for the target at MaxSpeed.
 struct Seek {
   Vec3 target;
+  std::optional<Entity> entity;
+  Fixed range;
   Fixed weight = 1;
+  int32_t priority = 10;
+  uint16_t groups = 0;
+  Filler<2> filler;
+
+  static constexpr auto Spec() { return internal::TargetSpec<Seek>("Seek", Field("filler", &Seek::filler)); }
+};
+
+// Heads for the target, and slows to a stop `distance` from it, or at the edge of a crowd around it.
+struct Arrive {
+  Vec3 target;
+  std::optional<Entity> entity;
+  Fixed range;
+  Fixed distance;
+  Fixed weight = 1;
+  int32_t priority = 10;
+  uint16_t groups = 0;
+  Filler<2> filler;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Seek", Field("target", &Seek::target),
-                         Field("weight", &Seek::weight).Between(0, kMaxSteeringWeight));
+    return internal::TargetSpec<Arrive>("Arrive", Field("distance", &Arrive::distance).AtLeast(0),
+                                        Field("filler", &Arrive::filler));
+  }
+};
+
+// Heads for where it can meet the target, looking at most `look_ahead` into the future.
+struct Pursue {
+  Vec3 target;
+  std::optional<Entity> entity;
+  Fixed range;
+  TimeSpan look_ahead = TimeSpan::Seconds(3);
+  Fixed weight = 1;
+  int32_t priority = 10;
+  uint16_t groups = 0;
+  Filler<2> filler;
+
+  static constexpr auto Spec() {
+    return internal::TargetSpec<Pursue>("Pursue",
+                                        Field("look_ahead", &Pursue::look_ahead).AtLeast(TimeSpan()),
+                                        Field("filler", &Pursue::filler));
+  }
+};
+
+// Heads away from the target. Its desire fades over the outer half of its range.
+struct Flee {
+  Vec3 target;
+  std::optional<Entity> entity;
+  Fixed range = 10;
+  Fixed weight = 1;
+  int32_t priority = 30;
+  uint16_t groups = 0;
+  Filler<2> filler;
+
+  static constexpr auto Spec() { return internal::TargetSpec<Flee>("Flee", Field("filler", &Flee::filler)); }
+};
+
+// Flees from where the target is going to pass, looking at most `look_ahead` into the future.
+struct Evade {
+  Vec3 target;
+  std::optional<Entity> entity;
+  Fixed range = 10;
+  TimeSpan look_ahead = TimeSpan::Seconds(1);
+  Fixed weight = 1;
+  int32_t priority = 30;
+  uint16_t groups = 0;
+  Filler<2> filler;
+
+  static constexpr auto Spec() {
+    return internal::TargetSpec<Evade>("Evade", Field("look_ahead", &Evade::look_ahead).AtLeast(TimeSpan()),
+                                       Field("filler", &Evade::filler));
+  }
+};
+
+// Travel. A `pace` is a share of MaxSpeed.
+
+// Goes the way that it faces.
+struct GoForward {
+  Fixed pace = 1;
+  Fixed weight = 1;
+  int32_t priority = 0;
+  Filler<4> filler;
+
+  static constexpr auto Spec() {
+    return internal::BehaviorSpec<GoForward>("GoForward", Field("pace", &GoForward::pace).Between(0, 1),
+                                             Field("filler", &GoForward::filler));
+  }
+};
+
+// Veers smoothly by up to `turn` to either side, and in 3 dimensions climbs or dives by up to `climb`. Both
+// drift to new random values once each `interval`.
+struct Wander {
+  Angle turn = Angle::Degrees(10);
+  Angle climb = Angle::Degrees(30);
+  TimeSpan interval = TimeSpan::Seconds(1);
+  Fixed pace = 1;
+  Fixed weight = 1;
+  int32_t priority = 5;
+  Filler<4> filler;
+
+  static constexpr auto Spec() {
+    return internal::BehaviorSpec<Wander>(
+        "Wander", Field("turn", &Wander::turn), Field("climb", &Wander::climb),
+        Field("interval", &Wander::interval).Positive(), Field("pace", &Wander::pace).Between(0, 1),
+        Field("filler", &Wander::filler));
+  }
+};
+
+struct PathPoint {
+  Vec3 at;
+
+  static constexpr auto Spec() { return BufferSpec("PathPoints", Field("at", &PathPoint::at)); }
+};
+
+// Visits the entity's PathPoints in order, and stops at the last unless it loops.
+struct FollowPath {
+  // A point counts as visited from this near.
+  Fixed radius = 1;
+  Fixed pace = 1;
+  Fixed weight = 1;
+  int32_t priority = 10;
+  // The point that it is heading for.
+  uint16_t next = 0;
+  bool loop = false;
+  Filler<1> filler;
+
+  static constexpr auto Spec() {
+    return internal::BehaviorSpec<FollowPath>(
+        "FollowPath", Field("radius", &FollowPath::radius).Positive(), Field("loop", &FollowPath::loop),
+        Field("next", &FollowPath::next), Field("pace", &FollowPath::pace).Between(0, 1),
+        Field("filler", &FollowPath::filler));
+  }
+};
+
+// Limits.
+
+// Climbs or dives to z = `height`, with all its desire from `tolerance` away.
+struct KeepHeight {
+  Fixed height;
+  Fixed tolerance = 8;
+  Fixed weight = 1;
+  int32_t priority = 25;
+  Filler<4> filler;
+
+  static constexpr auto Spec() {
+    return internal::BehaviorSpec<KeepHeight>("KeepHeight", Field("height", &KeepHeight::height),
+                                              Field("tolerance", &KeepHeight::tolerance).Positive(),
+                                              Field("filler", &KeepHeight::filler));
+  }
+};
+
+// Turns inwards when it is about to come within `margin` of the edge of `box`, or else of the world's bounds.
+struct StayInBounds {
+  std::optional<Box> box;
+  Fixed margin = 4;
+  Fixed weight = 1;
+  int32_t priority = 50;
+  Filler<4> filler;
+
+  static constexpr auto Spec() {
+    return internal::BehaviorSpec<StayInBounds>(
+        "StayInBounds", Field("box", &StayInBounds::box),
+        Field("margin", &StayInBounds::margin).Positive().AtMost(kMaxSteeringRange),
+        Field("filler", &StayInBounds::filler));
+  }
+};
+
+// Turns aside from an Obstacle that it would come within `margin` of in the next `look_ahead`.
+struct AvoidObstacles {
+  TimeSpan look_ahead = TimeSpan::Seconds(1);
+  Fixed margin = 0.25_fx;
+  Fixed weight = 1;
+  int32_t priority = 60;
+  Filler<4> filler;
+
+  static constexpr auto Spec() {
+    return internal::BehaviorSpec<AvoidObstacles>(
+        "AvoidObstacles", Field("look_ahead", &AvoidObstacles::look_ahead).Positive(),
+        Field("margin", &AvoidObstacles::margin).Between(0, kMaxSteeringRange),
+        Field("filler", &AvoidObstacles::filler));
   }
 };
 

@@ -1,52 +1,69 @@
+// The first stage of steering: which entities are agents, and their arrays.
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
+#include <span>
+#include <vector>
 
-#include "sim/base/executor.h"
-#include "sim/ecs/components.h"
 #include "sim/systems/movement.h"
+#include "sim/systems/movement/chunks.h"
 #include "sim/systems/steering.h"
+#include "sim/systems/steering/behavior.h"
 
 namespace tactus::internal {
 
-// A run of agents that have the same components. An array is null where they lack one.
+inline constexpr Fixed kMaxAgentSpeed = 1'000'000;
+
+// Systems can write any value, so steering clamps what it reads.
+inline Fixed MaxSpeedAt(const MaxSpeed* column, uint32_t row) {
+  return column ? std::clamp(column[row].value, Fixed(), kMaxAgentSpeed) : MaxSpeed().value;
+}
+inline Fixed ClampedWeight(Fixed weight) { return std::clamp(weight, Fixed(), kMaxSteeringWeight); }
+inline Fixed ClampedRange(Fixed range) { return std::clamp(range, Fixed(), kMaxSteeringRange); }
+
+inline Random RandomFor(uint64_t seed, Entity entity, uint64_t key) {
+  return Random(seed + (key + 1) * 0x9e37'79b9'7f4a'7c15, entity.id());
+}
+
+// A chunk of agents.
 struct AgentRun {
-  uint32_t size;
-  const Position* positions;
-  Velocity* velocities;
-  const MaxSpeed* max_speeds;
-  const Neighbors* neighbors;
-  const Separation* separations;
-  const Alignment* alignments;
-  const Cohesion* cohesions;
-  const Seek* seeks;
-  // Of its first agent among all that flock.
-  uint32_t first_index = 0;
-
-  bool flocks() const { return neighbors || separations || alignments || cohesions; }
-
-  // Systems can write any value, so these clamp.
-  Fixed PushRange(uint32_t i) const {
-    return separations ? std::clamp(separations[i].range, Fixed(), kMaxSteeringRange) : Fixed();
-  }
-  Fixed Range(uint32_t i) const {
-    const Fixed own = neighbors ? neighbors[i].range : alignments || cohesions ? Neighbors().range : Fixed();
-    return std::clamp(own, PushRange(i), kMaxSteeringRange);
-  }
+  ChunkRef chunk;
+  // Of its first agent in the query.
+  uint32_t base;
+  bool flocks;
+  // A bit for each behaviour of the game that it has, apart from the fused ones.
+  uint64_t behaviors;
 };
 
-// Calls fn(begin, end) on parts of [0, count), on the executor's threads if `work` (in agents) is worth it.
-template <class Fn>
-void SplitWork(Executor* executor, size_t count, size_t work, Fn fn) {
-  constexpr size_t kAgentsPerTask = 1024;
-  constexpr size_t kTasksPerThread = 8;
-  const size_t threads = executor == nullptr ? 1 : executor->concurrency();
-  const size_t tasks = std::min({count, work / kAgentsPerTask, threads * kTasksPerThread});
-  if (threads <= 1 || tasks <= 1) return fn(size_t{0}, count);
-  const auto boundary = [&](size_t task) { return static_cast<size_t>(uint64_t{count} * task / tasks); };
-  executor->Run(tasks, [&](size_t task) { fn(boundary(task), boundary(task + 1)); });
-}
+class Agents {
+ public:
+  void Gather(const Storage& storage, std::span<const BehaviorType> behaviors);
+
+  std::span<const AgentRun> runs() const { return runs_; }
+  uint32_t count() const { return count_; }
+  // As in AgentRun, over all runs.
+  uint64_t behaviors() const { return behaviors_; }
+
+  // Fills the arrays that the behaviours in use ask for. They last until the next call.
+  BehaviorParams MakeParams(const WorldState& state, Executor* executor);
+
+ private:
+  void Fill(uint32_t chunk_index);
+
+  std::vector<AgentRun> runs_;
+  uint32_t count_ = 0;
+  uint64_t behaviors_ = 0;
+  uint32_t arrays_ = 0;
+
+  std::vector<AgentTransform> transforms_;
+  std::vector<Vec3> velocities_;
+  std::vector<Fixed> speeds_;
+  std::vector<Fixed> max_speeds_;
+  std::vector<Fixed> radii_;
+  std::vector<AgentIndex> indexes_;
+  std::vector<AgentChunk> chunks_;
+  std::vector<uint32_t> base_indexes_;
+};
 
 }  // namespace tactus::internal

@@ -1,13 +1,10 @@
-// The inner loop of flocking: for each agent, sums over the agents near it.
+// The inner loop of flocking: for each agent, sums over the agents that it sees.
 //
-// It works in 32-bit lanes relative to the agent. Coordinates wrap, so differences between near
-// agents are right anywhere in the world, and the limits below keep every sum inside 31 bits. All
-// sums are of integers, so their order cannot change them: any vector width gives the same bits.
+// It works in 16-bit lanes, with sums in 32 bits. Coordinates wrap, so differences between near agents are
+// right anywhere in the world. All sums are of integers, so any vector width gives the same bits.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,76 +14,95 @@
 
 namespace tactus::internal {
 
-// A range has at most this many bits in lane units. An offset to an adjacent cell has one more.
-inline constexpr int kRangeBits = 13;
-inline constexpr int kVelocityBits = 20;
-// Of the weight with which a neighbour pushes.
+// In lane units a range is at most 2^kRangeBits. So is a cell, and an offset to an adjacent cell fits a lane.
+inline constexpr int kRangeBits = 14;
+inline constexpr int kVelocityBits = 15;
+// Of the weight with which a neighbour pushes, before its core is added.
 inline constexpr int kPushBits = 8;
-// An agent looks at this many others, at most, in each row of three cells: 3 rows in 2D and 9 in 3D.
-inline constexpr uint32_t kMaxRowCandidates = 96;
+// Within half the range a push steepens, so that a crowd under pressure does not collapse into pairs. At the
+// centre it has kPeakPush times the weight that it would have had.
+inline constexpr int kCoreShift = 4;
+inline constexpr int kPeakPush = 1 + (1 << kCoreShift) / 4;
+// An agent looks at this many others, at most, in the 9 or 27 cells around it.
+inline constexpr uint32_t kMaxCandidates = 256;
 // The lane arrays have this many readable items past their end.
 inline constexpr size_t kLanePadding = 16;
+inline constexpr int16_t kAllRound = INT16_MIN;
 
-static_assert((9 * uint64_t{kMaxRowCandidates} << (kRangeBits + kPushBits)) < (uint64_t{1} << 31));
-static_assert((9 * uint64_t{kMaxRowCandidates} << kVelocityBits) < (uint64_t{1} << 31));
+// Offset times weight is at most 1.25 * range * 2^kPushBits.
+static_assert((uint64_t{kMaxCandidates} << (kRangeBits + kPushBits)) * 5 / 4 < (uint64_t{1} << 31));
 
-struct Reach {
-  int32_t range_squared = 0;
-  // At most range_squared.
-  int32_t push_range_squared = 0;
+// How one behaviour sees. Squares have lost their low 16 bits.
+struct Sense {
+  // Offsets are shifted left by this much, so that a short range keeps its precision.
+  int16_t zoom = 0;
+  int16_t range_squared = 0;
+  // The cosine of half the field of view times its own size, with 15 bits of fraction.
+  int16_t cone = kAllRound;
+  uint16_t groups = 0xFFFF;
+
+  friend bool operator==(const Sense&, const Sense&) = default;
 };
 
-// How far to shift (push_range_squared - distance squared) for it to fit kPushBits.
-inline int PushShift(int32_t push_range_squared) {
-  return std::max(static_cast<int>(std::bit_width(static_cast<uint32_t>(push_range_squared))) - kPushBits, 0);
-}
-
-// The agents of one cell, and the rows of cells around it.
-struct CellJob {
-  SpatialGrid::Range agents;
-  uint32_t first_row;
-  uint32_t end_row;
+struct Sight {
+  Sense separation;
+  Sense alignment;
+  Sense cohesion;
+  // Makes separation's range_squared fit kPushBits.
+  int16_t push_shift = 0;
+  // There is no zoom, cone or filter, and alignment sees what cohesion does, so one pass serves all three.
+  bool simple = false;
 };
 
-// All by rank in the grid. A world of 2 dimensions leaves the z arrays empty.
-struct NeighborLanes {
-  std::array<std::vector<int32_t>, 3> position;
-  std::array<std::vector<int32_t>, 3> velocity;
-  std::vector<Reach> reach;
-  std::vector<SpatialGrid::Range> rows;
-};
-
-// Over the agents within range, the agent itself included.
+// Each includes the agent itself, if it passes the filter.
 template <int kDimensions>
 struct NeighborSums {
-  // Of neighbour minus agent.
+  static constexpr int kCountBits = 10;
+
+  // Of neighbour minus agent, for cohesion.
   std::array<int32_t, kDimensions> offset;
+  // For alignment.
   std::array<int32_t, kDimensions> velocity;
-  // Of offset times weight.
+  // Of offset times weight, and of weight, for separation.
   std::array<int32_t, kDimensions> push;
-  int32_t count;
-  // Makes a whole number of vectors.
-  std::array<int32_t, kDimensions - 1> unused;
+  int32_t pressure;
+  // The three below. In 3 dimensions the second item only makes a whole number of vectors.
+  std::array<int32_t, kDimensions - 1> counts;
+
+  int32_t cohesion_count() const { return counts[0] % (1 << kCountBits); }
+  int32_t alignment_count() const { return (counts[0] >> kCountBits) % (1 << kCountBits); }
+  // How many are too near for separation to tell which way they lie.
+  int32_t overlaps() const { return counts[0] >> (2 * kCountBits); }
 };
 
-// The part of a row that an agent looks at. In a crowded row it is a window that starts at a
-// different place for each agent, so that the crowd as a whole is pulled no way in particular.
-inline SpatialGrid::Range Candidates(SpatialGrid::Range row, uint32_t agent) {
-  if (row.end - row.begin <= kMaxRowCandidates) [[likely]]
-    return row;
-  const uint32_t scrambled = agent * 0x9e3779b1u;
-  const auto begin =
-      row.begin +
-      static_cast<uint32_t>(uint64_t{scrambled} * (row.end - row.begin - kMaxRowCandidates + 1) >> 32);
-  return {begin, begin + kMaxRowCandidates};
-}
+struct OccupiedCell {
+  SpatialGrid::Cell cell;
+  SpatialGrid::Range agents;
+};
 
-// Each fills `sums`, by rank, for the agents of the jobs.
+// The agents that flock, by rank in the grid. A world of 2 dimensions leaves the z arrays empty.
+struct NeighborLanes {
+  std::array<std::vector<int16_t>, 3> position;
+  std::array<std::vector<int16_t>, 3> velocity;
+  std::vector<int16_t> groups;
+  std::vector<uint32_t> sight_index;
+
+  std::vector<Sight> sights;
+  SpatialGrid grid;
+  // In the grid's order.
+  std::vector<OccupiedCell> cells;
+  // Changes which agents of a crowd are looked at.
+  uint32_t phase = 0;
+};
+
+// The way that an agent looks, with 15 bits of fraction. It is zero for one at rest, which sees all round.
+std::array<int16_t, 3> ForwardOf(const NeighborLanes& lanes, uint32_t rank);
+
+// Each fills `sums`, by rank, for the agents with these ranks.
 template <int kDimensions>
-void SumNeighborsPlain(const NeighborLanes& lanes, std::span<const CellJob> jobs,
-                       NeighborSums<kDimensions>* sums);
+void SumNeighborsPlain(const NeighborLanes& lanes, SpatialGrid::Range ranks, NeighborSums<kDimensions>* sums);
 // With the best instruction set that the machine has. Built with TACTUS_NO_SIMD, it is the plain one.
-void SumNeighborsSimd(const NeighborLanes& lanes, std::span<const CellJob> jobs, NeighborSums<2>* sums);
-void SumNeighborsSimd(const NeighborLanes& lanes, std::span<const CellJob> jobs, NeighborSums<3>* sums);
+void SumNeighborsSimd(const NeighborLanes& lanes, SpatialGrid::Range ranks, NeighborSums<2>* sums);
+void SumNeighborsSimd(const NeighborLanes& lanes, SpatialGrid::Range ranks, NeighborSums<3>* sums);
 
 }  // namespace tactus::internal

@@ -2,6 +2,7 @@
 #include "sim/systems/steering/neighbor_pass.h"
 
 #ifndef TACTUS_NO_SIMD
+#include "sim/systems/steering/simd_targets.h"
 #define HWY_TARGET_INCLUDE "sim/systems/steering/neighbor_kernel-inl.h"
 #include "hwy/foreach_target.h"  // Includes the kernel once for each set but the baseline.
 #include "sim/systems/steering/neighbor_kernel-inl.h"
@@ -17,12 +18,12 @@ HWY_EXPORT(SumNeighbors3);
 #define TACTUS_KERNEL(dimensions) HWY_DYNAMIC_DISPATCH(SumNeighbors##dimensions)
 #endif
 
-void SumNeighborsSimd(const NeighborLanes& lanes, std::span<const CellJob> jobs, NeighborSums<2>* sums) {
-  TACTUS_KERNEL(2)(lanes, jobs, sums);
+void SumNeighborsSimd(const NeighborLanes& lanes, SpatialGrid::Range ranks, NeighborSums<2>* sums) {
+  TACTUS_KERNEL(2)(lanes, ranks, sums);
 }
 
-void SumNeighborsSimd(const NeighborLanes& lanes, std::span<const CellJob> jobs, NeighborSums<3>* sums) {
-  TACTUS_KERNEL(3)(lanes, jobs, sums);
+void SumNeighborsSimd(const NeighborLanes& lanes, SpatialGrid::Range ranks, NeighborSums<3>* sums) {
+  TACTUS_KERNEL(3)(lanes, ranks, sums);
 }
 
 }  // namespace tactus::internal

@@ -17,7 +17,11 @@ SceneSource FlockSource(const FlockOptions& options) {
   auto source = ReadSceneSource("examples/scenes/flock.yaml");
   CHECK_OK(source);
   std::string& text = source->scene.text;
-  const std::string corner = absl::StrCat("[", FlockSide(options.count), ", ", FlockSide(options.count), "]");
+  const bool cube = options.dimensions == 3;
+  const double side =
+      options.spread * (cube ? 56.3 * std::cbrt(options.count / 10'000.0) : FlockSide(options.count));
+  const std::string corner = absl::StrCat("[", side, ", ", side, ", ", cube ? side : 0, "]");
+  if (cube) CHECK_EQ(absl::StrReplaceAll({{"dimensions: 2", "dimensions: 3"}}, &text), 1);
   const std::string count = absl::StrCat("count: ", options.count - options.owners);
   CHECK_EQ(absl::StrReplaceAll({{"[183, 183]", corner}, {"count: 10000", count}}, &text), 3);
   for (int player = 0; player < options.owners; ++player) {

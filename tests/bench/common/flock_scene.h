@@ -11,6 +11,10 @@ struct FlockOptions {
   bool with_heading = false;
   // Players 0, 1 and so on each own one of the birds, which is predicted for them.
   int owners = 0;
+  // With 3, the birds fill a cube, with as many neighbours as in the square.
+  int dimensions = 2;
+  // Times the side, to crowd or to scatter them.
+  double spread = 1;
 };
 
 // The side of the square that holds this many birds.

@@ -1,0 +1,71 @@
+#include "sim/systems/movement/obstacle_index.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "sim/math/spatial_grid.h"
+
+namespace tactus::internal {
+namespace {
+
+bool Touch(const Box& a, const Box& b) {
+  return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
+         a.min.z <= b.max.z && b.min.z <= a.max.z;
+}
+
+Fixed Vec3::* LongestAxis(const Box& box) {
+  const Gaps sides(box.min, box.max);
+  if (sides.x >= sides.y && sides.x >= sides.z) return &Vec3::x;
+  return sides.y >= sides.z ? &Vec3::y : &Vec3::z;
+}
+
+}  // namespace
+
+void ObstacleIndex::Refresh(const WorldView& world) {
+  current_.clear();
+  world.Each<IncludePaused>([&](const Obstacle& obstacle, const Position& position) {
+    current_.emplace_back(obstacle, position.value, world.settings().dimensions);
+  });
+  if (current_ == solids_) return;
+  solids_ = current_;
+  order_.resize(solids_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  nodes_.clear();
+  if (!empty()) Build(0, static_cast<uint32_t>(solids_.size()));
+}
+
+void ObstacleIndex::Build(uint32_t begin, uint32_t end) {
+  const auto node = static_cast<uint32_t>(nodes_.size());
+  nodes_.push_back({solids_[order_[begin]].Bounds(), node + 1, order_[begin]});
+  if (end - begin == 1) return;
+
+  BoundingBox centers;
+  for (uint32_t i = begin; i < end; ++i) centers.Include(solids_[order_[i]].center());
+  const auto axis = LongestAxis(centers.box);
+  const uint32_t middle = begin + (end - begin) / 2;
+  std::ranges::nth_element(order_.begin() + begin, order_.begin() + middle, order_.begin() + end, {},
+                           [&](uint32_t i) { return std::pair(solids_[i].center().*axis, i); });
+  Build(begin, middle);
+  Build(middle, end);
+
+  BoundingBox bounds{nodes_[node + 1].bounds};
+  const Box& second = nodes_[nodes_[node + 1].end].bounds;
+  bounds.Include(second.min);
+  bounds.Include(second.max);
+  nodes_[node].bounds = bounds.box;
+  nodes_[node].end = static_cast<uint32_t>(nodes_.size());
+}
+
+void ObstacleIndex::ForEachNear(const Box& box, uint16_t groups, FunctionRef<void(const Solid&)> fn) const {
+  for (uint32_t at = 0; at < nodes_.size();) {
+    const Node& node = nodes_[at];
+    if (!Touch(node.bounds, box)) {
+      at = node.end;
+      continue;
+    }
+    if (++at == node.end && (solids_[node.solid].groups() & groups) != 0) fn(solids_[node.solid]);
+  }
+}
+
+}  // namespace tactus::internal

@@ -1,0 +1,68 @@
+// The geometry of one obstacle.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/math/vector.h"
+#include "sim/systems/obstacle.h"
+
+namespace tactus::internal {
+
+// A unit vector with 26 bits of fraction, so that a long step strays from it by little.
+struct FineUnit {
+  static constexpr int kBits = 26;
+  static constexpr Fixed kOne = Fixed::FromRaw(int64_t{1} << kBits);
+
+  // Zero stays zero.
+  static FineUnit Along(Vec3 v) { return {WithLength(v, kOne)}; }
+
+  // How far `v` goes this way.
+  Fixed Measure(Vec3 v) const { return Times(v.x, axes.x) + Times(v.y, axes.y) + Times(v.z, axes.z); }
+  Vec3 operator*(Fixed length) const {
+    return {Times(length, axes.x), Times(length, axes.y), Times(length, axes.z)};
+  }
+
+  Vec3 axes;
+
+ private:
+  static Fixed Times(Fixed a, Fixed axis) { return Fixed::FromRaw(MulShift(a.raw(), axis.raw(), kBits)); }
+};
+
+// Where a point is, from the nearest point of a surface.
+struct Clearance {
+  // Negative inside.
+  Fixed gap;
+  // Outwards. Every shape is convex, so all of it lies behind the plane that these two describe.
+  FineUnit normal;
+};
+
+// An Obstacle at its place, with sizes inside their limits.
+class Solid {
+ public:
+  Solid(const Obstacle& obstacle, Vec3 position, int dimensions);
+
+  friend bool operator==(const Solid&, const Solid&) = default;
+
+  uint16_t groups() const { return groups_; }
+  Vec3 center() const { return shape_ == ObstacleShape::kWall ? position_ + extent_ / 2 : position_; }
+  Box Bounds() const;
+  // For a point within a few million units of Bounds.
+  Clearance ClearanceOf(Vec3 point) const;
+
+ private:
+  Clearance FromBox(Vec3 offset) const;
+  Clearance FromWall(Vec3 offset) const;
+
+  ObstacleShape shape_;
+  // Whether z plays no part.
+  bool tall_;
+  uint16_t groups_;
+  Fixed radius_;
+  Vec3 position_;
+  // Half of a box's size, or the whole of a wall's.
+  Vec3 extent_;
+  // A wall's direction, as a FineUnit.
+  Vec3 along_;
+};
+
+}  // namespace tactus::internal

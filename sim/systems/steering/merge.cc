@@ -1,0 +1,291 @@
+#include "sim/systems/steering/merge.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+
+#include "sim/systems/steering/agility.h"
+#include "sim/systems/steering/directions.h"
+
+namespace tactus::internal {
+namespace {
+
+constexpr int64_t kOne = Fixed::kRawOne;
+// Of the share of a change that one tick grants.
+constexpr int kResponseBits = 22;
+// A wanted speed below MaxSpeed / 2^this counts as a wish to rest. A crowd needs more friction, or it creeps
+// on.
+constexpr int kRestBits = 7;
+constexpr int kCrowdedRestBits = 4;
+
+// 1 / n as raw Fixed, to take a mean without dividing. It rounds down, so a mean is never too long.
+constexpr auto kReciprocals = [] {
+  std::array<int32_t, kMaxCandidates + 1> reciprocals{};
+  for (size_t n = 1; n < reciprocals.size(); ++n) reciprocals[n] = static_cast<int32_t>(kOne / n);
+  return reciprocals;
+}();
+
+// Velocities and desires here are raw Fixed. No speed is over 2^37, which keeps every product inside 63 bits.
+template <int kDimensions>
+class Merger {
+ public:
+  Merger(const MergeInput& input, size_t run)
+      : input_(input),
+        run_(input.runs[run]),
+        velocities_(run_.chunk.Read<Velocity>()),
+ max_speeds_(run_.chunk.Read<MaxSpeed>()),
+ agilities_(run_.chunk.Read<Agility>()),
+ facings_(run_.chunk.Read<Facing>()),
+ tick_rate_(input.state.content().settings().tick_rate),
+        cruises_(TableHas<Alignment>(*run_.chunk.table)) {
+    for (size_t i = 0; i < input.behaviors.size(); ++i) {
+      const RecordType* const type = input.behaviors[i].component;
+      if (type == &TypeOf<Separation>()) separation_order_ = static_cast<int64_t>(i);
+      if (type == &TypeOf<Alignment>()) alignment_order_ = static_cast<int64_t>(i);
+      if (type == &TypeOf<Cohesion>()) cohesion_order_ = static_cast<int64_t>(i);
+    }
+    if (!run_.flocks) return;
+    sums_ = input.flocking.sums<kDimensions>();
+    ranks_ = input.flocking.RanksOf(run);
+    gains_ = input.flocking.GainsOf(run);
+    gains_stride_ = input.flocking.IsUniform(run) ? 0 : 1;
+    velocity_shift_ = input.flocking.velocity_shift();
+  }
+
+  template <bool kOnlyFlocks>
+  bool Merge(Velocity* next) const {
+    Block block{};
+    bool changed = false;
+    for (uint32_t first = 0; first < run_.chunk.size; first += kBlockSize) {
+      const uint32_t size = std::min(kBlockSize, run_.chunk.size - first);
+      Load(first, size, block);
+      changed |= Finish<kOnlyFlocks>(first, size, block, next);
+    }
+    return changed;
+  }
+
+ private:
+  using Axes = std::array<int64_t, kDimensions>;
+
+  // A Wish as a velocity.
+  struct Pull {
+    Axes velocity;
+    int64_t desire;
+    // Higher goes first. No two of an agent's are equal.
+    int64_t rank;
+  };
+
+  static constexpr uint32_t kBlockSize = Directions::kCapacity;
+
+  // Some agents, with what the fused behaviours need of them.
+  struct Block {
+    std::array<int64_t, kBlockSize> max_speeds;
+    std::array<Axes, kBlockSize> velocities;
+    std::array<NeighborSums<kDimensions>, kBlockSize> sums;
+    Directions pushes, offsets, headings;
+  };
+
+  void Load(uint32_t first, uint32_t size, Block& block) const {
+    // These miss the cache, and in a loop of their own the misses overlap.
+    for (uint32_t i = 0; run_.flocks && i < size; ++i) block.sums[i] = sums_[ranks_[first + i]];
+    for (uint32_t i = 0; i < size; ++i) {
+      block.max_speeds[i] = MaxSpeedAt(max_speeds_, first + i).raw();
+      block.velocities[i] = Limited(velocities_[first + i].value, block.max_speeds[i]);
+    }
+    if (!run_.flocks) return;
+    for (uint32_t i = 0; i < size; ++i) {
+      const NeighborSums<kDimensions>& sums = block.sums[i];
+      const FlockGains& gains = gains_[(first + i) * gains_stride_];
+      const Axes nudge = sums.overlaps() > gains.sees_itself ? Nudge(first + i, gains.unit_push) : Axes{};
+      const int shift = block.max_speeds[i] >> 30 == 0 ? 0 : 7;
+      for (int axis = 0; axis < kDimensions; ++axis) {
+        block.pushes.axes[axis][i] = static_cast<int32_t>(nudge[axis] - sums.push[axis]);
+        block.offsets.axes[axis][i] = sums.offset[axis];
+        block.headings.axes[axis][i] = static_cast<int32_t>(block.velocities[i][axis] >> shift);
+      }
+    }
+    for (Directions* directions : {&block.pushes, &block.offsets, &block.headings})
+      (input_.simd ? NormalizeSimd : NormalizePlain)(*directions, kDimensions, size);
+  }
+
+  template <bool kOnlyFlocks>
+  bool Finish(uint32_t first, uint32_t size, const Block& block, Velocity* next) const {
+    std::array<Pull, kOnlyFlocks ? 3 : kMaxBehaviors> pulls;
+    const int64_t usual_response = ResponseOf(Agility());
+    bool changed = false;
+    for (uint32_t i = 0; i < size; ++i) {
+      const uint32_t row = first + i;
+      const int64_t max_speed = block.max_speeds[i];
+      const Axes& velocity = block.velocities[i];
+      size_t count = 0;
+      int rest_bits = kRestBits;
+      if (kOnlyFlocks || run_.flocks) {
+        if (Flock(block, i, gains_[row * gains_stride_], pulls.data())) rest_bits = kCrowdedRestBits;
+        count = 3;
+#ifdef __GNUC__
+        if (row + kBlockSize < run_.chunk.size) __builtin_prefetch(&sums_[ranks_[row + kBlockSize]]);
+#endif
+      }
+      if constexpr (!kOnlyFlocks) count += Ask(row, max_speed, &pulls[count]);
+      const Axes wanted = Wanted({pulls.data(), count}, cruises_ ? AtSpeed(block.headings, i, max_speed) : velocity);
+      Vec3 result = ToVector(
+          Approach(velocity, wanted, max_speed >> rest_bits, agilities_ ? ResponseOf(agilities_[row]) : usual_response));
+      if (agilities_) {
+        result = WithinAgility(agilities_[row], input_.state.content().tick_length(), ToVector(velocity),
+                               facings_ ? std::optional(facings_[row].value) : std::nullopt, result);
+      }
+      changed = changed || result != velocities_[row].value;
+      next[row].value = result;
+    }
+    return changed;
+  }
+
+  static Axes AtSpeed(const Directions& directions, uint32_t i, int64_t speed) {
+    return MakeAxes([&](int axis) { return directions.axes[axis][i] * speed >> Directions::kUnitBits; });
+  }
+
+  static Axes ToAxes(Vec3 v) {
+    if constexpr (kDimensions == 2) return {v.x.raw(), v.y.raw()};
+    if constexpr (kDimensions == 3) return {v.x.raw(), v.y.raw(), v.z.raw()};
+  }
+  static Vec3 ToVector(const Axes& v) {
+    return {Fixed::FromRaw(v[0]), Fixed::FromRaw(v[1]), Fixed::FromRaw(kDimensions == 3 ? v.back() : 0)};
+  }
+  template <class Fn>
+  static Axes MakeAxes(Fn fn) {
+    if constexpr (kDimensions == 2) return {fn(0), fn(1)};
+    if constexpr (kDimensions == 3) return {fn(0), fn(1), fn(2)};
+  }
+  // Whether no axis is longer than `limit`.
+  static bool Within(const Axes& v, int64_t limit) {
+    bool within = true;
+    for (const int64_t axis : v)
+      within &= static_cast<uint64_t>(WrappingAdd(axis, limit)) <= static_cast<uint64_t>(2 * limit);
+    return within;
+  }
+  static int64_t RankOf(int32_t priority, int64_t order) { return priority * int64_t{kMaxBehaviors} - order; }
+
+  // Merging cannot make a velocity longer than the longest that goes in, and Movement trims what is left.
+  static Axes Limited(Vec3 velocity, int64_t max_speed) {
+    const Axes axes = ToAxes(velocity);
+    if (Within(axes, max_speed)) [[likely]]
+      return axes;
+    return ToAxes(ClampLength(ToVector(axes), Fixed::FromRaw(max_speed)));
+  }
+
+  // Sets the pulls of the three fused behaviours, and returns whether anybody is within Separation's range.
+  [[gnu::always_inline]] bool Flock(const Block& block, uint32_t i, const FlockGains& gains, Pull* pulls) const {
+    const NeighborSums<kDimensions>& sums = block.sums[i];
+    pulls[0].velocity = AtSpeed(block.pushes, i, block.max_speeds[i]);
+    pulls[0].desire = block.pushes.half_lengths[i] * gains.separation >> (FlockGains::kSeparationBits - 1);
+    pulls[0].rank = RankOf(gains.separation_priority, separation_order_);
+
+    const int64_t share = int64_t{kReciprocals[sums.alignment_count()]} << velocity_shift_;
+    pulls[1].velocity =
+        MakeAxes([&](int axis) { return sums.velocity[axis] * share >> Fixed::kFractionBits; });
+    pulls[1].desire = share == 0 ? 0 : gains.alignment_desire;
+    pulls[1].rank = RankOf(gains.alignment_priority, alignment_order_);
+
+    const int64_t distance =
+        int64_t{block.offsets.half_lengths[i]} * kReciprocals[sums.cohesion_count()] >> (Fixed::kFractionBits - 1);
+    pulls[2].velocity = AtSpeed(block.offsets, i, block.max_speeds[i]);
+    pulls[2].desire = distance * gains.cohesion >> FlockGains::kCohesionBits;
+    pulls[2].rank = RankOf(gains.cohesion_priority, cohesion_order_);
+    return sums.pressure > gains.sees_itself * kPeakPush * gains.unit_pressure;
+  }
+
+  // Agents on one spot each go their own way, which holds for a few ticks.
+  [[gnu::noinline]] Axes Nudge(uint32_t row, int64_t length) const {
+    constexpr int kTicks = 8;
+    Random random = RandomFor(input_.state.content().settings().seed, AgentChunk(run_.chunk).entities()[row],
+                              ~static_cast<uint64_t>(input_.state.tick() / kTicks));
+    const Vec3 direction = kDimensions == 2 ? ToVec3(random.Direction2()) : random.Direction3();
+    return ToAxes(direction * Fixed::FromRaw(length));
+  }
+
+  // Adds a pull for each other behaviour that wants something, and returns how many.
+  size_t Ask(uint32_t row, int64_t max_speed, Pull* pulls) const {
+    const Table& table = *run_.chunk.table;
+    size_t count = 0;
+    for (uint64_t bits = run_.behaviors; bits != 0; bits &= bits - 1) {
+      const int order = std::countr_zero(bits);
+      const BehaviorType& type = input_.behaviors[static_cast<size_t>(order)];
+      const uint32_t column = table.archetype().ColumnOf(type.component->index);
+      const auto cell = [&](uint32_t at, size_t bytes) {
+        return table.ColumnData(run_.chunk.index, at) + row * bytes;
+      };
+      if (type.component->options.enableable && *cell(column + 1, 1) == std::byte{0}) continue;
+      const Wish wish = type.steer(*input_.params, run_.base + row, cell(column, type.component->byte_size));
+      if (wish.desire <= 0) continue;
+      const Fixed speed = std::clamp(wish.speed, Fixed(), Fixed::FromRaw(max_speed));
+      pulls[count++] = {ToAxes(WithLength(ToVector(ToAxes(wish.direction)), speed)),
+                        std::min(wish.desire.raw(), kOne), RankOf(wish.priority, order)};
+    }
+    return count;
+  }
+
+  // Each pull gets what those above it leave, up to its desire. What none takes goes to `rest`.
+  [[gnu::always_inline]] static Axes Wanted(std::span<const Pull> pulls, const Axes& rest) {
+    Axes total{};
+    int64_t left = kOne;
+    for (const Pull& pull : pulls) {
+      int64_t available = kOne;
+      for (const Pull& other : pulls) available -= other.rank > pull.rank ? other.desire : 0;
+      const int64_t share = std::min(std::max<int64_t>(available, 0), pull.desire);
+      total = MakeAxes([&](int axis) { return total[axis] + pull.velocity[axis] * share; });
+      left -= share;
+    }
+    return MakeAxes(
+        [&](int axis) { return (total[axis] + rest[axis] * left + kOne / 2) >> Fixed::kFractionBits; });
+  }
+
+  int64_t ResponseOf(const Agility& agility) const {
+    const int64_t response = std::clamp(agility.response, Fixed(), Fixed(tick_rate_)).raw();
+    return (response << (kResponseBits - Fixed::kFractionBits)) / tick_rate_;
+  }
+
+  static Axes Approach(const Axes& velocity, Axes wanted, int64_t rest_speed, int64_t response) {
+    if (Within(wanted, rest_speed)) {
+      if (Within(velocity, rest_speed)) return {};
+      wanted = {};
+    }
+    return MakeAxes([&](int axis) {
+      const int64_t change = (wanted[axis] - velocity[axis]) * response;
+      return velocity[axis] + ((change + (int64_t{1} << (kResponseBits - 1))) >> kResponseBits);
+    });
+  }
+
+  const MergeInput& input_;
+  AgentRun run_;
+  const Velocity* velocities_;
+  const MaxSpeed* max_speeds_;
+  const Agility* agilities_;
+  const Facing* facings_;
+  int32_t tick_rate_;
+  bool cruises_;
+  int64_t separation_order_ = 0;
+  int64_t alignment_order_ = 0;
+  int64_t cohesion_order_ = 0;
+  const NeighborSums<kDimensions>* sums_ = nullptr;
+  const uint32_t* ranks_ = nullptr;
+  const FlockGains* gains_ = nullptr;
+  uint32_t gains_stride_ = 0;
+  int velocity_shift_ = 0;
+};
+
+template <int kDimensions>
+bool MergeIn(const MergeInput& input, size_t run, Velocity* next) {
+  const Merger<kDimensions> merger(input, run);
+  return input.runs[run].behaviors == 0 ? merger.template Merge<true>(next)
+                                        : merger.template Merge<false>(next);
+}
+
+}  // namespace
+
+bool MergeRun(const MergeInput& input, size_t run, Velocity* next) {
+  return input.state.content().settings().dimensions == 2 ? MergeIn<2>(input, run, next)
+                                                          : MergeIn<3>(input, run, next);
+}
+
+}  // namespace tactus::internal
