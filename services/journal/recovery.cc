@@ -1,0 +1,154 @@
+#include "services/journal/recovery.h"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+#include "services/journal/history.h"
+#include "services/journal/replayer.h"
+
+namespace tactus {
+namespace {
+
+// The store's own trouble, which says nothing about the world.
+bool MayPass(const absl::Status& error) {
+  return absl::IsUnavailable(error) || absl::IsResourceExhausted(error);
+}
+
+void InParallel(size_t count, int threads, absl::FunctionRef<void(size_t)> work) {
+  std::atomic<size_t> next = 0;
+  const auto take_turns = [&] {
+    for (size_t i = next++; i < count; i = next++) work(i);
+  };
+  std::vector<std::jthread> helpers(std::min<size_t>(count, std::max(threads, 1)) - 1);
+  for (std::jthread& helper : helpers) helper = std::jthread(take_turns);
+  take_turns();
+}
+
+absl::Status MadeByAnotherBuild(const Rules& theirs, const Rules& ours) {
+  return absl::FailedPreconditionError(absl::StrCat(
+      "its journal was left by ", DescribeRules(theirs), ", and this build ",
+      theirs == ours ? "gives its components other fields" : absl::StrCat("is ", DescribeRules(ours)),
+      ". Run that build once and stop it cleanly"));
+}
+
+}  // namespace
+
+absl::Status Recovery::Run(std::span<const std::string> worlds, const RecoveryOrder& order,
+                           absl::FunctionRef<void(RecoveredWorld)> take) {
+  const std::lock_guard lock(mutex_);
+  ASSIGN_OR_RETURN(std::vector<WorldRecord> claimed, store_.ClaimWorlds(worlds));
+  std::vector<WorldRecord> untried;
+  std::vector<WorldRecord> suspects;
+  for (WorldRecord& record : claimed) {
+    if (const auto before = survived_.find(record.lease.history); before != survived_.end())
+      record.attempts = before->second;
+    if (order.forget_attempts) record.attempts = 0;
+    if (record.attempts < kMaxAttempts) {
+      (record.attempts == 0 ? untried : suspects).push_back(std::move(record));
+      continue;
+    }
+    take({record, absl::FailedPreconditionError(absl::StrCat(
+                      "it was given up, because the server died in each of ", record.attempts,
+                      " attempts to recover it. `tactus world recover ", record.id(), "` tries again"))});
+  }
+  // Suspects first, so that another crash does not cost the others their players again.
+  for (const WorldRecord& suspect : suspects) RETURN_IF_ERROR(RunTogether({suspect}, order, take));
+  return untried.empty() ? absl::OkStatus() : RunTogether(std::move(untried), order, take);
+}
+
+absl::Status Recovery::RunTogether(std::vector<WorldRecord> records, const RecoveryOrder& order,
+                                   absl::FunctionRef<void(RecoveredWorld)> take) {
+  std::vector<Attempt> attempts(records.size());
+  for (size_t i = 0; i < records.size(); ++i) {
+    survived_[records[i].lease.history] = records[i].attempts++;
+    attempts[i].result.record = records[i];
+  }
+  RETURN_IF_ERROR(store_.UpdateWorlds(records).status());
+  InParallel(attempts.size(), options_.threads,
+             [&](size_t i) { attempts[i].result.world = Rebuild(attempts[i], order); });
+  for (size_t i = 0; i < records.size(); ++i) {
+    WorldRecord& record = attempts[i].result.record;
+    record.attempts = 0;
+    // From here on it can run, and so lose frames.
+    if (attempts[i].result.world.ok() && !attempts[i].needs_new_history)
+      record.epoch += std::exchange(record.clean, false) ? 0 : 1;
+    records[i] = record;
+  }
+  ASSIGN_OR_RETURN(const Fenced fenced, store_.UpdateWorlds(records));
+  absl::Status status;
+  for (size_t i = 0; i < attempts.size(); ++i) {
+    RecoveredWorld& result = attempts[i].result;
+    survived_.erase(result.record.lease.history);
+    if (std::ranges::find(fenced, i) != fenced.end()) continue;
+    const absl::Status trouble = MayPass(result.world.status())  ? result.world.status()
+                                 : attempts[i].needs_new_history ? StartNewHistory(result)
+                                                                 : absl::OkStatus();
+    status.Update(trouble);
+    if (trouble.ok()) take(std::move(result));
+  }
+  return status;
+}
+
+absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& order) const {
+  RecoveredWorld& result = attempt.result;
+  const WorldRecord& record = result.record;
+  const int64_t history = record.lease.history;
+  ASSIGN_OR_RETURN(const HistoryPoint head, store_.ReadHead(history));
+  ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(game_, store_, history));
+  const CheckpointRecord& from = start.checkpoint.record;
+  const int64_t frames = head.frame - from.frame;
+  World world(start.state, options_.world);
+  Replayer replayer(world);
+  const absl::Status replayed = !start.Replays(record.rules)
+                                    ? MadeByAnotherBuild(record.rules, RulesOf(*game_))
+                                    : ForEachBatch(store_, history, from.frame, head.frame,
+                                                   [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
+                                                     RETURN_IF_ERROR(replayer.Play(batch));
+                                                     return true;
+                                                   });
+  if (replayed.ok()) {
+    if (!record.clean) LookAhead(world);
+    result.wants_checkpoint = frames > 0;
+    if (!record.clean || frames > 0) {
+      result.note = absl::StrCat("the world was recovered at tick ", head.tick,
+                                 ", from the checkpoint of tick ", from.tick, " and ", frames, " frames",
+                                 start.damaged > 0 ? "; a newer checkpoint is damaged" : "");
+    }
+    return world;
+  }
+  if (MayPass(replayed)) return replayed;
+  if (frames > order.max_dropped_frames) {
+    return absl::Status(
+        replayed.code(),
+        absl::StrCat(replayed.message(), ". Going on without the journal would drop ", frames,
+                     " frames, from tick ", head.tick, " back to tick ", from.tick,
+                     ": `tactus world recover ", record.id(), " --drop-frames ", frames, "`"));
+  }
+  attempt.needs_new_history = true;
+  result.note = frames == 0 ? absl::StrCat("the world was upgraded to ", DescribeRules(RulesOf(*game_)))
+                            : absl::StrCat("admin dropped ", frames, " frames, from tick ", head.tick,
+                                           " back to tick ", from.tick);
+  return World(start.state, options_.world);
+}
+
+void Recovery::LookAhead(const World& world) const {
+  if (world.state().paused()) return;
+  World copy(world.state(), options_.world);
+  int64_t ticks = options_.look_ahead * world.state().content().settings().tick_rate / absl::Seconds(1) + 1;
+  while (ticks-- > 0 && copy.Step().ok()) {
+  }
+}
+
+absl::Status Recovery::StartNewHistory(RecoveredWorld& recovered) {
+  ASSIGN_OR_RETURN(Checkpoint checkpoint, MakeCheckpoint(recovered.world->state()));
+  ASSIGN_OR_RETURN(recovered.record,
+                   store_.StartHistory({recovered.record.lease, RulesOf(*game_), recovered.record.epoch + 1,
+                                        std::move(checkpoint)}));
+  return absl::OkStatus();
+}
+
+}  // namespace tactus

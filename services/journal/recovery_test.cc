@@ -1,0 +1,129 @@
+#include "services/journal/recovery.h"
+
+#include "services/journal/test_history.h"
+#include "services/store/faulty_store.h"
+
+namespace tactus::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::SizeIs;
+
+class RecoveryTest : public StoredHistoryTest {
+ protected:
+  absl::StatusOr<RecoveredWorld> TryToRecover(const RecoveryOrder& order = {}) {
+    absl::StatusOr<RecoveredWorld> result;
+    const absl::Status status =
+        recovery_.Run({&record_.id(), 1}, order, [&](RecoveredWorld world) { result = std::move(world); });
+    if (!status.ok()) return status;
+    return result;
+  }
+  RecoveredWorld Recover(const RecoveryOrder& order = {}) { return TryToRecover(order).value(); }
+  WorldRecord Stored() { return store_->FindWorld("w").value(); }
+
+  FaultyStore faulty_{*store_};
+  Recovery recovery_{TestGame(), faulty_, {}};
+};
+
+TEST_F(RecoveryTest, AfterACrashTheWorldIsAtItsLastDurableFrameInTheNextEpoch) {
+  const RecoveredWorld recovered = Recover();
+  EXPECT_EQ(recovered.world.value().state().Hash(), hashes_[100]);
+  EXPECT_EQ(recovered.record.epoch, 2);
+  EXPECT_EQ(Stored().epoch, 2);
+  EXPECT_THAT(recovered.note, HasSubstr("at tick 100, from the checkpoint of tick 80 and 23 frames"));
+}
+
+TEST_F(RecoveryTest, AfterACleanStopTheEpochStaysUntilTheWorldHasRun) {
+  AddCheckpoint({}, /*clean=*/true);
+  EXPECT_EQ(Recover().record.epoch, 1);
+  EXPECT_EQ(Recover().record.epoch, 2);
+}
+
+TEST_F(RecoveryTest, ADamagedLastCheckpointLosesNothing) {
+  AddCheckpoint({}, /*clean=*/true);
+  RunSql("UPDATE checkpoints SET archive = zeroblob(9) WHERE tick = 100");
+  const RecoveredWorld recovered = Recover();
+  EXPECT_EQ(recovered.world.value().state().Hash(), hashes_[100]);
+  EXPECT_TRUE(recovered.wants_checkpoint);
+}
+
+TEST_F(RecoveryTest, TheAttemptIsStoredBeforeGameCodeRuns) {
+  int64_t attempts_while_loading = 0;
+  faulty_.SetPlan([&](std::string_view method) {
+    if (method == "ReadCheckpoint") attempts_while_loading = Stored().attempts;
+    return Fault::kNone;
+  });
+  Recover();
+  EXPECT_EQ(attempts_while_loading, 1);
+  EXPECT_EQ(Stored().attempts, 0);
+}
+
+TEST_F(RecoveryTest, TheTicksThatMayHaveCrashedRunAgainOnACopy) {
+  const World costly = *World::Create(TestScene(1, "{type: Cost, millis: 1}"));
+  record_ =
+      store_->StartHistory({{"costly"}, RulesOf(*TestGame()), 1, MakeCheckpoint(costly.state()).value()})
+          .value();
+  const Instant before = TestClock().Now();
+  EXPECT_EQ(Recover().world.value().state().tick(), 0);
+  EXPECT_EQ(TestClock().Now() - before, std::chrono::milliseconds(26));
+}
+
+TEST_F(RecoveryTest, AfterTwoAttemptsItIsGivenUpUntilSomeoneAsks) {
+  RunSql("UPDATE worlds SET attempts = 2");
+  EXPECT_THAT(Recover().world, FailsWith(Code::kFailedPrecondition, "given up"));
+  EXPECT_EQ(Stored().epoch, 1);
+  EXPECT_THAT(Recover({.forget_attempts = true}).world, IsOk());
+}
+
+TEST_F(RecoveryTest, TroubleWithTheStoreDoesNotCountAgainstTheWorld) {
+  faulty_.SetPlan([](std::string_view method) {
+    return method == "UpdateWorlds" ? Fault::kLoseTheAnswer : Fault::kNone;
+  });
+  for (int i = 0; i < 3; ++i) EXPECT_THAT(TryToRecover(), FailsWith(Code::kUnavailable, "injected"));
+  faulty_.SetPlan(
+      [](std::string_view method) { return method == "ReadJournal" ? Fault::kFail : Fault::kNone; });
+  for (int i = 0; i < 3; ++i) EXPECT_THAT(TryToRecover(), FailsWith(Code::kUnavailable, "injected"));
+  faulty_.SetPlan(nullptr);
+  EXPECT_EQ(Recover().world.value().state().Hash(), hashes_[100]);
+}
+
+TEST_F(RecoveryTest, AJournalOfOtherRulesIsKeptUntilItsFramesAreExplicitlyDropped) {
+  RunSql("UPDATE worlds SET game_version = 0");
+  const auto refused =
+      AllOf(FailsWith(Code::kFailedPrecondition, "Run that build once"),
+            FailsWith(Code::kFailedPrecondition, "`tactus world recover w --drop-frames 23`"));
+  EXPECT_THAT(Recover().world, refused);
+  EXPECT_THAT(Recover({.max_dropped_frames = 22}).world, refused);
+  EXPECT_EQ(store_->ReadHead(record_.lease.history).value().tick, 100);
+
+  const RecoveredWorld upgraded = Recover({.max_dropped_frames = 23});
+  EXPECT_EQ(upgraded.world.value().state().Hash(), hashes_[80]);
+  EXPECT_EQ(Stored().rules, RulesOf(*TestGame()));
+  EXPECT_EQ(Stored().epoch, 2);
+}
+
+TEST_F(RecoveryTest, OtherRulesOpenACheckpointThatHasNoJournalAfterIt) {
+  AddCheckpoint({}, /*clean=*/true);
+  RunSql("UPDATE worlds SET game_version = 0");
+  const RecoveredWorld upgraded = Recover();
+  EXPECT_EQ(upgraded.world.value().state().Hash(), hashes_[100]);
+  EXPECT_THAT(upgraded.note, HasSubstr("upgraded"));
+  EXPECT_THAT(store_->ListCheckpoints(Stored().lease.history).value(), SizeIs(1));
+}
+
+TEST_F(RecoveryTest, ACheckpointWhoseHashThisBuildChangesCountsAsOtherRules) {
+  RunSql("UPDATE checkpoints SET hash = 1");
+  EXPECT_THAT(Recover().world, FailsWith(Code::kFailedPrecondition, "other fields"));
+}
+
+TEST_F(RecoveryTest, AWrongHashFailsTheWorldAndLeavesItUntouched) {
+  Step({});
+  Commit(1);
+  EXPECT_THAT(Recover().world, FailsWith(Code::kDataLoss, "not deterministic"));
+  EXPECT_EQ(std::pair(Stored().epoch, Stored().attempts), std::pair(int64_t{1}, int64_t{0}));
+  EXPECT_EQ(store_->ReadHead(record_.lease.history).value().tick, 101);
+}
+
+}  // namespace
+}  // namespace tactus::testing
