@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
+#include "services/base/redirect.h"
 #include "services/cli/shared_flags.h"
 #include "sim/base/check.h"
 #include "tactus/v1/play_service.grpc.pb.h"
@@ -58,7 +59,7 @@ absl::Status CheckText(const Message& request) {
 
 absl::Status Client::Connect() {
   if (channel_ != nullptr) return absl::OkStatus();
-  address_ = absl::GetFlag(FLAGS_server);
+  if (address_.empty()) address_ = absl::GetFlag(FLAGS_server);
   ASSIGN_OR_RETURN(const std::string_view host, HostOf("--server", address_));
   channel_ = MakeChannel(address_, host);
   const auto deadline = absl::ToChronoTime(absl::Now() + kConnectTimeout);
@@ -74,31 +75,43 @@ absl::Status Client::Connect() {
   }
 }
 
+absl::Status Client::Following(absl::FunctionRef<absl::Status()> call) {
+  for (int redirects = 0;; ++redirects) {
+    RETURN_IF_ERROR(Connect());
+    absl::Status status = call();
+    const std::optional<std::string> elsewhere = RedirectOf(status);
+    if (!elsewhere || redirects == kMaxRedirects) return status;
+    *this = Client(*elsewhere);
+  }
+}
+
 absl::Status Client::CallInto(const Message& request, Message& response, absl::Duration timeout) {
   RETURN_IF_ERROR(CheckText(request));
-  RETURN_IF_ERROR(Connect());
-  grpc::ClientContext context;
-  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
-  const auto done = std::make_shared<std::promise<grpc::Status>>();
-  std::future<grpc::Status> status = done->get_future();
-  grpc::TemplatedGenericStub<Message, Message> stub(channel_);
-  stub.UnaryCall(&context, MethodPath(request, response), {}, &request, &response,
-                 [done](grpc::Status result) { done->set_value(std::move(result)); });
-  return Explain(status.get());
+  return Following([&] {
+    grpc::ClientContext context;
+    context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
+    const auto done = std::make_shared<std::promise<grpc::Status>>();
+    std::future<grpc::Status> status = done->get_future();
+    grpc::TemplatedGenericStub<Message, Message> stub(channel_);
+    stub.UnaryCall(&context, MethodPath(request, response), {}, &request, &response,
+                   [done](grpc::Status result) { done->set_value(std::move(result)); });
+    return Explain(status.get());
+  });
 }
 
 absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
                                      absl::FunctionRef<absl::Status(v1::Snapshot&)> receive) {
   RETURN_IF_ERROR(CheckText(request));
-  RETURN_IF_ERROR(Connect());
-  grpc::ClientContext context;
-  v1::PlayService::Stub stub(channel_);
-  const auto stream = stub.StreamSnapshots(&context, request);
-  absl::Status status;
-  for (v1::Snapshot part; status.ok() && stream->Read(&part);) status = receive(part);
-  if (!status.ok()) context.TryCancel();
-  status.Update(Explain(stream->Finish()));
-  return status;
+  return Following([&] {
+    grpc::ClientContext context;
+    v1::PlayService::Stub stub(channel_);
+    const auto stream = stub.StreamSnapshots(&context, request);
+    absl::Status status;
+    for (v1::Snapshot part; status.ok() && stream->Read(&part);) status = receive(part);
+    if (!status.ok()) context.TryCancel();
+    status.Update(Explain(stream->Finish()));
+    return status;
+  });
 }
 
 absl::Status Client::Explain(const grpc::Status& status) const {

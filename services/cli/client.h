@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -17,11 +18,15 @@ class Status;
 
 namespace tactus::cli {
 
-// Calls the server that --server names. It connects on first use.
+// Calls the server that --server names, or the one that it says has the world. It connects on first use.
 class Client {
  public:
   static constexpr absl::Duration kConnectTimeout = absl::Seconds(3);
   static constexpr absl::Duration kCallTimeout = absl::Minutes(2);
+
+  Client() = default;
+  // Starts at this HOST:PORT instead.
+  explicit Client(std::string address) : address_(std::move(address)) {}
 
   // Calls the one method of the API that takes this type of request.
   template <class Response>
@@ -38,6 +43,8 @@ class Client {
 
  private:
   absl::Status Connect();
+  // Connects and makes a call, and again at each server that the answer points to.
+  absl::Status Following(absl::FunctionRef<absl::Status()> call);
   absl::Status CallInto(const google::protobuf::Message& request, google::protobuf::Message& response,
                         absl::Duration timeout);
   absl::Status Explain(const grpc::Status& status) const;

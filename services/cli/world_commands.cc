@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -11,6 +13,8 @@
 #include "tactus/v1/world_service.pb.h"
 
 ABSL_FLAG(bool, paused, false, "Start paused, at tick 0");
+ABSL_FLAG(std::optional<int64_t>, tick, std::nullopt, "The tick to go back to; by default, the newest");
+ABSL_FLAG(int64_t, drop_frames, 0, "The most frames to give up, if the journal cannot be replayed");
 ABSL_FLAG(std::string, category, "", "Only entries of this category");
 
 namespace tactus::cli {
@@ -59,7 +63,41 @@ absl::Status CallOnWorld(const Invocation& call) {
 }
 
 absl::Status List(const Invocation& call) {
-  return ListAndPrint(call, v1::ListWorldsRequest(), &v1::ListWorldsResponse::worlds);
+  Json array = Json::Array();
+  Table table;
+  table.AddRow(Headings(ToCells(v1::World())));
+  Client client;
+  std::map<std::string, Client> others;
+  v1::ListWorldsRequest request;
+  do {
+    ASSIGN_OR_RETURN(const auto page, client.Call<v1::ListWorldsResponse>(request));
+    for (v1::World world : page.worlds()) {
+      // A world whose server does not answer is listed with what is known.
+      if (const auto server = page.servers().find(world.name());
+          server != page.servers().end() && !server->second.empty()) {
+        v1::GetWorldRequest get;
+        get.set_name(world.name());
+        Client& owner = others.try_emplace(server->second, server->second).first->second;
+        world = owner.Call<v1::World>(get, Client::kConnectTimeout).value_or(world);
+      }
+      WantsJson() ? array.Add(ToJson(world)) : table.AddRow(Values(ToCells(world)));
+    }
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return call.Print(array, table.ToString());
+}
+
+absl::Status Fork(const Invocation& call) {
+  ASSIGN_OR_RETURN(auto request, RequestFor<v1::ForkWorldRequest>(call));
+  request.set_world_id(call.arguments[1]);
+  if (const std::optional<int64_t> tick = absl::GetFlag(FLAGS_tick)) request.set_tick(*tick);
+  return CallAndPrint<v1::World>(call, request);
+}
+
+absl::Status Recover(const Invocation& call) {
+  ASSIGN_OR_RETURN(auto request, RequestFor<v1::RecoverWorldRequest>(call));
+  request.set_drop_frames(absl::GetFlag(FLAGS_drop_frames));
+  return CallAndPrint<v1::World>(call, request);
 }
 
 absl::Status Step(const Invocation& call) {
@@ -146,6 +184,19 @@ std::vector<Subcommand> WorldCommands() {
        {kServerOption},
        Step,
        "If it is interrupted, the ticks that ran stay.\n"},
+      {"world fork",
+       "NAME NEW",
+       "Make a world from another's present or past",
+       {{"tick", "T"}, kServerOption},
+       Fork,
+       "NEW is paused if NAME is. By default a server retains ten minutes of ticks.\n"},
+      {"world recover",
+       "NAME",
+       "Load a failed world from the store again",
+       {{"drop-frames", "N"}, kServerOption},
+       Recover,
+       "If a crash left its journal under other game rules, it says how many frames an upgrade would "
+       "drop.\n"},
       {"world delete", "NAME", "Remove a world, and keep its saves", {kServerOption}, Delete},
       {"world schema", "NAME", "Print a world's types and prototypes", {kServerOption}, PrintSchema},
       {"world log", "NAME", "Print who did what to a world", {{"category", "TEXT"}, kServerOption}, PrintLog},

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <map>
 #include <memory>
@@ -19,9 +20,14 @@
 #include "services/host/connection.h"
 #include "services/host/host_context.h"
 #include "services/host/hosted_world.h"
+#include "services/host/id_locks.h"
+#include "services/host/lease_keeper.h"
 #include "services/host/limits.h"
 #include "services/host/scheduler.h"
+#include "services/host/task_pool.h"
 #include "services/host/world_info.h"
+#include "services/host/world_journal.h"
+#include "services/journal/recovery.h"
 #include "services/store/store.h"
 #include "services/telemetry/metrics.h"
 #include "sim/ecs/frame.h"
@@ -36,12 +42,24 @@ struct HostOptions {
   WorldOptions world;
   Limits limits;
   StreamOptions clients;
+  DurabilityOptions durability;
 };
 
-// A game's worlds and saves: it makes, stores, restores and removes them. Safe from any thread but its own.
+// Makes the receipt that is stored with a change, from what the change will return. It can be null.
+template <class... Result>
+using MakeReceipt = std::function<std::optional<Receipt>(const Result&...)>;
+
+// A world in a listing.
+struct ListedWorld : WorldInfo {
+  // Set if it is not on this server, and then only its id and epoch are known. Empty while it is on none.
+  std::optional<std::string> server;
+};
+
+// A game's worlds and saves: it makes, stores, restores and removes them, and takes over those that no
+// server has. Safe from any thread but its own.
 class Host {
  public:
-  // Brings back the stored worlds. The references must outlive the host.
+  // Brings back the stored worlds that no other server has. The references must outlive the host.
   static absl::StatusOr<std::unique_ptr<Host>> Start(std::shared_ptr<const Game> game, Store& store,
                                                      const Clock& clock, Metrics& metrics,
                                                      const HostOptions& options);
@@ -50,47 +68,100 @@ class Host {
   const std::shared_ptr<const Game>& game() const { return game_; }
   const Limits& limits() const { return context_.limits; }
 
-  // Never blocks.
+  // These never block. Their callbacks run once, on any thread.
+
+  // kNotFound means only that the world is not on this server.
   absl::StatusOr<std::shared_ptr<HostedWorld>> Find(std::string_view id) const;
+  // Says why not: kNotFound, where the world is, or that it is on its way.
+  void ExplainAbsence(std::string id, std::function<void(absl::Status)> done);
+  // Gives kUnavailable while it cannot tell.
+  void FindReceipt(std::string key, std::function<void(absl::StatusOr<std::optional<Receipt>>)> done);
+  // A Play client, or with `watch` one that only listens. Call Start or End on it.
+  std::shared_ptr<Connection> Connect(Transport& transport, const std::optional<netplay::Watch>& watch);
 
-  // A Play client, or with `watch` one that only listens. Call Start or End on it. Never blocks.
-  std::shared_ptr<Connection> Connect(Transport& transport, const std::optional<netplay::Watch>& watch) const;
+  // The rest block. If they fail they change nothing, unless the store gave kUnavailable. Lists go on from
+  // the first id above `after`.
 
-  // The rest block, and change nothing if they fail. Lists go on from the first id above `after`.
+  // Tells other servers where clients reach this one. `on_health` hears whether the store takes changes, each
+  // time that changes, until Shutdown.
+  absl::Status Announce(std::string address, std::function<void(bool)> on_health);
+  // As Find, with ExplainAbsence's errors.
+  absl::StatusOr<std::shared_ptr<HostedWorld>> Require(const std::string& id);
 
-  absl::StatusOr<WorldInfo> CreateWorld(const std::string& id, const Scene& scene, bool paused);
-  std::vector<WorldInfo> ListWorlds(std::string_view after, size_t limit);
-  absl::Status DeleteWorld(const std::string& id);
+  absl::StatusOr<WorldInfo> CreateWorld(const std::string& id, const Scene& scene, bool paused,
+                                        const MakeReceipt<WorldInfo>& receipt = {});
+  // From the last frame of `tick`, or from the newest. It is paused if its source is now.
+  absl::StatusOr<WorldInfo> ForkWorld(const std::string& id, const std::string& fork_id,
+                                      std::optional<int64_t> tick,
+                                      const MakeReceipt<WorldInfo>& receipt = {});
+  // Loads a failed world from the store again, as in RecoveryOrder.
+  absl::StatusOr<WorldInfo> RecoverWorld(const std::string& id, int64_t max_dropped_frames);
+  absl::StatusOr<std::vector<ListedWorld>> ListWorlds(std::string_view after, size_t limit);
+  absl::Status DeleteWorld(const std::string& id, const std::optional<Receipt>& receipt = {});
   absl::StatusOr<std::vector<LogRecord>> ReadLog(const std::string& id, std::string_view category,
                                                  int64_t after, int64_t limit);
+  // Makes every frame so far durable, and gives the record by which to read a world's history.
+  absl::StatusOr<WorldRecord> FlushHistory(const std::string& id);
 
-  absl::StatusOr<SaveRecord> CreateSave(const std::string& id, const std::string& save_id);
+  absl::StatusOr<SaveRecord> CreateSave(const std::string& id, const std::string& save_id,
+                                        const MakeReceipt<SaveRecord>& receipt = {});
   absl::StatusOr<std::vector<SaveRecord>> ListSaves(const std::string& id, std::string_view after,
                                                     int64_t limit);
-  absl::StatusOr<WorldInfo> RestoreSave(const std::string& id, const std::string& save_id);
-  absl::Status DeleteSave(const std::string& id, const std::string& save_id);
+  absl::StatusOr<WorldInfo> RestoreSave(const std::string& id, const std::string& save_id,
+                                        const MakeReceipt<WorldInfo>& receipt = {});
+  absl::Status DeleteSave(const std::string& id, const std::string& save_id,
+                          const std::optional<Receipt>& receipt = {});
 
-  // Ends every call and stream with kUnavailable, and checkpoints every world that has not failed. No
-  // blocking call may be running, or come later. Calling it again does nothing.
+  // Ends every call and stream with kUnavailable, checkpoints every world that has not failed, and leaves
+  // them all to other servers. No blocking call may be running, or come later. Calling it again does nothing.
   absl::Status Shutdown();
 
  private:
+  struct Tenure {
+    std::shared_ptr<HostedWorld> world;
+    Lease lease;
+    int64_t epoch = 0;
+  };
+  using Closing = std::future<std::optional<World>>;
+
   Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, Metrics& metrics,
        const HostOptions& options);
 
-  absl::Status Recover();
-  absl::StatusOr<World> Load(const absl::StatusOr<std::string>& archive) const;
-  // Stores a world in its next epoch, and then runs it in place of any other with its id.
-  absl::StatusOr<WorldInfo> Install(const std::string& id, World world, std::string archive,
-                                    const std::string& action);
-  // Takes a world out of the store and of the host. The caller holds MutexFor.
-  absl::StatusOr<std::future<HostedWorld::Remains>> Remove(const std::string& id, std::string_view how);
+  absl::StatusOr<Tenure> FindTenure(std::string_view id) const;
+  absl::StatusOr<Tenure> RequireTenure(const std::string& id);
+  absl::Status Locate(const std::string& id);
   void Expire(const std::string& id, int64_t epoch);
-  absl::Status TakePlace();
-  void FreePlace();
-  std::shared_ptr<HostedWorld> Add(const std::string& id, int64_t epoch, absl::StatusOr<World> world);
-  // Held by whoever changes what the store has under this id.
-  std::mutex& MutexFor(std::string_view id);
+  absl::Status StoreForGood(const std::vector<Lease>& leases, std::vector<Closing> worlds);
+
+  // For these, the caller holds the id's lock.
+
+  absl::Status CheckIdIsFree(const std::string& id);
+  // Stores a world as a history of its own in its next epoch, and then runs it in place of any other with its
+  // id.
+  absl::StatusOr<WorldInfo> Install(const std::string& id, World world, const std::string& action,
+                                    const MakeReceipt<WorldInfo>& receipt);
+  // Takes a world out of the store and of the host.
+  absl::StatusOr<Closing> Remove(const std::string& id, std::string_view how,
+                                 const std::optional<Receipt>& receipt);
+  std::shared_ptr<HostedWorld> Add(const WorldRecord& record, absl::StatusOr<World> world,
+                                   bool wants_checkpoint);
+  // Takes a world out of the host alone.
+  Closing Drop(const Tenure& tenure, const absl::Status& reason);
+
+  // ownership.cc
+
+  absl::Status StartKeeping();
+  // Lets go of the worlds that the store says are no longer this server's, and takes up those that are
+  // nobody's.
+  absl::Status Reconcile();
+  absl::Status ReviewOwnWorlds();
+  absl::Status AdoptFreeWorlds();
+  bool ShouldLeaveToOthers(const WorldRecord& record, std::map<int64_t, Instant>& seen) const;
+  absl::Status Adopt(std::vector<std::string> ids);
+  void TakeUp(RecoveredWorld recovered);
+  void WatchStore();
+  // Passes on the result of a write. If that may have been done for all its error, a review follows at once.
+  absl::Status AfterWrite(absl::Status status);
 
   const std::shared_ptr<const Game> game_;
   const uint64_t types_hash_;
@@ -98,15 +169,34 @@ class Host {
   Store& store_;
   Scheduler workers_;
   Scheduler encoders_;
+  // Each of these can wait for the store without holding up the others.
   Scheduler disk_;
+  Scheduler journal_thread_;
+  Scheduler checkpoint_thread_;
+  Scheduler adoption_thread_;
+  Scheduler lease_threads_;
+  TaskPool lookups_;
   const std::shared_ptr<AdminLog> log_;
   const HostContext context_;
+  const std::shared_ptr<JournalWriter> writer_;
+  const std::shared_ptr<Checkpointer> checkpointer_;
+  const JournalContext journals_;
+  LeaseKeeper leases_;
+  Recovery recovery_;
+  std::shared_ptr<Job> reconciler_;
+  // Rises before each claim of worlds.
+  std::atomic<uint64_t> claims_ = 0;
+  // For the reconciler: by history, since when a world of other rules has been free.
+  std::map<int64_t, Instant> strangers_;
 
-  std::array<std::mutex, 64> id_mutexes_;
+  IdLocks ids_;
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<HostedWorld>, std::less<>> worlds_;
-  // Counts worlds_, and those that are being stored for the first time.
-  int64_t places_taken_ = 0;
+  std::map<std::string, Tenure, std::less<>> worlds_;
+  // Worlds that are being stored for the first time.
+  int64_t places_reserved_ = 0;
+  std::function<void(bool)> on_health_;
+  // What `on_health_` was last told.
+  bool healthy_ = true;
   bool shut_down_ = false;
 };
 

@@ -60,7 +60,7 @@ TEST_F(HostTest, WorldsComeBackAsTheyWereAfterACleanStop) {
   EXPECT_EQ(Describe("b").state, RunState::kRunning);
 }
 
-TEST_F(HostTest, AWorldThatWasNotCheckpointedAtTheStopComesBackInANewEpoch) {
+TEST_F(HostTest, AWorldThatWasNotCheckpointedAtTheStopIsReplayedInANewEpoch) {
   Create("w");
   ASSERT_THAT(Step("w", 10), IsOk());
   Restart();
@@ -69,8 +69,8 @@ TEST_F(HostTest, AWorldThatWasNotCheckpointedAtTheStopComesBackInANewEpoch) {
   EXPECT_THAT(host_->Shutdown(), FailsWith(Code::kInternal, "refused"));
   Restart();
   EXPECT_EQ(Describe("w").epoch, 2);
-  EXPECT_EQ(Describe("w").tick, 10);
-  EXPECT_THAT(host_->ReadLog("w", "", 0, 99)->back().message, HasSubstr("last checkpoint"));
+  EXPECT_EQ(Describe("w").tick, 20);
+  EXPECT_THAT(host_->ReadLog("w", "", 0, 99)->back().message, HasSubstr("recovered at tick 20"));
 }
 
 TEST_F(HostTest, AWorldThatCannotBeLoadedIsListedAsFailedAndLeftUntouched) {
@@ -82,7 +82,7 @@ TEST_F(HostTest, AWorldThatCannotBeLoadedIsListedAsFailedAndLeftUntouched) {
       "UPDATE checkpoints SET archive = x'00' WHERE history = (SELECT history FROM worlds WHERE id = 'bad')");
   Restart();
   Restart();
-  const std::vector<WorldInfo> worlds = host_->ListWorlds("", 9);
+  const std::vector<ListedWorld> worlds = host_->ListWorlds("", 9).value();
   EXPECT_THAT(worlds.at(0).failure, HasSubstr("damaged"));
   EXPECT_EQ(worlds.at(1).state, RunState::kPaused);
   EXPECT_EQ(store_->ReadCheckpoint(store_->FindWorld("bad")->lease.history, 1).value(), std::string(1, '\0'));
@@ -107,7 +107,7 @@ TEST_F(HostTest, ASaveOutlivesItsWorldAndNoEpochIsUsedTwice) {
   EXPECT_EQ(host_->RestoreSave("w", "s").value().epoch, 2);
   ASSERT_THAT(host_->DeleteWorld("w"), IsOk());
   Restart();
-  EXPECT_THAT(host_->ListWorlds("", 9), IsEmpty());
+  EXPECT_THAT(host_->ListWorlds("", 9).value(), IsEmpty());
   const WorldInfo restored = host_->RestoreSave("w", "s").value();
   EXPECT_EQ(restored.epoch, 3);
   EXPECT_EQ(restored.hash, save.hash);

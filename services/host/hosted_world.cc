@@ -7,18 +7,19 @@
 namespace tactus {
 
 std::shared_ptr<HostedWorld> HostedWorld::Start(const HostContext& context, std::string id, int64_t epoch,
-                                                absl::StatusOr<World> world) {
-  std::shared_ptr<HostedWorld> hosted(new HostedWorld(context, std::move(id), epoch, std::move(world)));
+                                                absl::StatusOr<World> world, WorldJournal journal) {
+  std::shared_ptr<HostedWorld> hosted(
+      new HostedWorld(context, std::move(id), epoch, std::move(world), std::move(journal)));
   context.workers.Wake(*hosted);
   return hosted;
 }
 
 HostedWorld::HostedWorld(const HostContext& context, std::string id, int64_t epoch,
-                         absl::StatusOr<World> world)
+                         absl::StatusOr<World> world, WorldJournal journal)
     : context_(context),
       id_(std::move(id)),
       broadcast_(std::make_shared<Broadcast>(context, id_)),
-      runner_(context, *broadcast_, id_, epoch, std::move(world)) {}
+      runner_(context, *broadcast_, id_, epoch, std::move(world), std::move(journal)) {}
 
 absl::Status HostedWorld::Post(Task task) {
   const std::lock_guard lock(mutex_);
@@ -30,12 +31,12 @@ absl::Status HostedWorld::Post(Task task) {
   return absl::OkStatus();
 }
 
-std::future<HostedWorld::Remains> HostedWorld::Close(const absl::Status& reason) {
+std::future<std::optional<World>> HostedWorld::Close(const absl::Status& reason) {
   {
     const std::lock_guard lock(mutex_);
     closed_ = reason;
   }
-  return Ask([reason](WorldRunner& runner) { return Remains{runner.epoch(), runner.Close(reason)}; });
+  return Ask([reason](WorldRunner& runner) { return runner.Close(reason); });
 }
 
 void HostedWorld::Enqueue(Task task) {

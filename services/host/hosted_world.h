@@ -30,7 +30,7 @@ class HostedWorld final : public Job {
 
   // As for WorldRunner.
   static std::shared_ptr<HostedWorld> Start(const HostContext& context, std::string id, int64_t epoch,
-                                            absl::StatusOr<World> world);
+                                            absl::StatusOr<World> world, WorldJournal journal = {});
 
   const std::string& id() const { return id_; }
 
@@ -49,16 +49,13 @@ class HostedWorld final : public Job {
   }
 
   // Refuses further posts, and then does as WorldRunner::Close.
-  struct Remains {
-    int64_t epoch;
-    std::optional<World> world;
-  };
-  std::future<Remains> Close(const absl::Status& reason);
+  std::future<std::optional<World>> Close(const absl::Status& reason);
 
   Instant TakeTurn() override;
 
  private:
-  HostedWorld(const HostContext& context, std::string id, int64_t epoch, absl::StatusOr<World> world);
+  HostedWorld(const HostContext& context, std::string id, int64_t epoch, absl::StatusOr<World> world,
+              WorldJournal journal);
 
   // Empty if there is none.
   Task NextTask();

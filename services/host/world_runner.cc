@@ -13,6 +13,9 @@
 namespace tactus {
 namespace {
 
+// Clients are told that time stands still once a world has waited this long for the store.
+constexpr Duration kLongStall = std::chrono::milliseconds(100);
+
 std::string_view StateName(RunState state) {
   constexpr std::array<std::string_view, 5> kNames = {"running", "paused", "failed", "idle", "ended"};
   return kNames[static_cast<size_t>(state)];
@@ -25,8 +28,12 @@ absl::Status MatchIsOver(std::string_view id) {
 }  // namespace
 
 WorldRunner::WorldRunner(const HostContext& context, Broadcast& broadcast, std::string id, int64_t epoch,
-                         absl::StatusOr<World> world)
-    : context_(context), broadcast_(broadcast), id_(std::move(id)), epoch_(epoch) {
+                         absl::StatusOr<World> world, WorldJournal journal)
+    : context_(context),
+      broadcast_(broadcast),
+      id_(std::move(id)),
+      epoch_(epoch),
+      journal_(std::move(journal)) {
   if (world.ok()) {
     play_.Start(world->state(), ToHostTime(context_.clock.Now()));
     Adopt(*std::move(world), epoch);
@@ -46,7 +53,7 @@ RunState WorldRunner::run_state() const {
 WorldInfo WorldRunner::Describe() {
   WorldInfo info =
       world_ ? DescribeWorld(id_, epoch_, world_->state()) : WorldInfo{.id = id_, .epoch = epoch_};
-  if (refusal_.ok() && !hash_) hash_ = world_->state().Hash();
+  if (refusal_.ok() && !hash_) journal_.NoteHash(hash_.emplace(world_->state().Hash()));
   info.state = run_state();
   info.failure = failure_;
   info.hash = hash_;
@@ -70,6 +77,7 @@ absl::StatusOr<WorldState> WorldRunner::Copy() const {
 
 absl::Status WorldRunner::CheckRoom(size_t waiting) const {
   RETURN_IF_ERROR(refusal_);
+  RETURN_IF_ERROR(journal_.Trouble());
   return std::cmp_less(waiting, context_.limits.max_queued_calls) ? absl::OkStatus()
                                                                   : WorldIsBusy(id_, waiting);
 }
@@ -83,6 +91,7 @@ void WorldRunner::Submit(Command command, OnApplied done) {
 
 absl::Status WorldRunner::SetPaused(bool paused) {
   RETURN_IF_ERROR(refusal_);
+  RETURN_IF_ERROR(journal_.Trouble());
   if (world_->state().paused() == paused) return absl::OkStatus();
   if (!paused && run_state() == RunState::kEnded) return MatchIsOver(id_);
   RunPauseFrame(paused);
@@ -138,17 +147,20 @@ void WorldRunner::Release(const Connection& client) {
 
 netplay::WorldStatus WorldRunner::world_status() const {
   const WorldState& state = world_->state();
+  const bool stalled = stalled_since_ && context_.clock.Now() - *stalled_since_ >= kLongStall;
   return {state.shared_content(),
           {epoch_, state.frame()},
           state.tick(),
-          ToHostTime(pacer_ ? pacer_->due() : kNever)};
+          ToHostTime(pacer_ && !stalled ? pacer_->due() : kNever)};
 }
 
-void WorldRunner::Replace(World world, int64_t epoch) {
+void WorldRunner::Replace(World world, int64_t epoch, WorldJournal journal) {
   const absl::Status restored =
       absl::AbortedError(absl::StrCat("world '", id_, "' was restored during the call"));
   RefuseCommands(restored);
   RefuseSteps(restored);
+  std::exchange(journal_, std::move(journal)).Publish(nullptr);
+  stalled_since_.reset();
   Adopt(std::move(world), epoch);
   play_.Restart(world_->state(), world_status());
   seats_are_stale_ = play_.seating().waiting_commands() > 0;
@@ -170,6 +182,7 @@ void WorldRunner::Adopt(World world, int64_t epoch) {
 std::optional<World> WorldRunner::Close(const absl::Status& reason) {
   if (!refusal_.ok()) world_.reset();
   Stop(reason);
+  journal_.Publish(nullptr);
   UpdateGauges(std::nullopt);
   return std::exchange(world_, std::nullopt);
 }
@@ -178,18 +191,32 @@ Instant WorldRunner::Run(Instant slice_end) {
   if (!counted_state_) return kNever;  // It is closed.
   UpdatePace();
   RunDueTicks(slice_end);
-  if (NeedsStillFrame()) RunFrame(/*advance=*/false);
+  if (NeedsStillFrame() && journal_.HasRoom(context_.clock.Now())) RunFrame(/*advance=*/false);
   RunSteps(slice_end);
   // So that every client and every replay sees time stop.
   if (run_state() == RunState::kEnded && !world_->state().paused()) RunPauseFrame(true);
+  const Instant now = context_.clock.Now();
+  const std::optional<Instant> after_stall = CheckStall(now);
+  journal_.Publish(refusal_.ok() ? &*world_ : nullptr);
   UpdateGauges(run_state());
   if (!refusal_.ok()) return kNever;
-  const Instant now = context_.clock.Now();
   const Instant next_serve(play_.Serve(*world_, world_status(), ToHostTime(now)));
   const Instant next_offer = broadcast_.Offer(*world_, world_status());
+  if (after_stall) return std::min({next_serve, next_offer, *after_stall});
   if (!steps_.empty() || NeedsStillFrame()) return now;
   return std::min(
       {next_serve, next_offer, CheckExpiry(), pacer_ ? waiting_until_.value_or(pacer_->due()) : kNever});
+}
+
+std::optional<Instant> WorldRunner::CheckStall(Instant now) {
+  const bool has_frames = (pacer_ && pacer_->due() <= now) || !steps_.empty() || NeedsStillFrame();
+  if (!has_frames || journal_.HasRoom(now)) return stalled_since_ = std::nullopt;
+  if (const absl::Status trouble = journal_.Trouble(); !trouble.ok()) {
+    RefuseCommands(trouble);
+    RefuseSteps(trouble);
+  }
+  if (!stalled_since_) stalled_since_ = now;
+  return now + std::clamp((now - *stalled_since_) / 4, kLongStall / 50, kLongStall / 2);
 }
 
 bool WorldRunner::NeedsStillFrame() const {
@@ -207,7 +234,8 @@ Instant WorldRunner::CheckExpiry() {
 
 void WorldRunner::RunDueTicks(Instant slice_end) {
   // A tick that is due runs even if calls took the whole slice.
-  for (Instant now = context_.clock.Now(); pacer_ && pacer_->due() <= now;) {
+  for (Instant now = context_.clock.Now(); pacer_ && pacer_->due() <= now && journal_.HasRoom(now);) {
+    stalled_since_.reset();
     const Instant ready(play_.TickReadyAt(world_->state(), ToHostTime(now)));
     waiting_until_ = ready > now ? std::optional(ready) : std::nullopt;
     held_back_ = held_back_ || waiting_until_;
@@ -230,10 +258,15 @@ void WorldRunner::RunSteps(Instant slice_end) {
   const auto unfinished = [&] {
     return !cancelled && run_state() == RunState::kPaused && step.ticks_run < step.order.ticks;
   };
+  const auto go_on_later = [&, ticks_before = step.ticks_run] {
+    if (step.order.on_progress && step.ticks_run > ticks_before) step.order.on_progress(step.ticks_run);
+    steps_.push_front(std::move(step));
+  };
   while (unfinished()) {
+    if (!journal_.HasRoom(context_.clock.Now())) return go_on_later();
     RunFrame(/*advance=*/true);
     ++step.ticks_run;
-    if (unfinished() && context_.clock.Now() >= slice_end) return steps_.push_front(std::move(step));
+    if (unfinished() && context_.clock.Now() >= slice_end) return go_on_later();
   }
   FinishStep(step, cancelled ? absl::CancelledError("the step was cancelled") : refusal_);
 }
@@ -249,8 +282,10 @@ void WorldRunner::RunFrame(bool advance) {
   seats_are_stale_ = false;
   hash_.reset();
   const Instant start = context_.clock.Now();
-  const Status status = world_->Step(next_frame_);
-  if (advance) context_.metrics.RecordTick(context_.clock.Now() - start);
+  absl::Status status = ToAbsl(world_->Step(next_frame_));
+  const Duration work = context_.clock.Now() - start;
+  if (advance) context_.metrics.RecordTick(work);
+  if (status.ok()) status = journal_.Record(next_frame_, world_->state(), work);
   LogReport();
   if (!status.ok()) {
     Log(absl::StrCat("the world failed: ", status.message()));

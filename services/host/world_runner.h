@@ -16,6 +16,7 @@
 #include "services/host/host_context.h"
 #include "services/host/pacer.h"
 #include "services/host/world_info.h"
+#include "services/host/world_journal.h"
 #include "sim/ecs/world.h"
 #include "sim/netplay/host/play_host.h"
 
@@ -28,6 +29,8 @@ struct StepOrder {
   std::function<bool()> cancelled;
   // Called once, with how many ran.
   std::function<void(absl::Status, int64_t ticks_run)> done;
+  // Called after each slice but the last, with how many have run.
+  std::function<void(int64_t ticks_run)> on_progress;
 };
 
 // Makes one world's frames, from the clock and from commands. It has no lock: HostedWorld gives it to one
@@ -39,9 +42,11 @@ class WorldRunner final : private netplay::PlayHost::Observer {
 
   // With an error for `world`, it starts as failed.
   WorldRunner(const HostContext& context, Broadcast& broadcast, std::string id, int64_t epoch,
-              absl::StatusOr<World> world);
+              absl::StatusOr<World> world, WorldJournal journal);
 
   int64_t epoch() const { return epoch_; }
+  // What a task or a callback adds to it goes with the frames of the same turn.
+  WorldJournal& journal() { return journal_; }
   // Hashes the state, unless it has already hashed this frame.
   WorldInfo Describe();
   // These fail if the world has.
@@ -58,7 +63,7 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   // For a client that has ended.
   void Release(const Connection& client);
   // Goes on from another state. Waiting commands and steps are refused.
-  void Replace(World world, int64_t epoch);
+  void Replace(World world, int64_t epoch, WorldJournal journal = {});
   // Refuses all that waits, ends the streams, and gives up the world unless it has failed.
   std::optional<World> Close(const absl::Status& reason);
 
@@ -78,6 +83,8 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   RunState run_state() const;
   netplay::WorldStatus world_status() const;
   absl::Status CheckRoom(size_t waiting) const;
+  // Notes whether it has frames to make and must wait for the store. If so, returns when to look again.
+  std::optional<Instant> CheckStall(Instant now);
   void Adopt(World world, int64_t epoch);
   void RunPauseFrame(bool paused);
   bool NeedsStillFrame() const;
@@ -109,6 +116,9 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   absl::Status refusal_;
   std::string failure_;
   std::optional<uint64_t> hash_;
+  WorldJournal journal_;
+  // Set while it waits for the store.
+  std::optional<Instant> stalled_since_;
 
   // Set while the world runs.
   std::optional<Pacer> pacer_;

@@ -13,8 +13,27 @@ absl::Status Call::InBackground(std::function<absl::Status(Host&)> work) const {
 }
 
 absl::Status Call::Post(std::string_view world, HostedWorld::Task task) const {
-  ASSIGN_OR_RETURN(const std::shared_ptr<HostedWorld> hosted, host.Find(world));
-  return hosted->Post(std::move(task));
+  const absl::StatusOr<std::shared_ptr<HostedWorld>> hosted = host.Find(world);
+  if (hosted.ok()) return (*hosted)->Post(std::move(task));
+  if (!absl::IsNotFound(hosted.status())) return hosted.status();
+  host.ExplainAbsence(std::string(world), finish);
+  return absl::OkStatus();
+}
+
+void Call::FinishWhenDurable(WorldRunner& runner, const absl::Status& status) const {
+  if (status.ok()) runner.journal().AddReceipt(FinalReceipt());
+  runner.journal().WhenDurable(
+      [finish = finish, status](const absl::Status& stored) { finish(status.ok() ? stored : status); });
+}
+
+std::optional<Receipt> Call::FinalReceipt() const {
+  if (!receipt) return std::nullopt;
+  return Receipt{receipt->key, receipt->fingerprint, 0, response.SerializeAsString()};
+}
+
+std::optional<Receipt> Call::ProgressReceipt(int64_t so_far) const {
+  if (!receipt) return std::nullopt;
+  return Receipt{receipt->key, receipt->fingerprint, so_far};
 }
 
 absl::Status Call::OnWorld(std::string_view world, std::function<absl::Status(WorldRunner&)> work) const {
@@ -30,17 +49,19 @@ absl::Status Call::Read(std::string_view world, std::function<absl::Status(const
 }
 
 absl::Status Call::Apply(std::string_view world, MakeCommand make, Respond respond) const {
-  return Post(world, [call = *this, make = std::move(make),
-                      respond = std::move(respond)](WorldRunner& runner) {
-    const absl::StatusOr<const WorldState*> before = runner.State();
-    absl::StatusOr<Command> command = before.ok() ? make((*before)->content()) : before.status();
-    if (!command.ok()) return call.Finish(command.status());
-    runner.Submit(*std::move(command), [call, respond](const absl::Status& status, const WorldState* after,
+  return Post(world,
+              [call = *this, make = std::move(make), respond = std::move(respond)](WorldRunner& runner) {
+                const absl::StatusOr<const WorldState*> before = runner.State();
+                absl::StatusOr<Command> command = before.ok() ? make((*before)->content()) : before.status();
+                if (!command.ok()) return call.Finish(command.status());
+                runner.Submit(*std::move(command),
+                              [call, respond, &runner](const absl::Status& status, const WorldState* after,
                                                        std::span<const Entity> spawned) {
-      if (status.ok()) respond(*after, spawned);
-      call.Finish(status);
-    });
-  });
+                                if (!status.ok()) return call.Finish(status);
+                                respond(*after, spawned);
+                                call.FinishWhenDurable(runner);
+                              });
+              });
 }
 
 }  // namespace tactus::rpc

@@ -2,14 +2,17 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "google/protobuf/message.h"
 #include "services/host/host.h"
 #include "services/host/task_pool.h"
 #include "services/host/world_runner.h"
+#include "services/rpc/resources.h"
 
 namespace tactus::rpc {
 
@@ -25,20 +28,37 @@ struct Call {
   absl::Status OnWorld(std::string_view world, std::function<absl::Status(WorldRunner&)> work) const;
   absl::Status Read(std::string_view world, std::function<absl::Status(const WorldState&)> work) const;
 
-  // Puts a command in the world's next frame, and calls `respond` after it, unless it was refused.
+  // Puts a command in the world's next frame, and calls `respond` after it, unless it was refused. The call
+  // finishes when that frame is durable.
   absl::Status Apply(std::string_view world, MakeCommand make, Respond respond) const;
   // The task must see that the call is finished.
   absl::Status Post(std::string_view world, HostedWorld::Task task) const;
 
-  void Finish(const absl::Status& status) const { finish(status, 0); }
+  void Finish(const absl::Status& status) const { finish(status); }
+  // For a call that has changed the world, on the world's thread. It finishes once the change is durable.
+  // With success its receipt is stored too.
+  void FinishWhenDurable(WorldRunner& runner, const absl::Status& status = absl::OkStatus()) const;
+
+  // Of the response as it stands, or of a call that has only got so far. Empty if it has no request id.
+  std::optional<Receipt> FinalReceipt() const;
+  std::optional<Receipt> ProgressReceipt(int64_t so_far) const;
+  // For a method of Host: fills the response from what that will return, and makes its receipt.
+  template <class Response>
+  auto Answering(Response& answer) const {
+    return [call = *this, &answer](const auto& result) {
+      answer = ToProto(result);
+      return call.FinalReceipt();
+    };
+  }
 
   Host& host;
   TaskPool& background;
   // Not to be used once the call is finished.
   std::function<bool()> cancelled;
-  // How far earlier attempts with the same request id got. A call that fails part-way tells `finish`.
-  int64_t progress = 0;
-  std::function<void(const absl::Status&, int64_t progress)> finish;
+  const google::protobuf::Message& response;
+  // Set if it has a request id. It has how far earlier attempts with that id got.
+  std::optional<Receipt> receipt;
+  std::function<void(const absl::Status&)> finish;
 };
 
 }  // namespace tactus::rpc

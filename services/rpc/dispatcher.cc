@@ -22,6 +22,11 @@ std::string RequestIdOf(const google::protobuf::Message& request) {
   return field == nullptr ? "" : request.GetReflection()->GetString(request, field);
 }
 
+absl::Status ReadBack(const std::string& first_answer, google::protobuf::Message& response) {
+  return response.ParseFromString(first_answer) ? absl::OkStatus()
+                                                : absl::InternalError("the first answer cannot be read back");
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(Host& host, Metrics& metrics)
@@ -37,32 +42,40 @@ void Dispatcher::Serve(IncomingCall incoming) {
     Reply(*shared, absl::InvalidArgumentError(
                        absl::StrCat("request_id must be at most ", kMaxRequestIdBytes, " bytes")));
   } else if (request_id.empty()) {
-    Run(*shared, 0, [this, shared](const absl::Status& status, int64_t) { Reply(*shared, status); });
+    Run(*shared, std::nullopt, [this, shared](const absl::Status& status) { Reply(*shared, status); });
   } else {
     RunOnce(shared, request_id);
   }
 }
 
-void Dispatcher::Run(const IncomingCall& incoming, int64_t progress,
-                     std::function<void(const absl::Status&, int64_t)> finish) {
-  const Call call{host_, background_, incoming.cancelled, progress, std::move(finish)};
-  if (const absl::Status status = incoming.handle(call); !status.ok()) call.finish(status, progress);
+void Dispatcher::Run(const IncomingCall& incoming, std::optional<Receipt> receipt, Finish finish) {
+  const Call call{
+      host_, background_, incoming.cancelled, incoming.response, std::move(receipt), std::move(finish)};
+  if (const absl::Status status = incoming.handle(call); !status.ok()) call.Finish(status);
 }
 
 void Dispatcher::RunOnce(const std::shared_ptr<const IncomingCall>& incoming, std::string_view request_id) {
-  const std::string key = absl::StrCat(incoming->method, "/", request_id);
-  const auto finish = [this, incoming, key](const absl::Status& status, int64_t progress) {
-    ledger_.End(key, status.ok() ? std::optional(incoming->response.SerializeAsString()) : std::nullopt,
-                progress);
+  const Receipt blank{absl::StrCat(incoming->method, "/", request_id), Fingerprint(incoming->request)};
+  const auto finish = [this, incoming, key = blank.key](const absl::Status& status) {
+    ledger_.End(key, status.ok() ? std::optional(incoming->response.SerializeAsString()) : std::nullopt);
     Reply(*incoming, status);
   };
   const auto answer = [this, incoming](const absl::StatusOr<std::string>& response) {
-    if (!response.ok()) return Reply(*incoming, response.status());
-    const bool parsed = incoming->response.ParseFromString(*response);
-    Reply(*incoming, parsed ? absl::OkStatus() : absl::InternalError("the first answer cannot be read back"));
+    Reply(*incoming, response.ok() ? ReadBack(*response, incoming->response) : response.status());
   };
-  ledger_.Begin(key, Fingerprint(incoming->request),
-                {[this, incoming, finish](int64_t progress) { Run(*incoming, progress, finish); }, answer});
+  ledger_.Begin(blank.key, blank.fingerprint,
+                {[=, this] { RunUnlessDone(incoming, blank, finish); }, answer});
+}
+
+void Dispatcher::RunUnlessDone(const std::shared_ptr<const IncomingCall>& incoming, const Receipt& blank,
+                               const Finish& finish) {
+  host_.FindReceipt(blank.key, [=, this](const absl::StatusOr<std::optional<Receipt>>& found) {
+    if (!found.ok()) return finish(found.status());
+    const Receipt receipt = found->value_or(blank);
+    if (receipt.fingerprint != blank.fingerprint) return finish(RequestIdIsTaken());
+    if (receipt.response) return finish(ReadBack(*receipt.response, incoming->response));
+    Run(*incoming, receipt, finish);
+  });
 }
 
 void Dispatcher::Reply(const IncomingCall& incoming, const absl::Status& status) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
 #include "absl/container/flat_hash_set.h"
@@ -48,8 +49,12 @@ class Dispatcher {
   void Stop();
 
  private:
-  void Run(const IncomingCall& incoming, int64_t progress,
-           std::function<void(const absl::Status&, int64_t)> finish);
+  using Finish = std::function<void(const absl::Status&)>;
+
+  void Run(const IncomingCall& incoming, std::optional<Receipt> receipt, Finish finish);
+  // Answers from the stored receipt with this key, if there is one, or goes on from it.
+  void RunUnlessDone(const std::shared_ptr<const IncomingCall>& incoming, const Receipt& blank,
+                     const Finish& finish);
   void RunOnce(const std::shared_ptr<const IncomingCall>& incoming, std::string_view request_id);
   absl::Status AddStream(const std::shared_ptr<Connection>& stream);
   void Reply(const IncomingCall& incoming, const absl::Status& status);

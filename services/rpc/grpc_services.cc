@@ -57,6 +57,8 @@ class WorldService final : public Dispatching<v1::WorldService::CallbackService>
   TACTUS_UNARY(PauseWorld, v1::World)
   TACTUS_UNARY(ResumeWorld, v1::World)
   TACTUS_UNARY(StepWorld, v1::World)
+  TACTUS_UNARY(ForkWorld, v1::World)
+  TACTUS_UNARY(RecoverWorld, v1::World)
   TACTUS_UNARY(GetSchema, v1::Schema)
   TACTUS_UNARY(ListLogEntries, v1::ListLogEntriesResponse)
   TACTUS_UNARY(SpawnEntities, v1::SpawnEntitiesResponse)

@@ -20,6 +20,8 @@ absl::Status DeleteWorld(const Call& call, const v1::DeleteWorldRequest& request
 absl::Status PauseWorld(const Call& call, const v1::PauseWorldRequest& request, v1::World& response);
 absl::Status ResumeWorld(const Call& call, const v1::ResumeWorldRequest& request, v1::World& response);
 absl::Status StepWorld(const Call& call, const v1::StepWorldRequest& request, v1::World& response);
+absl::Status ForkWorld(const Call& call, const v1::ForkWorldRequest& request, v1::World& response);
+absl::Status RecoverWorld(const Call& call, const v1::RecoverWorldRequest& request, v1::World& response);
 absl::Status GetSchema(const Call& call, const v1::GetSchemaRequest& request, v1::Schema& response);
 absl::Status ListLogEntries(const Call& call, const v1::ListLogEntriesRequest& request,
                             v1::ListLogEntriesResponse& response);

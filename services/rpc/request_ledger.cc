@@ -15,39 +15,33 @@ void RequestLedger::Begin(const std::string& key, uint64_t fingerprint, Attempt 
   const auto [place, is_new] = entries_.try_emplace(key, Entry{.fingerprint = fingerprint});
   Entry& entry = place->second;
   if (!is_new) {
-    if (entry.fingerprint != fingerprint) {
-      return answer(absl::InvalidArgumentError("request_id was already used for a different request"));
-    }
+    if (entry.fingerprint != fingerprint) return answer(RequestIdIsTaken());
     if (entry.response) return answer(*entry.response);
     if (entry.waiting.size() == kMaxWaiting) {
       return answer(absl::AbortedError("too many calls with this request_id are waiting for the first"));
     }
-    if (entry.running) return entry.waiting.push_back(std::move(attempt));
-    Unlist(key, entry);
-    entry.running = true;
+    return entry.waiting.push_back(std::move(attempt));
   }
-  const int64_t progress = entry.progress;
   lock.unlock();
-  attempt.run(progress);
+  attempt.run();
 }
 
-void RequestLedger::End(const std::string& key, std::optional<std::string> response, int64_t progress) {
+void RequestLedger::End(const std::string& key, std::optional<std::string> response) {
   std::unique_lock lock(mutex_);
   Entry& entry = entries_.at(key);
   const uint64_t fingerprint = entry.fingerprint;
   std::vector<Attempt> waiting = std::exchange(entry.waiting, {});
-  if (response || progress != 0) {
-    entry.running = false;
+  if (response) {
     entry.response = std::move(response);
-    entry.progress = progress;
-    entry.age = finished_.insert(finished_.end(), key);
+    finished_.push_back(key);
     bytes_ += Cost(key, entry);
   } else {
     entries_.erase(key);
   }
   while (bytes_ > max_bytes_ && finished_.size() > 1) {
     const auto oldest = entries_.extract(finished_.front());
-    Unlist(oldest.key(), oldest.mapped());
+    bytes_ -= Cost(oldest.key(), oldest.mapped());
+    finished_.pop_front();
   }
   lock.unlock();
   for (Attempt& attempt : waiting) Begin(key, fingerprint, std::move(attempt));
@@ -55,11 +49,6 @@ void RequestLedger::End(const std::string& key, std::optional<std::string> respo
 
 size_t RequestLedger::Cost(const std::string& key, const Entry& entry) {
   return kEntryOverhead + 2 * key.size() + (entry.response ? entry.response->size() : 0);
-}
-
-void RequestLedger::Unlist(const std::string& key, const Entry& entry) {
-  bytes_ -= Cost(key, entry);
-  finished_.erase(entry.age);
 }
 
 }  // namespace tactus::rpc

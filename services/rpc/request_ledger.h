@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
-#include <list>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -14,7 +14,12 @@
 
 namespace tactus::rpc {
 
-// Remembers calls by request id, so that a retry never does the work twice. Safe from any thread.
+inline absl::Status RequestIdIsTaken() {
+  return absl::InvalidArgumentError("request_id was already used for a different request");
+}
+
+// Lets one call with a request id run at a time, and remembers recent answers. Receipts in the store do that
+// for longer, and across restarts. Safe from any thread.
 class RequestLedger {
  public:
   // Retries that can wait for one call that is still running.
@@ -24,8 +29,8 @@ class RequestLedger {
 
   // Exactly one of the two is called, now or on the thread that ends an earlier attempt.
   struct Attempt {
-    // Do the work, and then call End. `progress` is what the last failed attempt gave End.
-    std::function<void(int64_t progress)> run;
+    // Do the work, and then call End.
+    std::function<void()> run;
     // The response of an earlier attempt, or a refusal.
     std::function<void(const absl::StatusOr<std::string>&)> answer;
   };
@@ -35,28 +40,24 @@ class RequestLedger {
 
   // `fingerprint` stands for the rest of the request, which a retry must repeat.
   void Begin(const std::string& key, uint64_t fingerprint, Attempt attempt);
-  // A failed attempt has no response, and is forgotten unless it made progress.
-  void End(const std::string& key, std::optional<std::string> response, int64_t progress);
+  // A failed attempt has no response, and is forgotten.
+  void End(const std::string& key, std::optional<std::string> response);
 
  private:
   struct Entry {
     uint64_t fingerprint = 0;
-    bool running = true;
     std::vector<Attempt> waiting;
+    // Empty while it runs.
     std::optional<std::string> response;
-    int64_t progress = 0;
-    // Its place in finished_, unless it is running.
-    std::list<std::string>::iterator age;
   };
 
   static size_t Cost(const std::string& key, const Entry& entry);
-  void Unlist(const std::string& key, const Entry& entry);
 
   const size_t max_bytes_;
   std::mutex mutex_;
   absl::flat_hash_map<std::string, Entry> entries_;
   // Keys, oldest first, and what their entries cost.
-  std::list<std::string> finished_;
+  std::deque<std::string> finished_;
   size_t bytes_ = 0;
 };
 

@@ -1,6 +1,5 @@
 #include "services/rpc/request_ledger.h"
 
-#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -13,7 +12,7 @@ class RequestLedgerTest : public ::testing::Test {
  protected:
   void Begin(const std::string& key, uint64_t fingerprint = 1) {
     ledger_.Begin(key, fingerprint,
-                  {[this](int64_t progress) { heard_.push_back(absl::StrCat("run from ", progress)); },
+                  {[this] { heard_.emplace_back("run"); },
                    [this](const absl::StatusOr<std::string>& answer) {
                      heard_.push_back(answer.value_or(absl::StatusCodeToString(answer.status().code())));
                    }});
@@ -26,28 +25,28 @@ class RequestLedgerTest : public ::testing::Test {
 TEST_F(RequestLedgerTest, RetriesDuringAndAfterACallGetItsAnswer) {
   Begin("a");
   Begin("a");
-  ledger_.End("a", "done", 0);
+  ledger_.End("a", "done");
   Begin("a");
   Begin("a", 2);
-  EXPECT_THAT(heard_, ElementsAre("run from 0", "done", "done", "INVALID_ARGUMENT"));
+  EXPECT_THAT(heard_, ElementsAre("run", "done", "done", "INVALID_ARGUMENT"));
 }
 
-TEST_F(RequestLedgerTest, OneWaitingRetryGoesOnFromWhereAFailedCallStopped) {
+TEST_F(RequestLedgerTest, OneWaitingRetryRunsAfterACallFails) {
   for (int i = 0; i < 3; ++i) Begin("a");
-  ledger_.End("a", std::nullopt, 40);
-  ledger_.End("a", "done", 100);
-  EXPECT_THAT(heard_, ElementsAre("run from 0", "run from 40", "done"));
+  ledger_.End("a", std::nullopt);
+  ledger_.End("a", "done");
+  EXPECT_THAT(heard_, ElementsAre("run", "run", "done"));
 }
 
 TEST_F(RequestLedgerTest, MemoryAndWaitingAreBounded) {
   for (const char* key : {"a", "b", "c"}) {
     Begin(key);
-    ledger_.End(key, key, 0);
+    ledger_.End(key, key);
   }
   heard_.clear();
   Begin("b");
   for (size_t i = 0; i < RequestLedger::kMaxWaiting + 2; ++i) Begin("a");
-  EXPECT_THAT(heard_, ElementsAre("b", "run from 0", "ABORTED"));
+  EXPECT_THAT(heard_, ElementsAre("b", "run", "ABORTED"));
 }
 
 }  // namespace

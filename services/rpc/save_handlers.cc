@@ -11,10 +11,8 @@ namespace tactus::rpc {
 absl::Status CreateSave(const Call& call, const v1::CreateSaveRequest& request, v1::Save& response) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
   RETURN_IF_ERROR(CheckId("save_id", request.save_id()));
-  return call.InBackground([id, &request, &response](Host& host) {
-    ASSIGN_OR_RETURN(const SaveRecord save, host.CreateSave(id, request.save_id()));
-    response = ToProto(save);
-    return absl::OkStatus();
+  return call.InBackground([id, &request, answer = call.Answering(response)](Host& host) {
+    return host.CreateSave(id, request.save_id(), answer).status();
   });
 }
 
@@ -32,8 +30,8 @@ absl::Status ListSaves(const Call& call, const v1::ListSavesRequest& request,
 
 absl::Status RestoreSave(const Call& call, const v1::RestoreSaveRequest& request, v1::World& response) {
   ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
-  return call.InBackground([name, &response](Host& host) {
-    ASSIGN_OR_RETURN(const WorldInfo info, host.RestoreSave(name.world, name.save));
+  return call.InBackground([name, &response, answer = call.Answering(response)](Host& host) {
+    ASSIGN_OR_RETURN(const WorldInfo info, host.RestoreSave(name.world, name.save, answer));
     response = ToProto(info);
     return absl::OkStatus();
   });
@@ -41,7 +39,9 @@ absl::Status RestoreSave(const Call& call, const v1::RestoreSaveRequest& request
 
 absl::Status DeleteSave(const Call& call, const v1::DeleteSaveRequest& request, Empty&) {
   ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
-  return call.InBackground([name](Host& host) { return host.DeleteSave(name.world, name.save); });
+  return call.InBackground([name, receipt = call.FinalReceipt()](Host& host) {
+    return host.DeleteSave(name.world, name.save, receipt);
+  });
 }
 
 }  // namespace tactus::rpc

@@ -1,6 +1,9 @@
 #include "services/rpc/server.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <mutex>
 #include <thread>
@@ -22,6 +25,7 @@
 #include "services/rpc/names.h"
 #include "services/rpc/plain_snapshots.h"
 #include "services/rpc/play_streams.h"
+#include "services/store/postgres_store.h"
 #include "services/store/sqlite_store.h"
 #include "services/telemetry/metrics.h"
 #include "sim/base/text.h"
@@ -52,9 +56,21 @@ std::string WithPort(std::string_view address, int port) {
   return absl::StrCat(address.substr(0, address.rfind(':') + 1), port);
 }
 
+// An address that stands for every interface means nothing on another machine.
+std::string AsOthersReachIt(const std::string& address) {
+  const bool everywhere = address.starts_with("0.0.0.0:") || address.starts_with("[::]:");
+  std::array<char, 256> name{};
+  if (!everywhere || gethostname(name.data(), name.size() - 1) != 0) return address;
+  return absl::StrCat(name.data(), address.substr(address.rfind(':')));
+}
+
 absl::Status CheckOptions(const ServerOptions& options) {
   RETURN_IF_ERROR(CheckAddress(options.listen));
   if (!options.metrics.empty()) RETURN_IF_ERROR(CheckAddress(options.metrics));
+  if (!options.advertise.empty()) RETURN_IF_ERROR(CheckAddress(options.advertise));
+  const auto& [lag, patience, interval, retention, retention_bytes, lease] = options.durability;
+  if (std::min({lag, patience, interval, retention, lease}).count() < 1 || retention_bytes < 1)
+    return absl::InvalidArgumentError("every setting of durability must be positive");
   if (options.worker_threads < 0)
     return absl::InvalidArgumentError("the number of threads must not be negative");
   const auto& [worlds, streams, request_bytes, step_ticks, queued_calls, saves, log_entries] = options.limits;
@@ -71,7 +87,8 @@ HostOptions HostOptionsOf(const ServerOptions& options) {
   return {.threads = options.worker_threads == 0 ? cores : options.worker_threads,
           .world = {.simd = options.simd},
           .limits = options.limits,
-          .clients = {&rpc::ProtobufPlainEncoder(), options.timeouts, options.check_serializers}};
+          .clients = {&rpc::ProtobufPlainEncoder(), options.timeouts, options.check_serializers},
+          .durability = options.durability};
 }
 
 void EnableHealthAndReflection() {
@@ -89,7 +106,8 @@ class GrpcServer final : public Server {
   }
 
   absl::Status Start(std::shared_ptr<const Game> game, const ServerOptions& options) {
-    ASSIGN_OR_RETURN(store_, OpenSqliteStore(options.data_folder));
+    ASSIGN_OR_RETURN(store_, options.store_url.empty() ? OpenSqliteStore(options.data_folder)
+                                                       : OpenPostgresStore(options.store_url));
     if (!options.metrics.empty()) {
       ASSIGN_OR_RETURN(const int port, metrics_.Serve(options.metrics));
       metrics_address_ = WithPort(options.metrics, port);
@@ -151,11 +169,13 @@ class GrpcServer final : public Server {
           "cannot listen on ", options.listen, ": the port is in use, or the address is not this machine's"));
     }
     streams_->Start();
+    grpc::HealthCheckServiceInterface* const health = grpc_->GetHealthCheckService();
     for (const char* name : {"WorldService", "PlayService", "MarkerService", "SaveService"}) {
-      grpc_->GetHealthCheckService()->SetServingStatus(absl::StrCat("tactus.v1.", name), true);
+      health->SetServingStatus(absl::StrCat("tactus.v1.", name), true);
     }
     address_ = WithPort(options.listen, port);
-    return absl::OkStatus();
+    return host_->Announce(options.advertise.empty() ? AsOthersReachIt(address_) : options.advertise,
+                           [health](bool healthy) { health->SetServingStatus(healthy); });
   }
 
   std::mutex mutex_;

@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "services/content/scene_loader.h"
+#include "services/host/durability_options.h"
 #include "services/host/limits.h"
 #include "sim/ecs/game.h"
 #include "sim/netplay/host/host_time.h"
@@ -19,6 +20,10 @@ struct ServerOptions {
   std::string metrics = "127.0.0.1:7422";
   // Holds the database, and is made if it is missing. With none, nothing outlives the server.
   std::string data_folder;
+  // A PostgreSQL URL, to use in its place. Servers with the same one share their worlds.
+  std::string store_url;
+  // HOST:PORT that other servers send clients to. Empty for `listen` as it is bound.
+  std::string advertise;
   // Threads that tick worlds; 0 means one for each core.
   int worker_threads = 0;
   // As WorldOptions::simd.
@@ -28,6 +33,7 @@ struct ServerOptions {
   netplay::Timeouts timeouts;
   // Compares a game's own ghost serializers with the generic path, and logs where they differ.
   bool check_serializers = false;
+  DurabilityOptions durability;
 };
 
 // Hosts one game's worlds behind the gRPC API.

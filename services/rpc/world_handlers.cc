@@ -1,3 +1,4 @@
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,10 +25,10 @@ SceneSource SourceOf(const v1::CreateWorldRequest& request) {
 
 absl::Status SetPaused(const Call& call, std::string_view name, bool paused, v1::World& response) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(name));
-  return call.OnWorld(id, [paused, &response](WorldRunner& runner) {
-    RETURN_IF_ERROR(runner.SetPaused(paused));
+  return call.Post(id, [call, paused, &response](WorldRunner& runner) {
+    if (const absl::Status status = runner.SetPaused(paused); !status.ok()) return call.Finish(status);
     response = ToProto(runner.Describe());
-    return absl::OkStatus();
+    call.FinishWhenDurable(runner);
   });
 }
 
@@ -35,9 +36,27 @@ absl::Status SetPaused(const Call& call, std::string_view name, bool paused, v1:
 
 absl::Status CreateWorld(const Call& call, const v1::CreateWorldRequest& request, v1::World& response) {
   RETURN_IF_ERROR(CheckId("world_id", request.world_id()));
-  return call.InBackground([&](Host& host) {
+  return call.InBackground([&request, answer = call.Answering(response)](Host& host) {
     ASSIGN_OR_RETURN(const Scene scene, LoadScene(host.game(), SourceOf(request)));
-    ASSIGN_OR_RETURN(const WorldInfo info, host.CreateWorld(request.world_id(), scene, request.paused()));
+    return host.CreateWorld(request.world_id(), scene, request.paused(), answer).status();
+  });
+}
+
+absl::Status ForkWorld(const Call& call, const v1::ForkWorldRequest& request, v1::World& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
+  RETURN_IF_ERROR(CheckId("world_id", request.world_id()));
+  if (request.tick() < 0) return absl::InvalidArgumentError("tick must not be negative");
+  return call.InBackground([id, &request, answer = call.Answering(response)](Host& host) {
+    const std::optional<int64_t> tick = request.has_tick() ? std::optional(request.tick()) : std::nullopt;
+    return host.ForkWorld(id, request.world_id(), tick, answer).status();
+  });
+}
+
+absl::Status RecoverWorld(const Call& call, const v1::RecoverWorldRequest& request, v1::World& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
+  if (request.drop_frames() < 0) return absl::InvalidArgumentError("drop_frames must not be negative");
+  return call.InBackground([id, &request, &response](Host& host) {
+    ASSIGN_OR_RETURN(const WorldInfo info, host.RecoverWorld(id, request.drop_frames()));
     response = ToProto(info);
     return absl::OkStatus();
   });
@@ -55,16 +74,22 @@ absl::Status ListWorlds(const Call& call, const v1::ListWorldsRequest& request,
                         v1::ListWorldsResponse& response) {
   ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   return call.InBackground([page, &response](Host& host) {
-    std::vector<WorldInfo> worlds = host.ListWorlds(page.cursor(), page.size() + 1);
+    ASSIGN_OR_RETURN(std::vector<ListedWorld> worlds, host.ListWorlds(page.cursor(), page.size() + 1));
     response.set_next_page_token(page.Trim(worlds, [](const WorldInfo& info) { return info.id; }));
-    for (const WorldInfo& info : worlds) *response.add_worlds() = ToProto(info);
+    for (const ListedWorld& listed : worlds) {
+      v1::World& world = *response.add_worlds() = ToProto(listed);
+      if (!listed.server) continue;
+      world.clear_state();
+      (*response.mutable_servers())[world.name()] = *listed.server;
+    }
     return absl::OkStatus();
   });
 }
 
 absl::Status DeleteWorld(const Call& call, const v1::DeleteWorldRequest& request, Empty&) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
-  return call.InBackground([id](Host& host) { return host.DeleteWorld(id); });
+  return call.InBackground(
+      [id, receipt = call.FinalReceipt()](Host& host) { return host.DeleteWorld(id, receipt); });
 }
 
 absl::Status PauseWorld(const Call& call, const v1::PauseWorldRequest& request, v1::World& response) {
@@ -82,11 +107,21 @@ absl::Status StepWorld(const Call& call, const v1::StepWorldRequest& request, v1
     return absl::InvalidArgumentError(absl::StrCat("ticks must be from 1 to ", limit, ", not ", ticks));
   }
   return call.Post(id, [call, ticks, &response](WorldRunner& runner) {
-    const auto done = [call, &runner, &response](const absl::Status& status, int64_t ticks_run) {
-      if (status.ok()) response = ToProto(runner.Describe());
-      call.finish(status, call.progress + ticks_run);
+    const int64_t ticks_before = call.receipt ? call.receipt->progress : 0;
+    const auto note_progress = [call, ticks_before, &runner](int64_t ticks_run) {
+      runner.journal().AddReceipt(call.ProgressReceipt(ticks_before + ticks_run));
     };
-    runner.Step({.ticks = ticks - call.progress, .cancelled = call.cancelled, .done = done});
+    const auto done = [call, note_progress, &runner, &response](const absl::Status& status,
+                                                                int64_t ticks_run) {
+      if (!status.ok() && ticks_run == 0) return call.Finish(status);
+      if (status.ok()) {
+        response = ToProto(runner.Describe());
+      } else {
+        note_progress(ticks_run);
+      }
+      call.FinishWhenDurable(runner, status);
+    };
+    runner.Step({ticks - ticks_before, call.cancelled, done, note_progress});
   });
 }
 

@@ -61,6 +61,22 @@ struct Metrics::Series {
           .Add({});
   prometheus::Counter& desyncs =
       Counters("tactus_desyncs_total", "Times that a client's state was found to be wrong.").Add({});
+  prometheus::Histogram& commits =
+      Durations("tactus_journal_commit_duration_seconds", "Time that one group commit took.");
+  prometheus::Counter& journal_bytes =
+      Counters("tactus_journal_bytes_total", "Bytes of frames and receipts stored, before compression.")
+          .Add({});
+  prometheus::Gauge& journal_lag =
+      Gauges("tactus_journal_lag_seconds", "Age of the oldest frame that is not durable.").Add({});
+  prometheus::Counter& checkpoints = Counters("tactus_checkpoints_total", "Checkpoints stored.").Add({});
+  prometheus::Counter& store_errors =
+      Counters("tactus_store_errors_total",
+               "Failed commits, checkpoints, renewals of leases and searches for worlds.")
+          .Add({});
+  prometheus::Gauge& store_healthy =
+      Gauges("tactus_store_healthy", "0 while changes are refused because of the store.").Add({}, 1.0);
+  prometheus::Family<prometheus::Counter>& recoveries =
+      Counters("tactus_recoveries_total", "Worlds taken up from the store, by result.");
   std::unique_ptr<prometheus::Exposer> exposer;
 };
 
@@ -107,6 +123,20 @@ void Metrics::RecordDisconnect(std::string_view reason) {
 
 void Metrics::RecordRpc(std::string_view method, absl::StatusCode code) {
   series_->rpcs.Add({{"method", std::string(method)}, {"code", absl::StatusCodeToString(code)}}).Increment();
+}
+
+void Metrics::RecordCommit(std::chrono::nanoseconds duration, int64_t bytes) {
+  series_->commits.Observe(Seconds(duration));
+  series_->journal_bytes.Increment(bytes);
+}
+void Metrics::RecordCheckpoints(int64_t count) { series_->checkpoints.Increment(count); }
+void Metrics::RecordStoreError() { series_->store_errors.Increment(); }
+void Metrics::RecordRecovery(bool succeeded) {
+  series_->recoveries.Add({{"result", succeeded ? "ok" : "failed"}}).Increment();
+}
+void Metrics::SetStoreState(bool healthy, std::chrono::nanoseconds journal_lag) {
+  series_->store_healthy.Set(healthy ? 1 : 0);
+  series_->journal_lag.Set(Seconds(journal_lag));
 }
 
 void Metrics::AddWorlds(std::string_view state, int64_t change) {

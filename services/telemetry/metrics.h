@@ -35,6 +35,12 @@ class Metrics {
   void RecordDisconnect(std::string_view reason);
   void RecordRpc(std::string_view method, absl::StatusCode code);
 
+  void RecordCommit(std::chrono::nanoseconds duration, int64_t bytes);
+  void RecordCheckpoints(int64_t count);
+  void RecordStoreError();
+  void RecordRecovery(bool succeeded);
+  void SetStoreState(bool healthy, std::chrono::nanoseconds journal_lag);
+
   // Each takes the change in a total. `state` is "running", "paused", "idle", "ended" or "failed".
   void AddWorlds(std::string_view state, int64_t change);
   void AddEntities(int64_t change);

@@ -152,8 +152,8 @@ void VirtualServer::Restore(const WorldState& state) {
 void VirtualServer::Restart() {
   auto closing = world_->Close(absl::UnavailableError("the server is shutting down"));
   Settle();
-  world_ = HostedWorld::Start(context_, "w", epoch_,
-                              World(*ReadImage(game_, WriteImage(closing.get().world->state()))));
+  world_ =
+      HostedWorld::Start(context_, "w", epoch_, World(*ReadImage(game_, WriteImage(closing.get()->state()))));
 }
 
 std::vector<std::string> VirtualServer::Log(std::string_view category) {

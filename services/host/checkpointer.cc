@@ -1,0 +1,70 @@
+#include "services/host/checkpointer.h"
+
+#include <utility>
+
+#include "absl/log/log.h"
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+#include "services/journal/history.h"
+
+namespace tactus {
+namespace {
+
+// Checkpoints share a commit until they reach either. With SQLite, the journal waits for that commit.
+constexpr size_t kBatchBytes = size_t{2} << 20;
+constexpr size_t kBatchWorlds = 32;
+
+}  // namespace
+
+void Checkpointer::Submit(std::shared_ptr<Slot> slot) {
+  slot->busy = true;
+  const std::lock_guard lock(mutex_);
+  if (waiting_.empty()) disk_.Wake(*this, clock_.Now() + kBatchDelay);
+  waiting_.push_back(std::move(slot));
+}
+
+Instant Checkpointer::TakeTurn() {
+  std::vector<std::shared_ptr<Slot>> slots;
+  {
+    const std::lock_guard lock(mutex_);
+    slots.swap(waiting_);
+  }
+  std::vector<Item> items;
+  items.reserve(slots.size());
+  for (const auto& slot : slots) items.push_back({slot->lease, slot->state});
+  // The next of each world makes up for it.
+  if (const absl::Status status = Write(items, /*clean=*/false); !status.ok())
+    LOG_EVERY_N_SEC(ERROR, 10) << "a checkpoint was not stored: " << status.message();
+  for (const auto& slot : slots) slot->busy = false;
+  return kNever;
+}
+
+absl::Status Checkpointer::Write(std::span<const Item> items, bool clean) {
+  // A checkpoint that was ahead of the journal would hold changes whose receipts could be lost.
+  RETURN_IF_ERROR(journal_.Flush());
+  absl::Status status;
+  std::vector<CheckpointWrite> batch;
+  size_t bytes = 0;
+  const auto commit = [&] {
+    const absl::Status written = store_.WriteCheckpoints(batch).status();
+    written.ok() ? metrics_.RecordCheckpoints(std::ssize(batch)) : metrics_.RecordStoreError();
+    status.Update(written);
+    batch.clear();
+    bytes = 0;
+  };
+  for (const auto& [lease, state] : items) {
+    absl::StatusOr<Checkpoint> checkpoint = MakeCheckpoint(state);
+    if (!checkpoint.ok()) {
+      status.Update(About(absl::StrCat("world '", lease.world, "'"), checkpoint.status()));
+      continue;
+    }
+    bytes += checkpoint->archive.size();
+    const int64_t ticks = options_.retention * state.content().settings().tick_rate / std::chrono::seconds(1);
+    batch.push_back({lease, *std::move(checkpoint), {ticks, options_.retention_bytes}, clean});
+    if (bytes >= kBatchBytes || batch.size() >= kBatchWorlds) commit();
+  }
+  if (!batch.empty()) commit();
+  return status;
+}
+
+}  // namespace tactus

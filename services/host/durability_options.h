@@ -1,0 +1,23 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace tactus {
+
+// docs/durability.md explains these. All must be positive.
+struct DurabilityOptions {
+  // Worlds stop while a frame that is older than this is not durable. Commits come twice as often.
+  std::chrono::milliseconds max_lag{100};
+  // A call fails once its frame has waited this long for the store.
+  std::chrono::milliseconds patience = std::chrono::seconds(5);
+  // These two are of the world's own time.
+  std::chrono::milliseconds checkpoint_interval = std::chrono::seconds(30);
+  std::chrono::milliseconds retention = std::chrono::minutes(10);
+  // Of one world's checkpoints and journal.
+  int64_t retention_bytes = int64_t{1} << 30;
+  // How long after a server's last word others take its worlds. It is renewed five times as often.
+  std::chrono::milliseconds lease = std::chrono::seconds(5);
+};
+
+}  // namespace tactus

@@ -1,0 +1,197 @@
+// How a host comes by worlds that are already in the store, and how it loses them.
+#include <algorithm>
+#include <utility>
+
+#include "absl/log/log.h"
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+#include "services/host/host.h"
+#include "services/host/repeating_job.h"
+#include "services/journal/history.h"
+
+namespace tactus {
+namespace {
+
+constexpr int kRoundsPerLease = 5;
+constexpr Duration kWatchPeriod = std::chrono::milliseconds(100);
+// Servers that look at the same time share the worlds in lots of this many.
+constexpr int64_t kWorldsPerClaim = 32;
+constexpr absl::Duration kReceiptAge = absl::Hours(1);
+constexpr int64_t kReceiptBytes = int64_t{256} << 20;
+constexpr Duration kReceiptSweep = std::chrono::minutes(1);
+
+}  // namespace
+
+absl::Status Host::StartKeeping() {
+  const Clock& clock = context_.clock;
+  const Duration round = Duration(journals_.options.lease) / kRoundsPerLease;
+  const auto report = [this](std::string_view what, const absl::Status& status) {
+    if (status.ok()) return;
+    context_.metrics.RecordStoreError();
+    LOG_EVERY_N_SEC(ERROR, 10) << what << ": " << status.message();
+  };
+  RETURN_IF_ERROR(leases_.Renew());
+  if (store_.shared())
+    Repeat(lease_threads_, clock, round,
+           [this, report] { report("cannot renew the leases", leases_.Renew()); });
+  Repeat(lease_threads_, clock, kWatchPeriod, [this] { WatchStore(); });
+  // A world that the store cannot give now is tried again in each round.
+  const auto reconcile = [this, report] { report("cannot take up every world", Reconcile()); };
+  reconcile();
+  reconciler_ = Repeat(adoption_thread_, clock, round, reconcile);
+  Repeat(disk_, clock, kReceiptSweep, [this, report] {
+    report("cannot drop old receipts", store_.ForgetReceipts(kReceiptAge, kReceiptBytes));
+  });
+  return absl::OkStatus();
+}
+
+absl::Status Host::Announce(std::string address, std::function<void(bool)> on_health) {
+  {
+    const std::lock_guard lock(mutex_);
+    on_health_ = std::move(on_health);
+    healthy_ = true;
+  }
+  leases_.SetAddress(std::move(address));
+  return store_.shared() ? leases_.Renew() : absl::OkStatus();
+}
+
+void Host::WatchStore() {
+  const Instant now = context_.clock.Now();
+  writer_->FailOverdue(now);
+  const absl::Status trouble = writer_->Trouble(now);
+  context_.metrics.SetStoreState(trouble.ok(), writer_->Lag(now));
+  std::unique_lock lock(mutex_);
+  if (std::exchange(healthy_, trouble.ok()) == trouble.ok()) return;
+  const std::function<void(bool)> tell = on_health_;
+  lock.unlock();
+  if (!trouble.ok()) LOG(WARNING) << "changes are refused: " << trouble.message();
+  if (tell) tell(trouble.ok());
+}
+
+absl::Status Host::AfterWrite(absl::Status status) {
+  if (absl::IsUnavailable(status) || absl::IsAborted(status)) adoption_thread_.Wake(*reconciler_);
+  return status;
+}
+
+absl::Status Host::Reconcile() {
+  absl::Status status = ReviewOwnWorlds();
+  if (leases_.MayEndOthersLeases()) status.Update(store_.EndLapsedLeases());
+  status.Update(AdoptFreeWorlds());
+  return status;
+}
+
+absl::Status Host::ReviewOwnWorlds() {
+  ASSIGN_OR_RETURN(const std::vector<WorldRecord> own, store_.ListWorlds({Owner::kThisServer}));
+  std::vector<std::string> doubtful;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const WorldRecord& record : own) {
+      const auto hosted = worlds_.find(record.id());
+      if (hosted == worlds_.end() || hosted->second.lease != record.lease) doubtful.push_back(record.id());
+    }
+    for (const auto& [id, tenure] : worlds_) {
+      if (!std::ranges::binary_search(own, id, {}, &WorldRecord::id)) doubtful.push_back(id);
+    }
+  }
+  for (const std::string& id : doubtful) {
+    // The list can be out of date. With the lock, the store and the host must agree.
+    const IdLocks::Held lock = ids_.TryLock(id);
+    const absl::StatusOr<Tenure> tenure = FindTenure(id);
+    if (lock == nullptr || !tenure.ok()) continue;
+    const absl::StatusOr<WorldRecord> record = store_.FindWorld(id);
+    if (!record.ok() && !absl::IsNotFound(record.status())) return record.status();
+    if (record.ok() && record->lease == tenure->lease) continue;
+    LOG(WARNING) << "world " << id << " is no longer this server's";
+    Drop(*tenure, Locate(id));
+  }
+  return Adopt(std::move(doubtful));
+}
+
+absl::Status Host::AdoptFreeWorlds() {
+  absl::Status status;
+  std::map<int64_t, Instant> strangers;
+  for (WorldQuery query{Owner::kNobody};;) {
+    query.limit = kWorldsPerClaim;
+    // No other server could take what is past the limit.
+    if (store_.shared()) {
+      const std::lock_guard lock(mutex_);
+      query.limit = std::min(query.limit, limits().max_worlds - std::ssize(worlds_) - places_reserved_);
+    }
+    if (query.limit <= 0) break;
+    ASSIGN_OR_RETURN(const std::vector<WorldRecord> free, store_.ListWorlds(query));
+    if (free.empty()) break;
+    std::vector<std::string> ids;
+    for (const WorldRecord& record : free) {
+      if (!ShouldLeaveToOthers(record, strangers)) ids.push_back(record.id());
+    }
+    status.Update(Adopt(std::move(ids)));
+    query.after = free.back().id();
+  }
+  strangers_ = std::move(strangers);
+  return status;
+}
+
+// While two builds run side by side, one that has the world's own rules gets the first chance.
+bool Host::ShouldLeaveToOthers(const WorldRecord& record, std::map<int64_t, Instant>& seen) const {
+  const Rules own = RulesOf(*game_);
+  const Rules& theirs = record.rules;
+  const bool can_upgrade = record.clean && theirs.game == own.game &&
+                           theirs.game_version <= own.game_version &&
+                           theirs.built_in_version <= own.built_in_version;
+  if (!store_.shared() || theirs == own || can_upgrade) return false;
+  const Instant now = context_.clock.Now();
+  const auto before = strangers_.find(record.lease.history);
+  const Instant since = seen[record.lease.history] = before == strangers_.end() ? now : before->second;
+  return now - since < journals_.options.lease;
+}
+
+absl::Status Host::Adopt(std::vector<std::string> ids) {
+  std::vector<IdLocks::Held> locks;
+  std::erase_if(ids, [&](const std::string& id) {
+    return locks.emplace_back(ids_.TryLock(id)) == nullptr || !absl::IsNotFound(Find(id).status());
+  });
+  if (ids.empty()) return absl::OkStatus();
+  ++claims_;
+  return recovery_.Run(ids, {}, [this](RecoveredWorld recovered) { TakeUp(std::move(recovered)); });
+}
+
+void Host::TakeUp(RecoveredWorld recovered) {
+  const auto& [record, world, note, wants_checkpoint] = recovered;
+  context_.metrics.RecordRecovery(world.ok());
+  if (!world.ok()) {
+    Add(record, About("it cannot be loaded", world.status()), /*wants_checkpoint=*/false);
+    return;
+  }
+  if (!note.empty()) {
+    LOG(WARNING) << "world " << record.id() << ": " << note;
+    log_->Append({.world = record.id(),
+                  .epoch = record.epoch,
+                  .tick = world->state().tick(),
+                  .category = "world",
+                  .message = note});
+  }
+  Add(record, std::move(recovered.world), wants_checkpoint);
+}
+
+absl::StatusOr<WorldInfo> Host::RecoverWorld(const std::string& id, int64_t max_dropped_frames) {
+  const IdLocks::Held lock = ids_.Lock(id);
+  ASSIGN_OR_RETURN(const Tenure failed, RequireTenure(id));
+  const auto describe = [](WorldRunner& runner) { return runner.Describe(); };
+  if (failed.world->Ask(describe).get().state != RunState::kFailed)
+    return absl::FailedPreconditionError(absl::StrCat("world '", id, "' has not failed"));
+  RETURN_IF_ERROR(writer_->Flush());
+  absl::Status outcome = absl::UnavailableError(absl::StrCat("world '", id, "' has moved; try again"));
+  const auto replace = [&](RecoveredWorld recovered) {
+    outcome = recovered.world.status();
+    TakeUp(std::move(recovered));
+    failed.world->Close(
+        absl::UnavailableError(absl::StrCat("world '", id, "' is being recovered; try again")));
+  };
+  RETURN_IF_ERROR(AfterWrite(
+      recovery_.Run({&id, 1}, {.forget_attempts = true, .max_dropped_frames = max_dropped_frames}, replace)));
+  if (!outcome.ok()) return About(absl::StrCat("world '", id, "'"), outcome);
+  ASSIGN_OR_RETURN(const std::shared_ptr<HostedWorld> hosted, Find(id));
+  return hosted->Ask(describe).get();
+}
+
+}  // namespace tactus

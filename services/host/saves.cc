@@ -1,0 +1,63 @@
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "services/base/status.h"
+#include "services/host/host.h"
+#include "services/store/archive.h"
+
+namespace tactus {
+
+absl::StatusOr<SaveRecord> Host::CreateSave(const std::string& id, const std::string& save_id,
+                                            const MakeReceipt<SaveRecord>& receipt) {
+  const IdLocks::Held lock = ids_.Lock(id);
+  ASSIGN_OR_RETURN(const Tenure tenure, RequireTenure(id));
+  ASSIGN_OR_RETURN(const WorldState state,
+                   tenure.world->Ask([](WorldRunner& runner) { return runner.Copy(); }).get());
+  ASSIGN_OR_RETURN(const std::string archive, Archive(state));
+  SaveRecord save{.world = id,
+                  .id = save_id,
+                  .create_time = absl::FromUnixMicros(absl::ToUnixMicros(absl::Now())),
+                  .epoch = tenure.epoch,
+                  .frame = static_cast<int64_t>(state.frame()),
+                  .tick = state.tick(),
+                  .hash = state.Hash(),
+                  .entity_count = static_cast<int64_t>(state.entity_count()),
+                  .paused = state.paused(),
+                  .size_bytes = std::ssize(archive)};
+  RETURN_IF_ERROR(store_.CreateSave(save, archive, limits().max_saves_per_world,
+                                    {tenure.lease.fence, receipt ? receipt(save) : std::nullopt}));
+  const std::string note = absl::StrCat("admin saved tick ", save.tick, " as '", save_id, "'");
+  tenure.world->Ask([&](WorldRunner& runner) { runner.Log(note); }).get();
+  return save;
+}
+
+absl::StatusOr<std::vector<SaveRecord>> Host::ListSaves(const std::string& id, std::string_view after,
+                                                        int64_t limit) {
+  ASSIGN_OR_RETURN(std::vector<SaveRecord> saves, store_.ListSaves(id, after, limit));
+  if (saves.empty() && after.empty()) RETURN_IF_ERROR(store_.FindWorld(id).status());
+  return saves;
+}
+
+absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, const std::string& save_id,
+                                            const MakeReceipt<WorldInfo>& receipt) {
+  const IdLocks::Held lock = ids_.Lock(id);
+  ASSIGN_OR_RETURN(const std::string archive, store_.ReadSave(id, save_id));
+  const absl::StatusOr<WorldState> state = Unarchive(game_, archive);
+  if (!state.ok()) return About(absl::StrCat("save '", save_id, "'"), state.status());
+  return Install(id, World(*state, world_options_), absl::StrCat("admin restored the save '", save_id, "'"),
+                 receipt);
+}
+
+absl::Status Host::DeleteSave(const std::string& id, const std::string& save_id,
+                              const std::optional<Receipt>& receipt) {
+  const IdLocks::Held lock = ids_.Lock(id);
+  const absl::StatusOr<Tenure> tenure = RequireTenure(id);
+  if (!tenure.ok() && !absl::IsNotFound(tenure.status())) return tenure.status();
+  RETURN_IF_ERROR(store_.DeleteSave(id, save_id, {tenure.ok() ? tenure->lease.fence : 0, receipt}));
+  const std::string note = absl::StrCat("admin deleted the save '", save_id, "'");
+  if (tenure.ok()) tenure->world->Ask([&](WorldRunner& runner) { runner.Log(note); }).get();
+  return absl::OkStatus();
+}
+
+}  // namespace tactus

@@ -1,0 +1,98 @@
+#include "services/host/world_journal.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "sim/ecs/frame_codec.h"
+
+namespace tactus {
+namespace {
+
+// A hash comes each second of the world's time, or less often, to take at most this share of its work.
+constexpr int64_t kWorkPerHash = 200;
+constexpr int64_t kMaxSecondsPerHash = 10;
+
+}  // namespace
+
+WorldJournal::WorldJournal(const JournalContext& context, const Lease& lease, const World* world,
+                           bool wants_checkpoint)
+    : context_(&context),
+      line_(std::make_shared<JournalWriter::Line>(lease)),
+      slot_(std::make_shared<Checkpointer::Slot>()),
+      owes_checkpoint_(wants_checkpoint) {
+  slot_->lease = lease;
+  // The first copy has to get its memory, which takes several times as long as copying. So it is made here,
+  // and not between two ticks.
+  if (world != nullptr) world->Save(slot_->state);
+}
+
+bool WorldJournal::HasRoom(Instant now) const {
+  return context_ == nullptr || (context_->writer.HasRoom(now) && !line_->fenced());
+}
+
+absl::Status WorldJournal::Trouble() const {
+  if (context_ == nullptr) return absl::OkStatus();
+  if (!line_->fenced()) return context_->writer.Trouble(context_->clock.Now());
+  return absl::UnavailableError(
+      absl::StrCat("this server no longer holds world '", line_->lease().world, "'; try again"));
+}
+
+absl::Status WorldJournal::Record(const Frame& frame, const WorldState& after, Duration work) {
+  if (context_ == nullptr) return absl::OkStatus();
+  frame_bytes_.clear();
+  WriteFrame(frame, frame_bytes_);
+  if (frame_bytes_.size() > kMaxFrameBytes) {
+    return absl::ResourceExhaustedError(absl::StrCat("a frame takes ", frame_bytes_.size(),
+                                                     " bytes in the journal; the limit is ", kMaxFrameBytes));
+  }
+  batch_.AddFrame(frame_bytes_, static_cast<int64_t>(after.frame()), after.tick());
+  for (Span* span : {&unhashed_, &uncheckpointed_})
+    *span = {span->ticks + (frame.advance ? 1 : 0), span->work + work, span->bytes + frame_bytes_.size()};
+  if (WantsHash(after)) {
+    const Instant start = context_->clock.Now();
+    NoteHash(after.Hash());
+    hash_work_ = context_->clock.Now() - start;
+  }
+  return absl::OkStatus();
+}
+
+bool WorldJournal::WantsHash(const WorldState& state) const {
+  const int64_t seconds = unhashed_.ticks / state.content().settings().tick_rate;
+  return seconds >= (unhashed_.work >= hash_work_ * kWorkPerHash ? 1 : kMaxSecondsPerHash);
+}
+
+void WorldJournal::NoteHash(uint64_t hash) {
+  if (batch_.empty() || unhashed_.bytes == 0) return;
+  batch_.AddHash(hash);
+  unhashed_ = {};
+}
+
+void WorldJournal::AddReceipt(std::optional<Receipt> receipt) {
+  if (receipt && context_ != nullptr) receipts_.push_back(*std::move(receipt));
+}
+
+void WorldJournal::WhenDurable(OnDurable done) {
+  context_ == nullptr ? done(absl::OkStatus()) : waiters_.push_back(std::move(done));
+}
+
+void WorldJournal::Publish(const World* world) {
+  if (context_ == nullptr) return;
+  if (!batch_.empty() || !receipts_.empty() || !waiters_.empty()) {
+    context_->writer.Add(line_, batch_, std::exchange(receipts_, {}), std::exchange(waiters_, {}));
+    batch_.Clear();
+  }
+  if (world == nullptr || !WantsCheckpoint(world->state()) || slot_->busy) return;
+  world->Save(slot_->state);
+  context_->checkpointer.Submit(slot_);
+  uncheckpointed_ = {};
+  owes_checkpoint_ = false;
+}
+
+bool WorldJournal::WantsCheckpoint(const WorldState& state) const {
+  return owes_checkpoint_ || uncheckpointed_.work >= kMaxReplayWork ||
+         uncheckpointed_.bytes >= kMaxBytesBetweenCheckpoints ||
+         std::chrono::seconds(uncheckpointed_.ticks) >=
+             context_->options.checkpoint_interval * state.content().settings().tick_rate;
+}
+
+}  // namespace tactus

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "services/host/checkpointer.h"
+#include "services/host/journal_writer.h"
+#include "sim/ecs/world.h"
+
+namespace tactus {
+
+// What the journals of a host's worlds share. It outlives them.
+struct JournalContext {
+  JournalWriter& writer;
+  Checkpointer& checkpointer;
+  const Clock& clock;
+  DurabilityOptions options;
+};
+
+// A world's end of the journal, under one lease: it notes frames, and decides when to add a hash or take a
+// checkpoint. It has no lock, and never blocks.
+class WorldJournal {
+ public:
+  // A checkpoint comes early after this much, so that a replay stays short and retention can trim.
+  static constexpr Duration kMaxReplayWork = std::chrono::seconds(2);
+  static constexpr size_t kMaxBytesBetweenCheckpoints = size_t{16} << 20;
+  static constexpr size_t kMaxFrameBytes = size_t{64} << 20;
+
+  // Keeps nothing, and always has room.
+  WorldJournal() = default;
+  // `world` is null if it could not be loaded. It is at its newest checkpoint, unless it `wants_checkpoint`.
+  WorldJournal(const JournalContext& context, const Lease& lease, const World* world,
+               bool wants_checkpoint = false);
+
+  // Whether the world may make a frame.
+  bool HasRoom(Instant now) const;
+  // Why a change should be refused, if it should.
+  absl::Status Trouble() const;
+
+  // After each step, with the time that it took. A frame past kMaxFrameBytes is refused.
+  absl::Status Record(const Frame& frame, const WorldState& after, Duration work);
+  // Of the state after the last frame, when it has been worked out for another reason.
+  void NoteHash(uint64_t hash);
+  // It is stored together with the frames since the last Publish.
+  void AddReceipt(std::optional<Receipt> receipt);
+  // For all the frames so far.
+  void WhenDurable(OnDurable done);
+
+  // Hands all that over. `world` is null if it has failed or is stopping.
+  void Publish(const World* world);
+
+ private:
+  bool WantsHash(const WorldState& state) const;
+  bool WantsCheckpoint(const WorldState& state) const;
+
+  // Since the last hash, or the last checkpoint.
+  struct Span {
+    int64_t ticks = 0;
+    Duration work{};
+    size_t bytes = 0;
+  };
+
+  const JournalContext* context_ = nullptr;
+  std::shared_ptr<JournalWriter::Line> line_;
+  std::shared_ptr<Checkpointer::Slot> slot_;
+  std::string frame_bytes_;
+  JournalBatch batch_;
+  std::vector<Receipt> receipts_;
+  std::vector<OnDurable> waiters_;
+  Span unhashed_;
+  Duration hash_work_{};
+  Span uncheckpointed_;
+  bool owes_checkpoint_ = false;
+};
+
+}  // namespace tactus
