@@ -23,7 +23,8 @@ struct BusyReplay {
     };
     hashes[5] = world.state().Hash();
     for (int64_t tick = 6; tick <= last_tick; ++tick) {
-      step(tick % 3 == 0 ? Frame{.inputs = {{1, ToValue(Pad{tick % 2 == 0 ? 1 : -1, "go"}).lanes}}} : Frame());
+      step(tick % 3 == 0 ? Frame{.inputs = {{1, ToValue(Pad{tick % 2 == 0 ? 1 : -1, "go"}).lanes}}}
+                         : Frame());
       if (tick % 7 == 0) step({.advance = false, .commands = {{SpawnCommand{kBomb}}}});
     }
     recorder.Finish(world.state());

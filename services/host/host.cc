@@ -74,6 +74,7 @@ Host::~Host() {
 
 absl::StatusOr<WorldInfo> Host::CreateWorld(const std::string& id, const Scene& scene, bool paused,
                                             const MakeReceipt<WorldInfo>& receipt) {
+  RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   RETURN_IF_ERROR(CheckIdIsFree(id));
   ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, world_options_)));
@@ -102,6 +103,7 @@ absl::StatusOr<WorldInfo> Host::ForkWorld(const std::string& id, const std::stri
 }
 
 absl::StatusOr<WorldRecord> Host::FlushHistory(const std::string& id) {
+  RETURN_IF_ERROR(CheckStore());
   RETURN_IF_ERROR(writer_->Flush());
   return store_.FindWorld(id);
 }
@@ -200,11 +202,12 @@ absl::StatusOr<Host::Closing> Host::Remove(const std::string& id, std::string_vi
 absl::StatusOr<std::vector<LogRecord>> Host::ReadLog(const std::string& id, std::string_view category,
                                                      int64_t after, int64_t limit) {
   RETURN_IF_ERROR(Require(id).status());
-  log_->Flush().IgnoreError();  // What is stored can be read even if the disk is full.
+  if (CheckStore().ok()) log_->Flush().IgnoreError();  // What is stored can be read even if the disk is full.
   return store_.ReadLog(id, category, after, limit);
 }
 
 absl::Status Host::Shutdown() {
+  stopping_ = true;
   adoption_thread_.Stop();
   std::vector<Lease> leases;
   std::vector<Closing> closing;

@@ -135,6 +135,8 @@ class Host {
 
   // For these, the caller holds the id's lock.
 
+  // Refuses a change at once, where it could only wait for a store that is known to be failing.
+  absl::Status CheckStore() { return writer_->Trouble(context_.clock.Now()); }
   absl::Status CheckIdIsFree(const std::string& id);
   // Stores a world as a history of its own in its next epoch, and then runs it in place of any other with its
   // id.
@@ -198,6 +200,8 @@ class Host {
   // What `on_health_` was last told.
   bool healthy_ = true;
   bool shut_down_ = false;
+  // Set before that, to cut a take-over short.
+  std::atomic<bool> stopping_ = false;
 };
 
 }  // namespace tactus

@@ -110,7 +110,7 @@ absl::Status Host::ReviewOwnWorlds() {
 absl::Status Host::AdoptFreeWorlds() {
   absl::Status status;
   std::map<int64_t, Instant> strangers;
-  for (WorldQuery query{Owner::kNobody};;) {
+  for (WorldQuery query{Owner::kNobody}; !stopping_;) {
     query.limit = kWorldsPerClaim;
     // No other server could take what is past the limit.
     if (store_.shared()) {
@@ -179,6 +179,7 @@ absl::StatusOr<WorldInfo> Host::RecoverWorld(const std::string& id, int64_t max_
   const auto describe = [](WorldRunner& runner) { return runner.Describe(); };
   if (failed.world->Ask(describe).get().state != RunState::kFailed)
     return absl::FailedPreconditionError(absl::StrCat("world '", id, "' has not failed"));
+  RETURN_IF_ERROR(CheckStore());
   RETURN_IF_ERROR(writer_->Flush());
   absl::Status outcome = absl::UnavailableError(absl::StrCat("world '", id, "' has moved; try again"));
   const auto replace = [&](RecoveredWorld recovered) {

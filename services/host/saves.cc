@@ -10,6 +10,7 @@ namespace tactus {
 
 absl::StatusOr<SaveRecord> Host::CreateSave(const std::string& id, const std::string& save_id,
                                             const MakeReceipt<SaveRecord>& receipt) {
+  RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   ASSIGN_OR_RETURN(const Tenure tenure, RequireTenure(id));
   ASSIGN_OR_RETURN(const WorldState state,
@@ -41,6 +42,7 @@ absl::StatusOr<std::vector<SaveRecord>> Host::ListSaves(const std::string& id, s
 
 absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, const std::string& save_id,
                                             const MakeReceipt<WorldInfo>& receipt) {
+  RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   ASSIGN_OR_RETURN(const std::string archive, store_.ReadSave(id, save_id));
   const absl::StatusOr<WorldState> state = Unarchive(game_, archive);

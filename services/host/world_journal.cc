@@ -11,6 +11,8 @@ namespace {
 // A hash comes each second of the world's time, or less often, to take at most this share of its work.
 constexpr int64_t kWorkPerHash = 200;
 constexpr int64_t kMaxSecondsPerHash = 10;
+// No time passes in a paused world, so each of its frames has one, unless that takes longer than this.
+constexpr Duration kQuickHash = std::chrono::milliseconds(2);
 
 }  // namespace
 
@@ -48,7 +50,7 @@ absl::Status WorldJournal::Record(const Frame& frame, const WorldState& after, D
   batch_.AddFrame(frame_bytes_, static_cast<int64_t>(after.frame()), after.tick());
   for (Span* span : {&unhashed_, &uncheckpointed_})
     *span = {span->ticks + (frame.advance ? 1 : 0), span->work + work, span->bytes + frame_bytes_.size()};
-  if (WantsHash(after)) {
+  if (WantsHash(after) || (!frame.advance && hash_work_ <= kQuickHash)) {
     const Instant start = context_->clock.Now();
     NoteHash(after.Hash());
     hash_work_ = context_->clock.Now() - start;

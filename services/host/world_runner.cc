@@ -265,7 +265,7 @@ void WorldRunner::RunSteps(Instant slice_end) {
   while (unfinished()) {
     if (!journal_.HasRoom(context_.clock.Now())) return go_on_later();
     RunFrame(/*advance=*/true);
-    ++step.ticks_run;
+    if (refusal_.ok()) ++step.ticks_run;
     if (unfinished() && context_.clock.Now() >= slice_end) return go_on_later();
   }
   FinishStep(step, cancelled ? absl::CancelledError("the step was cancelled") : refusal_);

@@ -79,6 +79,7 @@ absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store&
   const CheckpointRecord& from = start.checkpoint.record;
   World world(start.state, options);
   if (from.frame < head.frame && !start.Replays(record.rules)) {
+    if (tick == from.tick) return world;
     return absl::FailedPreconditionError(absl::StrCat("its journal was made by another build, of ",
                                                       DescribeRules(record.rules),
                                                       ", and only that can replay it"));

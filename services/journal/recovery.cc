@@ -32,7 +32,7 @@ absl::Status MadeByAnotherBuild(const Rules& theirs, const Rules& ours) {
   return absl::FailedPreconditionError(absl::StrCat(
       "its journal was left by ", DescribeRules(theirs), ", and this build ",
       theirs == ours ? "gives its components other fields" : absl::StrCat("is ", DescribeRules(ours)),
-      ". Run that build once and stop it cleanly"));
+      ". Stop this server, then run that build once and stop it cleanly"));
 }
 
 }  // namespace

@@ -144,7 +144,7 @@ class GhostWriter {
     }
     const int64_t now = change_.snapshot.tick;
     const std::optional<int64_t> tick = change_.fates.SpawnTick(ghost);
-    if (tick && *tick >= (change_.baseline == nullptr ? now : change_.baseline->tick))
+    if (tick && ArrivesAsSpawn(change_.baseline, now, ghost, *tick))
       out_.Varint(v1::Ghost::kSpawnTickFieldNumber, static_cast<uint64_t>(std::min(*tick, now)));
   }
 

@@ -57,6 +57,26 @@ TEST_F(SqliteStoreTest, ADamagedCommitIsSetAsideAndTheRestAreKept) {
             1);
 }
 
+TEST_F(SqliteStoreTest, FramesOfADamagedLastCommitAreKnownToBeMissing) {
+  const Lease lease = store_->StartHistory({{"w"}}).value().lease;
+  JournalWrite write{lease};
+  write.batch.AddFrame("frame", 1, 1);
+  ASSERT_THAT(store_->AppendJournal({&write, 1}), IsOk());
+  RunSql("UPDATE commits SET batches = zeroblob(20)");
+  ASSERT_THAT(store_->EndOwnLeases(), IsOk());
+  EXPECT_EQ(store_->ReadHead(lease.history).value().frame, 1);
+  EXPECT_THAT(store_->ReadJournal(lease.history, 0), FailsWith(Code::kDataLoss, "damaged"));
+}
+
+TEST_F(SqliteStoreTest, AWriteWhoseReceiptIsStoredIsNotDoneAgain) {
+  const Receipt receipt{.key = "restore/1", .response = "answer"};
+  const Lease lease = store_->StartHistory({.lease = {"w"}, .receipt = receipt}).value().lease;
+  EXPECT_THAT(store_->StartHistory({.lease = lease, .receipt = receipt}),
+              FailsWith(Code::kUnavailable, "earlier try"));
+  EXPECT_EQ(store_->FindWorld("w").value().lease.history, lease.history);
+  EXPECT_EQ(store_->FindReceipt(receipt.key).value().value().response, "answer");
+}
+
 TEST_F(SqliteStoreTest, ASecondServerIsRefused) {
   EXPECT_THAT(OpenSqliteStore(folder_), FailsWith(Code::kFailedPrecondition, "in use by another server"));
 }

@@ -1,5 +1,6 @@
-#include <algorithm>
 
+#include <algorithm>
+#include <numeric>
 #include "absl/strings/str_cat.h"
 #include "services/store/retention.h"
 #include "services/store/sql/sql_store.h"
@@ -48,9 +49,13 @@ absl::Status SqlStore::PutCheckpoint(Connection& db, int64_t history, const Chec
 }
 
 absl::StatusOr<Fenced> SqlStore::WriteCheckpoints(std::span<const CheckpointWrite> writes) {
+  // Whoever locks several worlds does so in order of id, so that no two can deadlock.
+  std::vector<size_t> order(writes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return std::string_view(writes[i].lease.world); });
   Fenced fenced;
   RETURN_IF_ERROR(Write([&](Connection& db) {
-    for (size_t i = 0; i < writes.size(); ++i) {
+    for (const size_t i : order) {
       const auto& [lease, checkpoint, retention, clean] = writes[i];
       ASSIGN_OR_RETURN(const bool held, LockWorld(db, lease.world, lease.fence));
       if (!held) {
@@ -63,6 +68,7 @@ absl::StatusOr<Fenced> SqlStore::WriteCheckpoints(std::span<const CheckpointWrit
     }
     return absl::OkStatus();
   }));
+  std::ranges::sort(fenced);
   return fenced;
 }
 

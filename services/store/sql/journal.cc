@@ -46,6 +46,24 @@ absl::Status ReadCommit(std::string_view commit, int64_t only_history, Journals&
   return absl::OkStatus();
 }
 
+// Notes how far each history got in a commit, which is kept apart from its batches.
+void ReadHeads(std::string_view sealed, std::map<int64_t, HistoryPoint>& heads) {
+  const std::string content = OpenEnvelope(sealed, kMaxCommitBytes).value_or("");
+  for (ByteReader in(content); !in.rest().empty();) {
+    HistoryPoint& head = heads[static_cast<int64_t>(in.Unsigned())];
+    head.frame = static_cast<int64_t>(in.Unsigned());
+    head.tick = static_cast<int64_t>(in.Unsigned());
+  }
+}
+
+// Unless the history is gone, or already reaches that far.
+absl::Status AddRow(Connection& db, int64_t history, HistoryPoint last, std::string_view sealed) {
+  return db.Send(
+      "INSERT INTO journal SELECT $1, $2, $3, $4 WHERE EXISTS (SELECT 1 FROM worlds WHERE history = $1) "
+      "AND NOT EXISTS (SELECT 1 FROM journal WHERE history = $1 AND last_frame >= $2)",
+      {history, last.frame, last.tick, Blob{sealed}});
+}
+
 // Rows only ever move from `commits` to `journal`, so whoever reads in that order misses none. A damaged
 // commit shows as a gap.
 absl::StatusOr<std::vector<JournalBatch>> ReadUnfolded(Connection& db, int64_t history) {
@@ -88,6 +106,8 @@ absl::StatusOr<Fenced> SqlStore::AppendJournal(std::span<const JournalWrite> wri
           fences[history] = row.NextInteger();
         }));
     ByteWriter out(content);
+    std::string heads;
+    ByteWriter heads_out(heads);
     std::string bare;
     for (size_t i = 0; i < writes.size(); ++i) {
       const auto& [lease, batch, receipts] = writes[i];
@@ -102,11 +122,14 @@ absl::StatusOr<Fenced> SqlStore::AppendJournal(std::span<const JournalWrite> wri
       batch.Write(bare_out);
       out.Unsigned(lease.history);
       out.Text(bare);
+      for (const int64_t value : {lease.history, batch.last_frame(), batch.last_tick()})
+        heads_out.Unsigned(value);
     }
     if (fold) RETURN_IF_ERROR(FoldCommits(db, backend_.server));
     if (content.empty()) return absl::OkStatus();
-    return db.Send("INSERT INTO commits VALUES ($1, $2, $3)",
-                   {backend_.server, number, Blob{WrapInEnvelope(content, /*compress=*/false)}});
+    return db.Send("INSERT INTO commits VALUES ($1, $2, $3, $4)",
+                   {backend_.server, number, Blob{WrapInEnvelope(content, /*compress=*/false)},
+                    Blob{WrapInEnvelope(heads, /*compress=*/false)}});
   }));
   if (fold) unfolded_commits_ = unfolded_bytes_ = 0;
   unfolded_commits_ += 1;
@@ -117,26 +140,28 @@ absl::StatusOr<Fenced> SqlStore::AppendJournal(std::span<const JournalWrite> wri
 absl::Status SqlStore::FoldCommits(Connection& db, int64_t server) {
   Journals journals;
   std::vector<int64_t> unreadable;
-  RETURN_IF_ERROR(
-      db.Query("SELECT id, batches FROM commits WHERE server = $1 ORDER BY id", {server}, [&](Row& row) {
+  std::map<int64_t, HistoryPoint> lost;
+  absl::Status too_new;
+  RETURN_IF_ERROR(db.Query(
+      "SELECT id, batches, heads FROM commits WHERE server = $1 ORDER BY id", {server}, [&](Row& row) {
         const int64_t id = row.NextInteger();
         const absl::Status status = ReadCommit(row.NextBytes(), 0, journals);
-        if (status.ok()) return;
+        if (!absl::IsDataLoss(status)) return too_new.Update(status);
+        ReadHeads(row.NextBytes(), lost);
         LOG(ERROR) << "a commit is set aside, and the worlds in it will lack frames: " << status.message();
         unreadable.push_back(id);
       }));
+  RETURN_IF_ERROR(too_new);
   for (const int64_t id : unreadable) {
     RETURN_IF_ERROR(db.Send("UPDATE commits SET server = $3 WHERE server = $1 AND id = $2",
                             {server, id, -RandomServerId()}));
   }
   for (const auto& [history, batches] : journals) {
-    for (const JournalBatch& batch : batches) {
-      RETURN_IF_ERROR(db.Send(
-          "INSERT INTO journal SELECT $1, $2, $3, $4 WHERE EXISTS (SELECT 1 FROM worlds WHERE history = $1) "
-          "AND NOT EXISTS (SELECT 1 FROM journal WHERE history = $1 AND last_frame >= $2)",
-          {history, batch.last_frame(), batch.last_tick(), Blob{batch.Seal()}}));
-    }
+    for (const JournalBatch& batch : batches)
+      RETURN_IF_ERROR(AddRow(db, history, {batch.last_frame(), batch.last_tick()}, batch.Seal()));
   }
+  // Frames that are missing from the end would leave no gap, so a row that cannot be read stands for them.
+  for (const auto& [history, head] : lost) RETURN_IF_ERROR(AddRow(db, history, head, "lost"));
   return db.Send("DELETE FROM commits WHERE server = $1", {server});
 }
 

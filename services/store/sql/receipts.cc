@@ -15,6 +15,17 @@ absl::Status SqlStore::PutReceipt(Connection& db, const std::optional<Receipt>& 
        Blob{receipt->response ? std::string_view(*receipt->response) : ""}});
 }
 
+absl::Status SqlStore::ClaimReceipt(Connection& db, const std::optional<Receipt>& receipt) {
+  if (!receipt) return absl::OkStatus();
+  ASSIGN_OR_RETURN(
+      const int64_t added,
+      db.ReadInteger("INSERT INTO receipts VALUES ($1, 0, 0, 0, 0, $1) ON CONFLICT DO NOTHING RETURNING 1",
+                     {Blob{receipt->key}}));
+  if (added == 0)
+    return absl::UnavailableError("an earlier try of this call has been done; try again for its answer");
+  return PutReceipt(db, receipt);
+}
+
 absl::StatusOr<std::optional<Receipt>> SqlStore::FindReceipt(std::string_view key) {
   std::optional<Receipt> receipt;
   RETURN_IF_ERROR(Read([&](Connection& db) {

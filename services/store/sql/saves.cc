@@ -13,6 +13,7 @@ absl::Status NoSuchSave(std::string_view world, std::string_view id) {
 absl::Status SqlStore::CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
                                   const SaveTerms& terms) {
   return Write([&](Connection& db) {
+    RETURN_IF_ERROR(ClaimReceipt(db, terms.receipt));
     if (terms.fence != 0) RETURN_IF_ERROR(RequireLease(db, save.world, terms.fence));
     ASSIGN_OR_RETURN(const int64_t added,
                      db.ReadInteger("INSERT INTO saves VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON "
@@ -25,7 +26,7 @@ absl::Status SqlStore::CreateSave(const SaveRecord& save, std::string_view archi
           absl::StrCat("world '", save.world, "' already has a save '", save.id, "'"));
     ASSIGN_OR_RETURN(const int64_t count,
                      db.ReadInteger("SELECT count(*) FROM saves WHERE world = $1", {save.world}));
-    if (count <= max_saves) return PutReceipt(db, terms.receipt);
+    if (count <= max_saves) return absl::OkStatus();
     return absl::ResourceExhaustedError(absl::StrCat("world '", save.world, "' has reached the limit of ",
                                                      max_saves, " saves; delete one first"));
   });
@@ -63,12 +64,12 @@ absl::StatusOr<std::string> SqlStore::ReadSave(std::string_view world, std::stri
 
 absl::Status SqlStore::DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) {
   return Write([&](Connection& db) {
+    RETURN_IF_ERROR(ClaimReceipt(db, terms.receipt));
     if (terms.fence != 0) RETURN_IF_ERROR(RequireLease(db, world, terms.fence));
     ASSIGN_OR_RETURN(
         const int64_t deleted,
         db.ReadInteger("DELETE FROM saves WHERE world = $1 AND id = $2 RETURNING 1", {world, id}));
     if (deleted == 0) return NoSuchSave(world, id);
-    RETURN_IF_ERROR(PutReceipt(db, terms.receipt));
     return ForgetIfUnused(db, world);
   });
 }

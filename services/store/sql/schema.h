@@ -25,7 +25,8 @@ inline constexpr std::string_view kSchema = R"sql(
     history INTEGER NOT NULL, frame INTEGER NOT NULL, tick INTEGER NOT NULL, hash INTEGER NOT NULL,
     archive BLOB NOT NULL, PRIMARY KEY (history, frame)) STRICT;
   CREATE TABLE commits (
-    server INTEGER NOT NULL, id INTEGER NOT NULL, batches BLOB NOT NULL, PRIMARY KEY (server, id)) STRICT;
+    server INTEGER NOT NULL, id INTEGER NOT NULL, batches BLOB NOT NULL, heads BLOB NOT NULL,
+    PRIMARY KEY (server, id)) STRICT;
   CREATE TABLE journal (
     history INTEGER NOT NULL, last_frame INTEGER NOT NULL, last_tick INTEGER NOT NULL, batch BLOB NOT NULL,
     PRIMARY KEY (history, last_frame)) STRICT;

@@ -112,6 +112,9 @@ class SqlStore final : public Store {
   static absl::Status FoldCommits(Connection& db, int64_t server);
   static absl::Status PutCheckpoint(Connection& db, int64_t history, const Checkpoint& checkpoint);
   static absl::Status PutReceipt(Connection& db, const std::optional<Receipt>& receipt);
+  // The first step of a write that must not be done twice. It fails if an earlier try has got there after
+  // all.
+  static absl::Status ClaimReceipt(Connection& db, const std::optional<Receipt>& receipt);
   static absl::Status ForgetIfUnused(Connection& db, std::string_view world);
 
   const Backend backend_;

@@ -91,13 +91,15 @@ absl::StatusOr<WorldRecord> SqlStore::StartHistory(const NewHistory& start) {
   WorldRecord started;
   RETURN_IF_ERROR(Write([&](Connection& db) {
     ASSIGN_OR_RETURN(const int64_t number, db.ReadInteger(backend_.next_number));
-    // First, so that the journal does not wait for a large one.
+    RETURN_IF_ERROR(ClaimReceipt(db, start.receipt));
+    // The slow parts come before the server's row is locked, which the journal and the leases need.
     RETURN_IF_ERROR(PutCheckpoint(db, number, start.checkpoint));
-    RETURN_IF_ERROR(LockLiveServer(db));
     if (old.fence != 0) {
       RETURN_IF_ERROR(RequireLease(db, old.world, old.fence));
       RETURN_IF_ERROR(DropHistory(db, old.history));
     }
+    RETURN_IF_ERROR(LockLiveServer(db));
+    if (old.fence != 0) RETURN_IF_ERROR(DropHistory(db, old.history));  // What was folded meanwhile.
     RETURN_IF_ERROR(
         db.Send("DELETE FROM worlds WHERE id = $1 AND (history = 0 OR (fence = $2 AND fence <> 0))",
                 {old.world, old.fence}));
@@ -107,7 +109,6 @@ absl::StatusOr<WorldRecord> SqlStore::StartHistory(const NewHistory& start) {
                                     {old.world, number, backend_.server, start.rules.game,
                                      start.rules.game_version, start.rules.built_in_version, start.epoch}));
     if (added == 0) return absl::AlreadyExistsError(absl::StrCat("world '", old.world, "' already exists"));
-    RETURN_IF_ERROR(PutReceipt(db, start.receipt));
     ASSIGN_OR_RETURN(started, FindWorld(db, old.world));
     return absl::OkStatus();
   }));
@@ -133,13 +134,15 @@ absl::StatusOr<Fenced> SqlStore::UpdateWorlds(std::span<const WorldRecord> world
 
 absl::Status SqlStore::DeleteWorld(const Lease& lease, const std::optional<Receipt>& receipt) {
   return Write([&](Connection& db) {
-    RETURN_IF_ERROR(LockServer(db).status());
+    RETURN_IF_ERROR(ClaimReceipt(db, receipt));
     RETURN_IF_ERROR(RequireLease(db, lease.world, lease.fence));
     RETURN_IF_ERROR(DropHistory(db, lease.history));
     RETURN_IF_ERROR(db.Send("DELETE FROM log WHERE world = $1", {lease.world}));
+    // In the same order as StartHistory, and for the same reason.
+    RETURN_IF_ERROR(LockServer(db).status());
+    RETURN_IF_ERROR(DropHistory(db, lease.history));
     RETURN_IF_ERROR(
         db.Send("UPDATE worlds SET history = 0, fence = 0, owner = 0 WHERE id = $1", {lease.world}));
-    RETURN_IF_ERROR(PutReceipt(db, receipt));
     return ForgetIfUnused(db, lease.world);
   });
 }

@@ -5,12 +5,10 @@
 
 #include "sim/ghosts/tests/ghost_game.h"
 #include "sim/ghosts/tests/oracle.h"
-#include "tests/determinism/random_value.h"
+#include "sim/netplay/random_play/random_value.h"
 
 namespace tactus::test {
 namespace {
-
-using determinism::RandomValue;
 
 template <class... Types>
 const RecordType& OneOf(Random& random) {
