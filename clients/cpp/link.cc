@@ -107,8 +107,12 @@ absl::Status Link::Close() {
   status_ = absl::CancelledError("the client was closed");
   if (stream_ == nullptr)
     return absl::UnavailableError("the client had no stream, so its seat stays held for a while");
+  session_.Hurry();
   stream_->Send(session_.TakeOutgoing(dialer_->Now()));
-  return stream_->Close(std::chrono::seconds(1));
+  RETURN_IF_ERROR(stream_->Close(std::chrono::seconds(1)));
+  if (session_.unsent_commands() == 0) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat(session_.unsent_commands(), " commands may not have reached the server"));
 }
 
 ClientStats Link::stats() const {

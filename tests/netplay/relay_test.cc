@@ -31,12 +31,13 @@ struct Engine : Endpoint {
     const std::string hash = Concat(NameHash(all));
     state.resize(std::max<size_t>(state.size(), 20));
     state.replace(0, 20, hash + std::string(20 - hash.size(), ' '));
-    if (tick % 5 == 0) client->SendChecksum(tick, NameHash(hash)).IgnoreError();
+    if (tick % checksum_interval == 0) client->SendChecksum(tick, NameHash(hash)).IgnoreError();
   }
 
   std::unique_ptr<RelayClient> client;
   absl::Status status;
   bool frozen = false;
+  int64_t checksum_interval = 5;
   int64_t wrong_at = -1;
   int64_t tick = 0;
   int64_t loaded_tick = -1;
@@ -47,11 +48,11 @@ struct Engine : Endpoint {
 
 class RelayTest : public NetplayTest {
  protected:
-  Engine& Add(std::optional<PlayerId> player) {
+  Engine& Add(std::optional<PlayerId> player, SimulatedNetwork network = VirtualServer::kInternet) {
     Engine& engine = engines_.emplace_back();
     engine.client = std::make_unique<RelayClient>(server_->DialerFor(engine),
                                                   RelayOptions{.world = "w", .player = player},
-                                                  ConnectOptions{.simulated = VirtualServer::kInternet});
+                                                  ConnectOptions{.simulated = network});
     server_->each_frame = [this] { std::ranges::for_each(engines_, &Engine::Update); };
     return engine;
   }
@@ -106,6 +107,32 @@ TEST_F(RelayTest, ThePlayerWhoDiffersFromTheMajorityIsToldAndRepaired) {
   EXPECT_TRUE(right.desyncs.empty());
   EXPECT_THAT(server_->Log("desync"), ElementsAre(HasSubstr("at tick 65 player 1 has")));
   ExpectAllAgree();
+}
+
+TEST_F(RelayTest, ASlowButHonestPlayerIsNotBlamedForAnothersFault) {
+  Start("{modes: [relay]}");
+  Add(1).wrong_at = 63;
+  Add(2);
+  Add(3, {milliseconds(500)});
+  for (Engine& engine : engines_) engine.checksum_interval = 1;
+  Run(seconds(8));
+  EXPECT_THAT(server_->Log("desync"), ElementsAre(HasSubstr("at tick 63 player 1 has")));
+  ExpectAllAgree();
+}
+
+TEST_F(RelayTest, AClientThatResumesIntoAPausedWorldGetsItsLastTicks) {
+  Start("{modes: [relay]}");
+  Run(seconds(1));
+  EXPECT_EQ(server_->Describe().state, RunState::kIdle);
+  Engine& engine = Add(1);
+  Run(seconds(2));
+  engine.pipe().Break();
+  engine.frozen = true;
+  Run(seconds(2));
+  server_->SetPaused(true);
+  engine.frozen = false;
+  Run(seconds(3));
+  EXPECT_EQ(engine.tick, tick());
 }
 
 TEST_F(RelayTest, WithNoMajorityBothAreTold) {

@@ -31,6 +31,7 @@ TEST_F(SeatsTest, AClientThatJoinsAPausedWorldWaitsAtItsTick) {
   EXPECT_EQ(OfBody<skirmish::Stride>(1).moving_ticks, 90);
   server_->SetPaused(false);
   Run(seconds(2));
+  EXPECT_EQ(OfBody<skirmish::Stride>(1).moving_ticks, tick() - 30);
   ExpectInStep({&rollback, &lockstep});
 }
 
@@ -186,7 +187,7 @@ TEST_F(SeatsTest, PlayersKeepTheirSeatsAndCommandsThroughARestart) {
   server_->Restart();
   Run(seconds(3));
   EXPECT_EQ(LinesSaid(), 1);
-  EXPECT_EQ(ghost.outcomes.size(), 1);
+  EXPECT_THAT(ghost.outcomes.at(0).status.message(), HasSubstr("ran before the server restarted"));
   EXPECT_EQ(BodyOf(*ghost->world(), 2), body);
   ExpectInStep({&rollback});
 }
@@ -234,7 +235,9 @@ TEST_F(SeatsTest, AnEndedMatchStopsForGoodAndHasItsResult) {
   const WorldInfo ended = server_->Describe();
   EXPECT_EQ(ended.state, RunState::kEnded);
   EXPECT_EQ(ended.result.winner, 7);
+  ASSERT_TRUE(winner->SendCommand(Say{"rematch?"}).ok());
   Run(seconds(1));
+  EXPECT_EQ(winner.outcomes.at(1).status.message(), "the match has ended");
   EXPECT_EQ(winner->world()->state().Hash(), ended.hash);
   EXPECT_THAT(server_->Ask([](WorldRunner& runner) { return runner.SetPaused(false); }).message(),
               HasSubstr("has ended"));

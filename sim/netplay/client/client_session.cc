@@ -85,6 +85,8 @@ void ClientSession::Settle(CommandOutcome outcome) {
 
 Status ClientSession::Update(TimeSpan now) {
   if (!std::exchange(keep_news_, false)) DropNews();
+  // A ping that is due counts even if it cannot go, since a dead stream can take nothing.
+  if (welcomed_ && now >= next_ping_ && !unanswered_since_) unanswered_since_ = now;
   Status status;
   if (has_state()) {
     clock_->Advance(now);

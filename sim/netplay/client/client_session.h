@@ -41,6 +41,10 @@ class ClientSession {
   // What to send now. It need not be called while the transport is busy, since what waits here is bounded.
   std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
 
+  // For a client that is about to leave: TakeOutgoing then holds no command back, once there is a Welcome.
+  void Hurry() { command_debt_until_ = TimeSpan::Min(); }
+  size_t unsent_commands() const { return commands_.size() - commands_sent_; }
+
   // Whether the server has left a Hello or a Ping unanswered for so long that the stream must be dead.
   bool IsServerSilent(TimeSpan now) const {
     return unanswered_since_ && now - *unanswered_since_ > kSilenceTimeout;

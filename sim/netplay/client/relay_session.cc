@@ -31,7 +31,7 @@ Status RelaySession::OnMessage(ServerMessage& message, TimeSpan arrived) {
   }
   if (!std::holds_alternative<RelayStateRequest>(message))
     return DataLoss("the server sent a message that is not for a relay client");
-  relay_news_.wants_state = true;
+  relay_news_.wants_state = has_state() && !is_wrong_;
   return {};
 }
 
@@ -62,7 +62,7 @@ Status RelaySession::Handle(RelayTicks& message, TimeSpan arrived) {
     newest_tick_ = tick.tick;
     waiting_.push_back(std::move(tick));
   }
-  if (*newest_tick_ > welcome_tick_) clock().OnSnapshot(*newest_tick_, /*paused=*/false, arrived);
+  if (*newest_tick_ >= welcome_tick_) clock().OnSnapshot(*newest_tick_, /*paused=*/false, arrived);
   return {};
 }
 
@@ -106,7 +106,9 @@ Status RelaySession::SendChecksum(int64_t tick, uint64_t value) {
 
 Status RelaySession::UploadState(int64_t tick, std::string state) {
   TACTUS_RETURN_IF_ERROR(CheckSize("a state", state.size(), RelayLog::kMaxStateBytes));
+  if (upload_) return {};
   upload_ = {epoch(), tick, std::move(state)};
+  uploaded_ = 0;
   return {};
 }
 
@@ -125,17 +127,15 @@ void RelaySession::CompleteHello(Hello& hello) const {
   if (newest_tick_ && !is_wrong_) hello.resume_from = {epoch(), static_cast<uint64_t>(*newest_tick_)};
 }
 
-void RelaySession::AddOutgoing(TimeSpan /*now*/, std::vector<ClientMessage>& messages) {
+void RelaySession::AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) {
   inputs_.TakeOutgoing(epoch(), messages);
   for (const Checksum& checksum : std::exchange(checksums_, {})) messages.push_back({.body = checksum});
-  if (!upload_) return;
-  std::string_view rest = upload_->data;
-  do {
-    const std::string_view part = rest.substr(0, kUploadPartBytes);
-    rest.remove_prefix(part.size());
-    messages.push_back({.body = RelayState{upload_->epoch, upload_->tick, std::string(part), !rest.empty()}});
-  } while (!rest.empty());
-  upload_.reset();
+  if (!upload_ || !TakeTurn(next_part_, now, SendInterval())) return;
+  std::string part = upload_->data.substr(uploaded_, kUploadPartBytes);
+  uploaded_ += part.size();
+  const bool more = uploaded_ < upload_->data.size();
+  messages.push_back({.body = RelayState{upload_->epoch, upload_->tick, std::move(part), more}});
+  if (!more) upload_.reset();
 }
 
 SessionStats RelaySession::stats() const {

@@ -37,7 +37,7 @@ class RelaySession final : public ClientSession {
   // Each fails for a spectator, and for too many bytes.
   Status SetInput(std::string_view bytes);
   Status SendChecksum(int64_t tick, uint64_t value);
-  // It replaces any that has not begun to go.
+  // It goes a part at a time, between the inputs. One that comes meanwhile is dropped.
   Status UploadState(int64_t tick, std::string state);
 
   // The player's own input for a tick up to Timelines::predicted_tick that is not confirmed yet.
@@ -78,6 +78,8 @@ class RelaySession final : public ClientSession {
   TimeSpan next_override_ = TimeSpan::Min();
   std::deque<Checksum> checksums_;
   std::optional<RelayState> upload_;
+  size_t uploaded_ = 0;
+  TimeSpan next_part_ = TimeSpan::Min();
 };
 
 }  // namespace tactus::netplay

@@ -10,6 +10,13 @@ void ChecksumReferee::Vote(PlayerId player, int64_t tick, uint64_t checksum) {
   if (ballots_.size() > kMaxBallots) ballots_.erase(ballots_.begin());
 }
 
+void ChecksumReferee::Withdraw(PlayerId player) {
+  for (auto& [tick, ballot] : ballots_) {
+    if (!ballot.decided) ballot.votes.erase(player);
+  }
+  std::erase_if(ballots_, [](const auto& entry) { return entry.second.votes.empty(); });
+}
+
 void ChecksumReferee::Count(Ballot& ballot, size_t players, bool closed) {
   const bool complete = closed || ballot.votes.size() >= players;
   const size_t electorate = complete ? ballot.votes.size() : players;
@@ -26,7 +33,7 @@ std::vector<ChecksumReferee::Verdict> ChecksumReferee::Decide(size_t players, in
     if (!ballot.decided) Count(ballot, players, tick <= closed_through);
     if (!ballot.decided || !std::exchange(ballot.has_unjudged, false)) continue;
     for (auto& [player, vote] : ballot.votes) {
-      if (!std::exchange(vote.judged, true) && vote.checksum != ballot.majority)
+      if (!std::exchange(vote.judged, true))
         verdicts.push_back({player, {tick, vote.checksum, ballot.majority}});
     }
   }

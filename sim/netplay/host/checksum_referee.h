@@ -24,8 +24,11 @@ class ChecksumReferee {
   void Clear() { ballots_.clear(); }
   // A player's first vote for a tick counts.
   void Vote(PlayerId player, int64_t tick, uint64_t checksum);
-  // Gives each vote that is wrong, once. A tick is decided when more than half of the `players` agree, or all
-  // have voted, or it is no later than `closed_through`, when more than half of its votes are enough.
+  // For a player who has left, or is known to be wrong: its votes no longer count towards any decision.
+  void Withdraw(PlayerId player);
+  // Gives each vote once, with what the majority had. A tick is decided when more than half of the `players`
+  // agree, or all have voted, or it is no later than `closed_through`, when more than half of its votes are
+  // enough.
   std::vector<Verdict> Decide(size_t players, int64_t closed_through);
 
  private:

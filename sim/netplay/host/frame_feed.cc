@@ -85,6 +85,7 @@ HostTime FrameFeed::Serve(const World& world, const WorldStatus& status, HostTim
       session.SetWorld(status);
       report = session.intake().TakeReport();
       notice = session.intake().TakeNotice();
+      if (client.evidence) notice.reset();
       if (notice) client.evidence = history_.Examine(*notice);
       if (session.StateDue() > now) {
         next = std::min(next, session.StateDue());
@@ -94,11 +95,14 @@ HostTime FrameFeed::Serve(const World& world, const WorldStatus& status, HostTim
         session.frames().AddEvidence(evidence->dump, evidence->exact);
       shipment.places_.emplace_back(client.peer, session.BeginState(now));
     });
-    if (notice) observer_.OnDesync();
-    if (!report) continue;
-    const std::optional<PlayerId> player = client.peer->hello().player;
-    observer_.Log("desync",
-                  Concat(player ? Concat("player ", *player) : "a spectator", " reports: ", *report));
+    if (report && std::exchange(client.may_report, false)) {
+      const std::optional<PlayerId> player = client.peer->hello().player;
+      observer_.Log("desync",
+                    Concat(player ? Concat("player ", *player) : "a spectator", " reports: ", *report));
+    }
+    if (!notice) continue;
+    client.may_report = true;
+    observer_.OnDesync();
   }
   if (!shipment.empty()) world.Save(*(shipment.state_ = std::make_unique<WorldState>()));
   return next;

@@ -56,7 +56,10 @@ class FrameFeed {
   struct Client {
     PeerPtr peer;
     // Found when the notice came, since the history moves on while the client waits its turn for a state.
+    // No other notice counts meanwhile, so they are as rare as full states.
     std::optional<StateHistory::Evidence> evidence;
+    // Each notice that counts allows one report.
+    bool may_report = false;
   };
 
   void Keep(SharedBytes frame);

@@ -26,7 +26,7 @@ void FrameOutbox::AddEvidence(SharedBytes dump, bool exact) {
 }
 
 uint64_t FrameOutbox::AwaitState(int64_t epoch) {
-  needs_state_ = false;
+  needs_state_ = has_started_ = false;
   parcels_.push_back({.kind = Kind::kImage, .epoch = epoch});
   return ++place_;
 }

@@ -43,8 +43,8 @@ class FrameOutbox {
 
   bool HasNext() const { return welcome_ || (!parcels_.empty() && parcels_.front().bytes != nullptr); }
   std::optional<ServerMessage> Next();
-  // The client has had a whole state, or has resumed.
-  bool has_started() const { return has_started_ && !welcome_; }
+  // The client has had the whole of its last state, or has resumed.
+  bool has_started() const { return has_started_ && !welcome_ && !needs_state_; }
   bool is_in_parts() const { return !parcels_.empty() && parcels_.front().sent > 0; }
 
  private:

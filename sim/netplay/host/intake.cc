@@ -37,7 +37,7 @@ Status Intake::Add(ClientMessage& message, const Context& context) {
   if (auto* report = std::get_if<DesyncReport>(&message.body)) {
     if (report->text.size() > kMaxDesyncReportBytes)
       return InvalidArgument(Concat("a desync report can have at most ", kMaxDesyncReportBytes, " bytes"));
-    if (std::exchange(may_report_, false)) report_ = std::move(report->text);
+    report_ = std::move(report->text);
     return {};
   }
   if (context.hello.mode != ClientMode::kRelay || !context.hello.player)
@@ -78,7 +78,6 @@ Status Intake::AddNotice(DesyncNotice notice, const Context& context) {
     return InvalidArgument(Concat("a desync notice can have at most ", kMaxFingerprints, " fingerprints"));
   if (notice.first.epoch != context.epoch) return {};
   notice_ = std::move(notice);
-  may_report_ = true;
   return {};
 }
 

@@ -71,8 +71,6 @@ class Intake {
   uint64_t last_sequence_ = 0;
 
   std::optional<DesyncNotice> notice_;
-  // Each notice that is taken allows one report.
-  bool may_report_ = false;
   std::optional<std::string> report_;
 
   std::deque<Checksum> checksums_;

@@ -73,7 +73,8 @@ void PlayHost::Release(const Peer& peer, const WorldState& state, HostTime now) 
 }
 
 bool PlayHost::IsIdle(const WorldState& state) const {
-  return RulesOf(state).pause_when_empty && seating_.empty();
+  // With nobody to upload a state, a relay world's log could only grow.
+  return (RulesOf(state).pause_when_empty || RulesOf(state).is_relay()) && seating_.empty();
 }
 
 HostTime PlayHost::ExpiresAt(const WorldState& state) const {
@@ -83,10 +84,11 @@ HostTime PlayHost::ExpiresAt(const WorldState& state) const {
 
 bool PlayHost::HasCommands(bool standing_still) const {
   return seating_.waiting_commands() > 0 || relay_.has_upload() ||
-         (standing_still && seating_.HasPlayerCommands());
+         (standing_still && is_players_turn_ && seating_.HasPlayerCommands());
 }
 
 void PlayHost::Fill(const WorldState& state, bool standing_still, Frame& frame) {
+  if (standing_still) is_players_turn_ = false;
   relay_.Fill(frame);
   seating_.Fill(state, standing_still, frame);
 }
@@ -100,6 +102,11 @@ void PlayHost::Settle(const Frame& frame, const World& world, const WorldStatus&
 HostTime PlayHost::Serve(const World& world, const WorldStatus& status, HostTime now) {
   HostTime next = seating_.Expire(now);
   empty_since_ = seating_.empty() ? std::min(empty_since_, now) : kNoTime;
+  if (!is_players_turn_ && status.next_tick == kNoTime && seating_.HasPlayerCommands()) {
+    is_players_turn_ = now >= next_players_turn_;
+    if (is_players_turn_) next_players_turn_ = now + ToHostTime(status.content->tick_length());
+    next = std::min(next, next_players_turn_);
+  }
   StateShipment shipment;
   next = std::min(next, feed_.Serve(world, status, now, shipment));
   if (!shipment.empty()) observer_.OnShipment(std::move(shipment));

@@ -68,6 +68,9 @@ class PlayHost {
   FrameFeed feed_;
   RelayDesk relay_;
   std::optional<uint64_t> content_hash_;
+  // While time stands still, players' commands make no more frames than the tick rate would.
+  bool is_players_turn_ = false;
+  HostTime next_players_turn_{};
   // kNoTime while there are players.
   HostTime empty_since_ = kNoTime;
 };

@@ -12,6 +12,7 @@ void PlayerLine::Attach(PeerPtr peer) {
   mode_ = peer_->hello().mode;
   peer_->Access([this](Session& session) { session.SetLastCommand(last_command_); });
   ready_through_ = 0;
+  if (!peer_->hello().resuming) wanted_.reset();
 }
 
 bool PlayerLine::IsReady(int64_t tick) {
@@ -34,11 +35,18 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
   for (GameCommand& command : due) {
     if (command.sequence > last_command_) {
       last_command_ = command.sequence;
-      commands.push_back(FromPlayer(std::move(command)));
-      continue;
+      if (match_is_over_) {
+        Answer(command.sequence, FailedPrecondition("the match has ended"));
+      } else {
+        commands.push_back(FromPlayer(std::move(command)));
+      }
+    } else if (command.sequence <= last_loaded_) {
+      Tell({command.sequence,
+            DataLoss("the command ran before the server restarted, and its outcome is lost")});
+    } else {
+      const auto refusal = std::ranges::find(refusals_, command.sequence, &CommandOutcome::sequence);
+      Tell(refusal == refusals_.end() ? CommandOutcome{command.sequence} : *refusal);
     }
-    const auto refusal = std::ranges::find(refusals_, command.sequence, &CommandOutcome::sequence);
-    Tell(refusal == refusals_.end() ? CommandOutcome{command.sequence} : *refusal);
   }
 }
 
@@ -86,12 +94,14 @@ bool PlayerLine::TrackLateness(int64_t ready_through, const WorldState& before) 
   const bool heard = std::exchange(ready_through_, ready_through) < ready_through;
   const bool missing = ready_through <= before.tick();
   if (!missing) excused_ = false;
-  silent_ticks_ = heard || !missing ? 0 : silent_ticks_ + 1;
-  if (silent_ticks_ == 0) absent_ = false;
-  // Steps of a paused world can be any number, and nobody could have sent inputs for them.
+  if (heard || !missing) {
+    silent_ticks_ = 0;
+    absent_ = false;
+  } else if (!before.paused()) {  // Nobody could have sent inputs for the steps of a paused world.
+    ++silent_ticks_;
+  }
   const Content& content = before.content();
-  if (!before.paused() && content.tick_length() * silent_ticks_ >= content.settings().play.input_timeout)
-    absent_ = true;
+  if (content.tick_length() * silent_ticks_ >= content.settings().play.input_timeout) absent_ = true;
   return missing;
 }
 

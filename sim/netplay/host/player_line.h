@@ -15,7 +15,8 @@ namespace tactus::netplay {
 // Brings one player's inputs and commands into frames. It outlives the streams that the player uses.
 class PlayerLine {
  public:
-  PlayerLine(PlayerId player, uint64_t last_command) : player_(player), last_command_(last_command) {}
+  PlayerLine(PlayerId player, uint64_t last_command)
+      : player_(player), last_command_(last_command), last_loaded_(last_command) {}
 
   // Null while the seat is held for the player.
   const PeerPtr& peer() const { return peer_; }
@@ -30,6 +31,8 @@ class PlayerLine {
   // The wait is over: the player is not waited for again until an input of its own comes in time.
   void Excuse() { excused_ = absent_ = true; }
   bool HasCommands() const;
+  // While it is, commands are refused.
+  void SetMatchIsOver(bool over) { match_is_over_ = over; }
 
   // Adds the commands that are due by `tick`. Those that were applied before are answered instead.
   void AddCommands(int64_t tick, size_t most, std::vector<Command>& commands);
@@ -55,6 +58,9 @@ class PlayerLine {
   bool absent_ = false;
 
   uint64_t last_command_;
+  // Up to this one they ran before the world was loaded, and their outcomes are not known.
+  uint64_t last_loaded_;
+  bool match_is_over_ = false;
   // The newest, for a client that sends a command again because it never heard the outcome.
   std::deque<CommandOutcome> refusals_;
 };

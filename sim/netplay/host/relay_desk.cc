@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "sim/base/bytes.h"
@@ -30,29 +31,35 @@ void RelayDesk::Add(PeerPtr peer, const WorldState& state, const WorldStatus& st
   const std::optional<Version> from = peer->hello().resume_from;
   const std::span<const std::string> ticks = state.relay_log().ticks();
   const auto tick = static_cast<uint64_t>(state.tick());
+  bool resumed = false;
   peer->Access([&](Session& session) {
     session.SetWorld(status);
     if (!from || from->epoch != status.version.epoch || from->frame > tick ||
         tick - from->frame > ticks.size())
       return;
+    resumed = true;
     session.BeginResumed();
     session.frames().AddRelayTicks(static_cast<int64_t>(from->frame) + 1,
                                    Bundle(ticks.last(static_cast<size_t>(tick - from->frame))));
   });
+  if (!resumed && !state.relay_log().IsWhole(state.tick()) && ChooseUploader() == nullptr)
+    return Refuse(
+        *peer,
+        FailedPrecondition("the world's log has passed its limit, and no player is left to upload a state"));
   clients_.push_back({std::move(peer)});
 }
 
 void RelayDesk::Remove(const Peer& peer) {
-  std::erase_if(clients_, [&](const Client& client) { return client.peer.get() == &peer; });
-  if (asked_ != &peer) return;
-  asked_ = nullptr;
-  next_ask_ = {};
+  const auto client = std::ranges::find(clients_, &peer, [](const Client& c) { return c.peer.get(); });
+  if (client == clients_.end()) return;
+  if (client->open_requests > 0) next_ask_ = {};
+  if (peer.hello().player) referee_.Withdraw(*peer.hello().player);
+  clients_.erase(client);
 }
 
 void RelayDesk::Restart(const WorldStatus& status) {
   referee_.Clear();
   upload_.reset();
-  asked_ = nullptr;
   for (Client& client : clients_) {
     client = {std::move(client.peer)};
     client.peer->Access([&](Session& session) { session.SetWorld(status); });
@@ -61,7 +68,6 @@ void RelayDesk::Restart(const WorldStatus& status) {
 
 void RelayDesk::EndAll(const Ending& ending) {
   upload_.reset();
-  asked_ = nullptr;
   for (const Client& client : std::exchange(clients_, {})) client.peer->End(ending);
 }
 
@@ -96,38 +102,44 @@ void RelayDesk::Collect(Client& client, Session& session, const WorldState& stat
   }
   std::optional<RelayState> upload = session.intake().TakeUpload();
   const bool is_first = state.relay_log().state() == nullptr && !upload_;
-  if (!upload || client.wrong_since || (asked_ != client.peer.get() && !is_first)) return;
+  if (!upload) return;
+  const bool was_asked = std::exchange(client.open_requests, 0) > 0;
+  if (client.wrong_since || (!was_asked && !is_first)) return;
   if (upload->tick > state.tick() || upload->tick < state.tick() - std::ssize(state.relay_log().ticks()))
     return observer_.Log(
         "player", Concat("a state of tick ", upload->tick, " was dropped: the log does not reach there"));
   upload_ = {upload->tick, std::make_shared<const std::string>(std::move(upload->data))};
-  asked_ = nullptr;
   // Not at once, in case this one is too old to repair anybody.
-  next_ask_ -= kUploadTimeout - std::chrono::seconds(1);
+  next_ask_ = std::min(next_ask_, client.asked_at + std::chrono::seconds(1));
 }
 
 void RelayDesk::Judge(const WorldState& state) {
   const auto votes = [](const Client& client) { return client.peer->hello().player && !client.wrong_since; };
   const auto voters = static_cast<size_t>(std::ranges::count_if(clients_, votes));
-  for (const ChecksumReferee::Verdict& verdict :
-       referee_.Decide(voters, state.tick() - TicksIn(kVoteSeconds, state))) {
-    const RelayDesync& desync = verdict.desync;
+  for (const auto& [player, verdict] : referee_.Decide(voters, state.tick() - TicksIn(kVoteSeconds, state))) {
     const auto client =
-        std::ranges::find(clients_, verdict.player, [](const Client& c) { return c.peer->hello().player; });
-    if (client == clients_.end() || client->wrong_since || desync.tick <= client->repaired_at) continue;
-    client->peer->Access([&](Session& session) { session.Tell(desync); });
-    if (desync.majority) {
-      client->wrong_since = desync.tick;
-    } else {
-      // Nobody can be repaired, so it is only told again after a while.
-      client->repaired_at = state.tick() + TicksIn(kUploadSeconds, state);
-    }
-    observer_.OnDesync();
-    observer_.Log("desync", Concat("at tick ", desync.tick, " player ", verdict.player, " has the checksum ",
-                                   desync.own,
-                                   desync.majority ? Concat(", and the majority has ", *desync.majority)
-                                                   : ", and there is no majority"));
+        std::ranges::find(clients_, player, [](const Client& c) { return c.peer->hello().player; });
+    if (client == clients_.end() || client->wrong_since || verdict.tick <= client->repaired_at) continue;
+    client->vouched = verdict.own == verdict.majority;
+    if (!client->vouched) Convict(*client, verdict, state);
   }
+}
+
+void RelayDesk::Convict(Client& client, const RelayDesync& desync, const WorldState& state) {
+  const PlayerId player = *client.peer->hello().player;
+  client.peer->Access([&](Session& session) { session.Tell(desync); });
+  if (desync.majority) {
+    client.wrong_since = desync.tick;
+    referee_.Withdraw(player);
+  } else {
+    // Nobody can be repaired, so it is only told again after a while.
+    client.repaired_at = state.tick() + TicksIn(kUploadSeconds, state);
+  }
+  observer_.OnDesync();
+  observer_.Log("desync",
+                Concat("at tick ", desync.tick, " player ", player, " has the checksum ", desync.own,
+                       desync.majority ? Concat(", and the majority has ", *desync.majority)
+                                       : ", and there is no majority"));
 }
 
 HostTime RelayDesk::SendStates(const WorldState& state, HostTime now) {
@@ -141,7 +153,10 @@ HostTime RelayDesk::SendStates(const WorldState& state, HostTime now) {
         session.frames().Restart();
         client.wrong_since.reset();
       }
-      if (session.frames().needs_state()) client.repaired_at = state.tick();
+      if (session.frames().needs_state()) {
+        client.repaired_at = state.tick();
+        client.vouched = false;
+      }
       if (session.StateDue() > now) {
         next = std::min(next, session.StateDue());
         return;
@@ -154,6 +169,23 @@ HostTime RelayDesk::SendStates(const WorldState& state, HostTime now) {
   return next;
 }
 
+RelayDesk::Client* RelayDesk::ChooseUploader() {
+  // Those whom the majority vouches for take turns, unless they have stopped answering.
+  const auto rank = [](const Client& client) {
+    return std::tuple(client.open_requests >= 2, !client.vouched, client.asked_at);
+  };
+  Client* chosen = nullptr;
+  for (Client& client : clients_) {
+    if (!client.peer->hello().player || client.wrong_since ||
+        (chosen != nullptr && rank(*chosen) <= rank(client)))
+      continue;
+    client.peer->Access([&](Session& session) {
+      if (session.frames().has_started()) chosen = &client;
+    });
+  }
+  return chosen;
+}
+
 HostTime RelayDesk::AskForState(const WorldState& state, HostTime now) {
   const bool repairing =
       std::ranges::any_of(clients_, [](const Client& client) { return client.wrong_since.has_value(); });
@@ -162,14 +194,10 @@ HostTime RelayDesk::AskForState(const WorldState& state, HostTime now) {
       state.tick() - log.state_tick() >= TicksIn(kUploadSeconds, state) || !log.IsWhole(state.tick());
   if (upload_ || (!repairing && !stale)) return kNoTime;
   if (now < next_ask_) return next_ask_;
-  Client* chosen = nullptr;
-  for (Client& client : clients_) {
-    const bool fit = client.peer->hello().player && !client.wrong_since;
-    if (fit && (chosen == nullptr || client.times_asked < chosen->times_asked)) chosen = &client;
-  }
+  Client* const chosen = ChooseUploader();
   if (chosen == nullptr) return kNoTime;
-  ++chosen->times_asked;
-  asked_ = chosen->peer.get();
+  chosen->asked_at = now;
+  ++chosen->open_requests;
   chosen->peer->Access([](Session& session) { session.Tell(RelayStateRequest()); });
   return next_ask_ = now + kUploadTimeout;
 }

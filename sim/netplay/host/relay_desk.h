@@ -47,18 +47,24 @@ class RelayDesk {
     std::optional<int64_t> wrong_since;
     // Votes up to this tick can be of the state that it had before it was repaired.
     int64_t repaired_at = -1;
-    int64_t times_asked = 0;
+    // The majority has agreed with it since it last got a state.
+    bool vouched = false;
+    // When it was last asked for a state, and how often since it last answered.
+    HostTime asked_at{};
+    int32_t open_requests = 0;
   };
 
   void Collect(Client& client, Session& session, const WorldState& state);
   void Judge(const WorldState& state);
+  void Convict(Client& client, const RelayDesync& desync, const WorldState& state);
+  // Null if there is none who could upload a state.
+  Client* ChooseUploader();
   HostTime SendStates(const WorldState& state, HostTime now);
   HostTime AskForState(const WorldState& state, HostTime now);
 
   HostObserver& observer_;
   std::vector<Client> clients_;
   ChecksumReferee referee_;
-  const Peer* asked_ = nullptr;
   HostTime next_ask_{};
   std::optional<RelayStateCommand> upload_;
 };

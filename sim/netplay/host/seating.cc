@@ -8,6 +8,7 @@
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/world_view.h"
+#include "sim/systems/match.h"
 
 namespace tactus::netplay {
 namespace {
@@ -180,8 +181,10 @@ void Seating::Fill(const WorldState& state, bool standing_still, Frame& frame) {
   frame.substituted.clear();
   if (frame.advance || standing_still) waiting_since_.reset();
   const int64_t due_by = standing_still ? kAnyTick : state.tick() + (frame.advance ? 1 : 0);
+  const bool is_over = WorldView(state).Singleton<MatchResult>().ended;
   RelayTick relay;
   for (auto& [id, player] : players_) {
+    player.line.SetMatchIsOver(is_over);
     if (!player.seated) continue;
     player.line.AddCommands(due_by, kMaxCommandsPerFrame, frame.commands);
     if (frame.advance) player.line.AddInput(state, frame, relay);

@@ -103,6 +103,8 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
   } else if (std::holds_alternative<Hello>(message.body)) {
     return InvalidArgument("only the first message can be a Hello");
   } else if (!std::holds_alternative<std::monostate>(message.body)) {
+    if (std::holds_alternative<PlayerCommand>(message.body) && notices_.size() > 2 * kMaxOpenCommands)
+      return InvalidArgument("command: the client does not read its outcomes");
     if (std::holds_alternative<DesyncNotice>(message.body)) frames_.Restart();
     return intake_.Add(message,
                        {*hello_, *world_.content, world_.version.epoch, limits_.max_input_lead, paused()});
