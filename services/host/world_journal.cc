@@ -1,6 +1,8 @@
 #include "services/host/world_journal.h"
 
+#include <algorithm>
 #include <utility>
+#include <variant>
 
 #include "absl/strings/str_cat.h"
 #include "sim/ecs/frame_codec.h"
@@ -13,6 +15,8 @@ constexpr int64_t kWorkPerHash = 200;
 constexpr int64_t kMaxSecondsPerHash = 10;
 // No time passes in a paused world, so each of its frames has one, unless that takes longer than this.
 constexpr Duration kQuickHash = std::chrono::milliseconds(2);
+
+bool IsJoin(const Command& command) { return std::holds_alternative<JoinCommand>(command.action); }
 
 }  // namespace
 
@@ -50,6 +54,8 @@ absl::Status WorldJournal::Record(const Frame& frame, const WorldState& after, D
   batch_.AddFrame(frame_bytes_, static_cast<int64_t>(after.frame()), after.tick());
   for (Span* span : {&unhashed_, &uncheckpointed_})
     *span = {span->ticks + (frame.advance ? 1 : 0), span->work + work, span->bytes + frame_bytes_.size()};
+  // A player cannot resume a seat that was lost, so a join is committed at once.
+  if (std::ranges::any_of(frame.commands, IsJoin)) WhenDurable([](const absl::Status&) {});
   if (WantsHash(after) || (!frame.advance && hash_work_ <= kQuickHash)) {
     const Instant start = context_->clock.Now();
     NoteHash(after.Hash());

@@ -113,7 +113,8 @@ void Dispatcher::Stop() {
   stopped_ = true;
   const auto streams = streams_;
   lock.unlock();
-  for (const auto& stream : streams) stream->End(netplay::EndReason::kWorldEnded, ShuttingDown());
+  // As if they had broken, so that their seats are held, and are in the last checkpoint.
+  for (const auto& stream : streams) stream->End(netplay::EndReason::kGone, ShuttingDown());
 }
 
 }  // namespace tactus::rpc
