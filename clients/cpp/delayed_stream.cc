@@ -105,6 +105,7 @@ class DelayingDialer final : public Dialer {
   std::unique_ptr<PlayStream> Dial() override {
     return std::make_unique<DelayedStream>(*dialer_, network_, network_.seed++);
   }
+  void NoteEnd(const absl::Status& cause) override { dialer_->NoteEnd(cause); }
 
  private:
   std::unique_ptr<Dialer> dialer_;

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "clients/cpp/delayed_stream.h"
+#include "services/base/redirect.h"
 #include "services/base/status.h"
 
 namespace tactus::internal {
@@ -83,7 +84,10 @@ absl::Status Link::Drop(const absl::Status& cause) {
   const TimeSpan now = dialer_->Now();
   lost_at_ = lost_at_.value_or(now);
   const bool in_time = now - *lost_at_ < TimeSpan::Milliseconds(session_.limits().hold_seat_ms);
-  if (!connect_.reconnect || !has_joined_ || !IsAccident(cause) || !in_time) return cause;
+  const bool resumes = connect_.reconnect && has_joined_ && IsAccident(cause) && in_time;
+  const bool follows = !has_joined_ && RedirectOf(cause) && ++redirects_ <= kMaxRedirects;
+  if (!resumes && !follows) return cause;
+  dialer_->NoteEnd(cause);
   bytes_received_ += stream_->bytes_received();
   bytes_sent_ += stream_->bytes_sent();
   stream_ = nullptr;

@@ -50,6 +50,8 @@ class Link {
   std::unique_ptr<PlayStream> stream_;
   absl::Status status_;
   bool has_joined_ = false;
+  // Before it first joins.
+  int redirects_ = 0;
 
   // Since when it has had no working stream.
   std::optional<TimeSpan> lost_at_;

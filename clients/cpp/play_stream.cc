@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "clients/cpp/play_messages.h"
+#include "services/base/redirect.h"
 #include "tactus/v1/play_service.grpc.pb.h"
 
 namespace tactus::internal {
@@ -158,10 +159,17 @@ class AddressDialer final : public Dialer {
 
   TimeSpan Now() const override { return SteadyNow(); }
   void Sleep(std::chrono::milliseconds duration) override { std::this_thread::sleep_for(duration); }
-  std::unique_ptr<PlayStream> Dial() override { return std::make_unique<GrpcPlayStream>(address_); }
+  std::unique_ptr<PlayStream> Dial() override { return std::make_unique<GrpcPlayStream>(next_); }
+  void NoteEnd(const absl::Status& cause) override {
+    const std::optional<std::string> elsewhere = RedirectOf(cause);
+    if (elsewhere) owner_ = *elsewhere;
+    next_ = elsewhere || next_ == address_ ? owner_ : address_;
+  }
 
  private:
-  std::string address_;
+  const std::string address_;
+  std::string owner_ = address_;
+  std::string next_ = address_;
 };
 
 }  // namespace

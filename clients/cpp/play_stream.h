@@ -63,9 +63,12 @@ class Dialer {
   virtual TimeSpan Now() const = 0;
   virtual void Sleep(std::chrono::milliseconds duration) = 0;
   virtual std::unique_ptr<PlayStream> Dial() = 0;
+  // Hears why a stream ended, which can change where the next goes.
+  virtual void NoteEnd(const absl::Status& /*cause*/) {}
 };
 
-// Each stream is on a connection of its own, which gRPC's threads read and write.
+// Each stream is on a connection of its own, which gRPC's threads read and write. It goes where a server says
+// that the world is. If that one fails, it tries it and `address` by turns.
 std::unique_ptr<Dialer> GrpcDialer(std::string address);
 
 }  // namespace tactus::internal
