@@ -14,7 +14,7 @@ void LeaseKeeper::SetAddress(std::string address) {
 absl::Status LeaseKeeper::Renew() {
   const std::lock_guard lock(mutex_);
   const Instant asked = clock_.Now();
-  const absl::Status status = store_.RenewLeases(address_, absl::FromChrono(lease_));
+  absl::Status status = store_.RenewLeases(address_, absl::FromChrono(lease_));
   if (!store_.shared()) return status;
   if (!status.ok() || clock_.Now() >= end_.load()) hold_back_until_ = clock_.Now() + lease_;
   RETURN_IF_ERROR(status);

@@ -103,13 +103,13 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
   const int64_t frames = head.frame - from.frame;
   World world(start.state, options_.world);
   Replayer replayer(world);
-  const absl::Status replayed = !start.Replays(record.rules)
-                                    ? MadeByAnotherBuild(record.rules, RulesOf(*game_))
-                                    : ForEachBatch(store_, history, from.frame, head.frame,
-                                                   [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
-                                                     RETURN_IF_ERROR(replayer.Play(batch));
-                                                     return true;
-                                                   });
+  absl::Status replayed = !start.Replays(record.rules)
+                              ? MadeByAnotherBuild(record.rules, RulesOf(*game_))
+                              : ForEachBatch(store_, history, from.frame, head.frame,
+                                             [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
+                                               RETURN_IF_ERROR(replayer.Play(batch));
+                                               return true;
+                                             });
   if (replayed.ok()) {
     if (!record.clean) LookAhead(world);
     result.wants_checkpoint = frames > 0;

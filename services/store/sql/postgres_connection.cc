@@ -180,7 +180,7 @@ class PostgresConnection final : public Connection {
   absl::Status Transact(absl::FunctionRef<absl::Status()> body) override {
     // The store's locks count on each statement seeing what was committed before it.
     RETURN_IF_ERROR(Send("BEGIN ISOLATION LEVEL READ COMMITTED", {}));
-    const absl::Status status = body();
+    absl::Status status = body();
     if (status.ok()) return Run("COMMIT");
     Run("ROLLBACK").IgnoreError();
     return status;
