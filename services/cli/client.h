@@ -16,6 +16,12 @@ class Channel;
 class Status;
 }  // namespace grpc
 
+namespace tactus::v1 {
+class ExportReplayRequest;
+class ExportSaveRequest;
+class ImportSaveRequest;
+}  // namespace tactus::v1
+
 namespace tactus::cli {
 
 // Calls the server that --server names, or the one that it says has the world. It connects on first use.
@@ -40,6 +46,12 @@ class Client {
   // Gives `receive` each message, until the stream ends or it returns an error.
   absl::Status StreamSnapshots(const v1::StreamSnapshotsRequest& request,
                                absl::FunctionRef<absl::Status(v1::Snapshot&)> receive);
+
+  // These move a file in parts, for as long as that takes.
+  using ReceivePart = absl::FunctionRef<absl::Status(std::string_view)>;
+  absl::Status Export(const v1::ExportSaveRequest& request, ReceivePart receive);
+  absl::Status Export(const v1::ExportReplayRequest& request, ReceivePart receive);
+  absl::Status Import(const v1::ImportSaveRequest& first, std::string_view file, v1::World& world);
 
  private:
   absl::Status Connect();

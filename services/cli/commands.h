@@ -9,6 +9,7 @@ namespace tactus::cli {
 
 std::vector<Subcommand> ServeCommands();
 std::vector<Subcommand> RunCommands();
+std::vector<Subcommand> ReplayCommands();
 std::vector<Subcommand> DiagnosisCommands();
 std::vector<Subcommand> ContentCommands();
 std::vector<Subcommand> WorldCommands();

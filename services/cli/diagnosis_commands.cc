@@ -113,7 +113,7 @@ std::vector<Subcommand> DiagnosisCommands() {
            .summary = "Compare two saves, field by field",
            .options = {kMaxDifferencesOption},
            .run = Diff,
-           .details = "A and B are files, such as `run --save` writes.\n"
+           .details = "A and B are files from `save export`, `run --save` or `replay --save`.\n"
                       "It exits with 0 if they are equal, 1 if they differ, and 2 on an error.\n",
            .failure_exit_code = 2}};
 }

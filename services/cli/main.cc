@@ -28,8 +28,9 @@ constexpr int kUsageExitCode = 2;
 
 std::vector<Subcommand> AllCommands() {
   std::vector<Subcommand> all;
-  for (const auto commands : {ServeCommands, RunCommands, DiagnosisCommands, ContentCommands, WorldCommands,
-                              SaveCommands, EntityCommands, MarkerCommands, WatchCommands, BotsCommands}) {
+  for (const auto commands :
+       {ServeCommands, RunCommands, ReplayCommands, DiagnosisCommands, ContentCommands, WorldCommands,
+        SaveCommands, EntityCommands, MarkerCommands, WatchCommands, BotsCommands}) {
     for (Subcommand& command : commands()) all.push_back(std::move(command));
   }
   return all;

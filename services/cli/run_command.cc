@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
@@ -16,15 +15,10 @@
 
 ABSL_FLAG(int64_t, threads, 1, "Threads that share each tick; results are the same");
 ABSL_FLAG(std::string, trace, "", "Write tick,id,x,y for every tick, in thousandths of a unit");
-ABSL_FLAG(std::string, save, "", "Write the world after the last tick, for `diff`");
+ABSL_FLAG(std::string, save, "", "Write the world after the last tick, for `diff` and `save import`");
 
 namespace tactus::cli {
 namespace {
-
-bool IsSameFile(const std::string& a, const std::string& b) {
-  std::error_code unused;
-  return !a.empty() && (a == b || std::filesystem::equivalent(a, b, unused));
-}
 
 absl::Status CheckOutputs(const SceneSource& source) {
   const std::string trace = absl::GetFlag(FLAGS_trace);

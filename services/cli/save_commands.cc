@@ -1,7 +1,13 @@
+#include "absl/strings/str_cat.h"
 #include "services/cli/commands.h"
+#include "services/cli/escape.h"
 #include "services/cli/resources.h"
+#include "services/cli/save_files.h"
 #include "services/cli/shared_flags.h"
 #include "tactus/v1/save_service.pb.h"
+
+ABSL_FLAG(bool, replace, false, "Put it in the place of a world that exists");
+ABSL_FLAG(int64_t, from_tick, 0, "Start at the last checkpoint up to this tick, and not at the oldest");
 
 namespace tactus::cli {
 namespace {
@@ -29,10 +35,56 @@ absl::Status Delete(const Invocation& call) {
   return DeleteAndPrint(call, request, request.name());
 }
 
+template <class Request>
+absl::Status Download(const Invocation& call, const Request& request) {
+  const std::string& path = call.arguments.back();
+  size_t bytes = 0;
+  RETURN_IF_ERROR(ReplaceFile(path, [&](Output& file) {
+    return Client().Export(request, [&](std::string_view part) {
+      bytes += part.size();
+      return file.Write(part);
+    });
+  }));
+  return call.Print(Json::Object({{"file", path}, {"size_bytes", bytes}}),
+                    absl::StrCat("Wrote ", bytes, " bytes to ", Printable(path), ".\n"));
+}
+
+absl::Status Export(const Invocation& call) {
+  v1::ExportSaveRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), SaveName(call));
+  return Download(call, request);
+}
+
+absl::Status ExportReplay(const Invocation& call) {
+  v1::ExportReplayRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  request.set_from_tick(absl::GetFlag(FLAGS_from_tick));
+  RETURN_IF_ERROR(CheckRange("--from-tick", request.from_tick(), 0));
+  return Download(call, request);
+}
+
+absl::Status Import(const Invocation& call) {
+  v1::ImportSaveRequest request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  request.set_replace(absl::GetFlag(FLAGS_replace));
+  ASSIGN_OR_RETURN(const std::string file, ReadSaveBytes(call.arguments[1]));
+  v1::World world;
+  const absl::Status status = Client().Import(request, file, world);
+  if (absl::IsAlreadyExists(status))
+    return absl::AlreadyExistsError(absl::StrCat(status.message(), "; --replace puts the file in its place"));
+  RETURN_IF_ERROR(status);
+  return PrintResource(call, world);
+}
+
 }  // namespace
 
 std::vector<Subcommand> SaveCommands() {
   return {
+      {"world replay",
+       "NAME FILE",
+       "Write a world's retained past to a file, for `replay`",
+       {{"from-tick", "T"}, kServerOption},
+       ExportReplay},
       {"save create",
        "NAME SAVE",
        "Save a world as it is now",
@@ -47,6 +99,13 @@ std::vector<Subcommand> SaveCommands() {
        "It comes back running or paused, as it was, even if it has been deleted.\n"},
       {"save list", "NAME", "List a world's saves", {kServerOption}, List},
       {"save delete", "NAME SAVE", "Remove a save", {kServerOption}, Delete},
+      {"save export", "NAME SAVE FILE", "Write a save to a file", {kServerOption}, Export},
+      {"save import",
+       "NAME FILE",
+       "Make a world from a save file",
+       {{"replace"}, kServerOption},
+       Import,
+       "It is running or paused, as it was saved. A bad file changes nothing.\n"},
   };
 }
 

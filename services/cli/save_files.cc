@@ -1,26 +1,26 @@
 #include "services/cli/save_files.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <string_view>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/cli/output.h"
+#include "services/files/replay_file.h"
 #include "services/store/archive.h"
-#include "sim/ecs/image/image_format.h"
-#include "sim/ecs/world_image.h"
 
 namespace tactus::cli {
 namespace {
 
-// Every format starts with it.
-constexpr std::string_view kCommonMagic = "TACTUS";
-constexpr size_t kMaxFileBytes = size_t{2} << 30;
+namespace fs = std::filesystem;
 
-absl::StatusOr<std::string> ReadBytes(const std::string& path) {
+absl::StatusOr<std::string> ReadArchive(const std::string& path) {
   std::FILE* const file = std::fopen(path.c_str(), "rb");
   if (file == nullptr) return absl::ErrnoToStatus(errno, "cannot open it");
   const absl::Cleanup closer = [file] { std::fclose(file); };
@@ -30,30 +30,71 @@ absl::StatusOr<std::string> ReadBytes(const std::string& path) {
     const size_t size = std::fread(block.data(), 1, block.size(), file);
     if (std::ferror(file) != 0) return absl::ErrnoToStatus(errno, "cannot read it");
     bytes.append(block.data(), size);
-    if (!bytes.starts_with(kCommonMagic)) return absl::InvalidArgumentError("it is not a saved world");
-    if (bytes.size() > kMaxFileBytes) return absl::ResourceExhaustedError("it is over the limit of 2 GiB");
+    if (bytes.starts_with(kReplayMagic))
+      return absl::InvalidArgumentError(
+          "it is a replay; `tactus replay FILE --save SAVE` makes a save of it");
+    if (!bytes.starts_with(kArchiveMagic)) return absl::InvalidArgumentError("it is not a saved world");
+    if (bytes.size() > kMaxImageBytes) return absl::ResourceExhaustedError("it is over the limit of 2 GiB");
   } while (std::feof(file) == 0);
+  RETURN_IF_ERROR(CheckArchive(bytes));
   return bytes;
 }
 
-absl::StatusOr<WorldState> Decode(const std::shared_ptr<const Game>& game, std::string_view bytes) {
-  return bytes.starts_with(internal::kImageMagic) ? ToAbsl(ReadImage(game, bytes)) : Unarchive(game, bytes);
+absl::Status WriteDirectly(const std::string& path, absl::FunctionRef<absl::Status(Output&)> write) {
+  ASSIGN_OR_RETURN(Output file, Output::CreateFile(path));
+  RETURN_IF_ERROR(write(file));
+  return file.Close();
+}
+
+bool Sync(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const absl::Cleanup closer = [descriptor] { close(descriptor); };
+  return fsync(descriptor) == 0;
 }
 
 }  // namespace
 
+bool IsSameFile(const std::string& a, const std::string& b) {
+  std::error_code unused;
+  return !a.empty() && (a == b || fs::equivalent(a, b, unused));
+}
+
+absl::Status ReplaceFile(const std::string& path, absl::FunctionRef<absl::Status(Output&)> write) {
+  std::error_code unused;
+  const fs::file_status old = fs::status(path, unused);
+  if (path.empty() || (fs::exists(old) && !fs::is_regular_file(old))) return WriteDirectly(path, write);
+  const auto last_error = [&] {
+    const int error = errno;
+    return absl::ErrnoToStatus(error, absl::StrCat("cannot write to ", path));
+  };
+  if (fs::exists(old) && access(path.c_str(), W_OK) != 0) return last_error();
+  // A link stays a link.
+  const std::string target = fs::exists(old) ? fs::canonical(path, unused).string() : path;
+  const std::string draft = absl::StrCat(target, ".", getpid(), ".part");
+  const absl::Cleanup remover = [&] { fs::remove(draft, unused); };
+  RETURN_IF_ERROR(WriteDirectly(draft, write));
+  if (!Sync(draft)) return last_error();
+  if (fs::exists(old)) fs::permissions(draft, old.permissions(), unused);
+  return std::rename(draft.c_str(), target.c_str()) == 0 ? absl::OkStatus() : last_error();
+}
+
+absl::StatusOr<std::string> ReadSaveBytes(const std::string& path) {
+  absl::StatusOr<std::string> bytes = ReadArchive(path);
+  if (!bytes.ok()) return About(path, bytes.status());
+  return bytes;
+}
+
 absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path) {
-  const absl::StatusOr<std::string> bytes = ReadBytes(path);
-  absl::StatusOr<WorldState> state = bytes.ok() ? Decode(game, *bytes) : bytes.status();
-  if (state.ok()) return state;
-  return absl::Status(state.status().code(), absl::StrCat(path, ": ", state.status().message()));
+  ASSIGN_OR_RETURN(const std::string bytes, ReadSaveBytes(path));
+  absl::StatusOr<WorldState> state = Unarchive(game, bytes);
+  if (!state.ok()) return About(path, state.status());
+  return state;
 }
 
 absl::Status WriteSaveFile(const WorldState& state, const std::string& path) {
-  const std::string image = WriteImage(state);
-  ASSIGN_OR_RETURN(Output file, Output::CreateFile(path));
-  RETURN_IF_ERROR(file.Write(image));
-  return file.Close();
+  ASSIGN_OR_RETURN(const std::string bytes, Archive(state));
+  return ReplaceFile(path, [&](Output& file) { return file.Write(bytes); });
 }
 
 }  // namespace tactus::cli

@@ -1,20 +1,28 @@
-// Worlds in files.
+// Worlds in files. Every error names the file.
 #pragma once
 
 #include <memory>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "services/cli/output.h"
 #include "sim/ecs/game.h"
 #include "sim/ecs/world_state.h"
 
 namespace tactus::cli {
 
-// Takes a world image or an archive. Every error names the file.
-absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path);
+// Whether writing to `a`, which can be empty, would change `b`.
+bool IsSameFile(const std::string& a, const std::string& b);
 
-// Writes a world image.
+// Leaves any file that is there as it was, until `write` has succeeded and the new one is on disk. A pipe or
+// a device is written directly.
+absl::Status ReplaceFile(const std::string& path, absl::FunctionRef<absl::Status(Output&)> write);
+
+// Checks the checksum, which needs no game.
+absl::StatusOr<std::string> ReadSaveBytes(const std::string& path);
+absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path);
 absl::Status WriteSaveFile(const WorldState& state, const std::string& path);
 
 }  // namespace tactus::cli

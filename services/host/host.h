@@ -55,6 +55,14 @@ struct ListedWorld : WorldInfo {
   std::optional<std::string> server;
 };
 
+// Where to read a world's history, and where it ends.
+struct StoredPast {
+  Store& store;
+  WorldRecord world;
+  HistoryPoint end;
+  std::optional<uint64_t> hash;
+};
+
 // A game's worlds and saves: it makes, stores, restores and removes them, and takes over those that no
 // server has. Safe from any thread but its own.
 class Host {
@@ -111,6 +119,12 @@ class Host {
                                         const MakeReceipt<WorldInfo>& receipt = {});
   absl::Status DeleteSave(const std::string& id, const std::string& save_id,
                           const std::optional<Receipt>& receipt = {});
+  // As a save file.
+  absl::StatusOr<std::string> ReadSave(const std::string& id, const std::string& save_id);
+  absl::StatusOr<WorldInfo> ImportWorld(const std::string& id, const WorldState& state, bool replace,
+                                        const MakeReceipt<WorldInfo>& receipt = {});
+  // Makes a world durable up to now, and says where that is. The hash is left out if it has failed.
+  absl::StatusOr<StoredPast> FlushPast(const std::string& id);
 
   // Ends every call and stream with kUnavailable, checkpoints every world that has not failed, and leaves
   // them all to other servers. No blocking call may be running, or come later. Calling it again does nothing.

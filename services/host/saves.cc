@@ -1,3 +1,5 @@
+#include <future>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -60,6 +62,39 @@ absl::Status Host::DeleteSave(const std::string& id, const std::string& save_id,
   const std::string note = absl::StrCat("admin deleted the save '", save_id, "'");
   if (tenure.ok()) tenure->world->Ask([&](WorldRunner& runner) { runner.Log(note); }).get();
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> Host::ReadSave(const std::string& id, const std::string& save_id) {
+  ASSIGN_OR_RETURN(std::string archive, store_.ReadSave(id, save_id));
+  if (const absl::Status sound = CheckArchive(archive); !sound.ok())
+    return About(absl::StrCat("save '", save_id, "'"), sound);
+  return archive;
+}
+
+absl::StatusOr<WorldInfo> Host::ImportWorld(const std::string& id, const WorldState& state, bool replace,
+                                            const MakeReceipt<WorldInfo>& receipt) {
+  const IdLocks::Held lock = ids_.Lock(id);
+  if (!replace) RETURN_IF_ERROR(CheckIdIsFree(id));
+  return Install(id, World(state, world_options_), "admin imported a save file", receipt);
+}
+
+absl::StatusOr<StoredPast> Host::FlushPast(const std::string& id) {
+  const IdLocks::Held lock = ids_.Lock(id);
+  ASSIGN_OR_RETURN(const Tenure tenure, RequireTenure(id));
+  const auto durable = std::make_shared<std::promise<absl::Status>>();
+  std::future<absl::Status> stored = durable->get_future();
+  const auto copy = [&](WorldRunner& runner) {
+    absl::StatusOr<WorldState> state = runner.Copy();
+    if (state.ok()) runner.journal().WhenDurable([durable](const absl::Status& s) { durable->set_value(s); });
+    return state;
+  };
+  const absl::StatusOr<WorldState> state = tenure.world->Ask(copy).get();
+  if (state.ok()) RETURN_IF_ERROR(stored.get());
+  ASSIGN_OR_RETURN(const WorldRecord record, FlushHistory(id));
+  if (state.ok())
+    return StoredPast{store_, record, {static_cast<int64_t>(state->frame()), state->tick()}, state->Hash()};
+  ASSIGN_OR_RETURN(const HistoryPoint head, store_.ReadHead(record.lease.history));
+  return StoredPast{store_, record, head};
 }
 
 }  // namespace tactus

@@ -4,6 +4,7 @@
 
 #include "services/rpc/grpc_status.h"
 #include "services/rpc/handlers.h"
+#include "services/rpc/transfers.h"
 #include "tactus/v1/marker_service.grpc.pb.h"
 #include "tactus/v1/save_service.grpc.pb.h"
 #include "tactus/v1/world_service.grpc.pb.h"
@@ -85,6 +86,22 @@ class SaveService final : public Dispatching<v1::SaveService::CallbackService> {
   TACTUS_UNARY(ListSaves, v1::ListSavesResponse)
   TACTUS_UNARY(RestoreSave, v1::World)
   TACTUS_UNARY(DeleteSave, Empty)
+
+  grpc::ServerWriteReactor<v1::ExportSaveResponse>* ExportSave(
+      grpc::CallbackServerContext* context, const v1::ExportSaveRequest* request) override {
+    return transfers_.ExportSave(*context, *request);
+  }
+  grpc::ServerReadReactor<v1::ImportSaveRequest>* ImportSave(grpc::CallbackServerContext* context,
+                                                             v1::World* response) override {
+    return transfers_.ImportSave(*context, *response);
+  }
+  grpc::ServerWriteReactor<v1::ExportReplayResponse>* ExportReplay(
+      grpc::CallbackServerContext* context, const v1::ExportReplayRequest* request) override {
+    return transfers_.ExportReplay(*context, *request);
+  }
+
+ private:
+  Transfers transfers_{dispatcher()};
 };
 
 }  // namespace

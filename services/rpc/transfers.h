@@ -1,0 +1,44 @@
+// The methods of SaveService that send a file in parts.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "grpcpp/server_context.h"
+#include "grpcpp/support/server_callback.h"
+#include "services/rpc/dispatcher.h"
+#include "tactus/v1/save_service.pb.h"
+
+namespace tactus::rpc {
+
+// Each transfer can hold a whole save in memory, so only a few run at once. It must outlive them.
+class Transfers {
+ public:
+  explicit Transfers(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+
+  grpc::ServerWriteReactor<v1::ExportSaveResponse>* ExportSave(grpc::CallbackServerContext& context,
+                                                               const v1::ExportSaveRequest& request);
+  grpc::ServerWriteReactor<v1::ExportReplayResponse>* ExportReplay(grpc::CallbackServerContext& context,
+                                                                   const v1::ExportReplayRequest& request);
+  grpc::ServerReadReactor<v1::ImportSaveRequest>* ImportSave(grpc::CallbackServerContext& context,
+                                                             v1::World& response);
+
+ private:
+  template <class Response>
+  class Download;
+  class Upload;
+
+  // With no place free, it takes that of a transfer that has stalled, and cancels that one.
+  absl::Status TakePlace(grpc::CallbackServerContext& context);
+  void NoteProgress(grpc::CallbackServerContext& context);
+  void LeavePlace(grpc::CallbackServerContext& context);
+
+  Dispatcher& dispatcher_;
+  // Cancelling a call can end it on the same thread.
+  std::recursive_mutex mutex_;
+  absl::flat_hash_map<grpc::CallbackServerContext*, std::chrono::steady_clock::time_point> last_progress_;
+};
+
+}  // namespace tactus::rpc
