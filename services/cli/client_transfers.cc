@@ -1,4 +1,5 @@
 // The calls of Client that move a file in parts.
+#include "grpcpp/channel.h"
 #include "grpcpp/client_context.h"
 #include "services/cli/client.h"
 #include "tactus/v1/save_service.grpc.pb.h"

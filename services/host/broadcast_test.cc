@@ -119,8 +119,9 @@ TEST_F(BroadcastTest, SlowClientsTakeNoMoreMemoryAsTimePassesAndAreThenDropped) 
   const uint64_t healthy_before = healthy.sequence;
   const int64_t bytes_before = AllocatedBytes();
   play(40);
-  // One snapshot holds 16 kB of positions, and each client has missed a thousand.
-  EXPECT_LT(AllocatedBytes() - bytes_before, 16'000);
+  // One snapshot holds 16 kB of positions, and each client has missed a thousand. The allocator's own caches
+  // move by a snapshot or two.
+  EXPECT_LT(AllocatedBytes() - bytes_before, 64'000);
   EXPECT_EQ(healthy.sequence, healthy_before + 1000);
   EXPECT_EQ(not_reading.sequence, last_read);
   EXPECT_EQ(not_acknowledging.sequence, last_unacknowledged);

@@ -74,9 +74,9 @@ Host::~Host() {
 
 absl::StatusOr<WorldInfo> Host::CreateWorld(const std::string& id, const Scene& scene, bool paused,
                                             const MakeReceipt<WorldInfo>& receipt) {
-  RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   RETURN_IF_ERROR(CheckIdIsFree(id));
+  RETURN_IF_ERROR(CheckStore());
   ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, world_options_)));
   RETURN_IF_ERROR(SetPaused(world, paused));
   return Install(id, std::move(world), "admin created the world", receipt);

@@ -91,7 +91,7 @@ TEST_F(RecoveryTest, TroubleWithTheStoreDoesNotCountAgainstTheWorld) {
 TEST_F(RecoveryTest, AJournalOfOtherRulesIsKeptUntilItsFramesAreExplicitlyDropped) {
   RunSql("UPDATE worlds SET game_version = 0");
   const auto refused =
-      AllOf(FailsWith(Code::kFailedPrecondition, "Run that build once"),
+      AllOf(FailsWith(Code::kFailedPrecondition, "run that build once"),
             FailsWith(Code::kFailedPrecondition, "`tactus world recover w --drop-frames 23`"));
   EXPECT_THAT(Recover().world, refused);
   EXPECT_THAT(Recover({.max_dropped_frames = 22}).world, refused);

@@ -155,7 +155,7 @@ TEST_F(KillTest, TheCommandForksAWorldAndUpgradesOneThatACrashLeftUnderOtherRule
               IsOk());
   server = Start("");
   EXPECT_EQ(server.Get("past").value().hash(), hash);
-  EXPECT_THAT(server.Get("w").value().failure(), HasSubstr("Run that build once"));
+  EXPECT_THAT(server.Get("w").value().failure(), HasSubstr("run that build once"));
   EXPECT_THAT(call("world recover w"), e2e::FailsWith("FAILED_PRECONDITION", "would drop 15 frames"));
   EXPECT_THAT(call("world recover w --drop-frames 15"), e2e::Prints(HasSubstr("paused")));
   EXPECT_EQ(server.Get("w").value().tick(), 0);
