@@ -13,33 +13,35 @@ _stand_in = repository_rule(
     local = True,
 )
 
-def _postgres_impl(ctx):
+def _program_impl(ctx):
     ctx.watch(ctx.attr._install)
-    ctx.watch(ctx.attr._lock)
+    ctx.watch(ctx.attr.lock)
     ctx.getenv("TACTUS_TOOLCHAIN")  # It moves when the cache does.
-    result = ctx.execute([ctx.path(ctx.attr._install), "postgres"], timeout = 3600)
+    result = ctx.execute([ctx.path(ctx.attr._install), ctx.name], timeout = 3600)
     if result.return_code != 0:
-        fail("PostgreSQL did not install: " + result.stderr)
-    ctx.symlink(result.stdout.strip() + "/bin/postgres", "bin/postgres")
-    ctx.file("BUILD.bazel", 'filegroup(name = "postgres", srcs = ["bin/postgres"], visibility = ["//visibility:public"])')
+        fail("%s did not install: %s" % (ctx.name, result.stderr))
+    program = "bin/" + ctx.name
+    ctx.symlink("%s/%s" % (result.stdout.strip(), program), program)
+    ctx.file("BUILD.bazel", 'filegroup(name = %r, srcs = [%r], visibility = ["//visibility:public"])' % (ctx.name, program))
 
-# Installs the server when a test first needs it.
-_postgres = repository_rule(
-    implementation = _postgres_impl,
+# Installs the program of its own name when a test first needs it.
+_program = repository_rule(
+    implementation = _program_impl,
     attrs = {
+        "lock": attr.label(mandatory = True),
         "_install": attr.label(default = Label("//:tools/install")),
-        "_lock": attr.label(default = Label("//:tools/postgres.lock")),
     },
     local = True,
 )
 
 # buildifier: disable=unnamed-macro
 def tactus_workspace():
-    """Declares @deps and @postgres, and registers its C++ toolchains."""
+    """Declares @deps, @postgres and @python, and registers its C++ toolchains."""
 
     # Bazel 7 would download these, though its built-in packages only need them to load.
     for name in ["bazel_skylib", "rules_cc", "rules_python"]:
         _stand_in(name = name)
     toolchain_deps(name = "deps")
-    _postgres(name = "postgres")
+    for name in ["postgres", "python"]:
+        _program(name = name, lock = Label("//:tools/%s.lock" % name))
     native.register_toolchains("@deps//toolchain:all")
