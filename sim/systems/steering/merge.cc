@@ -34,10 +34,10 @@ class Merger {
       : input_(input),
         run_(input.runs[run]),
         velocities_(run_.chunk.Read<Velocity>()),
- max_speeds_(run_.chunk.Read<MaxSpeed>()),
- agilities_(run_.chunk.Read<Agility>()),
- facings_(run_.chunk.Read<Facing>()),
- tick_rate_(input.state.content().settings().tick_rate),
+        max_speeds_(run_.chunk.Read<MaxSpeed>()),
+        agilities_(run_.chunk.Read<Agility>()),
+        facings_(run_.chunk.Read<Facing>()),
+        tick_rate_(input.state.content().settings().tick_rate),
         cruises_(TableHas<Alignment>(*run_.chunk.table)) {
     for (size_t i = 0; i < input.behaviors.size(); ++i) {
       const RecordType* const type = input.behaviors[i].component;
@@ -128,9 +128,10 @@ class Merger {
 #endif
       }
       if constexpr (!kOnlyFlocks) count += Ask(row, max_speed, &pulls[count]);
-      const Axes wanted = Wanted({pulls.data(), count}, cruises_ ? AtSpeed(block.headings, i, max_speed) : velocity);
-      Vec3 result = ToVector(
-          Approach(velocity, wanted, max_speed >> rest_bits, agilities_ ? ResponseOf(agilities_[row]) : usual_response));
+      const Axes wanted =
+          Wanted({pulls.data(), count}, cruises_ ? AtSpeed(block.headings, i, max_speed) : velocity);
+      Vec3 result = ToVector(Approach(velocity, wanted, max_speed >> rest_bits,
+                                      agilities_ ? ResponseOf(agilities_[row]) : usual_response));
       if (agilities_) {
         result = WithinAgility(agilities_[row], input_.state.content().tick_length(), ToVector(velocity),
                                facings_ ? std::optional(facings_[row].value) : std::nullopt, result);
@@ -175,7 +176,8 @@ class Merger {
   }
 
   // Sets the pulls of the three fused behaviours, and returns whether anybody is within Separation's range.
-  [[gnu::always_inline]] bool Flock(const Block& block, uint32_t i, const FlockGains& gains, Pull* pulls) const {
+  [[gnu::always_inline]] bool Flock(const Block& block, uint32_t i, const FlockGains& gains,
+                                    Pull* pulls) const {
     const NeighborSums<kDimensions>& sums = block.sums[i];
     pulls[0].velocity = AtSpeed(block.pushes, i, block.max_speeds[i]);
     pulls[0].desire = block.pushes.half_lengths[i] * gains.separation >> (FlockGains::kSeparationBits - 1);
@@ -187,8 +189,8 @@ class Merger {
     pulls[1].desire = share == 0 ? 0 : gains.alignment_desire;
     pulls[1].rank = RankOf(gains.alignment_priority, alignment_order_);
 
-    const int64_t distance =
-        int64_t{block.offsets.half_lengths[i]} * kReciprocals[sums.cohesion_count()] >> (Fixed::kFractionBits - 1);
+    const int64_t distance = int64_t{block.offsets.half_lengths[i]} * kReciprocals[sums.cohesion_count()] >>
+                             (Fixed::kFractionBits - 1);
     pulls[2].velocity = AtSpeed(block.offsets, i, block.max_speeds[i]);
     pulls[2].desire = distance * gains.cohesion >> FlockGains::kCohesionBits;
     pulls[2].rank = RankOf(gains.cohesion_priority, cohesion_order_);

@@ -34,7 +34,8 @@ class SteeringSystem : public System<SteeringSystem> {
  private:
   // The fused behaviours read others' velocities only through the neighbour sums.
   void SteerInPlace() {
-    const MergeInput input{world().state(), behaviors_, agents_.runs(), flocking_, nullptr, world().options().simd};
+    const MergeInput input{world().state(), behaviors_, agents_.runs(),
+                           flocking_,       nullptr,    world().options().simd};
     const WriteMark mark = core().storage().mark();
     ForEachRun([&](size_t index, const AgentRun& run) {
       if (MergeRun(input, index, run.chunk.Write<Velocity>())) run.chunk.Touch<Velocity>(mark);
@@ -50,7 +51,8 @@ class SteeringSystem : public System<SteeringSystem> {
     params.flocking = &flocking_;
     params.targets = &targets_;
     params.obstacles = &obstacles_;
-    const MergeInput input{world().state(), behaviors_, agents_.runs(), flocking_, &params, world().options().simd};
+    const MergeInput input{world().state(), behaviors_, agents_.runs(),
+                           flocking_,       &params,    world().options().simd};
     next_.resize(agents_.count());
     changed_.resize(agents_.runs().size());
     ForEachRun([&](size_t index, const AgentRun& run) {
