@@ -93,7 +93,7 @@ void ReplayWriter::AddBlock(uint8_t kind, std::string_view content) {
 
 absl::StatusOr<ReplayStart> ReplayReader::ReadStart() {
   std::string magic;
-  const absl::Status read = ReadExactly(kReplayMagic.size() + 1, magic);
+  absl::Status read = ReadExactly(kReplayMagic.size() + 1, magic);
   if (in_.bad()) return read;
   if (!magic.starts_with(kReplayMagic)) {
     return absl::InvalidArgumentError(magic.starts_with(kArchiveMagic) ? "it is a save, not a replay"

@@ -145,7 +145,7 @@ class Host {
   absl::StatusOr<Tenure> RequireTenure(const std::string& id);
   absl::Status Locate(const std::string& id);
   void Expire(const std::string& id, int64_t epoch);
-  absl::Status StoreForGood(const std::vector<Lease>& leases, std::vector<Closing> worlds);
+  absl::Status StoreForGood(const std::vector<Lease>& leases, std::vector<Closing> closing);
 
   // For these, the caller holds the id's lock.
 

@@ -43,7 +43,7 @@ absl::Status ForEachBatch(Store& store, int64_t history, int64_t after_frame, in
 
 // The world at the last durable frame of `tick`, or at its last durable frame of all.
 absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store& store,
-                                 const WorldRecord& world, std::optional<int64_t> tick,
+                                 const WorldRecord& record, std::optional<int64_t> tick,
                                  const WorldOptions& options = {});
 
 }  // namespace tactus

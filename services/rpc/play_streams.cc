@@ -70,7 +70,8 @@ class Listener final : public PlayStreams {
   RawPlayService& service() { return service_; }
   void AddStreams(int change) {
     const std::lock_guard lock(mutex_);
-    if ((streams_ += change) == 0) emptied_.notify_all();
+    streams_ += change;
+    if (streams_ == 0) emptied_.notify_all();
   }
 
  private:

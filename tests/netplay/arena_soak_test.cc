@@ -56,7 +56,7 @@ class ArenaSoakTest : public NetplayTest {
 
 TEST_F(ArenaSoakTest, NobodyDesyncs) {
   const char* const given = std::getenv("TACTUS_SOAK_TICKS");
-  const int64_t ticks = given == nullptr ? 6000 : std::atoll(given);
+  const int64_t ticks = given == nullptr ? 6000 : std::strtoll(given, nullptr, 10);
   server_.emplace(
       LoadScene(*BuildGame(DefineGame), ReadSceneSource("examples/arena/arena.yaml").value()).value());
   for (PlayerId id = 0; id < 3; ++id) Seat(id);
