@@ -138,7 +138,7 @@ class ReplayExportTest : public ::testing::Test {
 
   static absl::StatusOr<std::string> ReadAll(ReplayExport exported) {
     for (std::string file;;) {
-      const absl::StatusOr<std::string> part = exported.Read(100);
+      absl::StatusOr<std::string> part = exported.Read(100);
       if (!part.ok()) return part;
       if (part->empty()) return file;
       EXPECT_LE(part->size(), 100u);

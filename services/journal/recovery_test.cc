@@ -14,7 +14,7 @@ class RecoveryTest : public StoredHistoryTest {
  protected:
   absl::StatusOr<RecoveredWorld> TryToRecover(const RecoveryOrder& order = {}) {
     absl::StatusOr<RecoveredWorld> result;
-    const absl::Status status =
+    absl::Status status =
         recovery_.Run({&record_.id(), 1}, order, [&](RecoveredWorld world) { result = std::move(world); });
     if (!status.ok()) return status;
     return result;

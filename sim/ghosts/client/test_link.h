@@ -32,7 +32,7 @@ struct TestLinkOptions {
 class TestLink {
  public:
   // kPlayer joins.
-  TestLink(World server, const TestLinkOptions& options);
+  TestLink(World world, const TestLinkOptions& link_options);
 
   // These are for the client's next tick.
   template <class T>
