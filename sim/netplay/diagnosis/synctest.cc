@@ -129,7 +129,7 @@ class SyncTester final : private StepObserver {
     record_ = &record;
     check_ = check;
     stage_ = 0;
-    const Status status = world.Step(record.frame);
+    Status status = world.Step(record.frame);
     record_ = nullptr;
     if (check == SyncCheck::kSave) return status;
     ++report_.compared_frames;
