@@ -7,3 +7,6 @@ lint:
     # Google's AIPs have standard methods return the resource itself, or google.protobuf.Empty.
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_RESPONSE_STANDARD_NAME
+breaking:
+  use:
+    - FILE

@@ -1,6 +1,19 @@
-"""Runs clang-tidy as a build action on each source file, so unchanged files are not checked again."""
+"""Runs clang-tidy as a build action on each source file or unit, so unchanged ones are not checked again."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load(":units.bzl", "is_unit")
+
+# A finding in a unit has the unit's line, which its #line marks turn into that of the source.
+_CHECK = r"""
+log=$1 source=$2
+shift 2
+"$@" >"$log" 2>&1 && exit
+awk -F: -v unit="$source" '
+  NR == FNR { if (sub(/^#line 1 "/, "")) { sub(/"$/, ""); file = $0; start = FNR } else if (file) place[FNR] = file ":" FNR - start; next }
+  index($1, unit) && $2 in place { $0 = place[$2] substr($0, length($1 ":" $2) + 1) }
+  { print }' "$source" "$log"
+exit 1
+"""
 
 def _compiler_flags(ctx, context):
     toolchain = find_cpp_toolchain(ctx)
@@ -25,7 +38,7 @@ def _compiler_flags(ctx, context):
     )
 
 def _clang_tidy_impl(target, ctx):
-    if ctx.rule.kind not in ["cc_binary", "cc_library", "cc_test"]:
+    if ctx.rule.kind not in ["cc_binary", "cc_library", "cc_test"] or "generated" in ctx.rule.attr.tags:
         return []
     private_deps = getattr(ctx.rule.attr, "implementation_deps", [])
     context = cc_common.merge_compilation_contexts(
@@ -33,17 +46,18 @@ def _clang_tidy_impl(target, ctx):
     )
 
     # This clang-tidy is not beside the compiler, so it must be told where the standard library is.
-    prefix = find_cpp_toolchain(ctx).compiler_executable.removesuffix("/bin/clang")
+    prefix = find_cpp_toolchain(ctx).ar_executable.rpartition("/bin/")[0]
     flags = _compiler_flags(ctx, context) + ["--gcc-toolchain=" + prefix, "--target=x86_64-conda-linux-gnu"]
     flags += ["-D" + define for define in ctx.rule.attr.local_defines]
     stamps = []
     for source in ctx.rule.files.srcs:
-        if not source.is_source or source.extension != "cc":
+        if not (source.is_source or is_unit(source)) or source.extension != "cc":
             continue
         stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (ctx.label.name, source.path))
         ctx.actions.run_shell(
-            command = 'log=$1; shift; "$@" >"$log" 2>&1 || { cat "$log"; exit 1; }',
-            arguments = [stamp.path, ctx.attr.clang_tidy, "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
+            command = _CHECK,
+            arguments = [stamp.path, source.path, ctx.attr.precompiled + "/clang.sh", "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
+            env = {"CLANG_TOOL": ctx.attr.clang_tidy},
             inputs = depset(ctx.rule.files.srcs + [ctx.file._config], transitive = [context.headers]),
             outputs = [stamp],
             mnemonic = "ClangTidy",
@@ -56,6 +70,7 @@ clang_tidy = aspect(
     implementation = _clang_tidy_impl,
     attrs = {
         "clang_tidy": attr.string(mandatory = True, doc = "The program's path, which tools/lint passes."),
+        "precompiled": attr.string(mandatory = True, doc = "What precompiled/build.sh made with that version."),
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_config": attr.label(default = Label("//:.clang-tidy"), allow_single_file = True),
     },

@@ -7,13 +7,17 @@ def _library(headers = [], libs = [], deps = []):
 _LIBRARIES = {
     "absl": _library(["absl"], ["absl_*"]),
     "benchmark": _library(["benchmark"], ["benchmark"]),
+    "boost": _library(["boost"]),
     "entt": _library(["entt"]),
     "grpc": _library(["grpc", "grpcpp"], ["grpc++", "grpc", "gpr"], ["absl", "protobuf"]),
     "grpc_reflection": _library([], ["grpc++_reflection"], ["grpc"]),
     "gtest": _library(["gtest", "gmock"], ["gmock", "gtest"]),
     "gtest_main": _library([], ["gmock_main"], ["gtest"]),
     "highway": _library(["hwy"], ["hwy"]),
+    "json": _library(["nlohmann"]),
+    "jwt": _library(["jwt-cpp"], [], ["json", "openssl"]),
     "libpq": _library(["libpq-fe.h", "postgres_ext.h"], ["pq"]),
+    "openssl": _library(["openssl"], ["ssl", "crypto"]),
     "prometheus": _library(["prometheus"], ["prometheus-cpp-pull", "prometheus-cpp-core"]),
     "protobuf": _library(["google", "utf8_range.h", "utf8_validity.h"], ["protobuf", "utf8_validity"], ["absl"]),
     "sqlite": _library(["sqlite3.h"], ["sqlite3"]),
@@ -28,6 +32,12 @@ _PATCHED_HEADERS = ["absl", "grpcpp"]
 _TOOLS = ["grpc_cpp_plugin", "grpcurl", "protoc"]
 
 _TRIPLE = "x86_64-conda-linux-gnu"
+
+# The prebuilt absl::Mutex links only with NDEBUG, so `assert` is always off: use TACTUS_CHECK or CHECK.
+_COMPILE_FLAGS = ["-DNDEBUG", "-fno-omit-frame-pointer", "-ffp-contract=off"]
+
+# The prebuilt Abseil was mangled by gcc; absl::Cord does not link without this.
+_CLANG_ABI_FLAGS = ["-fclang-abi-compat=17"]
 
 def _run(ctx, argv):
     result = ctx.execute(argv)
@@ -83,9 +93,17 @@ def _system_include_dirs(ctx, compiler):
     lines = output.split("#include <...> search starts here:")[1].split("End of search list.")[0]
     return [line.strip() for line in lines.splitlines() if line.strip()]
 
+def _precompile(ctx, prefix, flags):
+    """Returns a folder of precompiled headers, with the clang.sh that uses them."""
+    script = ctx.path(ctx.attr._precompile)
+    for file in script.dirname.readdir():
+        ctx.watch(file)
+    return _run(ctx, [script, prefix + "/share/precompiled", ctx.path("include"), prefix + "/bin/clang"] + flags).stdout.strip()
+
 def _declare_compilers(ctx, prefix):
     # --no-default-config keeps the rest of the prefix off the include path.
     clang_flags = ["--no-default-config", "--sysroot=%s/%s/sysroot" % (prefix, _TRIPLE)]
+    precompiled = _precompile(ctx, prefix, clang_flags + _CLANG_ABI_FLAGS + _COMPILE_FLAGS)
     clang_dirs = _system_include_dirs(ctx, [prefix + "/bin/clang"] + clang_flags)
     gcc_dirs = _system_include_dirs(ctx, ["%s/bin/%s-gcc" % (prefix, _TRIPLE)])
 
@@ -94,9 +112,12 @@ def _declare_compilers(ctx, prefix):
     entries = ['  textual header "%s"\n' % header for header in sorted(headers)]
     ctx.file("toolchain/module.modulemap", 'module "crosstool" [system] {\n%s}\n' % "".join(entries))
     ctx.template("toolchain/BUILD.bazel", ctx.attr._template, {
-        "%{clang_dirs}": repr(clang_dirs + [prefix + "/lib/clang"]),
+        "%{clang_abi_flags}": repr(_CLANG_ABI_FLAGS),
+        "%{clang_dirs}": repr(clang_dirs + [prefix + "/lib/clang", precompiled]),
         "%{clang_flags}": repr(clang_flags),
+        "%{compile_flags}": repr(_COMPILE_FLAGS),
         "%{gcc_dirs}": repr(gcc_dirs),
+        "%{precompiled}": precompiled,
         "%{prefix}": prefix,
     })
 
@@ -118,5 +139,8 @@ def _toolchain_deps_impl(ctx):
 
 toolchain_deps = repository_rule(
     implementation = _toolchain_deps_impl,
-    attrs = {"_template": attr.label(default = Label(":toolchain.BUILD.tpl"))},
+    attrs = {
+        "_precompile": attr.label(default = Label(":precompiled/build.sh")),
+        "_template": attr.label(default = Label(":toolchain.BUILD.tpl")),
+    },
 )

@@ -1,7 +1,8 @@
-"""Builds a game: its library, its own `tactus` command and its determinism test."""
+"""Builds a game: its library, its own `tactus` command, its releases and its determinism test."""
 
 load("@rules_cc//cc:defs.bzl", "cc_test")
 load(":cc.bzl", "sim_library", "tactus_binary")
+load(":release.bzl", "tactus_release")
 
 _SIM = [
     Label("//sim/base"),
@@ -15,18 +16,19 @@ _SIM = [
 
 _DEFAULT_TICKS = 600
 
-def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden = None, visibility = None, **kwargs):
-    """Declares NAME (the command), NAME_lib and, if there are scenes, NAME_determinism_test.
+def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden = None, notices = [], visibility = None, **kwargs):
+    """Declares NAME (the command), NAME_lib, NAME_archive, NAME_image and, with scenes, NAME_determinism_test.
 
     Args:
       name: The name of the game's command.
       srcs: Sources, one of which defines tactus::DefineGame. They build without exceptions or RTTI.
       hdrs: Headers, for clients and tests of the game.
       deps: Libraries besides those of //sim. Clients link them too, and they must be as deterministic.
-      scenes: As for tactus_determinism_test.
+      scenes: As for tactus_determinism_test. The releases have them too, with `data`.
       data: As for tactus_determinism_test.
       golden: As for tactus_determinism_test. The default is NAME.hashes, if there is such a file.
-      visibility: Of the command and the library.
+      notices: As for tactus_release: the licences of the game and of `deps`.
+      visibility: Of the command, the library and the releases.
       **kwargs: For the library, such as `copts`.
     """
     library = ":%s_lib" % name
@@ -35,11 +37,13 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
         srcs = srcs,
         hdrs = hdrs,
         deps = _SIM + [dep for dep in deps if native.package_relative_label(dep) not in _SIM],
+        separate = srcs,  # A game's private names need not differ.
         alwayslink = True,  # main() calls DefineGame, but cannot depend on it.
         visibility = visibility,
         **kwargs
     )
     tactus_binary(name = name, deps = [Label("//services/cli:main"), library], visibility = visibility)
+    tactus_release(binary = name, scenes = depset(list(scenes) + data).to_list(), notices = notices, visibility = visibility)
     for found in native.glob([name + ".hashes"], allow_empty = True):
         golden = golden or found
     if scenes or golden:
@@ -62,7 +66,7 @@ def tactus_determinism_test(name, game, scenes, data = [], golden = None, size =
       scenes: Scene files, which run for 600 ticks each, or a dict from scene file to ticks.
       data: The prototype files that the scenes include.
       golden: A file of this package, named *.hashes, that pins the results. It starts empty. The target
-        GOLDEN.new builds what it should hold, and tests/determinism/update_hashes.sh copies that over it.
+        GOLDEN.new builds what it should hold, to be copied over it.
       size: Of the test.
     """
     if not scenes:

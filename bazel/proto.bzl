@@ -1,6 +1,7 @@
 """Generates C++ from .proto files with the toolchain's protoc and gRPC plugin."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
+load(":units.bzl", "units")
 
 _ProtoFilesInfo = provider("A target's .proto files and all that they import.", fields = ["files"])
 
@@ -62,11 +63,12 @@ def cc_proto(name, srcs, deps = [], grpc = False, **kwargs):
     )
     cc_library(
         name = name,
-        srcs = sources,
+        srcs = units(name, sources, separate = [source for source in sources if not source.endswith(".grpc.pb.cc")]),
         hdrs = headers,
         copts = ["-w"],
         includes = ["."],
         linkstatic = True,
+        tags = ["generated"],
         deps = deps + ["@deps//:absl", "@deps//:protobuf"] + (["@deps//:grpc"] if grpc else []),
         **kwargs
     )

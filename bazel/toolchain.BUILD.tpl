@@ -6,9 +6,8 @@ BINUTILS = PREFIX + "/bin/x86_64-conda-linux-gnu-"
 
 COMPILERS = {
     "clang": {
-        "driver": PREFIX + "/bin/clang",
-        # The prebuilt Abseil was mangled by gcc; absl::Cord does not link without the ABI flag.
-        "compile": %{clang_flags} + ["-fclang-abi-compat=17"],
+        "driver": "%{precompiled}/clang.sh",
+        "compile": %{clang_flags} + %{clang_abi_flags},
         "link": %{clang_flags} + ["-fuse-ld=lld", "--driver-mode=g++"],
         "include_dirs": %{clang_dirs},
     },
@@ -19,9 +18,6 @@ COMPILERS = {
         "include_dirs": %{gcc_dirs},
     },
 }
-
-# The prebuilt absl::Mutex links only with NDEBUG, so `assert` is always off: use TACTUS_CHECK or CHECK.
-COMPILE_FLAGS = ["-DNDEBUG", "-fno-omit-frame-pointer", "-ffp-contract=off"]
 
 TOOL_PATHS = {tool: BINUTILS + tool for tool in ["ar", "cpp", "gcov", "ld", "nm", "objcopy", "objdump", "strip"]} | {
     tool: "/bin/false"
@@ -44,7 +40,7 @@ filegroup(
         name = name + "_config",
         abi_libc_version = "2.28",
         abi_version = "local",
-        compile_flags = compiler["compile"] + COMPILE_FLAGS,
+        compile_flags = compiler["compile"] + %{compile_flags},
         compiler = name,
         cpu = "k8",
         cxx_builtin_include_directories = compiler["include_dirs"],

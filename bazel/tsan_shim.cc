@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <memory>
 
 #define ABSL_NAMESPACE "_ZN4absl12lts_20260107"  // Changes with the Abseil version.
 #define KERNEL_TIMEOUT "NS0_24synchronization_internal13KernelTimeoutE"
@@ -90,4 +91,32 @@ extern "C" int grpc_server_request_registered_call(void* server, void* method, v
   return real(server, method, call, deadline, metadata, payload, call_queue, queue, tag);
 }
 
-extern "C" const char* __tsan_default_options() { return "ignore_noninstrumented_modules=1"; }
+// As grpc_slice.
+struct Slice {
+  void* words[4];
+};
+
+// Making a slice happens before its last reference goes.
+extern "C" Slice grpc_slice_new_with_user_data(void* bytes, size_t size, void (*destroy)(void*),
+                                               void* owner) {
+  static const auto real = reinterpret_cast<decltype(&grpc_slice_new_with_user_data)>(
+      dlsym(RTLD_NEXT, "grpc_slice_new_with_user_data"));
+  struct Ending {
+    void (*destroy)(void*);
+    void* owner;
+  };
+  auto* const ending = new Ending{destroy, owner};
+  __tsan_release(ending);
+  const auto end = [](void* address) {
+    __tsan_acquire(address);
+    const std::unique_ptr<Ending> own(static_cast<Ending*>(address));
+    own->destroy(own->owner);
+  };
+  return real(bytes, size, end, ending);
+}
+
+// gRPC stops its threads in the background, so a process can exit before one is joined. Ours are
+// std::threads, which cannot leak.
+extern "C" const char* __tsan_default_options() {
+  return "ignore_noninstrumented_modules=1 atexit_sleep_ms=0 report_thread_leaks=0";
+}

@@ -5,6 +5,8 @@ const { WASI } = require("node:wasi");
 
 const args = process.argv.slice(2);
 const wasi = new WASI({ version: "preview1", args, returnOnExit: true });
-WebAssembly.instantiate(fs.readFileSync(args[0]), { wasi_snapshot_preview1: wasi.wasiImport }).then(({ instance }) => {
-  process.exitCode = wasi.start(instance);
-});
+WebAssembly.instantiate(fs.readFileSync(args[0]), { wasi_snapshot_preview1: wasi.wasiImport }).then(
+  ({ instance }) => {
+    process.exitCode = wasi.start(instance);
+  },
+);

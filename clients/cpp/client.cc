@@ -126,7 +126,8 @@ absl::StatusOr<std::unique_ptr<Client>> internal::StartClient(std::unique_ptr<Di
 
 absl::StatusOr<std::unique_ptr<Client>> Client::Connect(const std::string& address, ClientOptions options,
                                                         const ConnectOptions& connect) {
-  return internal::StartClient(internal::GrpcDialer(address), std::move(options), connect, /*wait=*/true);
+  return internal::StartClient(internal::GrpcDialer(address, connect.credentials), std::move(options),
+                               connect, /*wait=*/true);
 }
 
 }  // namespace tactus

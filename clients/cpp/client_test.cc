@@ -11,7 +11,7 @@
 #include "examples/arena/controls.h"
 #include "examples/arena/players.h"
 #include "examples/arena/weapons.h"
-#include "services/rpc/server.h"
+#include "services/server/server.h"
 #include "sim/systems/builtins.h"
 #include "sim/systems/markers.h"
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include "clients/cpp/credentials.h"
 #include "sim/netplay/client/session_types.h"
 
 namespace tactus {
@@ -24,6 +25,7 @@ struct ConnectOptions {
   // give a resume token, it makes one up.
   bool reconnect = true;
   SimulatedNetwork simulated;
+  Credentials credentials;
 };
 
 struct ClientStats : netplay::SessionStats {

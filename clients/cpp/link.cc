@@ -84,7 +84,8 @@ absl::Status Link::Drop(const absl::Status& cause) {
   const TimeSpan now = dialer_->Now();
   lost_at_ = lost_at_.value_or(now);
   const bool in_time = now - *lost_at_ < TimeSpan::Milliseconds(session_.limits().hold_seat_ms);
-  const bool resumes = connect_.reconnect && has_joined_ && IsAccident(cause) && in_time;
+  const bool can_renew = absl::IsUnauthenticated(cause) && connect_.credentials.token_source != nullptr;
+  const bool resumes = connect_.reconnect && has_joined_ && (IsAccident(cause) || can_renew) && in_time;
   const bool follows = !has_joined_ && RedirectOf(cause) && ++redirects_ <= kMaxRedirects;
   if (!resumes && !follows) return cause;
   dialer_->NoteEnd(cause);

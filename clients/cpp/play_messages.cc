@@ -101,7 +101,8 @@ netplay::Welcome ReadWelcome(v1::Welcome& in) {
           .content = std::move(*in.mutable_content()),
           .more = in.more(),
           .tick = in.tick(),
-          .last_command = in.last_command()};
+          .last_command = in.last_command(),
+          .player = in.has_player() ? std::optional(in.player()) : std::nullopt};
 }
 
 netplay::RelayTicks ReadRelayTicks(v1::RelayTicks& in) {

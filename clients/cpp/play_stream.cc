@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "clients/cpp/channel.h"
 #include "clients/cpp/play_messages.h"
 #include "services/base/redirect.h"
 #include "tactus/v1/play_service.grpc.pb.h"
@@ -16,12 +17,7 @@
 namespace tactus::internal {
 namespace {
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  // Or the clients of one process would share a connection, and its limits.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-}
+constexpr int kWindowBytes = 2 << 20;
 
 TimeSpan SteadyNow() {
   using Units = std::chrono::duration<int64_t, std::ratio<1, TimeSpan::kUnitsPerSecond>>;
@@ -35,8 +31,8 @@ TimeSpan SteadyNow() {
 // reading has ended, under the same lock that guards those starts. gRPC never runs a reaction inline.
 class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::PlayRequest, v1::PlayResponse> {
  public:
-  explicit GrpcPlayStream(const std::string& address)
-      : stub_(v1::PlayService::NewStub(OpenChannel(address))) {
+  explicit GrpcPlayStream(const Route& route) : stub_(v1::PlayService::NewStub(route.channel)) {
+    route.Authorize(context_);
     stub_->async()->Play(&context_, this);
     AddHold();
     StartRead(&response_);
@@ -153,13 +149,43 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
   bool closing_ = false;
 };
 
+// A call that could not be made.
+class RefusedStream final : public PlayStream {
+ public:
+  explicit RefusedStream(absl::Status cause) : cause_(std::move(cause)) {}
+
+  Received Take() override { return {.end = cause_}; }
+  void Wait(std::chrono::milliseconds) override {}
+  bool CanSend() const override { return false; }
+  void Send(std::vector<netplay::ClientMessage>) override {}
+  absl::Status Close(std::chrono::milliseconds) override { return cause_; }
+  void Cancel() override {}
+  uint64_t bytes_received() const override { return 0; }
+  uint64_t bytes_sent() const override { return 0; }
+
+ private:
+  const absl::Status cause_;
+};
+
 class AddressDialer final : public Dialer {
  public:
-  explicit AddressDialer(std::string address) : address_(std::move(address)) {}
+  AddressDialer(std::string address, Credentials credentials)
+      : address_(std::move(address)), credentials_(std::move(credentials)) {}
 
   TimeSpan Now() const override { return SteadyNow(); }
   void Sleep(std::chrono::milliseconds duration) override { std::this_thread::sleep_for(duration); }
-  std::unique_ptr<PlayStream> Dial() override { return std::make_unique<GrpcPlayStream>(next_); }
+  std::unique_ptr<PlayStream> Dial() override {
+    grpc::ChannelArguments arguments;
+    // Or the clients of one process would share a connection, and its limits.
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+    // gRPC would size its window with a ping for most messages, each of which costs the server a write.
+    arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
+    const absl::Status allowed = CheckRedirect(address_, next_);
+    const absl::StatusOr<Route> route = allowed.ok() ? OpenRoute(next_, credentials_, arguments) : allowed;
+    if (!route.ok()) return std::make_unique<RefusedStream>(route.status());
+    return std::make_unique<GrpcPlayStream>(*route);
+  }
   void NoteEnd(const absl::Status& cause) override {
     const std::optional<std::string> elsewhere = RedirectOf(cause);
     if (elsewhere) owner_ = *elsewhere;
@@ -168,14 +194,15 @@ class AddressDialer final : public Dialer {
 
  private:
   const std::string address_;
+  const Credentials credentials_;
   std::string owner_ = address_;
   std::string next_ = address_;
 };
 
 }  // namespace
 
-std::unique_ptr<Dialer> GrpcDialer(std::string address) {
-  return std::make_unique<AddressDialer>(std::move(address));
+std::unique_ptr<Dialer> GrpcDialer(std::string address, Credentials credentials) {
+  return std::make_unique<AddressDialer>(std::move(address), std::move(credentials));
 }
 
 }  // namespace tactus::internal

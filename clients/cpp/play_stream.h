@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "clients/cpp/credentials.h"
 #include "sim/math/time_span.h"
 #include "sim/netplay/messages.h"
 
@@ -69,6 +70,6 @@ class Dialer {
 
 // Each stream is on a connection of its own, which gRPC's threads read and write. It goes where a server says
 // that the world is. If that one fails, it tries it and `address` by turns.
-std::unique_ptr<Dialer> GrpcDialer(std::string address);
+std::unique_ptr<Dialer> GrpcDialer(std::string address, Credentials credentials = {});
 
 }  // namespace tactus::internal

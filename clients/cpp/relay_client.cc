@@ -23,7 +23,8 @@ netplay::SessionOptions SessionOptionsOf(const RelayOptions& options, const Conn
 absl::StatusOr<std::unique_ptr<RelayClient>> RelayClient::Connect(const std::string& address,
                                                                   const RelayOptions& options,
                                                                   const ConnectOptions& connect) {
-  auto client = std::make_unique<RelayClient>(internal::GrpcDialer(address), options, connect);
+  auto client =
+      std::make_unique<RelayClient>(internal::GrpcDialer(address, connect.credentials), options, connect);
   RETURN_IF_ERROR(client->link_->AwaitFirstState());
   return client;
 }

@@ -1,8 +1,11 @@
 # A free-for-all of six bots and whoever joins.
+game: arena
 tick_rate: 30
 seed: 3
 dimensions: 2
 bounds: {min: [-20, -20], max: [20, 20]}
+max_entities: 4096
+play: {max_players: 128}
 include: [prototypes]
 
 singletons:

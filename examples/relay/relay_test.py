@@ -44,7 +44,7 @@ class RelayTest(unittest.TestCase):
     def setUp(self):
         data = self.enterContext(tempfile.TemporaryDirectory())
         server = self.start(
-            TACTUS, "serve", "--json", "--listen=127.0.0.1:0", "--metrics=off", f"--data={data}"
+            TACTUS, "serve", "--json", "--listen=127.0.0.1:0", "--metrics=off", "--web=off", f"--data={data}"
         )
         self.server_flag = "--server=" + json.loads(server.stdout.readline())["address"]
         self.tactus("world", "create", "chase", "examples/relay/chase.yaml")

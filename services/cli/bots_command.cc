@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <cstdlib>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -13,6 +12,7 @@
 #include "services/cli/shared_flags.h"
 #include "services/cli/value_text.h"
 #include "sim/base/text.h"
+#include "sim/guests/guest_games.h"
 #include "tactus/v1/world_service.pb.h"
 
 ABSL_DECLARE_FLAG(uint64_t, seed);
@@ -47,23 +47,42 @@ absl::StatusOr<SimulatedNetwork> ReadNetwork() {
   return network;
 }
 
-absl::StatusOr<std::set<PlayerId>> SeatedPlayers(const std::string& world_name) {
+absl::StatusOr<v1::World> GetWorld(const Credentials& credentials, const std::string& name) {
   v1::GetWorldRequest request;
-  request.set_name(world_name);
-  ASSIGN_OR_RETURN(const v1::World world, Client().Call<v1::World>(request));
+  request.set_name(name);
+  return Client(credentials).Call<v1::World>(request);
+}
+
+absl::StatusOr<std::set<PlayerId>> SeatedPlayers(const Credentials& credentials,
+                                                 const std::string& world_name) {
+  ASSIGN_OR_RETURN(const v1::World world, GetWorld(credentials, world_name));
   std::set<PlayerId> players;
   for (const v1::Player& player : world.players()) players.insert(player.player());
   return players;
 }
 
+// An admin's token is good for any number of bots, and a player's for one.
+absl::Status FitToToken(CrowdOptions& options) {
+  if (options.connect.credentials.token.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const v1::Caller caller,
+                   Client(options.connect.credentials).Call<v1::Caller>(v1::GetCallerRequest()));
+  if (!caller.has_player()) return absl::OkStatus();
+  if (options.count > 1)
+    return absl::PermissionDeniedError("a player's token is for one bot; more need an admin's");
+  options.first_player = options.first_player.value_or(caller.player());
+  return absl::OkStatus();
+}
+
 absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call) {
   ASSIGN_OR_RETURN(const std::string world_name, WorldName(call));
-  CrowdOptions options = {.address = "dns:///" + absl::GetFlag(FLAGS_server),
+  ASSIGN_OR_RETURN(const Credentials credentials, ReadCredentials());
+  CrowdOptions options = {.address = absl::GetFlag(FLAGS_server),
                           .client = {.world = call.arguments[0], .mode = ReadMode(), .game = call.game},
+                          .connect = {.credentials = credentials},
                           .count = absl::GetFlag(FLAGS_count).value_or(1),
                           .seed = absl::GetFlag(FLAGS_seed),
                           .first_player = absl::GetFlag(FLAGS_first_player),
-                          .seated_players = [world_name] { return SeatedPlayers(world_name); }};
+                          .seated_players = [=] { return SeatedPlayers(credentials, world_name); }};
   RETURN_IF_ERROR(CheckRange("--count", options.count, 1, kMaxPlayers));
   RETURN_IF_ERROR(
       CheckRange("--first-player", options.first_player.value_or(0), 0, INT64_MAX - options.count));
@@ -73,6 +92,9 @@ absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call) {
     if (seconds <= 0) return UsageError(absl::StrCat("--seconds must be above 0, not ", Quote(*text)));
     options.duration = std::chrono::duration<double>(seconds);
   }
+  RETURN_IF_ERROR(FitToToken(options));
+  ASSIGN_OR_RETURN(const v1::World world, GetWorld(credentials, world_name));
+  options.client.game = ChooseGame(call.game, world.game());
   return options;
 }
 
@@ -84,20 +106,9 @@ void AllowManyConnections() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// The client library follows the proxy variables, which no command does for loopback. Call before gRPC
-// starts.
-void KeepLoopbackDirect() {
-  const char* hosts = std::getenv("no_grpc_proxy");
-  if (hosts == nullptr) hosts = std::getenv("no_proxy");
-  const std::string direct =
-      absl::StrCat("localhost,127.0.0.0/8,::1,0.0.0.0,", hosts == nullptr ? "" : hosts);
-  setenv("no_grpc_proxy", direct.c_str(), /*overwrite=*/1);
-}
-
 absl::Status Bots(const Invocation& call) {
   ASSIGN_OR_RETURN(const CrowdOptions options, ReadOptions(call));
   AllowManyConnections();
-  KeepLoopbackDirect();
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = true; });
   ASSIGN_OR_RETURN(const CrowdRecord crowd, RunCrowd(options, interrupted));
   RETURN_IF_ERROR(call.Print(ReportJson(crowd), ReportText(crowd)));

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -22,19 +23,12 @@ constexpr int kKeepAliveMilliseconds = 30'000;
 // Above gRPC's 4 MiB, for a large schema or an entity with long buffers.
 constexpr int kMaxResponseBytes = 256 << 20;
 
-bool IsLoopback(std::string_view host) {
-  return absl::EqualsIgnoreCase(host, "localhost") || host.starts_with("127.") || host == "[::1]" ||
-         host == "0.0.0.0" || host == "[::]";
-}
-
-std::shared_ptr<grpc::Channel> MakeChannel(std::string_view address, std::string_view host) {
+grpc::ChannelArguments Arguments() {
   grpc::ChannelArguments arguments;
-  if (IsLoopback(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMilliseconds);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetMaxReceiveMessageSize(kMaxResponseBytes);
-  return grpc::CreateCustomChannel(absl::StrCat("dns:///", address), grpc::InsecureChannelCredentials(),
-                                   arguments);
+  return arguments;
 }
 
 std::string MethodPath(const Message& request, const Message& response) {
@@ -58,41 +52,48 @@ absl::Status CheckText(const Message& request) {
 }  // namespace
 
 absl::Status Client::Connect() {
-  if (channel_ != nullptr) return absl::OkStatus();
+  if (route_.channel != nullptr) return absl::OkStatus();
   if (address_.empty()) address_ = absl::GetFlag(FLAGS_server);
-  ASSIGN_OR_RETURN(const std::string_view host, HostOf("--server", address_));
-  channel_ = MakeChannel(address_, host);
+  RETURN_IF_ERROR(HostOf("--server", address_).status());
+  if (!credentials_) {
+    ASSIGN_OR_RETURN(credentials_, ReadCredentials());
+  }
+  ASSIGN_OR_RETURN(route_, internal::OpenRoute(address_, *credentials_, Arguments()));
   const auto deadline = absl::ToChronoTime(absl::Now() + kConnectTimeout);
   while (true) {
-    const grpc_connectivity_state state = channel_->GetState(/*try_to_connect=*/true);
+    const grpc_connectivity_state state = route_.channel->GetState(/*try_to_connect=*/true);
     connected_ = state == GRPC_CHANNEL_READY;
     // After a failure the call ends at once, and only it is told the reason.
     if (connected_ || state == GRPC_CHANNEL_TRANSIENT_FAILURE) return absl::OkStatus();
-    if (!channel_->WaitForStateChange(state, deadline)) {
+    if (!route_.channel->WaitForStateChange(state, deadline)) {
       return Explain(
           {grpc::UNAVAILABLE, absl::StrCat("no answer in ", absl::FormatDuration(kConnectTimeout))});
     }
   }
 }
 
-absl::Status Client::Following(absl::FunctionRef<absl::Status()> call) {
+absl::Status Client::Following(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call) {
   for (int redirects = 0;; ++redirects) {
     RETURN_IF_ERROR(Connect());
-    absl::Status status = call();
+    grpc::ClientContext context;
+    route_.Authorize(context);
+    absl::Status status = call(context);
     const std::optional<std::string> elsewhere = RedirectOf(status);
     if (!elsewhere || redirects == kMaxRedirects) return status;
-    *this = Client(*elsewhere);
+    RETURN_IF_ERROR(internal::CheckRedirect(address_, *elsewhere));
+    address_ = *elsewhere;
+    route_ = {};
+    connected_ = false;
   }
 }
 
 absl::Status Client::CallInto(const Message& request, Message& response, absl::Duration timeout) {
   RETURN_IF_ERROR(CheckText(request));
-  return Following([&] {
-    grpc::ClientContext context;
+  return Following([&](grpc::ClientContext& context) {
     context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
     const auto done = std::make_shared<std::promise<grpc::Status>>();
     std::future<grpc::Status> status = done->get_future();
-    grpc::TemplatedGenericStub<Message, Message> stub(channel_);
+    grpc::TemplatedGenericStub<Message, Message> stub(route_.channel);
     stub.UnaryCall(&context, MethodPath(request, response), {}, &request, &response,
                    [done](grpc::Status result) { done->set_value(std::move(result)); });
     return Explain(status.get());
@@ -102,9 +103,8 @@ absl::Status Client::CallInto(const Message& request, Message& response, absl::D
 absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
                                      absl::FunctionRef<absl::Status(v1::Snapshot&)> receive) {
   RETURN_IF_ERROR(CheckText(request));
-  return Following([&] {
-    grpc::ClientContext context;
-    v1::PlayService::Stub stub(channel_);
+  return Following([&](grpc::ClientContext& context) {
+    v1::PlayService::Stub stub(route_.channel);
     const auto stream = stub.StreamSnapshots(&context, request);
     absl::Status status;
     for (v1::Snapshot part; status.ok() && stream->Read(&part);) status = receive(part);
@@ -116,9 +116,18 @@ absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
 
 absl::Status Client::Explain(const grpc::Status& status) const {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
+  if (code == absl::StatusCode::kUnauthenticated && route_.token.empty())
+    return {code, "the server needs a token: set TACTUS_TOKEN, or give --token-file"};
   if (connected_ || code != absl::StatusCode::kUnavailable) return {code, status.error_message()};
-  return absl::UnavailableError(absl::StrCat("cannot reach a server at ", address_,
-                                             "; is `tactus serve` running? (", status.error_message(), ")"));
+  // Something listens there if it took the connection, and then closed it or failed the handshake.
+  const std::string cause = absl::AsciiStrToLower(status.error_message());
+  const bool listens = absl::StrContains(cause, "handshake") || absl::StrContains(cause, "socket closed") ||
+                       absl::StrContains(cause, "reset by peer") || absl::StrContains(cause, "peer name");
+  const std::string_view question = !listens            ? "is `tactus serve` running?"
+                                    : credentials_->tls ? "does it serve TLS, and are the --tls flags right?"
+                                                        : "does it need --tls?";
+  return absl::UnavailableError(
+      absl::StrCat("cannot reach a server at ", address_, "; ", question, " (", status.error_message(), ")"));
 }
 
 }  // namespace tactus::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -9,10 +9,10 @@
 #include "absl/time/time.h"
 #include "google/protobuf/message.h"
 #include "services/base/status.h"
+#include "services/cli/access/dial.h"
 #include "tactus/v1/play_service.pb.h"
 
 namespace grpc {
-class Channel;
 class Status;
 }  // namespace grpc
 
@@ -33,6 +33,8 @@ class Client {
   Client() = default;
   // Starts at this HOST:PORT instead.
   explicit Client(std::string address) : address_(std::move(address)) {}
+  // In place of those of the flags.
+  explicit Client(Credentials credentials) : credentials_(std::move(credentials)) {}
 
   // Calls the one method of the API that takes this type of request.
   template <class Response>
@@ -56,13 +58,15 @@ class Client {
  private:
   absl::Status Connect();
   // Connects and makes a call, and again at each server that the answer points to.
-  absl::Status Following(absl::FunctionRef<absl::Status()> call);
+  absl::Status Following(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call);
   absl::Status CallInto(const google::protobuf::Message& request, google::protobuf::Message& response,
                         absl::Duration timeout);
   absl::Status Explain(const grpc::Status& status) const;
 
   std::string address_;
-  std::shared_ptr<grpc::Channel> channel_;
+  // Read once, since a token can come through a pipe.
+  std::optional<Credentials> credentials_;
+  internal::Route route_;
   bool connected_ = false;
 };
 

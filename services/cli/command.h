@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +27,11 @@ struct Option {
   std::string_view help;
 };
 
+// Where a flag's value came from. A later one wins.
+enum class Source : uint8_t { kDefault, kVariable, kFlag };
+// By option, for those that are not at their default.
+using Sources = std::map<std::string_view, Source>;
+
 // What a running command is given, beside its flags.
 struct Invocation {
   // As many as its `arguments` allow.
@@ -34,6 +40,11 @@ struct Invocation {
   // How the user can start this program again.
   std::string program;
   Output& out;
+  Sources sources;
+  // For the user, about variables that look misspelt.
+  std::vector<std::string> warnings;
+
+  Source SourceOf(std::string_view option) const;
 
   // Prints one or the other, as --json says. The text ends with its own line break.
   absl::Status Print(const Json& json, std::string_view text) const;
@@ -56,6 +67,9 @@ struct Subcommand {
   std::string_view group() const { return name.substr(0, name.find(' ')); }
 };
 
+// The command's own options, then kDialOptions if it takes --server, and then those that every command has.
+std::vector<Option> AllOptions(const Subcommand& command);
+
 // Whether --json, which every command takes, was given.
 bool WantsJson();
 
@@ -63,9 +77,9 @@ bool WantsJson();
 absl::Status UsageError(std::string_view message);
 bool IsUsageError(const absl::Status& status);
 
-// From a command that has printed what it found. It exits with 1, and adds no message.
-absl::Status FoundDifferences();
-bool IsFoundDifferences(const absl::Status& status);
+// From a command that has printed what it found, or what went wrong. It exits with 1, and adds no message.
+absl::Status AlreadyReported();
+bool IsAlreadyReported(const absl::Status& status);
 
 // `what` names the argument or flag in the usage error.
 absl::Status CheckRange(std::string_view what, int64_t value, int64_t min, int64_t max = INT64_MAX);

@@ -1,6 +1,7 @@
 #include "services/cli/command_line.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 #include "absl/flags/reflection.h"
@@ -10,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "services/base/status.h"
+#include "services/cli/variables.h"
 #include "sim/base/check.h"
 #include "sim/base/text.h"
 
@@ -144,7 +146,7 @@ absl::Status SetFlag(const Subcommand& command, const TypedFlag& typed) {
   return malformed(option->value.empty() ? "true or false" : "a whole number");
 }
 
-absl::Status SetFlags(const Subcommand& command, std::span<const TypedFlag> flags) {
+absl::Status SetFlags(const Subcommand& command, std::span<const TypedFlag> flags, Sources& sources) {
   const auto times_given = [&](std::string_view name) {
     return std::ranges::count(flags, name, &TypedFlag::name);
   };
@@ -152,8 +154,14 @@ absl::Status SetFlags(const Subcommand& command, std::span<const TypedFlag> flag
     RETURN_IF_ERROR(SetFlag(command, flag));
     if (times_given(flag.name) > 1) return UsageError(absl::StrCat(flag.name, " is given more than once"));
   }
-  for (const Option& option : command.options) {
-    if (option.required && times_given(Dashed(option)) == 0) {
+  for (const Option& option : AllOptions(command)) {
+    const char* const variable = std::getenv(VariableOf(option.name).c_str());
+    if (times_given(Dashed(option)) > 0) {
+      sources[option.name] = Source::kFlag;
+    } else if (variable != nullptr && *variable != '\0') {
+      sources[option.name] = Source::kVariable;
+      RETURN_IF_ERROR(SetFlag(command, {Dashed(option), variable}));
+    } else if (option.required) {
       return UsageError(absl::StrCat("missing ", Dashed(option), " ", option.value));
     }
   }
@@ -168,7 +176,7 @@ absl::Status Parse(std::span<const Subcommand> commands, Tokens tokens, CommandL
     return json == tokens.flags.end() ? absl::OkStatus() : SetFlag(commands.front(), *json);
   }
   if (line.command != nullptr) {
-    RETURN_IF_ERROR(SetFlags(*line.command, tokens.flags));
+    RETURN_IF_ERROR(SetFlags(*line.command, tokens.flags, line.sources));
     return CheckArguments(*line.command, line.arguments);
   }
   // The value of an unknown flag passes for a word, so the flag is the likelier mistake.
@@ -193,12 +201,6 @@ std::vector<std::string_view> WordsAfter(std::span<const Subcommand> commands, s
     if (group.empty() && std::ranges::count(words, command.group()) == 0) words.push_back(command.group());
   }
   return words;
-}
-
-std::vector<Option> AllOptions(const Subcommand& command) {
-  std::vector<Option> options = command.options;
-  options.push_back({"json"});
-  return options;
 }
 
 absl::CommandLineFlag& FlagOf(const Option& option) {

@@ -20,19 +20,17 @@ struct CommandLine {
   std::string_view group;
   const Subcommand* command = nullptr;
   std::vector<std::string> arguments;
+  Sources sources;
   // A usage error, if the line is wrong.
   absl::Status status;
 };
 
 // Flags may stand anywhere, as `--flag value` or `--flag=value`, until a `--`. `typed` is without the
-// program's name.
+// program's name. A flag that is not typed is read from its variable, unless that is empty.
 CommandLine ParseCommandLine(std::span<const Subcommand> commands, std::span<const std::string> typed);
 
 // The words that can follow a group's name, or the program's if `group` is empty.
 std::vector<std::string_view> WordsAfter(std::span<const Subcommand> commands, std::string_view group);
-
-// The command's own options, and then those that every command has.
-std::vector<Option> AllOptions(const Subcommand& command);
 
 absl::CommandLineFlag& FlagOf(const Option& option);
 

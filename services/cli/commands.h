@@ -8,6 +8,7 @@
 namespace tactus::cli {
 
 std::vector<Subcommand> ServeCommands();
+std::vector<Subcommand> HealthCommands();
 std::vector<Subcommand> RunCommands();
 std::vector<Subcommand> ReplayCommands();
 std::vector<Subcommand> DiagnosisCommands();

@@ -28,7 +28,7 @@ absl::StatusOr<size_t> MaxDifferences() {
   return static_cast<size_t>(most);
 }
 
-Json ToJson(const std::vector<StateDifference>& differences) {
+Json DifferencesJson(const std::vector<StateDifference>& differences) {
   Json list = Json::Array();
   for (const StateDifference& difference : differences) {
     list.Add(Json::Object({{"entity", difference.entity ? Json(difference.entity->id()) : Json()},
@@ -54,13 +54,13 @@ absl::Status PrintSyncReport(const Invocation& call, const SyncTestReport& repor
                                    {"check", NameOf(fault.check)},
                                    {"likely_cause", LikelyCause(fault.check)},
                                    {"total", fault.diff.total},
-                                   {"differences", ToJson(fault.diff.differences)}}));
+                                   {"differences", DifferencesJson(fault.diff.differences)}}));
   const std::string lines = ToString(fault);
   std::string text;
   for (const std::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty()))
     absl::StrAppend(&text, Printable(line), "\n");
   RETURN_IF_ERROR(call.Print(json, text));
-  return FoundDifferences();
+  return AlreadyReported();
 }
 
 absl::Status SyncTest(const Invocation& call) {
@@ -95,9 +95,9 @@ absl::Status Diff(const Invocation& call) {
     absl::StrAppend(&text, Printable(ToString(difference, left_name, right_name)), "\n");
   if (const size_t more = diff.total - diff.differences.size())
     absl::StrAppend(&text, more, more == 1 ? " difference is" : " differences are", " not listed\n");
-  RETURN_IF_ERROR(
-      call.Print(Json::Object({{"total", diff.total}, {"differences", ToJson(diff.differences)}}), text));
-  return diff.total == 0 ? absl::OkStatus() : FoundDifferences();
+  RETURN_IF_ERROR(call.Print(
+      Json::Object({{"total", diff.total}, {"differences", DifferencesJson(diff.differences)}}), text));
+  return diff.total == 0 ? absl::OkStatus() : AlreadyReported();
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ absl::Status PrintIds(const Invocation& call, const Ids& ids, int64_t tick, std:
   return call.Print(Json::Object({{"ids", array}, {"tick", tick}}), text);
 }
 
-absl::Status List(const Invocation& call) {
+absl::Status ListEntities(const Invocation& call) {
   ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::ListEntitiesRequest>(call));
   request.set_prototype(absl::GetFlag(FLAGS_prototype));
   for (const std::string& component : absl::GetFlag(FLAGS_with)) request.add_components(component);
@@ -125,7 +125,7 @@ std::vector<Subcommand> EntityCommands() {
       kServerOption};
   const std::vector<Option> update_options = {{"remove", "A,B"}, {"pause"}, {"resume"}, kServerOption};
   return {
-      {"entity list", "NAME", "List a world's entities", filters, List},
+      {"entity list", "NAME", "List a world's entities", filters, ListEntities},
       {"entity get", "NAME ID", "Print an entity's components", {kServerOption}, Get},
       {"entity spawn", "NAME PROTOTYPE [CHANGE...]", "Make entities, and print their ids", spawn_options,
        Spawn, kChangesHelp},

@@ -42,7 +42,8 @@ std::string Explain(const Option& option) {
 std::string CommandHelp(const Subcommand& command) {
   Table flags;
   for (const Option& option : AllOptions(command)) flags.AddRow({Spelling(option), Explain(option)});
-  return absl::StrCat(command.summary, ".\n", command.details, "\nFlags:\n", flags.ToString(kIndent));
+  return absl::StrCat(command.summary, ".\n", command.details, "\nFlags:\n", flags.ToString(kIndent),
+                      "\nEach flag is also a variable, as --json is TACTUS_JSON. The flag wins.\n");
 }
 
 std::string CommandList(std::span<const Subcommand> commands, std::string_view group) {

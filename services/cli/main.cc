@@ -13,24 +13,27 @@
 #include "absl/log/initialize.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "services/access/tls_identity.h"
 #include "services/base/status.h"
+#include "services/cli/access/access_flags.h"
 #include "services/cli/command_line.h"
 #include "services/cli/commands.h"
 #include "services/cli/escape.h"
 #include "services/cli/help.h"
+#include "services/cli/variables.h"
+#include "services/telemetry/version.h"
 #include "sim/systems/builtins.h"
 
 namespace tactus::cli {
 namespace {
 
-constexpr std::string_view kVersion = "0.1.0";
 constexpr int kUsageExitCode = 2;
 
 std::vector<Subcommand> AllCommands() {
   std::vector<Subcommand> all;
-  for (const auto commands :
-       {ServeCommands, RunCommands, ReplayCommands, DiagnosisCommands, ContentCommands, WorldCommands,
-        SaveCommands, EntityCommands, MarkerCommands, WatchCommands, BotsCommands}) {
+  for (const auto commands : {ServeCommands, HealthCommands, RunCommands, ReplayCommands, DiagnosisCommands,
+                              ContentCommands, WorldCommands, SaveCommands, EntityCommands, MarkerCommands,
+                              WatchCommands, BotsCommands, TokenCommands}) {
     for (Subcommand& command : commands()) all.push_back(std::move(command));
   }
   return all;
@@ -43,6 +46,7 @@ void PrepareProcess() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
+  KeepTlsUntilExit();
   // Commands report their own errors, so libraries stay quiet.
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverity::kFatal);
@@ -82,8 +86,10 @@ absl::Status Execute(std::span<const Subcommand> commands, const CommandLine& li
   if (line.action == CommandLine::Action::kShowHelp) return out.Write(Help(commands, line));
   RETURN_IF_ERROR(EnterUsersFolder());
   ASSIGN_OR_RETURN(auto game, ToAbsl(BuildGame(DefineGame)));
-  const Invocation call = {line.arguments, std::move(game), ProgramName(program), out};
-  return line.action == CommandLine::Action::kShowVersion ? PrintVersion(call) : line.command->run(call);
+  Invocation call = {line.arguments, std::move(game), ProgramName(program), out, line.sources};
+  if (line.action == CommandLine::Action::kShowVersion) return PrintVersion(call);
+  call.warnings = MisspeltVariables(commands, *line.command);
+  return line.command->run(call);
 }
 
 // Several faults each start a line, where an editor looks for "path:line:column".
@@ -100,11 +106,11 @@ int Main(std::string_view program, const std::vector<std::string>& typed) {
   const std::vector<Subcommand> commands = AllCommands();
   const CommandLine line = ParseCommandLine(commands, typed);
   Output out = Output::StandardOutput();
-  absl::Status status = Execute(commands, line, program, out);
-  const bool found_differences = IsFoundDifferences(status);
-  if (found_differences) status = absl::OkStatus();
+  absl::Status status = BlameVariables(Execute(commands, line, program, out), line.sources);
+  const bool already_reported = IsAlreadyReported(status);
+  if (already_reported) status = absl::OkStatus();
   status.Update(out.Close());
-  if (status.ok()) return found_differences ? EXIT_FAILURE : EXIT_SUCCESS;
+  if (status.ok()) return already_reported ? EXIT_FAILURE : EXIT_SUCCESS;
   PrintToStandardError(DescribeError(status));
   if (!IsUsageError(status)) return line.command == nullptr ? EXIT_FAILURE : line.command->failure_exit_code;
   PrintToStandardError(Usage(commands, line));

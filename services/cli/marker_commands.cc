@@ -81,7 +81,7 @@ absl::Status Reset(const Invocation& call) {
                                  players.size() == 1 ? " player.\n" : " players.\n"));
 }
 
-absl::Status List(const Invocation& call) {
+absl::Status ListMarkers(const Invocation& call) {
   ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::QueryMarkersRequest>(call));
   if (const std::optional<int64_t> player = absl::GetFlag(FLAGS_player)) request.set_player(*player);
   if (const std::optional<int64_t> target = absl::GetFlag(FLAGS_entity)) request.set_target(*target);
@@ -124,7 +124,7 @@ std::vector<Subcommand> MarkerCommands() {
        {kPlayer, kKind, {"instant"}, kServerOption},
        Clear},
       {"marker reset", "NAME", "Delete every player's markers, with no animation", {kServerOption}, Reset},
-      {"marker list", "NAME", "List the markers that show", filters, List},
+      {"marker list", "NAME", "List the markers that show", filters, ListMarkers},
   };
 }
 

@@ -1,6 +1,7 @@
 #include "services/cli/resources.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/empty.pb.h"
 #include "services/cli/value_text.h"
@@ -39,6 +40,13 @@ std::string ResultText(const v1::MatchResult& result) {
                 result.reason().empty() ? "" : StrCat(" (", Printable(result.reason()), ")"));
 }
 
+std::string CostText(const v1::WorldStats& stats) {
+  return absl::StrFormat(
+      "Ticks: %.3f ms each (at most %.3f), %.3f ms late (at most %.3f), %d given up\nSent: %d bytes\n",
+      stats.mean_tick_seconds() * 1e3, stats.max_tick_seconds() * 1e3, stats.mean_lateness_seconds() * 1e3,
+      stats.max_lateness_seconds() * 1e3, stats.skipped_ticks(), stats.sent_bytes());
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> WorldName(const Invocation& call) { return Segment("worlds", call.arguments[0]); }
@@ -64,6 +72,8 @@ std::string Details(const v1::World& world) {
     absl::StrAppend(&text, "Players: ", absl::StrJoin(world.players(), ", ", AppendPlayer), "\n");
   if (world.has_result()) absl::StrAppend(&text, "Result: ", ResultText(world.result()), "\n");
   if (world.desync_count() > 0) absl::StrAppend(&text, "Desyncs: ", world.desync_count(), "\n");
+  if (world.stats().max_tick_seconds() > 0) absl::StrAppend(&text, CostText(world.stats()));
+  if (world.has_stats()) absl::StrAppend(&text, "Retained: from tick ", world.oldest_tick(), "\n");
   return text;
 }
 

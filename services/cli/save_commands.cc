@@ -12,7 +12,7 @@ ABSL_FLAG(int64_t, from_tick, 0, "Start at the last checkpoint up to this tick, 
 namespace tactus::cli {
 namespace {
 
-absl::Status Create(const Invocation& call) {
+absl::Status CreateSave(const Invocation& call) {
   ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::CreateSaveRequest>(call));
   request.set_save_id(call.arguments[1]);
   return CallAndPrint<v1::Save>(call, request);
@@ -24,12 +24,12 @@ absl::Status Restore(const Invocation& call) {
   return CallAndPrint<v1::World>(call, request);
 }
 
-absl::Status List(const Invocation& call) {
+absl::Status ListSaves(const Invocation& call) {
   ASSIGN_OR_RETURN(const auto request, RequestInWorld<v1::ListSavesRequest>(call));
   return ListAndPrint(call, request, &v1::ListSavesResponse::saves);
 }
 
-absl::Status Delete(const Invocation& call) {
+absl::Status DeleteSave(const Invocation& call) {
   v1::DeleteSaveRequest request;
   ASSIGN_OR_RETURN(*request.mutable_name(), SaveName(call));
   return DeleteAndPrint(call, request, request.name());
@@ -89,7 +89,7 @@ std::vector<Subcommand> SaveCommands() {
        "NAME SAVE",
        "Save a world as it is now",
        {kServerOption},
-       Create,
+       CreateSave,
        "SAVE is new, and is 1 to 63 lower-case letters, digits and hyphens.\n"},
       {"save restore",
        "NAME SAVE",
@@ -97,8 +97,8 @@ std::vector<Subcommand> SaveCommands() {
        {kServerOption},
        Restore,
        "It comes back running or paused, as it was, even if it has been deleted.\n"},
-      {"save list", "NAME", "List a world's saves", {kServerOption}, List},
-      {"save delete", "NAME SAVE", "Remove a save", {kServerOption}, Delete},
+      {"save list", "NAME", "List a world's saves", {kServerOption}, ListSaves},
+      {"save delete", "NAME SAVE", "Remove a save", {kServerOption}, DeleteSave},
       {"save export", "NAME SAVE FILE", "Write a save to a file", {kServerOption}, Export},
       {"save import",
        "NAME FILE",

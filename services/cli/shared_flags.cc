@@ -5,6 +5,14 @@
 #include "sim/base/text.h"
 
 ABSL_FLAG(std::string, server, std::string(tactus::cli::kDefaultAddress), "The server to call");
+ABSL_FLAG(std::string, token_file, "", "The file with the token; otherwise it is TACTUS_TOKEN");
+ABSL_FLAG(bool, tls, false, "Use TLS, as every other --tls flag implies");
+ABSL_FLAG(std::string, tls_ca, "", "Trust these authorities, in place of the system's");
+ABSL_FLAG(std::string, tls_server_name, "",
+          "The name that the server's certificate must have; otherwise its host");
+ABSL_FLAG(std::string, tls_client_cert, "", "Show the server this certificate chain");
+ABSL_FLAG(std::string, tls_client_key, "", "The private key of that certificate");
+ABSL_FLAG(bool, insecure, false, "Send the token in plain text even to another machine");
 ABSL_FLAG(std::string, simd, "on", "Whether to use vector instructions; results are the same");
 ABSL_FLAG(std::optional<int64_t>, count, std::nullopt, "How many");
 ABSL_FLAG(std::optional<int64_t>, player, std::nullopt, "The player's number");

@@ -34,7 +34,7 @@ absl::StatusOr<v1::SourceFile> ToMessage(const SourceFile& file) {
   return message;
 }
 
-absl::Status Create(const Invocation& call) {
+absl::Status CreateWorld(const Invocation& call) {
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[1]));
   ASSIGN_OR_RETURN(const v1::SourceFile scene, ToMessage(source.scene));
   v1::CreateWorldRequest request;
@@ -62,7 +62,7 @@ absl::Status CallOnWorld(const Invocation& call) {
   return CallAndPrint<v1::World>(call, request);
 }
 
-absl::Status List(const Invocation& call) {
+absl::Status ListWorlds(const Invocation& call) {
   Json array = Json::Array();
   Table table;
   table.AddRow(Headings(ToCells(v1::World())));
@@ -119,7 +119,7 @@ absl::Status Step(const Invocation& call) {
   }
 }
 
-absl::Status Delete(const Invocation& call) {
+absl::Status DeleteWorld(const Invocation& call) {
   ASSIGN_OR_RETURN(const auto request, RequestFor<v1::DeleteWorldRequest>(call));
   return DeleteAndPrint(call, request, request.name());
 }
@@ -163,7 +163,7 @@ std::vector<Subcommand> WorldCommands() {
        "NAME SCENE",
        "Make a world from a scene file",
        {{"paused"}, kServerOption},
-       Create,
+       CreateWorld,
        "NAME is 1 to 63 lower-case letters, digits and hyphens. The server shortens a long list of\n"
        "faults; `tactus check SCENE` prints them all.\n"},
       {"world get",
@@ -171,7 +171,7 @@ std::vector<Subcommand> WorldCommands() {
        "Print a world's tick, hash and entity count",
        {kServerOption},
        CallOnWorld<v1::GetWorldRequest>},
-      {"world list", "", "List worlds", {kServerOption}, List},
+      {"world list", "", "List worlds", {kServerOption}, ListWorlds},
       {"world pause", "NAME", "Stop a world's time", {kServerOption}, CallOnWorld<v1::PauseWorldRequest>},
       {"world resume",
        "NAME",
@@ -197,7 +197,7 @@ std::vector<Subcommand> WorldCommands() {
        Recover,
        "If a crash left its journal under other game rules, it says how many frames an upgrade would "
        "drop.\n"},
-      {"world delete", "NAME", "Remove a world, and keep its saves", {kServerOption}, Delete},
+      {"world delete", "NAME", "Remove a world, and keep its saves", {kServerOption}, DeleteWorld},
       {"world schema", "NAME", "Print a world's types and prototypes", {kServerOption}, PrintSchema},
       {"world log", "NAME", "Print who did what to a world", {{"category", "TEXT"}, kServerOption}, PrintLog},
   };

@@ -12,51 +12,69 @@
 #include "sim/base/text.h"
 #include "sim/ecs/schema/reflect.h"
 #include "sim/ghosts/model/ghost_schema.h"
+#include "sim/guests/guest_games.h"
 
 namespace tactus::content {
 namespace {
 
-constexpr std::array<std::string_view, 4> kSections = {"include", "prototypes", "singletons", "spawn"};
+constexpr std::array<std::string_view, 5> kSections = {"game", "include", "prototypes", "singletons",
+                                                       "spawn"};
+constexpr size_t kMaxGameNameBytes = 256;
 
 }  // namespace
 
 Load::Load(std::shared_ptr<const Game> game, const SourceFile* scene,
            std::span<const SourceFile> prototype_files, Checking checking)
-    : game_(std::move(game)),
-      diagnostics_(checking),
+    : diagnostics_(checking),
       yaml_(diagnostics_),
+      scene_(scene == nullptr ? Entries() : ReadScene(*scene, !prototype_files.empty())),
+      game_(ReadGame(std::move(game))),
       prototypes_(*game_, yaml_.store(), diagnostics_) {
-  if (scene != nullptr) ReadScene(*scene, !prototype_files.empty());
+  prototypes_.AddList(Find(scene_, "prototypes"));
   for (const SourceFile& file : prototype_files) prototypes_.AddFile(yaml_.Read(file));
   ApplyInheritance(prototypes_, diagnostics_);
 }
 
-void Load::ReadScene(const SourceFile& source, bool has_prototype_files) {
+Entries Load::ReadScene(const SourceFile& source, bool has_prototype_files) {
   const YamlFile file = yaml_.Read(source);
-  if (file.documents.empty()) return;
+  if (file.documents.empty()) return {};
   const Node& root = *file.documents[0];
   if (!root.is_map()) {
     ReportShape(root, "scene", "a map with keys such as 'prototypes' and 'spawn'", diagnostics_);
-    return;
+    return {};
   }
   if (Find(root.entries, "type") != nullptr) {
     diagnostics_.Error(root.place,
                        "this is a prototype, not a scene; in a prototype file, each starts with '- type:'");
-    return;
+    return {};
   }
   if (file.documents.size() > 1) {
     diagnostics_.Error(file.documents[1]->place,
                        "a scene is one document, but another starts here; check the indentation");
     diagnostics_.NoteMissingPrototypes();
   }
-  scene_ = root.entries;
-  const std::vector<const Node*> includes = NamesIn(Find(scene_, "include"), "include", diagnostics_);
+  const std::vector<const Node*> includes = NamesIn(Find(root.entries, "include"), "include", diagnostics_);
   if (!includes.empty() && !has_prototype_files) {
     diagnostics_.Error(includes[0]->place, Concat("the scene includes ", Quote(includes[0]->text),
                                                   ", but no prototype files were supplied with it"));
     diagnostics_.NoteMissingPrototypes();
   }
-  prototypes_.AddList(Find(scene_, "prototypes"));
+  return root.entries;
+}
+
+std::shared_ptr<const Game> Load::ReadGame(std::shared_ptr<const Game> own) {
+  const Node* const node = Find(scene_, "game");
+  const std::string_view name = node == nullptr ? "" : TextIn(*node, "game", kMaxGameNameBytes, diagnostics_);
+  if (name.empty() || !diagnostics_.checks_fully()) return own;
+  std::string others;
+  for (std::shared_ptr<const Game>& game : WithGuests(own)) {
+    if (game->name() == name) return std::move(game);
+    others += Concat(others.empty() ? "" : " and ", Quote(game->name()));
+  }
+  // Each of its components would be another fault.
+  diagnostics_.Stop(node->place,
+                    Concat("the scene is for the game ", Quote(name), ", and this build has ", others));
+  return own;
 }
 
 absl::StatusOr<Scene> Load::Convert() {

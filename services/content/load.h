@@ -32,16 +32,18 @@ class Load {
   std::span<const ConvertedPrototype> converted() const { return converted_; }
 
  private:
-  void ReadScene(const SourceFile& source, bool has_prototype_files);
+  Entries ReadScene(const SourceFile& source, bool has_prototype_files);
+  std::shared_ptr<const Game> ReadGame(std::shared_ptr<const Game> own);
   WorldSettings ReadSettings();
   std::vector<RecordValue> ReadSingletons(RecordReader& records);
 
-  std::shared_ptr<const Game> game_;
   Diagnostics diagnostics_;
   YamlReader yaml_;
-  PrototypeSet prototypes_;
   // The scene's top-level keys.
   Entries scene_;
+  // The one that the scene names.
+  std::shared_ptr<const Game> game_;
+  PrototypeSet prototypes_;
   std::vector<ConvertedPrototype> converted_;
 };
 

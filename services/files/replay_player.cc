@@ -18,12 +18,12 @@ HistoryPoint PointOf(const WorldState& state) { return {static_cast<int64_t>(sta
 
 absl::StatusOr<World> LoadStart(const std::shared_ptr<const Game>& game, const ReplayStart& start,
                                 const PlaybackOptions& options) {
-  if (start.rules != RulesOf(*game)) {
+  if (const Rules own = RulesFor(game, start.rules); start.rules != own) {
     Rules quoted = start.rules;
     quoted.game = Quote(quoted.game);
     return absl::FailedPreconditionError(absl::StrCat("the replay was made by ", DescribeRules(quoted),
                                                       ", and only such a build can play it; this is ",
-                                                      DescribeRules(RulesOf(*game))));
+                                                      DescribeRules(own)));
   }
   const CheckpointRecord& from = start.checkpoint.record;
   if (options.tick && *options.tick < from.tick) {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/log/log.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
 namespace tactus {
@@ -23,17 +22,19 @@ Broadcast::Broadcast(const HostContext& context, std::string world_id)
     : context_(context), world_id_(std::move(world_id)) {}
 
 void Broadcast::Add(std::shared_ptr<Connection> connection) {
-  const Connection* key = connection.get();
-  viewers_[key] = std::make_shared<Viewer>(Viewer{std::move(connection), events_.end()});
+  viewers_.push_back(std::make_shared<Viewer>(Viewer{std::move(connection), events_.end()}));
 }
 
 void Broadcast::Remove(const Connection& connection) {
-  if (viewers_.erase(&connection) != 0) FreeIfUnwatched();
+  const auto is_it = [&](const std::shared_ptr<Viewer>& viewer) {
+    return viewer->connection.get() == &connection;
+  };
+  if (std::erase_if(viewers_, is_it) != 0) FreeIfUnwatched();
 }
 
 void Broadcast::EndAll(const absl::Status& reason) {
   if (viewers_.empty()) return;
-  for (const auto& [key, viewer] : std::exchange(viewers_, {}))
+  for (const auto& viewer : std::exchange(viewers_, {}))
     viewer->connection->End(EndReason::kWorldEnded, reason);
   FreeIfUnwatched();
 }
@@ -55,7 +56,7 @@ void Broadcast::Record(const World& world) {
 
 void Broadcast::Restart(const netplay::WorldStatus& status) {
   ForgetEvents();  // They can name prototypes that the new state lacks.
-  for (const auto& [key, viewer] : viewers_) viewer->connection->SetWorld(status);
+  for (const auto& viewer : viewers_) viewer->connection->SetWorld(status);
 }
 
 void Broadcast::ForgetEvents() {
@@ -67,7 +68,8 @@ Instant Broadcast::Offer(const World& world, const netplay::WorldStatus& status)
   const Instant now = context_.clock.Now();
   Instant next = kNever;
   std::vector<Due> due;
-  for (const auto& [key, viewer] : viewers_) {
+  due.reserve(viewers_.size());
+  for (const auto& viewer : viewers_) {
     const Connection::Wish wish = viewer->connection->SetWorld(status);
     if (wish.due <= now) {
       due.push_back({viewer, wish.input_tick});
@@ -175,7 +177,7 @@ std::optional<Result<netplay::Shipment>> Broadcast::Encode(const Due& due) {
 void Broadcast::LogSerializerFault() {
   const Status& fault = publisher_->replicator().serializer_fault();
   if (fault.ok() || std::exchange(fault_logged_, true)) return;
-  LOG(ERROR) << "world " << world_id_ << ": " << absl::Utf8SafeCEscape(fault.message());
+  LOG(ERROR) << "world " << world_id_ << ": " << fault.message();
 }
 
 }  // namespace tactus

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "services/host/connection.h"
 #include "services/host/host_context.h"
@@ -81,8 +80,8 @@ class Broadcast final : public Job {
   const HostContext& context_;
   const std::string world_id_;
 
-  // Only the world's thread uses these.
-  absl::flat_hash_map<const Connection*, std::shared_ptr<Viewer>> viewers_;
+  // Only the world's thread uses these. Viewers are in order of arrival.
+  std::vector<std::shared_ptr<Viewer>> viewers_;
   std::shared_ptr<const Copy> newest_;
   std::shared_ptr<Spare> spare_;
 

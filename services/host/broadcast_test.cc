@@ -25,14 +25,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-struct NoPlainEncoder final : netplay::PlainEncoder {
-  std::vector<std::string> EncodeGhosts(const netplay::PlainChange&) const override { return {}; }
-  std::vector<std::string> EncodeHeads(const netplay::PlainChange&, size_t,
-                                       const netplay::EventBatch&) const override {
-    return {};
-  }
-};
-
 struct CountingClient final : Transport {
   void Read() override {}
   void Write(netplay::ServerMessage message) override {
@@ -73,7 +65,7 @@ class BroadcastTest : public ::testing::Test {
     CountingClient& client = clients_.emplace_back();
     client.connection = std::make_shared<Connection>(
         context_, [this](std::string_view) { return world_; }, client,
-        netplay::Session({}, 0, ToHostTime(clock_.Now())));
+        netplay::Session({}, ToHostTime(clock_.Now())));
     client.connection->Start();
     client.connection->Receive({.body = netplay::Hello{.world = "w", .player = player}});
     RunFor(milliseconds(100));
@@ -92,8 +84,7 @@ class BroadcastTest : public ::testing::Test {
   std::unique_ptr<Store> store_ = OpenSqliteStore("").value();
   Scheduler scheduler_{clock_, 0};
   std::shared_ptr<AdminLog> log_ = std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 100);
-  NoPlainEncoder encoder_;
-  HostContext context_{clock_, scheduler_, scheduler_, *log_, metrics_, {&encoder_}};
+  HostContext context_{clock_, scheduler_, scheduler_, *log_, metrics_};
   std::shared_ptr<HostedWorld> world_;
   std::deque<CountingClient> clients_;
 };
@@ -138,7 +129,7 @@ TEST_F(BroadcastTest, SlowClientsTakeNoMoreMemoryAsTimePassesAndAreThenDropped) 
   EXPECT_THAT(metrics_.Text(),
               AllOf(HasSubstr("tactus_play_disconnects_total{reason=\"not_reading\"} 1\n"),
                     HasSubstr("tactus_play_disconnects_total{reason=\"not_acknowledging\"} 1\n"),
-                    HasSubstr("tactus_play_clients 1\n")));
+                    HasSubstr("tactus_clients{mode=\"ghost\"} 1\n")));
 }
 
 TEST_F(BroadcastTest, MetricsCountClientsEncodingsAndInputsThatMissedTheirTick) {
@@ -147,12 +138,13 @@ TEST_F(BroadcastTest, MetricsCountClientsEncodingsAndInputsThatMissedTheirTick) 
   for (const int64_t tick : {1, 2, 12, 1'000'000})
     first.connection->Receive({.body = netplay::Input{.tick = tick, .lanes = {1}}});
   EXPECT_THAT(metrics_.Text(),
-              AllOf(HasSubstr("tactus_play_clients 2\n"), HasSubstr("tactus_late_inputs_total 2\n"),
-                    HasSubstr("tactus_dropped_inputs_total 1\n"),
+              AllOf(HasSubstr("tactus_clients{mode=\"ghost\"} 2\n"),
+                    HasSubstr("tactus_late_inputs_total 2\n"), HasSubstr("tactus_dropped_inputs_total 1\n"),
                     HasSubstr("tactus_snapshot_encode_duration_seconds_count 10\n")));
   first.connection->ReceiveClose();
   second.connection->Receive({});
-  EXPECT_THAT(metrics_.Text(), AllOf(HasSubstr("tactus_play_clients 0\n"),
+  RunFor({});
+  EXPECT_THAT(metrics_.Text(), AllOf(HasSubstr("tactus_clients{mode=\"ghost\"} 0\n"),
                                      HasSubstr("tactus_play_disconnects_total{reason=\"left\"} 1\n"),
                                      HasSubstr("tactus_play_disconnects_total{reason=\"bad_message\"} 1\n")));
 }

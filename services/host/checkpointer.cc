@@ -1,5 +1,6 @@
 #include "services/host/checkpointer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/log/log.h"
@@ -13,6 +14,11 @@ namespace {
 // Checkpoints share a commit until they reach either. With SQLite, the journal waits for that commit.
 constexpr size_t kBatchBytes = size_t{2} << 20;
 constexpr size_t kBatchWorlds = 32;
+// Worlds that started together are due together. In one go, they would take half of a busy core for long
+// enough to make ticks late. So a turn takes a few, and then rests for a multiple of its length.
+constexpr ptrdiff_t kWorldsPerTurn = 16;
+constexpr int kRestPerWork = 3;
+constexpr Duration kMaxRest = std::chrono::milliseconds(50);
 
 }  // namespace
 
@@ -24,10 +30,14 @@ void Checkpointer::Submit(std::shared_ptr<Slot> slot) {
 }
 
 Instant Checkpointer::TakeTurn() {
+  const Instant start = clock_.Now();
   std::vector<std::shared_ptr<Slot>> slots;
+  bool has_more = false;
   {
     const std::lock_guard lock(mutex_);
-    slots.swap(waiting_);
+    slots.assign(waiting_.begin(), waiting_.begin() + std::min(std::ssize(waiting_), kWorldsPerTurn));
+    waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(slots));
+    has_more = !waiting_.empty();
   }
   std::vector<Item> items;
   items.reserve(slots.size());
@@ -35,8 +45,17 @@ Instant Checkpointer::TakeTurn() {
   // The next of each world makes up for it.
   if (const absl::Status status = Write(items, /*clean=*/false); !status.ok())
     LOG_EVERY_N_SEC(ERROR, 10) << "a checkpoint was not stored: " << status.message();
-  for (const auto& slot : slots) slot->busy = false;
-  return kNever;
+  for (const auto& slot : slots) {
+    slot->oldest_tick = OldestTick(slot->lease).value_or(slot->oldest_tick);
+    slot->busy = false;
+  }
+  const Instant end = clock_.Now();
+  return has_more ? end + std::min((end - start) * kRestPerWork, kMaxRest) : kNever;
+}
+
+std::optional<int64_t> Checkpointer::OldestTick(const Lease& lease) {
+  const absl::StatusOr<std::vector<CheckpointRecord>> kept = store_.ListCheckpoints(lease.history);
+  return kept.ok() && !kept->empty() ? std::optional(kept->front().tick) : std::nullopt;
 }
 
 absl::Status Checkpointer::Write(std::span<const Item> items, bool clean) {
@@ -45,12 +64,15 @@ absl::Status Checkpointer::Write(std::span<const Item> items, bool clean) {
   absl::Status status;
   std::vector<CheckpointWrite> batch;
   size_t bytes = 0;
+  Instant start = clock_.Now();
   const auto commit = [&] {
     const absl::Status written = store_.WriteCheckpoints(batch).status();
-    written.ok() ? metrics_.RecordCheckpoints(std::ssize(batch)) : metrics_.RecordStoreError();
+    written.ok() ? metrics_.RecordCheckpoints(clock_.Now() - start, std::ssize(batch))
+                 : metrics_.RecordStoreError();
     status.Update(written);
     batch.clear();
     bytes = 0;
+    start = clock_.Now();
   };
   for (const auto& [lease, state] : items) {
     absl::StatusOr<Checkpoint> checkpoint = MakeCheckpoint(state);

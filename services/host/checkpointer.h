@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,8 @@ class Checkpointer final : public Job {
     // Set from Submit until the copy has been written, or has failed to be. Meanwhile the world leaves it
     // alone.
     std::atomic<bool> busy = false;
+    // Of the oldest checkpoint that the store has kept.
+    std::atomic<int64_t> oldest_tick = 0;
   };
   struct Item {
     const Lease& lease;
@@ -42,6 +45,9 @@ class Checkpointer final : public Job {
   void Submit(std::shared_ptr<Slot> slot);
   // Blocks. `clean` says that the worlds have stopped. It goes on after an error, to store all that it can.
   absl::Status Write(std::span<const Item> items, bool clean);
+
+  // Blocks. Empty if the store cannot say.
+  std::optional<int64_t> OldestTick(const Lease& lease);
 
   Instant TakeTurn() override;
 

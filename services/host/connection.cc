@@ -20,7 +20,7 @@ struct ReasonFacts {
 
 const ReasonFacts& FactsOf(EndReason reason) {
   using enum absl::StatusCode;
-  static constexpr std::array<ReasonFacts, 12> kFacts = {{{"left", kOk},
+  static constexpr std::array<ReasonFacts, 13> kFacts = {{{"left", kOk},
                                                           {"gone", kCancelled},
                                                           {"bad_message", kInvalidArgument},
                                                           {"wrong_types", kFailedPrecondition},
@@ -31,7 +31,8 @@ const ReasonFacts& FactsOf(EndReason reason) {
                                                           {"refused", kFailedPrecondition},
                                                           {"world_ended", kUnavailable},
                                                           {"silent", kDeadlineExceeded},
-                                                          {"replaced", kAborted}}};
+                                                          {"replaced", kAborted},
+                                                          {"denied", kPermissionDenied}}};
   return kFacts[static_cast<size_t>(reason)];
 }
 
@@ -43,7 +44,7 @@ Connection::Connection(const HostContext& context, FindWorld find_world, Transpo
       find_world_(std::move(find_world)),
       transport_(transport),
       session_(std::move(session)) {
-  if (!session_.watching()) context_.metrics.AddPlayClients(1);
+  session_.LimitRate(context_.limits.max_input_rate);
 }
 
 template <class Fn>
@@ -71,9 +72,16 @@ Instant Connection::TakeTurn() {
 }
 
 void Connection::Receive(netplay::ClientMessage message) {
+  if (auto* hello = std::get_if<netplay::Hello>(&message.body); hello != nullptr && check_hello_) {
+    if (const absl::Status status = check_hello_(*hello); !status.ok())
+      return End(EndReason::kDenied, status);
+  }
   std::optional<netplay::InputFate> fate;
   Update([&] { fate = session_.Receive(std::move(message), ToHostTime(context_.clock.Now())); });
-  if (fate == netplay::InputFate::kLate) context_.metrics.RecordLateInput();
+  if (fate == netplay::InputFate::kLate) {
+    ++late_inputs_;
+    context_.metrics.RecordLateInput();
+  }
   if (fate == netplay::InputFate::kDropped) context_.metrics.RecordDroppedInput();
 }
 
@@ -83,6 +91,13 @@ void Connection::ReceiveClose() {
 
 void Connection::OnWritten() {
   Update([&] { session_.OnWritten(); });
+}
+
+void Connection::RecordSent(size_t bytes, bool is_snapshot) {
+  const auto count = static_cast<int64_t>(bytes);
+  sent_bytes_ += count;
+  context_.metrics.RecordSentBytes(count);
+  if (is_snapshot) context_.metrics.RecordSnapshotBytes(count);
 }
 
 void Connection::End(EndReason reason, const absl::Status& status) { End(EndingOf(reason, status)); }
@@ -155,10 +170,7 @@ void Connection::Join(Lock& lock) {
 }
 
 void Connection::Leave() {
-  if (!session_.watching()) {
-    context_.metrics.AddPlayClients(-1);
-    context_.metrics.RecordDisconnect(FactsOf(session_.ending()->reason).label);
-  }
+  if (!session_.watching()) context_.metrics.RecordDisconnect(FactsOf(session_.ending()->reason).label);
   if (world_ == nullptr) return;
   std::exchange(world_, nullptr)->Enqueue([client = self()](WorldRunner& runner) {
     runner.Release(*client);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -50,12 +52,17 @@ class Connection final : public Job, public netplay::Peer {
   Connection(const HostContext& context, FindWorld find_world, Transport& transport,
              netplay::Session session);
 
+  // Before Start: `check` can change the Hello or refuse it, before its world is looked for.
+  void SetHelloCheck(std::function<absl::Status(netplay::Hello&)> check) { check_hello_ = std::move(check); }
+
   // For the transport.
 
   void Start();
   void Receive(netplay::ClientMessage message);
   void ReceiveClose();
   void OnWritten();
+  // For each message, as it is written.
+  void RecordSent(size_t bytes, bool is_snapshot);
   // Only the first reason counts.
   void End(netplay::EndReason reason, const absl::Status& status);
   // That of its world. Null until it has joined one.
@@ -68,6 +75,8 @@ class Connection final : public Job, public netplay::Peer {
   void End(netplay::Ending ending) override;
   bool watching() const { return session_.watching(); }
   bool has_ended();
+  int64_t sent_bytes() const { return sent_bytes_; }
+  int64_t late_inputs() const { return late_inputs_; }
   Wish SetWorld(const netplay::WorldStatus& world);
 
   // For an encoder's thread. These are as in Session.
@@ -93,6 +102,9 @@ class Connection final : public Job, public netplay::Peer {
   const HostContext& context_;
   const FindWorld find_world_;
   Transport& transport_;
+  std::function<absl::Status(netplay::Hello&)> check_hello_;
+  std::atomic<int64_t> sent_bytes_ = 0;
+  std::atomic<int64_t> late_inputs_ = 0;
 
   std::mutex mutex_;
   netplay::Session session_;

@@ -8,16 +8,21 @@
 #include "services/base/status.h"
 #include "services/host/one_off_job.h"
 #include "services/journal/history.h"
-#include "sim/ghosts/model/ghost_schema.h"
 
 namespace tactus {
 namespace {
 
 constexpr int kLookupThreads = 2;
+constexpr auto kTimeToClose = std::chrono::seconds(1);
+
+WorldOptions Metered(WorldOptions options) {
+  options.observer = TickMeter::Observer();
+  return options;
+}
 
 RecoveryOptions RecoveryOptionsOf(const HostOptions& options) {
   // As far as a world can get past its last durable frame, even while it catches up.
-  return {options.world, options.threads,
+  return {Metered(options.world), options.threads,
           absl::FromChrono(options.durability.max_lag + 2 * Pacer::kMaxLateness)};
 }
 
@@ -32,23 +37,22 @@ absl::StatusOr<std::unique_ptr<Host>> Host::Start(std::shared_ptr<const Game> ga
                                                   const Clock& clock, Metrics& metrics,
                                                   const HostOptions& options) {
   std::unique_ptr<Host> host(new Host(std::move(game), store, clock, metrics, options));
-  RETURN_IF_ERROR(host->StartKeeping());
+  RETURN_IF_ERROR(host->StartKeeping(options.recover_in_background));
   return host;
 }
 
 Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, Metrics& metrics,
            const HostOptions& options)
     : game_(std::move(game)),
-      types_hash_(ReplicatedTypesHash(*game_)),
-      world_options_(options.world),
+      world_options_(Metered(options.world)),
       store_(store),
-      workers_(clock, options.threads),
-      encoders_(clock, options.threads),
-      disk_(clock, 1),
-      journal_thread_(clock, 1),
-      checkpoint_thread_(clock, 1),
-      adoption_thread_(clock, 1),
-      lease_threads_(clock, 2),
+      workers_(clock, options.threads, {.name = "worker", .punctual = true}),
+      encoders_(clock, options.threads, {"encoder"}),
+      disk_(clock, 1, {"admin-log"}),
+      journal_thread_(clock, 1, {"journal"}),
+      checkpoint_thread_(clock, 1, {"checkpoints"}),
+      adoption_thread_(clock, 1, {"recovery"}),
+      lease_threads_(clock, 2, {"leases"}),
       lookups_(kLookupThreads, options.limits.max_queued_calls),
       log_(std::make_shared<AdminLog>(store, disk_, clock, metrics, options.limits.max_log_entries)),
       context_{clock,
@@ -77,6 +81,10 @@ absl::StatusOr<WorldInfo> Host::CreateWorld(const std::string& id, const Scene& 
   const IdLocks::Held lock = ids_.Lock(id);
   RETURN_IF_ERROR(CheckIdIsFree(id));
   RETURN_IF_ERROR(CheckStore());
+  // Before the work of spawning. Install checks what systems have added.
+  int64_t entities = 0;
+  for (const SpawnCommand& spawn : scene.spawns) entities += EntitiesOf(*scene.content, spawn);
+  RETURN_IF_ERROR(EntityShare(context_).Reserve(entities));
   ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, world_options_)));
   RETURN_IF_ERROR(SetPaused(world, paused));
   return Install(id, std::move(world), "admin created the world", receipt);
@@ -110,8 +118,11 @@ absl::StatusOr<WorldRecord> Host::FlushHistory(const std::string& id) {
 
 absl::Status Host::CheckIdIsFree(const std::string& id) {
   const absl::Status found = store_.FindWorld(id).status();
-  if (found.ok() || Find(id).ok())
-    return absl::AlreadyExistsError(absl::StrCat("world '", id, "' already exists"));
+  const bool is_here = Find(id).ok();
+  // A deletion was stored, and its answer was lost.
+  if (absl::IsNotFound(found) && is_here)
+    return AfterWrite(absl::UnavailableError(absl::StrCat("world '", id, "' is being deleted; try again")));
+  if (found.ok()) return absl::AlreadyExistsError(absl::StrCat("world '", id, "' already exists"));
   return absl::IsNotFound(found) ? absl::OkStatus() : found;
 }
 
@@ -132,7 +143,13 @@ absl::StatusOr<WorldInfo> Host::Install(const std::string& id, World world, cons
     const std::lock_guard lock(mutex_);
     places_reserved_ -= places;
   };
-  NewHistory start{former.ok() ? former->lease : Lease{id}, RulesOf(*game_)};
+  const auto count = [](WorldRunner& runner) {
+    return runner.State().ok() ? static_cast<int64_t>((*runner.State())->entity_count()) : 0;
+  };
+  EntityShare room(context_);
+  RETURN_IF_ERROR(room.Reserve(static_cast<int64_t>(world.state().entity_count()),
+                               former.ok() ? former->world->Ask(count).get() : 0));
+  NewHistory start{former.ok() ? former->lease : Lease{id}, RulesOf(world.state().content().game())};
   ASSIGN_OR_RETURN(const int64_t last_epoch, store_.LastEpoch(id));
   ASSIGN_OR_RETURN(start.checkpoint, MakeCheckpoint(world.state()));
   const int64_t epoch = start.epoch = last_epoch + 1;
@@ -144,7 +161,7 @@ absl::StatusOr<WorldInfo> Host::Install(const std::string& id, World world, cons
   LOG(INFO) << "world " << id << ": " << action;
   log_->Append({.world = id, .epoch = epoch, .tick = info.tick, .category = "world", .message = action});
   if (!former.ok()) {
-    Add(*record, std::move(world), /*wants_checkpoint=*/false);
+    Add(*record, std::move(world));
     return info;
   }
   WorldJournal journal(journals_, record->lease, &world);
@@ -159,11 +176,11 @@ absl::StatusOr<WorldInfo> Host::Install(const std::string& id, World world, cons
 }
 
 std::shared_ptr<HostedWorld> Host::Add(const WorldRecord& record, absl::StatusOr<World> world,
-                                       bool wants_checkpoint) {
-  WorldJournal journal(journals_, record.lease, world.ok() ? &*world : nullptr, wants_checkpoint);
+                                       const std::optional<RecoveredPast>& past, Instant offer_at) {
+  WorldJournal journal(journals_, record.lease, world.ok() ? &*world : nullptr, past);
   auto hosted = HostedWorld::Start(context_, record.id(), record.epoch, std::move(world), std::move(journal));
   const std::lock_guard lock(mutex_);
-  worlds_[record.id()] = {hosted, record.lease, record.epoch};
+  worlds_[record.id()] = {hosted, record.lease, record.epoch, offer_at};
   return hosted;
 }
 
@@ -176,6 +193,8 @@ Host::Closing Host::Drop(const Tenure& tenure, const absl::Status& reason) {
 }
 
 absl::Status Host::DeleteWorld(const std::string& id, const std::optional<Receipt>& receipt) {
+  RETURN_IF_ERROR(Require(id).status());
+  RETURN_IF_ERROR(CheckStall());
   const IdLocks::Held lock = ids_.Lock(id);
   ASSIGN_OR_RETURN(Closing closing, Remove(id, "was deleted", receipt));
   closing.get();
@@ -195,7 +214,7 @@ absl::StatusOr<Host::Closing> Host::Remove(const std::string& id, std::string_vi
                                            const std::optional<Receipt>& receipt) {
   ASSIGN_OR_RETURN(const Tenure tenure, RequireTenure(id));
   RETURN_IF_ERROR(AfterWrite(store_.DeleteWorld(tenure.lease, receipt)));
-  LOG(INFO) << "world " << id << " " << how;
+  LOG(INFO) << "world " << id << ": it " << how;
   return Drop(tenure, absl::NotFoundError(absl::StrCat("world '", id, "' ", how)));
 }
 
@@ -207,7 +226,7 @@ absl::StatusOr<std::vector<LogRecord>> Host::ReadLog(const std::string& id, std:
 }
 
 absl::Status Host::Shutdown() {
-  stopping_ = true;
+  StopAdopting();
   adoption_thread_.Stop();
   std::vector<Lease> leases;
   std::vector<Closing> closing;
@@ -228,19 +247,35 @@ absl::Status Host::Shutdown() {
   log_->Flush().IgnoreError();
   // If this fails, they run out by themselves.
   store_.EndOwnLeases().IgnoreError();
+  if (status.ok() && !leases.empty())
+    LOG(INFO) << "worlds stored and left for the next server: " << leases.size();
   return status;
 }
 
 absl::Status Host::StoreForGood(const std::vector<Lease>& leases, std::vector<Closing> closing) {
   std::vector<std::optional<World>> worlds(closing.size());
-  std::vector<Checkpointer::Item> items;
-  for (size_t i = 0; i < worlds.size(); ++i) {
-    worlds[i] = closing[i].get();
-    if (worlds[i]) items.push_back({leases[i], worlds[i]->state()});
-  }
-  const absl::Status status = checkpointer_->Write(items, /*clean=*/true);
-  // A connection can have broken, and the next try has another.
-  return absl::IsUnavailable(status) ? checkpointer_->Write(items, /*clean=*/true) : status;
+  const auto store = [&](const std::vector<size_t>& places) {
+    std::vector<Checkpointer::Item> items;
+    for (const size_t i : places) {
+      worlds[i] = closing[i].get();
+      if (worlds[i]) items.push_back({leases[i], worlds[i]->state()});
+    }
+    const absl::Status status = checkpointer_->Write(items, /*clean=*/true);
+    // A connection can have broken, and the next try has another.
+    return absl::IsUnavailable(status) ? checkpointer_->Write(items, /*clean=*/true) : status;
+  };
+  // A world that hangs in game code must not cost the others their checkpoints.
+  const auto end_of_wait = std::chrono::steady_clock::now() + kTimeToClose;
+  std::vector<size_t> prompt;
+  std::vector<size_t> slow;
+  for (size_t i = 0; i < closing.size(); ++i)
+    (closing[i].wait_until(end_of_wait) == std::future_status::ready ? prompt : slow).push_back(i);
+  absl::Status status = store(prompt);
+  if (slow.empty()) return status;
+  LOG(WARNING) << "world " << leases[slow.front()].world
+               << ": it is slow to stop; worlds that are: " << slow.size();
+  status.Update(store(slow));
+  return status;
 }
 
 }  // namespace tactus

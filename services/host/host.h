@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,8 @@ struct HostOptions {
   Limits limits;
   StreamOptions clients;
   DurabilityOptions durability;
+  // Start returns before the stored worlds are back.
+  bool recover_in_background = false;
 };
 
 // Makes the receipt that is stored with a change, from what the change will return. It can be null.
@@ -63,10 +66,21 @@ struct StoredPast {
   std::optional<uint64_t> hash;
 };
 
+struct HostHealth {
+  // False once no worker has had a turn for Host::kMaxSilence.
+  bool live = true;
+  // The stored worlds have had their first chance to come back.
+  bool recovered = false;
+  bool store_healthy = true;
+  int64_t worlds = 0;
+};
+
 // A game's worlds and saves: it makes, stores, restores and removes them, and takes over those that no
 // server has. Safe from any thread but its own.
 class Host {
  public:
+  static constexpr Duration kMaxSilence = std::chrono::seconds(60);
+
   // Brings back the stored worlds that no other server has. The references must outlive the host.
   static absl::StatusOr<std::unique_ptr<Host>> Start(std::shared_ptr<const Game> game, Store& store,
                                                      const Clock& clock, Metrics& metrics,
@@ -77,6 +91,10 @@ class Host {
   const Limits& limits() const { return context_.limits; }
 
   // These never block. Their callbacks run once, on any thread.
+
+  HostHealth Health() const;
+  // Takes up no more worlds from the store.
+  void StopAdopting() { stopping_ = true; }
 
   // kNotFound means only that the world is not on this server.
   absl::StatusOr<std::shared_ptr<HostedWorld>> Find(std::string_view id) const;
@@ -90,8 +108,9 @@ class Host {
   // The rest block. If they fail they change nothing, unless the store gave kUnavailable. Lists go on from
   // the first id above `after`.
 
-  // Tells other servers where clients reach this one. `on_health` hears whether the store takes changes, each
-  // time that changes, until Shutdown.
+  // Tells other servers where clients reach this one.
+  absl::Status Advertise(std::string address);
+  // As Advertise. Until Shutdown, `on_health` hears whether the store takes changes, each time that changes.
   absl::Status Announce(std::string address, std::function<void(bool)> on_health);
   // As Find, with ExplainAbsence's errors.
   absl::StatusOr<std::shared_ptr<HostedWorld>> Require(const std::string& id);
@@ -135,6 +154,8 @@ class Host {
     std::shared_ptr<HostedWorld> world;
     Lease lease;
     int64_t epoch = 0;
+    // For a world that could not be opened: when to let the other servers try.
+    Instant offer_at = kNever;
   };
   using Closing = std::future<std::optional<World>>;
 
@@ -151,6 +172,7 @@ class Host {
 
   // Refuses a change at once, where it could only wait for a store that is known to be failing.
   absl::Status CheckStore() { return writer_->Trouble(context_.clock.Now()); }
+  absl::Status CheckStall() { return writer_->Stall(context_.clock.Now()); }
   absl::Status CheckIdIsFree(const std::string& id);
   // Stores a world as a history of its own in its next epoch, and then runs it in place of any other with its
   // id.
@@ -160,17 +182,19 @@ class Host {
   absl::StatusOr<Closing> Remove(const std::string& id, std::string_view how,
                                  const std::optional<Receipt>& receipt);
   std::shared_ptr<HostedWorld> Add(const WorldRecord& record, absl::StatusOr<World> world,
-                                   bool wants_checkpoint);
+                                   const std::optional<RecoveredPast>& past = std::nullopt,
+                                   Instant offer_at = kNever);
   // Takes a world out of the host alone.
   Closing Drop(const Tenure& tenure, const absl::Status& reason);
 
   // ownership.cc
 
-  absl::Status StartKeeping();
+  absl::Status StartKeeping(bool recover_in_background);
   // Lets go of the worlds that the store says are no longer this server's, and takes up those that are
   // nobody's.
   absl::Status Reconcile();
   absl::Status ReviewOwnWorlds();
+  absl::Status OfferUnopenedWorlds();
   absl::Status AdoptFreeWorlds();
   bool ShouldLeaveToOthers(const WorldRecord& record, std::map<int64_t, Instant>& seen) const;
   absl::Status Adopt(std::vector<std::string> ids);
@@ -180,7 +204,6 @@ class Host {
   absl::Status AfterWrite(absl::Status status);
 
   const std::shared_ptr<const Game> game_;
-  const uint64_t types_hash_;
   const WorldOptions world_options_;
   Store& store_;
   Scheduler workers_;
@@ -202,19 +225,23 @@ class Host {
   std::shared_ptr<Job> reconciler_;
   // Rises before each claim of worlds.
   std::atomic<uint64_t> claims_ = 0;
-  // For the reconciler: by history, since when a world of other rules has been free.
+  // For the reconciler: by history, since when a world that is left to others has been free.
   std::map<int64_t, Instant> strangers_;
 
   IdLocks ids_;
   mutable std::mutex mutex_;
   std::map<std::string, Tenure, std::less<>> worlds_;
+  // The histories in a shared store that this server has failed to open.
+  std::set<int64_t> unopened_;
   // Worlds that are being stored for the first time.
   int64_t places_reserved_ = 0;
   std::function<void(bool)> on_health_;
   // What `on_health_` was last told.
   bool healthy_ = true;
   bool shut_down_ = false;
-  // Set before that, to cut a take-over short.
+  std::atomic<bool> recovered_ = false;
+  std::atomic<Instant> last_worker_turn_ = context_.clock.Now();
+  // Cuts a take-over short.
   std::atomic<bool> stopping_ = false;
 };
 

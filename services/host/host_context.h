@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -10,16 +11,13 @@
 #include "services/host/scheduler.h"
 #include "services/telemetry/metrics.h"
 #include "sim/netplay/host/host_time.h"
+#include "sim/netplay/host/plain_encoder.h"
 
 namespace tactus {
-namespace netplay {
-class PlainEncoder;
-}
-
 // How a host treats its clients.
 struct StreamOptions {
-  // Needed once a client connects. It must outlive the host.
-  const netplay::PlainEncoder* plain = nullptr;
+  // It must outlive the host.
+  const netplay::PlainEncoder* plain = &netplay::kNoPlainEncoder;
   netplay::Timeouts timeouts;
   // Compares a game's own serializers with the generic path, and logs the first difference in each world.
   bool check_serializers = false;
@@ -36,6 +34,8 @@ struct HostContext {
   Limits limits;
   // Has a world deleted, unless it is in another epoch by then. It never blocks.
   std::function<void(const std::string& id, int64_t epoch)> expire;
+  // The sum of every EntityShare.
+  mutable std::atomic<int64_t> entities = 0;
 };
 
 }  // namespace tactus

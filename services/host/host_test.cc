@@ -1,17 +1,23 @@
 #include "services/host/host.h"
 
 #include <array>
+#include <atomic>
 #include <future>
+#include <shared_mutex>
 
 #include "services/host/task_pool.h"
 #include "services/host/test_game.h"
+#include "services/store/faulty_store.h"
 #include "services/store/sql/sqlite_connection.h"
 #include "services/store/sqlite_store.h"
 #include "services/store/test_support.h"
+#include "sim/systems/builtins.h"
+#include "tests/durability/eventually.h"
 
 namespace tactus::testing {
 namespace {
 
+using std::chrono::milliseconds;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
@@ -136,6 +142,104 @@ TEST_F(HostTest, TheNumberOfWorldsIsLimited) {
   EXPECT_THAT(host_->CreateWorld("c", TestScene(1), true), FailsWith(Code::kResourceExhausted, "limit of 2"));
   ASSERT_THAT(host_->DeleteWorld("a"), IsOk());
   EXPECT_THAT(host_->CreateWorld("c", TestScene(1), true), IsOk());
+}
+
+TEST_F(HostTest, AWorldThatHangsAtTheStopDoesNotHoldUpTheOthersCheckpoints) {
+  Create("a");
+  Create("b");
+  std::promise<void> release;
+  host_->Find("a").value()->Enqueue([&](WorldRunner&) { release.get_future().wait(); });
+  std::future<absl::Status> stopped = std::async(std::launch::async, [&] { return host_->Shutdown(); });
+  EXPECT_TRUE(Eventually([&] { return store_->FindWorld("b")->clean; }));
+  EXPECT_FALSE(store_->FindWorld("a")->clean);
+  release.set_value();
+  EXPECT_THAT(stopped.get(), IsOk());
+  EXPECT_TRUE(store_->FindWorld("a")->clean);
+}
+
+TEST_F(HostTest, ADeleteGoesThroughOnAFullDiskAndIsRefusedAtOnceWhenThatStalls) {
+  host_ = nullptr;
+  FaultyStore store(*store_);
+  const auto host =
+      Host::Start(TestGame(), store, clock_, metrics_, {.durability = {.patience = milliseconds(50)}})
+          .value();
+  for (const char* id : {"a", "b"})
+    ASSERT_THAT(host->CreateWorld(id, TestScene(1), /*paused=*/false), IsOk());
+  std::shared_mutex disk;
+  std::atomic<int> deletes = 0;
+  store.SetPlan([&](std::string_view method) {
+    if (method == "DeleteWorld") return ++deletes == 1 ? Fault::kNone : Fault::kFail;
+    if (method != "AppendJournal") return Fault::kNone;
+    return std::shared_lock(disk).unlock(), Fault::kFail;
+  });
+  EXPECT_TRUE(Eventually([&] { return !host->Health().store_healthy; }));
+  EXPECT_TRUE(Eventually([&] { return host->DeleteWorld("a").ok(); }));
+  {
+    const std::unique_lock stall(disk);
+    // Until the stall shows, a delete still reaches the store.
+    EXPECT_TRUE(Eventually([&] {
+      const int before = deletes;
+      return absl::IsUnavailable(host->DeleteWorld("b")) && deletes == before;
+    }));
+  }
+  host->Shutdown().IgnoreError();
+  EXPECT_THAT(store_->FindWorld("b"), IsOk());
+}
+
+TEST_F(HostTest, AWorldThatOneServerCannotOpenIsOfferedUntilAnotherCan) {
+  const uint64_t hash = Create("w").hash.value();
+  host_ = nullptr;
+  store_ = OpenSharedSqliteStore(folder_).value();
+  const HostOptions options{.durability = {.lease = milliseconds(250)}};
+  const auto other_game = *BuildGame([](GameBuilder& game) { game.SetName("other", 1); });
+  const auto other_store = OpenSharedSqliteStore(folder_).value();
+  Metrics other_metrics;
+  const auto other = Host::Start(other_game, *other_store, clock_, other_metrics, options).value();
+  // Nobody takes its first offer, so it takes the world back.
+  const auto failures = ::testing::ContainsRegex("recoveries_total.result=.failed.. [2-9]");
+  ASSERT_TRUE(Eventually([&] { return ::testing::Value(other_metrics.Text(), failures); }));
+  host_ = Host::Start(TestGame(), *store_, clock_, metrics_, options).value();
+  ASSERT_TRUE(Eventually([&] { return host_->Find("w").ok(); }));
+  EXPECT_EQ(Describe("w").hash, hash);
+}
+
+TEST_F(HostTest, ManyWorldsThatAreDueTogetherAllGetTheirCheckpoints) {
+  host_ = nullptr;
+  host_ = Host::Start(TestGame(), *store_, clock_, metrics_,
+                      {.durability = {.checkpoint_interval = milliseconds(20)}})
+              .value();
+  for (int i = 0; i < 40; ++i) Create(std::to_string(i));
+  for (int i = 0; i < 40; ++i) ASSERT_THAT(Step(std::to_string(i), 1), IsOk());
+  EXPECT_TRUE(Eventually(
+      [&] { return ::testing::Value(metrics_.Text(), HasSubstr("tactus_checkpoints_total 40\n")); }));
+}
+
+TEST(LeaseKeeperTest, OthersGetALeasesTimeToComeBackAfterTheDatabaseWasAway) {
+  constexpr std::chrono::seconds kLease(10);
+  VirtualClock clock;
+  Metrics metrics;
+  const auto database = OpenSharedSqliteStore(FreshFolder()).value();
+  FaultyStore store(*database);
+  Scheduler disk(clock, 0);
+  JournalWriter journal(store, disk, clock, metrics, {});
+  LeaseKeeper leases(store, journal, clock, kLease);
+  const auto seconds_of_grace = [&] {
+    store.SetPlan(nullptr);
+    int seconds = 0;
+    for (; leases.Renew().ok() && !leases.MayEndOthersLeases(); ++seconds)
+      clock.Advance(std::chrono::seconds(1));
+    return seconds;
+  };
+  EXPECT_EQ(seconds_of_grace(), 10) << "at the start";
+  EXPECT_EQ(seconds_of_grace(), 0);
+  store.SetPlan([](std::string_view) { return Fault::kFail; });
+  EXPECT_FALSE(leases.Renew().ok());
+  EXPECT_EQ(seconds_of_grace(), 10) << "after a failure";
+  store.SetPlan([&](std::string_view) { return clock.Advance(kLease * 6 / 10), Fault::kNone; });
+  EXPECT_THAT(leases.Renew(), IsOk());
+  EXPECT_EQ(seconds_of_grace(), 10) << "after a stall";
+  clock.Advance(kLease);
+  EXPECT_EQ(seconds_of_grace(), 10) << "after its own leases ran out";
 }
 
 TEST(TaskPoolTest, RefusesWhenFullAndWhenStopped) {

@@ -59,7 +59,9 @@ class HostedWorldTest : public ::testing::Test {
     scheduler_.Stop();
   }
 
-  WorldPtr Start(const Scene& scene) { return HostedWorld::Start(context_, "w", 1, *World::Create(scene)); }
+  WorldPtr Start(const Scene& scene) {
+    return HostedWorld::Start(context_, "w", 1, *World::Create(scene, {.observer = TickMeter::Observer()}));
+  }
   WorldPtr StartPaused(const Scene& scene) {
     WorldPtr world = Start(scene);
     EXPECT_THAT(Ask(world, [](WorldRunner& runner) { return runner.SetPaused(true); }), IsOk());
@@ -154,6 +156,18 @@ TEST_F(HostedWorldTest, AWorldThatOverrunsSlowsDownAlone) {
   RunFor(seconds(20));
   EXPECT_THAT(Describe(light).tick, AllOf(Ge(990), Le(1010)));
   EXPECT_THAT(Describe(heavy).tick, AllOf(Ge(160), Le(175)));
+}
+
+TEST_F(HostedWorldTest, StatsSayWhichSystemTakesTheTime) {
+  const WorldPtr world = Start(TestScene(1, "{type: Cost, millis: 30}"));
+  RunFor(seconds(3));
+  const WorldStats stats = Ask(world, [](WorldRunner& runner) { return runner.Stats(); });
+  EXPECT_EQ(stats.mean_tick, milliseconds(30));
+  EXPECT_GT(stats.max_lateness, Pacer::kMaxLateness);
+  EXPECT_GT(stats.skipped_ticks, 0);
+  ASSERT_GT(stats.systems.size(), 1u);
+  for (const SystemTime& system : stats.systems)
+    EXPECT_EQ(system.mean, milliseconds(system.name == "Trouble" ? 30 : 0)) << system.name;
 }
 
 TEST_F(HostedWorldTest, ALongStepStarvesNobodyAndCanBeCancelled) {

@@ -12,6 +12,7 @@ namespace tactus {
 namespace {
 
 constexpr Duration kRetryDelay = std::chrono::milliseconds(50);
+constexpr Duration kQuickFailure = std::chrono::seconds(1);
 
 absl::Status MayHaveBeenDone(std::string_view cause) {
   return absl::UnavailableError(absl::StrCat(
@@ -65,6 +66,7 @@ absl::Status JournalWriter::Flush() {
   if (closed_.writes.empty()) return absl::OkStatus();
   const Instant start = clock_.Now();
   const absl::StatusOr<Fenced> fenced = store_.AppendJournal(closed_.writes);
+  fails_at_once_until_ = fenced.ok() ? Instant() : start + kQuickFailure;
   if (fenced.ok()) {
     metrics_.RecordCommit(clock_.Now() - start, static_cast<int64_t>(closed_.bytes));
     for (const size_t i : *fenced) closed_.lines[i]->fenced_ = true;
@@ -144,6 +146,10 @@ Duration JournalWriter::Lag(Instant now) const { return now - std::min(now, olde
 
 bool JournalWriter::HasRoom(Instant now) const {
   return Lag(now) <= options_.max_lag && unsaved_bytes_ < kMaxUnsavedBytes && now < lease_end_.load();
+}
+
+absl::Status JournalWriter::Stall(Instant now) {
+  return now < fails_at_once_until_.load() ? absl::OkStatus() : Trouble(now);
 }
 
 absl::Status JournalWriter::Trouble(Instant now) {

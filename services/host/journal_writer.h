@@ -67,6 +67,8 @@ class JournalWriter final : public Job {
   bool HasRoom(Instant now) const;
   // Why changes should be refused, if that is more than a moment's delay.
   absl::Status Trouble(Instant now);
+  // As Trouble, unless the store fails at once, as on a full disk. It may then still take a delete.
+  absl::Status Stall(Instant now);
   // Of the oldest frame that is not durable.
   Duration Lag(Instant now) const;
 
@@ -119,6 +121,8 @@ class JournalWriter final : public Job {
   absl::flat_hash_map<std::string, int64_t> unsaved_receipts_;
   // Of the last commit.
   absl::Status failure_;
+  // Until then, the store counts as one that fails at once.
+  std::atomic<Instant> fails_at_once_until_ = Instant();
 };
 
 }  // namespace tactus

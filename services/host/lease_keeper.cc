@@ -16,7 +16,9 @@ absl::Status LeaseKeeper::Renew() {
   const Instant asked = clock_.Now();
   absl::Status status = store_.RenewLeases(address_, absl::FromChrono(lease_));
   if (!store_.shared()) return status;
-  if (!status.ok() || clock_.Now() >= end_.load()) hold_back_until_ = clock_.Now() + lease_;
+  const Instant answered = clock_.Now();
+  if (!status.ok() || answered >= end_.load() || answered - asked >= lease_ / 2)
+    hold_back_until_ = answered + lease_;
   RETURN_IF_ERROR(status);
   // Counted from before the database's count, and with a tenth to spare for clocks that run at other rates.
   journal_.SetLeaseEnd(end_ = asked + lease_ - lease_ / 10);

@@ -22,8 +22,8 @@ class LeaseKeeper {
   void SetAddress(std::string address);
   // Blocks.
   absl::Status Renew();
-  // False if this server's own leases have lately run out. The database may have been away for everybody, so
-  // the others get a lease's time to come back.
+  // False if this server's own leases have lately begun or run out, or a renewal has failed or stalled.
+  // The database may have been away for everybody, so the others get a lease's time to come back.
   bool MayEndOthersLeases() const;
 
  private:
@@ -34,7 +34,7 @@ class LeaseKeeper {
 
   std::mutex mutex_;
   std::string address_;
-  std::atomic<Instant> end_ = kNever;
+  std::atomic<Instant> end_ = store_.shared() ? Instant() : kNever;
   std::atomic<Instant> hold_back_until_ = Instant();
 };
 

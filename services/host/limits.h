@@ -4,9 +4,15 @@
 
 namespace tactus {
 
-// What one server takes on. Past a limit, a call is refused at once. All must be positive.
+// What one server takes on. Past a limit, a call is refused at once. All but the last must be positive.
 struct Limits {
+  static constexpr int32_t kMostInputRate = 1'000'000;
+
   int32_t max_worlds = 4096;
+  // In all worlds. Past it, no call can add one, though systems still can.
+  int32_t max_entities = 8'000'000;
+  // A world whose systems grow it past this fails.
+  int32_t max_world_entities = 2'000'000;
   // Open StreamSnapshots and Play streams, over all worlds.
   int32_t max_streams = 4096;
   // The size of one request, such as a scene with its included files.
@@ -18,6 +24,8 @@ struct Limits {
   int32_t max_saves_per_world = 1000;
   // The admin log keeps this many of each world's newest entries.
   int32_t max_log_entries = 100'000;
+  // Messages a second from one Play client. 0 suits it to the world's tick rate.
+  int32_t max_input_rate = 0;
 };
 
 }  // namespace tactus

@@ -98,12 +98,12 @@ std::shared_ptr<Connection> Host::Connect(Transport& transport, const std::optio
   return std::make_shared<Connection>(
       context_, [redirecting](std::string_view id) { return redirecting->Find(id); }, *redirecting,
       watch ? netplay::Session(timeouts, *watch)
-            : netplay::Session(timeouts, types_hash_, ToHostTime(context_.clock.Now())));
+            : netplay::Session(timeouts, ToHostTime(context_.clock.Now())));
 }
 
 absl::StatusOr<std::vector<ListedWorld>> Host::ListWorlds(std::string_view after, size_t limit) {
   std::map<std::string, ListedWorld> listed;
-  if (store_.shared()) {
+  if (store_.shared() || !recovered_) {
     ASSIGN_OR_RETURN(const std::vector<WorldRecord> records,
                      store_.ListWorlds({.after = std::string(after), .limit = static_cast<int64_t>(limit)}));
     for (const WorldRecord& record : records) {

@@ -13,6 +13,8 @@ namespace tactus {
 namespace {
 
 constexpr int kRoundsPerLease = 5;
+// A world that no server can open stays this long with each, where an operator can see why.
+constexpr int kLeasesBetweenOffers = 12;
 constexpr Duration kWatchPeriod = std::chrono::milliseconds(100);
 // Servers that look at the same time share the worlds in lots of this many.
 constexpr int64_t kWorldsPerClaim = 32;
@@ -22,7 +24,7 @@ constexpr Duration kReceiptSweep = std::chrono::minutes(1);
 
 }  // namespace
 
-absl::Status Host::StartKeeping() {
+absl::Status Host::StartKeeping(bool recover_in_background) {
   const Clock& clock = context_.clock;
   const Duration round = Duration(journals_.options.lease) / kRoundsPerLease;
   const auto report = [this](std::string_view what, const absl::Status& status) {
@@ -36,9 +38,14 @@ absl::Status Host::StartKeeping() {
            [this, report] { report("cannot renew the leases", leases_.Renew()); });
   Repeat(lease_threads_, clock, kWatchPeriod, [this] { WatchStore(); });
   // A world that the store cannot give now is tried again in each round.
-  const auto reconcile = [this, report] { report("cannot take up every world", Reconcile()); };
-  reconcile();
+  const auto reconcile = [this, report] {
+    report("cannot take up every world", Reconcile());
+    recovered_ = true;
+  };
+  if (!recover_in_background) reconcile();
   reconciler_ = Repeat(adoption_thread_, clock, round, reconcile);
+  if (recover_in_background) adoption_thread_.Wake(*reconciler_);
+  Repeat(workers_, clock, kMaxSilence / 10, [this] { last_worker_turn_ = context_.clock.Now(); });
   Repeat(disk_, clock, kReceiptSweep, [this, report] {
     report("cannot drop old receipts", store_.ForgetReceipts(kReceiptAge, kReceiptBytes));
   });
@@ -51,8 +58,19 @@ absl::Status Host::Announce(std::string address, std::function<void(bool)> on_he
     on_health_ = std::move(on_health);
     healthy_ = true;
   }
+  return Advertise(std::move(address));
+}
+
+absl::Status Host::Advertise(std::string address) {
   leases_.SetAddress(std::move(address));
   return store_.shared() ? leases_.Renew() : absl::OkStatus();
+}
+
+HostHealth Host::Health() const {
+  const Instant now = context_.clock.Now();
+  const bool store_healthy = writer_->Trouble(now).ok();
+  const std::lock_guard lock(mutex_);
+  return {now - last_worker_turn_.load() < kMaxSilence, recovered_, store_healthy, std::ssize(worlds_)};
 }
 
 void Host::WatchStore() {
@@ -64,7 +82,8 @@ void Host::WatchStore() {
   if (std::exchange(healthy_, trouble.ok()) == trouble.ok()) return;
   const std::function<void(bool)> tell = on_health_;
   lock.unlock();
-  if (!trouble.ok()) LOG(WARNING) << "changes are refused: " << trouble.message();
+  LOG_IF(WARNING, !trouble.ok()) << "changes are refused: " << trouble.message();
+  LOG_IF(INFO, trouble.ok()) << "changes are accepted again";
   if (tell) tell(trouble.ok());
 }
 
@@ -75,6 +94,7 @@ absl::Status Host::AfterWrite(absl::Status status) {
 
 absl::Status Host::Reconcile() {
   absl::Status status = ReviewOwnWorlds();
+  status.Update(OfferUnopenedWorlds());
   if (leases_.MayEndOthersLeases()) status.Update(store_.EndLapsedLeases());
   status.Update(AdoptFreeWorlds());
   return status;
@@ -101,10 +121,32 @@ absl::Status Host::ReviewOwnWorlds() {
     const absl::StatusOr<WorldRecord> record = store_.FindWorld(id);
     if (!record.ok() && !absl::IsNotFound(record.status())) return record.status();
     if (record.ok() && record->lease == tenure->lease) continue;
-    LOG(WARNING) << "world " << id << " is no longer this server's";
+    LOG(WARNING) << "world " << id << ": it is no longer this server's";
     Drop(*tenure, Locate(id));
   }
   return Adopt(std::move(doubtful));
+}
+
+// Another server can be of a build that opens them.
+absl::Status Host::OfferUnopenedWorlds() {
+  const Instant now = context_.clock.Now();
+  std::vector<std::string> due;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, tenure] : worlds_) {
+      if (tenure.offer_at <= now) due.push_back(id);
+    }
+  }
+  for (const std::string& id : due) {
+    const IdLocks::Held lock = ids_.TryLock(id);
+    const Tenure tenure = FindTenure(id).value_or(Tenure());
+    if (lock == nullptr || tenure.offer_at > now) continue;
+    RETURN_IF_ERROR(store_.EndLease(tenure.lease));
+    LOG(INFO) << "world " << id << ": it is offered to the other servers";
+    strangers_.erase(tenure.lease.history);  // The others get a whole lease.
+    Drop(tenure, Locate(id));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Host::AdoptFreeWorlds() {
@@ -116,6 +158,7 @@ absl::Status Host::AdoptFreeWorlds() {
     if (store_.shared()) {
       const std::lock_guard lock(mutex_);
       query.limit = std::min(query.limit, limits().max_worlds - std::ssize(worlds_) - places_reserved_);
+      if (context_.entities >= limits().max_entities) break;
     }
     if (query.limit <= 0) break;
     ASSIGN_OR_RETURN(const std::vector<WorldRecord> free, store_.ListWorlds(query));
@@ -131,14 +174,18 @@ absl::Status Host::AdoptFreeWorlds() {
   return status;
 }
 
-// While two builds run side by side, one that has the world's own rules gets the first chance.
+// While two builds run side by side, one that can open the world gets the first chance.
 bool Host::ShouldLeaveToOthers(const WorldRecord& record, std::map<int64_t, Instant>& seen) const {
-  const Rules own = RulesOf(*game_);
+  const Rules own = RulesFor(game_, record.rules);
   const Rules& theirs = record.rules;
   const bool can_upgrade = record.clean && theirs.game == own.game &&
                            theirs.game_version <= own.game_version &&
                            theirs.built_in_version <= own.built_in_version;
-  if (!store_.shared() || theirs == own || can_upgrade) return false;
+  if (!store_.shared()) return false;
+  if (theirs == own || can_upgrade) {
+    const std::lock_guard lock(mutex_);
+    if (!unopened_.contains(record.lease.history)) return false;
+  }
   const Instant now = context_.clock.Now();
   const auto before = strangers_.find(record.lease.history);
   const Instant since = seen[record.lease.history] = before == strangers_.end() ? now : before->second;
@@ -158,11 +205,21 @@ absl::Status Host::Adopt(std::vector<std::string> ids) {
 void Host::TakeUp(RecoveredWorld recovered) {
   const auto& [record, world, note, wants_checkpoint] = recovered;
   context_.metrics.RecordRecovery(world.ok());
+  const RecoveredPast past{checkpointer_->OldestTick(record.lease).value_or(0), wants_checkpoint};
+  Instant offer_at = kNever;
+  if (const std::lock_guard lock(mutex_); world.ok()) {
+    unopened_.erase(record.lease.history);
+  } else if (store_.shared()) {
+    const bool is_first_failure = unopened_.insert(record.lease.history).second;
+    offer_at = context_.clock.Now() + journals_.options.lease * (is_first_failure ? 0 : kLeasesBetweenOffers);
+  }
   if (!world.ok()) {
-    Add(record, About("it cannot be loaded", world.status()), /*wants_checkpoint=*/false);
+    Add(record, About("it cannot be loaded", world.status()), past, offer_at);
     return;
   }
-  if (!note.empty()) {
+  if (note.empty()) {
+    LOG(INFO) << "world " << record.id() << ": it was taken up at tick " << world->state().tick();
+  } else {
     LOG(WARNING) << "world " << record.id() << ": " << note;
     log_->Append({.world = record.id(),
                   .epoch = record.epoch,
@@ -170,7 +227,7 @@ void Host::TakeUp(RecoveredWorld recovered) {
                   .category = "world",
                   .message = note});
   }
-  Add(record, std::move(recovered.world), wants_checkpoint);
+  Add(record, std::move(recovered.world), past);
 }
 
 absl::StatusOr<WorldInfo> Host::RecoverWorld(const std::string& id, int64_t max_dropped_frames) {

@@ -55,6 +55,7 @@ absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, const std::st
 
 absl::Status Host::DeleteSave(const std::string& id, const std::string& save_id,
                               const std::optional<Receipt>& receipt) {
+  RETURN_IF_ERROR(CheckStall());
   const IdLocks::Held lock = ids_.Lock(id);
   const absl::StatusOr<Tenure> tenure = RequireTenure(id);
   if (!tenure.ok() && !absl::IsNotFound(tenure.status())) return tenure.status();
@@ -73,6 +74,7 @@ absl::StatusOr<std::string> Host::ReadSave(const std::string& id, const std::str
 
 absl::StatusOr<WorldInfo> Host::ImportWorld(const std::string& id, const WorldState& state, bool replace,
                                             const MakeReceipt<WorldInfo>& receipt) {
+  RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   if (!replace) RETURN_IF_ERROR(CheckIdIsFree(id));
   return Install(id, World(state, world_options_), "admin imported a save file", receipt);

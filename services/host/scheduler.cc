@@ -1,12 +1,50 @@
 #include "services/host/scheduler.h"
 
+#include <pthread.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
 namespace tactus {
+namespace {
 
-Scheduler::Scheduler(const Clock& clock, int threads) : clock_(clock) {
-  for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Work(); });
+constexpr Duration kPunctualSlice = std::chrono::microseconds(500);
+
+// The first version of struct sched_attr, which older C libraries lack.
+struct SchedulingAttributes {
+  uint32_t size = sizeof(SchedulingAttributes);
+  uint32_t policy = SCHED_OTHER;
+  uint64_t flags = 0;
+  int32_t nice = 0;
+  uint32_t priority = 0;
+  uint64_t runtime = 0;
+  uint64_t deadline = 0;
+  uint64_t period = 0;
+};
+
+void ApplyToThisThread(const ThreadTraits& traits) {
+  if (traits.name != nullptr) pthread_setname_np(pthread_self(), traits.name);
+  if (!traits.punctual || sched_getscheduler(0) != SCHED_OTHER) return;
+  // It needs no privilege. Linux takes the runtime for a slice from 6.12 on, and ignores it before.
+  const SchedulingAttributes attributes{.nice = getpriority(PRIO_PROCESS, 0),
+                                        .runtime = kPunctualSlice.count()};
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const Clock& clock, int threads, ThreadTraits traits) : clock_(clock) {
+  threads_.reserve(threads);
+  for (int i = 0; i < threads; ++i) {
+    threads_.emplace_back([this, traits] {
+      ApplyToThisThread(traits);
+      Work();
+    });
+  }
 }
 
 void Scheduler::Wake(Job& job, Instant at) {

@@ -32,12 +32,19 @@ class Job : public std::enable_shared_from_this<Job> {
   Instant woken_for_ = kNever;
 };
 
+struct ThreadTraits {
+  // As `top -H` and profilers show it: at most 15 bytes. Null for that of the process.
+  const char* name = nullptr;
+  // It asks the kernel to run it sooner after it wakes, in shorter slices. Its share of a core is the same.
+  bool punctual = false;
+};
+
 // Gives jobs their turns on a fixed pool of threads, earliest first. A job that still has work at the
 // end of its turn gives way to others for as long as that turn took, so none can starve the rest.
 class Scheduler {
  public:
   // With no threads, turns happen only in RunOne.
-  Scheduler(const Clock& clock, int threads);
+  Scheduler(const Clock& clock, int threads, ThreadTraits traits = {});
   ~Scheduler() { Stop(); }
 
   // Makes sure that a turn starts after this call, and as soon after `at` as it can, or earlier. A

@@ -28,6 +28,8 @@ struct WorldInfo {
   int64_t epoch = 0;
   int64_t frame = 0;
   int64_t tick = 0;
+  // The first that can be forked or replayed.
+  int64_t oldest_tick = 0;
   // Empty for a failed world.
   std::optional<uint64_t> hash;
   int64_t entity_count = 0;
@@ -40,7 +42,7 @@ struct WorldInfo {
   std::shared_ptr<const Content> content;
 };
 
-// Leaves out the hash and the clients.
+// Leaves out the hash, the clients and the past.
 inline WorldInfo DescribeWorld(const std::string& id, int64_t epoch, const WorldState& state) {
   return {.id = id,
           .state = ResultOf(state).ended ? RunState::kEnded
@@ -49,6 +51,7 @@ inline WorldInfo DescribeWorld(const std::string& id, int64_t epoch, const World
           .epoch = epoch,
           .frame = static_cast<int64_t>(state.frame()),
           .tick = state.tick(),
+          .oldest_tick = state.tick(),
           .entity_count = static_cast<int64_t>(state.entity_count()),
           .result = ResultOf(state),
           .content = state.shared_content()};

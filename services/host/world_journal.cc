@@ -21,12 +21,13 @@ bool IsJoin(const Command& command) { return std::holds_alternative<JoinCommand>
 }  // namespace
 
 WorldJournal::WorldJournal(const JournalContext& context, const Lease& lease, const World* world,
-                           bool wants_checkpoint)
+                           const std::optional<RecoveredPast>& past)
     : context_(&context),
       line_(std::make_shared<JournalWriter::Line>(lease)),
       slot_(std::make_shared<Checkpointer::Slot>()),
-      owes_checkpoint_(wants_checkpoint) {
+      owes_checkpoint_(past && past->wants_checkpoint) {
   slot_->lease = lease;
+  slot_->oldest_tick = past ? past->oldest_tick : world->state().tick();
   // The first copy has to get its memory, which takes several times as long as copying. So it is made here,
   // and not between two ticks.
   if (world != nullptr) world->Save(slot_->state);

@@ -21,6 +21,12 @@ struct JournalContext {
   DurabilityOptions options;
 };
 
+struct RecoveredPast {
+  int64_t oldest_tick = 0;
+  // The world is not at its newest checkpoint.
+  bool wants_checkpoint = false;
+};
+
 // A world's end of the journal, under one lease: it notes frames, and decides when to add a hash or take a
 // checkpoint. It has no lock, and never blocks.
 class WorldJournal {
@@ -32,9 +38,12 @@ class WorldJournal {
 
   // Keeps nothing, and always has room.
   WorldJournal() = default;
-  // `world` is null if it could not be loaded. It is at its newest checkpoint, unless it `wants_checkpoint`.
+  // `world` is null if it could not be loaded. With no `past`, its history starts here.
   WorldJournal(const JournalContext& context, const Lease& lease, const World* world,
-               bool wants_checkpoint = false);
+               const std::optional<RecoveredPast>& past = std::nullopt);
+
+  // The first that the store retains.
+  int64_t oldest_tick() const { return slot_ == nullptr ? 0 : slot_->oldest_tick.load(); }
 
   // Whether the world may make a frame.
   bool HasRoom(Instant now) const;

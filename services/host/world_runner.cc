@@ -1,28 +1,18 @@
 #include "services/host/world_runner.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "absl/log/log.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/host/one_off_job.h"
 
 namespace tactus {
 namespace {
 
-// Clients are told that time stands still once a world has waited this long for the store.
-constexpr Duration kLongStall = std::chrono::milliseconds(100);
-
 std::string_view StateName(RunState state) {
   constexpr std::array<std::string_view, 5> kNames = {"running", "paused", "failed", "idle", "ended"};
   return kNames[static_cast<size_t>(state)];
-}
-
-absl::Status MatchIsOver(std::string_view id) {
-  return absl::FailedPreconditionError(absl::StrCat("the match in world '", id, "' has ended"));
 }
 
 }  // namespace
@@ -40,7 +30,7 @@ WorldRunner::WorldRunner(const HostContext& context, Broadcast& broadcast, std::
   } else {
     Fail(world.status().message());
   }
-  UpdateGauges(run_state());
+  CountState(run_state());
 }
 
 RunState WorldRunner::run_state() const {
@@ -55,12 +45,20 @@ WorldInfo WorldRunner::Describe() {
       world_ ? DescribeWorld(id_, epoch_, world_->state()) : WorldInfo{.id = id_, .epoch = epoch_};
   if (refusal_.ok() && !hash_) journal_.NoteHash(hash_.emplace(world_->state().Hash()));
   info.state = run_state();
+  info.oldest_tick = journal_.oldest_tick();
   info.failure = failure_;
   info.hash = hash_;
   info.viewer_count = broadcast_.viewer_count() + play_.stream_count();
   info.players = play_.seating().players();
   info.desync_count = desync_count_;
   return info;
+}
+
+WorldStats WorldRunner::Stats() const {
+  WorldStats stats;
+  meter_.Fill(stats);
+  clients_.Fill(stats);
+  return stats;
 }
 
 absl::StatusOr<const WorldState*> WorldRunner::State() const {
@@ -73,85 +71,6 @@ absl::StatusOr<WorldState> WorldRunner::Copy() const {
   WorldState copy;
   world_->Save(copy);
   return copy;
-}
-
-absl::Status WorldRunner::CheckRoom(size_t waiting) const {
-  RETURN_IF_ERROR(refusal_);
-  RETURN_IF_ERROR(journal_.Trouble());
-  return std::cmp_less(waiting, context_.limits.max_queued_calls) ? absl::OkStatus()
-                                                                  : WorldIsBusy(id_, waiting);
-}
-
-void WorldRunner::Submit(Command command, OnApplied done) {
-  if (absl::Status room = CheckRoom(on_applied_.size()); !room.ok())
-    return done(std::move(room), nullptr, {});
-  next_frame_.commands.push_back(std::move(command));
-  on_applied_.push_back(std::move(done));
-}
-
-absl::Status WorldRunner::SetPaused(bool paused) {
-  RETURN_IF_ERROR(refusal_);
-  RETURN_IF_ERROR(journal_.Trouble());
-  if (world_->state().paused() == paused) return absl::OkStatus();
-  if (!paused && run_state() == RunState::kEnded) return MatchIsOver(id_);
-  RunPauseFrame(paused);
-  RefuseSteps(absl::AbortedError(absl::StrCat("world '", id_, "' was resumed during the step")));
-  return refusal_;
-}
-
-void WorldRunner::RunPauseFrame(bool paused) {
-  next_frame_.commands.push_back(
-      {PauseCommand{paused}, run_state() == RunState::kEnded ? "server" : "admin"});
-  on_applied_.emplace_back([](auto&&...) {});
-  RunFrame(/*advance=*/false);
-}
-
-void WorldRunner::Step(StepOrder order) {
-  absl::Status status = CheckRoom(steps_.size());
-  if (run_state() == RunState::kEnded) status = MatchIsOver(id_);
-  if (run_state() == RunState::kRunning || run_state() == RunState::kIdle) {
-    status = absl::FailedPreconditionError(absl::StrCat("world '", id_, "' is running; pause it first"));
-  }
-  if (!status.ok()) return order.done(status, 0);
-  steps_.push_back({std::move(order)});
-}
-
-void WorldRunner::Admit(const std::shared_ptr<Connection>& client) {
-  if (client->has_ended()) return;
-  const bool takes_seat = !client->watching() && client->hello().player;
-  absl::Status status = takes_seat ? CheckRoom(play_.seating().waiting_commands()) : refusal_;
-  if (expire_again_) status = absl::NotFoundError(absl::StrCat("world '", id_, "' has expired"));
-  if (!status.ok()) return client->End(netplay::EndReason::kRefused, status);
-  if (client->watching()) return broadcast_.Add(client);
-  play_.Admit(client, world_->state(), world_status(), ToHostTime(context_.clock.Now()));
-}
-
-void WorldRunner::OnGhostAdmitted(const netplay::PeerPtr& peer) {
-  broadcast_.Add(std::static_pointer_cast<Connection>(peer));
-}
-
-void WorldRunner::OnShipment(netplay::StateShipment shipment) {
-  RunOnce(context_.encoders,
-          [shared = std::make_shared<netplay::StateShipment>(std::move(shipment))] { shared->Ship(); });
-}
-
-void WorldRunner::OnDesync() {
-  ++desync_count_;
-  context_.metrics.RecordDesync();
-}
-
-void WorldRunner::Release(const Connection& client) {
-  if (refusal_.ok()) play_.Release(client, world_->state(), ToHostTime(context_.clock.Now()));
-  broadcast_.Remove(client);
-}
-
-netplay::WorldStatus WorldRunner::world_status() const {
-  const WorldState& state = world_->state();
-  const bool stalled = stalled_since_ && context_.clock.Now() - *stalled_since_ >= kLongStall;
-  return {state.shared_content(),
-          {epoch_, state.frame()},
-          state.tick(),
-          ToHostTime(pacer_ && !stalled ? pacer_->due() : kNever)};
 }
 
 void WorldRunner::Replace(World world, int64_t epoch, WorldJournal journal) {
@@ -175,6 +94,7 @@ void WorldRunner::Adopt(World world, int64_t epoch) {
   expire_again_.reset();
   pacer_.reset();
   UpdatePace();
+  CountEntities();
   LogReport();
   broadcast_.Restart(world_status());
 }
@@ -183,128 +103,12 @@ std::optional<World> WorldRunner::Close(const absl::Status& reason) {
   if (!refusal_.ok()) world_.reset();
   Stop(reason);
   journal_.Publish(nullptr);
-  UpdateGauges(std::nullopt);
+  CountState(std::nullopt);
   return std::exchange(world_, std::nullopt);
 }
 
-Instant WorldRunner::Run(Instant slice_end) {
-  if (!counted_state_) return kNever;  // It is closed.
-  UpdatePace();
-  RunDueTicks(slice_end);
-  if (NeedsStillFrame() && journal_.HasRoom(context_.clock.Now())) RunFrame(/*advance=*/false);
-  RunSteps(slice_end);
-  // So that every client and every replay sees time stop.
-  if (run_state() == RunState::kEnded && !world_->state().paused()) RunPauseFrame(true);
-  const Instant now = context_.clock.Now();
-  const std::optional<Instant> after_stall = CheckStall(now);
-  journal_.Publish(refusal_.ok() ? &*world_ : nullptr);
-  UpdateGauges(run_state());
-  if (!refusal_.ok()) return kNever;
-  const Instant next_serve(play_.Serve(*world_, world_status(), ToHostTime(now)));
-  const Instant next_offer = broadcast_.Offer(*world_, world_status());
-  if (after_stall) return std::min({next_serve, next_offer, *after_stall});
-  if (!steps_.empty() || NeedsStillFrame()) return now;
-  return std::min(
-      {next_serve, next_offer, CheckExpiry(), pacer_ ? waiting_until_.value_or(pacer_->due()) : kNever});
-}
-
-std::optional<Instant> WorldRunner::CheckStall(Instant now) {
-  const bool has_frames = (pacer_ && pacer_->due() <= now) || !steps_.empty() || NeedsStillFrame();
-  if (!has_frames || journal_.HasRoom(now)) return stalled_since_ = std::nullopt;
-  if (const absl::Status trouble = journal_.Trouble(); !trouble.ok()) {
-    RefuseCommands(trouble);
-    RefuseSteps(trouble);
-  }
-  if (!stalled_since_) stalled_since_ = now;
-  return now + std::clamp((now - *stalled_since_) / 4, kLongStall / 50, kLongStall / 2);
-}
-
-bool WorldRunner::NeedsStillFrame() const {
-  if (!refusal_.ok() || (pacer_ && !waiting_until_ && !seats_are_stale_)) return false;
-  return !on_applied_.empty() || play_.HasCommands(/*standing_still=*/!pacer_);
-}
-
-Instant WorldRunner::CheckExpiry() {
-  const Instant due = expire_again_.value_or(Instant(play_.ExpiresAt(world_->state())));
-  const Instant now = context_.clock.Now();
-  if (now < due) return due;
-  context_.expire(id_, epoch_);
-  return *(expire_again_ = now + std::chrono::seconds(10));
-}
-
-void WorldRunner::RunDueTicks(Instant slice_end) {
-  // A tick that is due runs even if calls took the whole slice.
-  for (Instant now = context_.clock.Now(); pacer_ && pacer_->due() <= now && journal_.HasRoom(now);) {
-    stalled_since_.reset();
-    const Instant ready(play_.TickReadyAt(world_->state(), ToHostTime(now)));
-    waiting_until_ = ready > now ? std::optional(ready) : std::nullopt;
-    held_back_ = held_back_ || waiting_until_;
-    if (waiting_until_) return;
-    if (!held_back_) context_.metrics.RecordLateness(now - pacer_->due());
-    const int64_t skipped = pacer_->Take(now);
-    if (skipped > 0 && !held_back_) context_.metrics.RecordSkippedTicks(skipped);
-    held_back_ = held_back_ && pacer_->due() <= now;
-    RunFrame(/*advance=*/true);
-    now = context_.clock.Now();
-    if (now >= slice_end) return;
-  }
-}
-
-void WorldRunner::RunSteps(Instant slice_end) {
-  if (steps_.empty()) return;
-  Stepping step = std::move(steps_.front());
-  steps_.pop_front();
-  const bool cancelled = step.order.cancelled();
-  const auto unfinished = [&] {
-    return !cancelled && run_state() == RunState::kPaused && step.ticks_run < step.order.ticks;
-  };
-  const auto go_on_later = [&, ticks_before = step.ticks_run] {
-    if (step.order.on_progress && step.ticks_run > ticks_before) step.order.on_progress(step.ticks_run);
-    steps_.push_front(std::move(step));
-  };
-  while (unfinished()) {
-    if (!journal_.HasRoom(context_.clock.Now())) return go_on_later();
-    RunFrame(/*advance=*/true);
-    if (refusal_.ok()) ++step.ticks_run;
-    if (unfinished() && context_.clock.Now() >= slice_end) return go_on_later();
-  }
-  FinishStep(step, cancelled ? absl::CancelledError("the step was cancelled") : refusal_);
-}
-
-void WorldRunner::FinishStep(const Stepping& step, const absl::Status& status) {
-  if (step.ticks_run > 0) Log(absl::StrCat("admin stepped the world by ", step.ticks_run, " ticks"));
-  step.order.done(status, step.ticks_run);
-}
-
-void WorldRunner::RunFrame(bool advance) {
-  next_frame_.advance = advance;
-  play_.Fill(world_->state(), /*standing_still=*/!pacer_, next_frame_);
-  seats_are_stale_ = false;
-  hash_.reset();
-  const Instant start = context_.clock.Now();
-  absl::Status status = ToAbsl(world_->Step(next_frame_));
-  const Duration work = context_.clock.Now() - start;
-  if (advance) context_.metrics.RecordTick(work);
-  if (status.ok()) status = journal_.Record(next_frame_, world_->state(), work);
-  LogReport();
-  if (!status.ok()) {
-    Log(absl::StrCat("the world failed: ", status.message()));
-    return Fail(status.message());
-  }
-  UpdatePace();
-  // First, so that a player gets the events of the frame that it joins in.
-  play_.Settle(next_frame_, *world_, world_status());
-  broadcast_.Record(*world_);
-  next_frame_.commands.clear();
-  const std::vector<OnApplied> callbacks = std::exchange(on_applied_, {});
-  for (size_t i = 0; i < callbacks.size(); ++i) {
-    const CommandResult& result = world_->report().commands[i];
-    callbacks[i](ToAbsl(result.status), result.status.ok() ? &world_->state() : nullptr, result.spawned);
-  }
-}
-
 void WorldRunner::Fail(std::string_view cause) {
-  LOG(ERROR) << "world " << id_ << " failed: " << absl::Utf8SafeCEscape(cause);
+  LOG(ERROR) << "world " << id_ << ": it has failed: " << cause;
   failure_ = cause;
   Stop(absl::FailedPreconditionError(absl::StrCat("world '", id_, "' has failed: ", cause)));
 }
@@ -316,23 +120,6 @@ void WorldRunner::Stop(const absl::Status& reason) {
   RefuseSteps(reason);
   play_.EndAll(EndingOf(netplay::EndReason::kWorldEnded, reason));
   broadcast_.EndAll(reason);
-}
-
-void WorldRunner::RefuseCommands(const absl::Status& reason) {
-  next_frame_.commands.clear();
-  for (const OnApplied& done : std::exchange(on_applied_, {})) done(reason, nullptr, {});
-}
-
-void WorldRunner::RefuseSteps(const absl::Status& reason) {
-  for (const Stepping& step : std::exchange(steps_, {})) FinishStep(step, reason);
-}
-
-void WorldRunner::UpdatePace() {
-  const bool running = run_state() == RunState::kRunning;
-  if (running && pacer_) return;
-  pacer_.reset();
-  waiting_until_.reset();
-  if (running) pacer_.emplace(context_.clock.Now(), world_->state().content().settings().tick_rate);
 }
 
 void WorldRunner::LogReport() {
@@ -352,20 +139,11 @@ void WorldRunner::Log(std::string_view category, std::string_view message) {
                        .message = std::string(message)});
 }
 
-void WorldRunner::UpdateGauges(std::optional<RunState> state) {
-  if (state != counted_state_) {
-    if (counted_state_) context_.metrics.AddWorlds(StateName(*counted_state_), -1);
-    if (state) context_.metrics.AddWorlds(StateName(*state), 1);
-    counted_state_ = state;
-  }
-  const int64_t entities = refusal_.ok() ? world_->state().entity_count() : 0;
-  if (entities != counted_entities_) context_.metrics.AddEntities(entities - counted_entities_);
-  counted_entities_ = entities;
-}
-
-absl::Status WorldIsBusy(std::string_view id, size_t waiting) {
-  return absl::ResourceExhaustedError(
-      absl::StrCat("world '", id, "' is busy: ", waiting, " calls are waiting"));
+void WorldRunner::CountState(std::optional<RunState> state) {
+  if (state == counted_state_) return;
+  if (counted_state_) context_.metrics.AddWorlds(StateName(*counted_state_), -1);
+  if (state) context_.metrics.AddWorlds(StateName(*state), 1);
+  counted_state_ = state;
 }
 
 }  // namespace tactus

@@ -13,10 +13,14 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "services/host/broadcast.h"
+#include "services/host/client_roll.h"
+#include "services/host/entity_share.h"
 #include "services/host/host_context.h"
 #include "services/host/pacer.h"
+#include "services/host/tick_meter.h"
 #include "services/host/world_info.h"
 #include "services/host/world_journal.h"
+#include "services/host/world_stats.h"
 #include "sim/ecs/world.h"
 #include "sim/netplay/host/play_host.h"
 
@@ -49,6 +53,7 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   WorldJournal& journal() { return journal_; }
   // Hashes the state, unless it has already hashed this frame.
   WorldInfo Describe();
+  WorldStats Stats() const;
   // These fail if the world has.
   absl::StatusOr<const WorldState*> State() const;
   absl::StatusOr<WorldState> Copy() const;
@@ -80,6 +85,9 @@ class WorldRunner final : private netplay::PlayHost::Observer {
     int64_t ticks_run = 0;
   };
 
+  // Clients are told that time stands still once a world has waited this long for the store.
+  static constexpr Duration kLongStall = std::chrono::milliseconds(100);
+
   RunState run_state() const;
   netplay::WorldStatus world_status() const;
   absl::Status CheckRoom(size_t waiting) const;
@@ -100,7 +108,10 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   // Starts or stops the pacer, to suit the run state.
   void UpdatePace();
   void LogReport();
-  void UpdateGauges(std::optional<RunState> state);
+  void CountState(std::optional<RunState> state);
+  void CountEntities() {
+    entities_.Set(refusal_.ok() ? static_cast<int64_t>(world_->state().entity_count()) : 0);
+  }
 
   void Log(std::string_view category, std::string_view message) override;
   void OnDesync() override;
@@ -137,9 +148,11 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   // The state was replaced, and no frame has yet made its seats those of the connected players.
   bool seats_are_stale_ = false;
 
-  // This world's share of the gauges. A closed world has no state.
+  TickMeter meter_{context_.clock, context_.metrics};
+  ClientRoll clients_{context_};
+  EntityShare entities_{context_};
+  // As the gauge has it. A closed world has none.
   std::optional<RunState> counted_state_;
-  int64_t counted_entities_ = 0;
 };
 
 absl::Status WorldIsBusy(std::string_view id, size_t waiting);

@@ -6,10 +6,15 @@
 #include "services/base/status.h"
 #include "services/journal/replayer.h"
 #include "services/store/archive.h"
+#include "sim/guests/guest_games.h"
 
 namespace tactus {
 
 Rules RulesOf(const Game& game) { return {game.name(), game.version(), kRulesVersion}; }
+
+Rules RulesFor(const std::shared_ptr<const Game>& game, const Rules& stored) {
+  return RulesOf(*ChooseGame(game, stored.game));
+}
 
 std::string DescribeRules(const Rules& rules) {
   return absl::StrCat(rules.game, " version ", rules.game_version, " on built-in rules ",

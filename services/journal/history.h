@@ -15,6 +15,8 @@
 namespace tactus {
 
 Rules RulesOf(const Game& game);
+// What this build has for a world that was stored under `stored`: the rules of `game`, or of a guest of it.
+Rules RulesFor(const std::shared_ptr<const Game>& game, const Rules& stored);
 // As in "arena version 2 on built-in rules 1".
 std::string DescribeRules(const Rules& rules);
 

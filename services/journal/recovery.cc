@@ -101,10 +101,11 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
   ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(game_, store_, history));
   const CheckpointRecord& from = start.checkpoint.record;
   const int64_t frames = head.frame - from.frame;
+  const Rules own = RulesFor(game_, record.rules);
   World world(start.state, options_.world);
   Replayer replayer(world);
   absl::Status replayed = !start.Replays(record.rules)
-                              ? MadeByAnotherBuild(record.rules, RulesOf(*game_))
+                              ? MadeByAnotherBuild(record.rules, own)
                               : ForEachBatch(store_, history, from.frame, head.frame,
                                              [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
                                                RETURN_IF_ERROR(replayer.Play(batch));
@@ -129,7 +130,7 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
                      ": `tactus world recover ", record.id(), " --drop-frames ", frames, "`"));
   }
   attempt.needs_new_history = true;
-  result.note = frames == 0 ? absl::StrCat("the world was upgraded to ", DescribeRules(RulesOf(*game_)))
+  result.note = frames == 0 ? absl::StrCat("the world was upgraded to ", DescribeRules(own))
                             : absl::StrCat("admin dropped ", frames, " frames, from tick ", head.tick,
                                            " back to tick ", from.tick);
   return World(start.state, options_.world);
@@ -146,8 +147,8 @@ void Recovery::LookAhead(const World& world) const {
 absl::Status Recovery::StartNewHistory(RecoveredWorld& recovered) {
   ASSIGN_OR_RETURN(Checkpoint checkpoint, MakeCheckpoint(recovered.world->state()));
   ASSIGN_OR_RETURN(recovered.record,
-                   store_.StartHistory({recovered.record.lease, RulesOf(*game_), recovered.record.epoch + 1,
-                                        std::move(checkpoint)}));
+                   store_.StartHistory({recovered.record.lease, RulesFor(game_, recovered.record.rules),
+                                        recovered.record.epoch + 1, std::move(checkpoint)}));
   return absl::OkStatus();
 }
 

@@ -26,6 +26,14 @@ void Call::FinishWhenDurable(WorldRunner& runner, const absl::Status& status) co
       [finish = finish, status](const absl::Status& stored) { finish(status.ok() ? stored : status); });
 }
 
+void Call::Refuse(WorldRunner& runner, const absl::Status& status) const {
+  const bool rests_on_state = absl::IsNotFound(status) || absl::IsFailedPrecondition(status);
+  if (!rests_on_state || !runner.State().ok()) return Finish(status);
+  if (const absl::Status trouble = runner.journal().Trouble(); !trouble.ok()) return Finish(trouble);
+  runner.journal().WhenDurable(
+      [finish = finish, status](const absl::Status& stored) { finish(stored.ok() ? status : stored); });
+}
+
 std::optional<Receipt> Call::FinalReceipt() const {
   if (!receipt) return std::nullopt;
   return Receipt{receipt->key, receipt->fingerprint, 0, response.SerializeAsString()};
@@ -52,12 +60,12 @@ absl::Status Call::Apply(std::string_view world, MakeCommand make, Respond respo
   return Post(world,
               [call = *this, make = std::move(make), respond = std::move(respond)](WorldRunner& runner) {
                 const absl::StatusOr<const WorldState*> before = runner.State();
-                absl::StatusOr<Command> command = before.ok() ? make((*before)->content()) : before.status();
-                if (!command.ok()) return call.Finish(command.status());
+                absl::StatusOr<Command> command = before.ok() ? make(**before) : before.status();
+                if (!command.ok()) return call.Refuse(runner, command.status());
                 runner.Submit(*std::move(command),
                               [call, respond, &runner](const absl::Status& status, const WorldState* after,
                                                        std::span<const Entity> spawned) {
-                                if (!status.ok()) return call.Finish(status);
+                                if (!status.ok()) return call.Refuse(runner, status);
                                 respond(*after, spawned);
                                 call.FinishWhenDurable(runner);
                               });

@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "google/protobuf/message.h"
+#include "services/access/caller.h"
 #include "services/host/host.h"
 #include "services/host/task_pool.h"
 #include "services/host/world_runner.h"
@@ -20,7 +21,7 @@ namespace tactus::rpc {
 // returns an error, or the result of one of the methods below, which move the work to another thread.
 // The request and the response last until the call is finished.
 struct Call {
-  using MakeCommand = std::function<absl::StatusOr<Command>(const Content&)>;
+  using MakeCommand = std::function<absl::StatusOr<Command>(const WorldState&)>;
   using Respond = std::function<void(const WorldState&, std::span<const Entity> spawned)>;
 
   // Each of these finishes the call with what `work` returns.
@@ -38,6 +39,9 @@ struct Call {
   // For a call that has changed the world, on the world's thread. It finishes once the change is durable.
   // With success its receipt is stored too.
   void FinishWhenDurable(WorldRunner& runner, const absl::Status& status = absl::OkStatus()) const;
+  // For a change that was refused, on the world's thread. A refusal that rests on the world's state is given
+  // once that state is durable, which also shows that it is not an old one of a world that has moved on.
+  void Refuse(WorldRunner& runner, const absl::Status& status) const;
 
   // Of the response as it stands, or of a call that has only got so far. Empty if it has no request id.
   std::optional<Receipt> FinalReceipt() const;
@@ -59,6 +63,8 @@ struct Call {
   // Set if it has a request id. It has how far earlier attempts with that id got.
   std::optional<Receipt> receipt;
   std::function<void(const absl::Status&)> finish;
+  // It may make this call. Not to be used once the call is finished.
+  const Caller* caller = nullptr;
 };
 
 }  // namespace tactus::rpc

@@ -1,5 +1,6 @@
 #include "services/rpc/dispatcher.h"
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <utility>
@@ -7,7 +8,10 @@
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/descriptor.h"
+#include "services/base/status.h"
 #include "services/rpc/fingerprint.h"
+#include "services/rpc/permissions.h"
+#include "services/rpc/redaction.h"
 
 namespace tactus::rpc {
 namespace {
@@ -29,14 +33,34 @@ absl::Status ReadBack(const std::string& first_answer, google::protobuf::Message
 
 }  // namespace
 
-Dispatcher::Dispatcher(Host& host, Metrics& metrics)
+Dispatcher::Dispatcher(Host& host, Metrics& metrics, const Gate& gate)
     : host_(host),
       metrics_(metrics),
+      gate_(gate),
       ledger_(kLedgerBytes),
-      background_(kBackgroundThreads, host.limits().max_queued_calls) {}
+      background_(kBackgroundThreads, host.limits().max_queued_calls) {
+  if (!gate.requires_tokens()) return;
+  rechecker_.emplace(gate.recheck_interval(), [this] {
+    EndStreams(netplay::EndReason::kDenied, [this](const Caller& caller) { return gate_.Recheck(caller); });
+    allowances_.Prune(std::chrono::steady_clock::now());
+  });
+}
+
+absl::StatusOr<Caller> Dispatcher::Admit(std::string_view method, std::string_view token) {
+  ASSIGN_OR_RETURN(Caller caller, gate_.Authenticate(token));
+  RETURN_IF_ERROR(CheckMethod(caller, method));
+  RETURN_IF_ERROR(allowances_.TakeCall(caller, std::chrono::steady_clock::now()));
+  return caller;
+}
 
 void Dispatcher::Serve(IncomingCall incoming) {
-  const auto shared = std::make_shared<const IncomingCall>(std::move(incoming));
+  const absl::StatusOr<Caller> caller =
+      incoming.admitted ? gate_.Authenticate(incoming.token) : Admit(incoming.method, incoming.token);
+  const auto shared =
+      std::make_shared<const AdmittedCall>(AdmittedCall{std::move(incoming), caller.value_or(Caller())});
+  const absl::Status allowed =
+      caller.ok() ? CheckRequest(*caller, shared->method, shared->request) : caller.status();
+  if (!allowed.ok()) return Reply(*shared, allowed);
   const std::string request_id = RequestIdOf(shared->request);
   if (request_id.size() > kMaxRequestIdBytes) {
     Reply(*shared, absl::InvalidArgumentError(
@@ -48,14 +72,22 @@ void Dispatcher::Serve(IncomingCall incoming) {
   }
 }
 
-void Dispatcher::Run(const IncomingCall& incoming, std::optional<Receipt> receipt, Finish finish) {
-  const Call call{
-      host_, background_, incoming.cancelled, incoming.response, std::move(receipt), std::move(finish)};
+void Dispatcher::Run(const AdmittedCall& incoming, std::optional<Receipt> receipt, Finish finish) {
+  const Call call{host_,
+                  background_,
+                  incoming.cancelled,
+                  incoming.response,
+                  std::move(receipt),
+                  std::move(finish),
+                  &incoming.caller};
   if (const absl::Status status = incoming.handle(call); !status.ok()) call.Finish(status);
 }
 
-void Dispatcher::RunOnce(const std::shared_ptr<const IncomingCall>& incoming, std::string_view request_id) {
-  const Receipt blank{absl::StrCat(incoming->method, "/", request_id), Fingerprint(incoming->request)};
+void Dispatcher::RunOnce(const std::shared_ptr<const AdmittedCall>& incoming, std::string_view request_id) {
+  // Each caller has ids of its own, so none can get another's answer or take its id.
+  const std::string& owner = incoming->caller.identity;
+  const Receipt blank{absl::StrCat(owner, owner.empty() ? "" : "\n", incoming->method, "/", request_id),
+                      Fingerprint(incoming->request)};
   const auto finish = [this, incoming, key = blank.key](const absl::Status& status) {
     ledger_.End(key, status.ok() ? std::optional(incoming->response.SerializeAsString()) : std::nullopt);
     Reply(*incoming, status);
@@ -67,54 +99,42 @@ void Dispatcher::RunOnce(const std::shared_ptr<const IncomingCall>& incoming, st
                 {[=, this] { RunUnlessDone(incoming, blank, finish); }, answer});
 }
 
-void Dispatcher::RunUnlessDone(const std::shared_ptr<const IncomingCall>& incoming, const Receipt& blank,
+void Dispatcher::RunUnlessDone(const std::shared_ptr<const AdmittedCall>& incoming, const Receipt& blank,
                                const Finish& finish) {
   host_.FindReceipt(blank.key, [=, this](const absl::StatusOr<std::optional<Receipt>>& found) {
     if (!found.ok()) return finish(found.status());
     const Receipt receipt = found->value_or(blank);
     if (receipt.fingerprint != blank.fingerprint) return finish(RequestIdIsTaken());
     if (receipt.response) return finish(ReadBack(*receipt.response, incoming->response));
-    Run(*incoming, receipt, finish);
+    Run(*incoming, receipt, [=, this](const absl::Status& status) {
+      if (!absl::IsAlreadyExists(status) && !absl::IsNotFound(status)) return finish(status);
+      // The cause can be an earlier try, which another server has done since the look above.
+      host_.FindReceipt(blank.key, [=](const absl::StatusOr<std::optional<Receipt>>& again) {
+        if (!again.ok()) return finish(again.status());
+        const Receipt first = again->value_or(blank);
+        finish(first.response && first.fingerprint == blank.fingerprint
+                   ? ReadBack(*first.response, incoming->response)
+                   : status);
+      });
+    });
   });
 }
 
-void Dispatcher::Reply(const IncomingCall& incoming, const absl::Status& status) {
+void Dispatcher::Reply(const AdmittedCall& incoming, const absl::Status& status) {
   if (absl::IsInternal(status) || absl::IsDataLoss(status)) LOG(ERROR) << incoming.method << ": " << status;
   metrics_.RecordRpc(incoming.method, status.code());
-  incoming.reply(status);
-}
-
-void Dispatcher::OpenStream(const std::shared_ptr<Connection>& stream) {
-  const absl::Status added = AddStream(stream);
-  if (!added.ok()) return stream->End(netplay::EndReason::kRefused, added);
-  stream->Start();
-}
-
-absl::Status Dispatcher::AddStream(const std::shared_ptr<Connection>& stream) {
-  const std::lock_guard lock(streams_mutex_);
-  if (stopped_) return ShuttingDown();
-  if (const int64_t limit = host_.limits().max_streams; std::ssize(streams_) >= limit) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the server has reached its limit of ", limit, " streams"));
-  }
-  streams_.insert(stream);
-  metrics_.AddStreams(1);
-  return absl::OkStatus();
-}
-
-void Dispatcher::CloseStream(const std::shared_ptr<Connection>& stream) {
-  const std::lock_guard lock(streams_mutex_);
-  if (streams_.erase(stream) != 0) metrics_.AddStreams(-1);
+  if (incoming.caller.is_admin()) return incoming.reply(status);
+  Redact(incoming.response);
+  incoming.reply(Redacted(status));
 }
 
 void Dispatcher::Stop() {
   background_.Stop();
   std::unique_lock lock(streams_mutex_);
   stopped_ = true;
-  const auto streams = streams_;
   lock.unlock();
   // As if they had broken, so that their seats are held, and are in the last checkpoint.
-  for (const auto& stream : streams) stream->End(netplay::EndReason::kGone, ShuttingDown());
+  EndStreams(netplay::EndReason::kGone, [](const Caller&) { return ShuttingDown(); });
 }
 
 }  // namespace tactus::rpc

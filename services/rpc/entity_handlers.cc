@@ -89,7 +89,7 @@ absl::Status SpawnEntities(const Call& call, const v1::SpawnEntitiesRequest& req
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
   RETURN_IF_ERROR(CheckCount("count", request.count(), 0));
   return call.Apply(
-      id, [&](const Content& content) { return ReadSpawn(content, request); },
+      id, [&](const WorldState& state) { return ReadSpawn(state.content(), request); },
       [&](const WorldState& state, Spawned spawned) {
         for (const Entity entity : spawned) response.add_ids(entity.id());
         response.set_tick(state.tick());
@@ -100,7 +100,7 @@ absl::Status UpdateEntity(const Call& call, const v1::UpdateEntityRequest& reque
   ASSIGN_OR_RETURN(const EntityName name, ParseEntityName(request.entity().name()));
   return call.Apply(
       name.world,
-      [name, &request](const Content& content) { return ReadUpdate(content, name.entity, request); },
+      [name, &request](const WorldState& state) { return ReadUpdate(state.content(), name.entity, request); },
       [name, &response](const WorldState& state, Spawned) {
         response = DescribeEntity(name.world, state, name.entity);
       });
@@ -111,7 +111,7 @@ absl::Status DespawnEntities(const Call& call, const v1::DespawnEntitiesRequest&
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
   RETURN_IF_ERROR(CheckCount("the number of ids", request.ids_size(), 1));
   return call.Apply(
-      id, [&](const Content&) { return Command{DespawnCommand{ReadIds(request.ids())}}; },
+      id, [&](const WorldState&) { return Command{DespawnCommand{ReadIds(request.ids())}}; },
       [&](const WorldState& state, Spawned) { response.set_tick(state.tick()); });
 }
 

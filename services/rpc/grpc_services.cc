@@ -2,9 +2,12 @@
 
 #include <string_view>
 
+#include "absl/log/check.h"
+#include "absl/strings/str_cat.h"
 #include "services/rpc/grpc_status.h"
-#include "services/rpc/handlers.h"
+#include "services/rpc/grpc_token.h"
 #include "services/rpc/transfers.h"
+#include "services/rpc/unary_methods.h"
 #include "tactus/v1/marker_service.grpc.pb.h"
 #include "tactus/v1/save_service.grpc.pb.h"
 #include "tactus/v1/world_service.grpc.pb.h"
@@ -13,48 +16,56 @@ namespace tactus::rpc {
 namespace {
 
 template <class Generated>
-class Dispatching : public Generated {
+class Dispatching : public Generated::CallbackService {
  public:
   explicit Dispatching(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
  protected:
+  static constexpr std::string_view kService = Generated::service_full_name();
+
   Dispatcher& dispatcher() const { return dispatcher_; }
 
  private:
   Dispatcher& dispatcher_;
 };
 
-template <class Request, class Response>
-grpc::ServerUnaryReactor* Serve(Dispatcher& dispatcher, std::string_view method,
-                                grpc::CallbackServerContext* context, const Request& request,
-                                Response& response,
-                                absl::Status (*handler)(const Call&, const Request&, Response&)) {
+const UnaryMethod& MethodOf(std::string_view service, std::string_view name) {
+  const UnaryMethod* const method = FindUnaryMethod(absl::StrCat(service, "/", name));
+  CHECK(method != nullptr) << name << " is not among the unary methods";
+  return *method;
+}
+
+grpc::ServerUnaryReactor* Serve(Dispatcher& dispatcher, const UnaryMethod& method,
+                                grpc::CallbackServerContext* context,
+                                const google::protobuf::Message& request,
+                                google::protobuf::Message& response) {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  dispatcher.Serve({.method = method,
+  dispatcher.Serve({.method = method.name,
+                    .token = TokenOf(*context),
                     .request = request,
                     .response = response,
-                    .handle = [handler, &request,
-                               &response](const Call& call) { return handler(call, request, response); },
+                    .handle = [&](const Call& call) { return method.handle(call, request, response); },
                     .cancelled = [context] { return context->IsCancelled(); },
                     .reply = [reactor](const absl::Status& status) { reactor->Finish(ToGrpc(status)); }});
   return reactor;
 }
 
-// Overrides a generated method with the handler of the same name.
+// Overrides a generated method with the unary method of the same name.
 #define TACTUS_UNARY(Method, Response)                                                                       \
   grpc::ServerUnaryReactor* Method(grpc::CallbackServerContext* context, const v1::Method##Request* request, \
                                    Response* response) override {                                            \
-    return Serve(dispatcher(), #Method, context, *request, *response, &rpc::Method);                         \
+    static const UnaryMethod& method = MethodOf(kService, #Method);                                          \
+    return Serve(dispatcher(), method, context, *request, *response);                                        \
   }
 
-class WorldService final : public Dispatching<v1::WorldService::CallbackService> {
+class WorldService final : public Dispatching<v1::WorldService> {
  public:
   using Dispatching::Dispatching;
 
   TACTUS_UNARY(CreateWorld, v1::World)
   TACTUS_UNARY(GetWorld, v1::World)
   TACTUS_UNARY(ListWorlds, v1::ListWorldsResponse)
-  TACTUS_UNARY(DeleteWorld, Empty)
+  TACTUS_UNARY(DeleteWorld, google::protobuf::Empty)
   TACTUS_UNARY(PauseWorld, v1::World)
   TACTUS_UNARY(ResumeWorld, v1::World)
   TACTUS_UNARY(StepWorld, v1::World)
@@ -62,6 +73,8 @@ class WorldService final : public Dispatching<v1::WorldService::CallbackService>
   TACTUS_UNARY(RecoverWorld, v1::World)
   TACTUS_UNARY(GetSchema, v1::Schema)
   TACTUS_UNARY(ListLogEntries, v1::ListLogEntriesResponse)
+  TACTUS_UNARY(GetPastSnapshot, v1::PastSnapshot)
+  TACTUS_UNARY(GetCaller, v1::Caller)
   TACTUS_UNARY(SpawnEntities, v1::SpawnEntitiesResponse)
   TACTUS_UNARY(UpdateEntity, v1::Entity)
   TACTUS_UNARY(DespawnEntities, v1::DespawnEntitiesResponse)
@@ -69,23 +82,23 @@ class WorldService final : public Dispatching<v1::WorldService::CallbackService>
   TACTUS_UNARY(ListEntities, v1::ListEntitiesResponse)
 };
 
-class MarkerService final : public Dispatching<v1::MarkerService::CallbackService> {
+class MarkerService final : public Dispatching<v1::MarkerService> {
  public:
   using Dispatching::Dispatching;
 
   TACTUS_UNARY(SetMarker, v1::Marker)
-  TACTUS_UNARY(ClearMarker, Empty)
+  TACTUS_UNARY(ClearMarker, google::protobuf::Empty)
   TACTUS_UNARY(QueryMarkers, v1::QueryMarkersResponse)
 };
 
-class SaveService final : public Dispatching<v1::SaveService::CallbackService> {
+class SaveService final : public Dispatching<v1::SaveService> {
  public:
   using Dispatching::Dispatching;
 
   TACTUS_UNARY(CreateSave, v1::Save)
   TACTUS_UNARY(ListSaves, v1::ListSavesResponse)
   TACTUS_UNARY(RestoreSave, v1::World)
-  TACTUS_UNARY(DeleteSave, Empty)
+  TACTUS_UNARY(DeleteSave, google::protobuf::Empty)
 
   grpc::ServerWriteReactor<v1::ExportSaveResponse>* ExportSave(
       grpc::CallbackServerContext* context, const v1::ExportSaveRequest* request) override {

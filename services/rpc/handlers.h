@@ -25,6 +25,9 @@ absl::Status RecoverWorld(const Call& call, const v1::RecoverWorldRequest& reque
 absl::Status GetSchema(const Call& call, const v1::GetSchemaRequest& request, v1::Schema& response);
 absl::Status ListLogEntries(const Call& call, const v1::ListLogEntriesRequest& request,
                             v1::ListLogEntriesResponse& response);
+absl::Status GetPastSnapshot(const Call& call, const v1::GetPastSnapshotRequest& request,
+                             v1::PastSnapshot& response);
+absl::Status GetCaller(const Call& call, const v1::GetCallerRequest& request, v1::Caller& response);
 
 absl::Status SpawnEntities(const Call& call, const v1::SpawnEntitiesRequest& request,
                            v1::SpawnEntitiesResponse& response);

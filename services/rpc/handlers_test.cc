@@ -41,12 +41,13 @@ TEST_F(HandlersTest, SteppingGivesTheHashOfALocalRunAcrossASaveARestartAndAResto
   EXPECT_EQ(Step(200).hash(), hash);
   Restart();
   EXPECT_EQ(Get("RestoreSave", "{'name': 'worlds/w/saves/s'}").tick(), 100);
-  EXPECT_TRUE(
-      EqualsJson(Step(200), StrCat("{'name': 'worlds/w', 'state': 'STATE_PAUSED', 'epoch': 2, 'frame': 301,"
-                                   "'tick': 300, 'entity_count': 50, 'tick_rate': 50, 'dimensions': 2,"
-                                   "'bounds': {'min': {}, 'max': {'x': 100, 'y': 100}}, 'game': 'tactus',"
-                                   "'game_version': 1, 'rules_version': 1, 'hash': '",
-                                   hash, "'}")));
+  EXPECT_TRUE(EqualsJson(
+      Step(200),
+      StrCat("{'name': 'worlds/w', 'state': 'STATE_PAUSED', 'epoch': 2, 'frame': 301,"
+             "'tick': 300, 'oldest_tick': 100, 'entity_count': 50, 'tick_rate': 50, 'dimensions': 2,"
+             "'bounds': {'min': {}, 'max': {'x': 100, 'y': 100}}, 'game': 'tactus',"
+             "'game_version': 1, 'rules_version': 1, 'hash': '",
+             hash, "'}")));
 }
 
 TEST_F(HandlersTest, BadInputGetsItsCodeAndCauseAndChangesNothing) {

@@ -6,8 +6,10 @@
 #include "services/rpc/handlers.h"
 #include "services/rpc/names.h"
 #include "services/rpc/page.h"
+#include "services/rpc/resources.h"
 #include "services/rpc/value_reader.h"
 #include "sim/ecs/schema/reflect.h"
+#include "sim/netplay/host/marker_screen.h"
 #include "sim/systems/markers.h"
 
 namespace tactus::rpc {
@@ -44,15 +46,7 @@ absl::StatusOr<MarkerQuery> ReadQuery(const v1::QueryMarkersRequest& request) {
   return query;
 }
 
-v1::Vector ToProto(Vec3 point) {
-  v1::Vector vector;
-  vector.set_x(point.x.ToDouble());
-  vector.set_y(point.y.ToDouble());
-  vector.set_z(point.z.ToDouble());
-  return vector;
-}
-
-v1::Marker::Phase ToProto(MarkerPhase phase) {
+v1::Marker::Phase PhaseOf(MarkerPhase phase) {
   switch (phase) {
     case MarkerPhase::kAppearing:
       return v1::Marker::PHASE_APPEARING;
@@ -66,7 +60,7 @@ v1::Marker::Phase ToProto(MarkerPhase phase) {
   return v1::Marker::PHASE_HIDDEN;
 }
 
-v1::Marker ToProto(const MarkerInfo& info) {
+v1::Marker MarkerOf(const MarkerInfo& info) {
   v1::Marker marker;
   marker.set_id(info.entity.id());
   marker.set_player(info.marker.player);
@@ -76,7 +70,7 @@ v1::Marker ToProto(const MarkerInfo& info) {
   *marker.mutable_position() = ToProto(info.position);
   marker.set_shown(info.marker.shown);
   *marker.mutable_stacked_position() = ToProto(info.stacked_position);
-  marker.set_phase(ToProto(info.phase));
+  marker.set_phase(PhaseOf(info.phase));
   marker.set_progress(info.progress.ToDouble());
   marker.set_ended(info.marker.ended);
   marker.set_icon(info.icon.image.view());
@@ -90,7 +84,7 @@ std::string CursorOf(const MarkerInfo& info) {
 
 template <class T>
 Call::MakeCommand FromPlayer(PlayerId player, const T& record) {
-  return [command = Command{GameCommand{player, ToValue(record)}}](const Content&) { return command; };
+  return [command = Command{GameCommand{player, ToValue(record)}}](const WorldState&) { return command; };
 }
 
 }  // namespace
@@ -104,10 +98,17 @@ absl::Status SetMarker(const Call& call, const v1::SetMarkerRequest& request, v1
     const auto found =
         FindMarkers(state, {.player = asked.player, .kind = asked.kind, .include_hidden = true});
     // The target can go in the very tick that marked it.
-    response = ToProto(found.empty() ? MarkerInfo{.marker = asked} : found.front());
+    response = MarkerOf(found.empty() ? MarkerInfo{.marker = asked} : found.front());
   };
-  return call.Apply(
-      id, FromPlayer(asked.player, SetMarkerCommand{asked.target, kind, request.skip_animation()}), respond);
+  const auto make =
+      [command =
+           GameCommand{asked.player, ToValue(SetMarkerCommand{asked.target, kind, request.skip_animation()})},
+       screened = !call.caller->is_admin() &&
+                  !call.caller->whole_world](const WorldState& state) -> absl::StatusOr<Command> {
+    if (screened) RETURN_IF_ERROR(ToAbsl(netplay::ScreenMarker(state, command)));
+    return Command{command};
+  };
+  return call.Apply(id, make, respond);
 }
 
 absl::Status ClearMarker(const Call& call, const v1::ClearMarkerRequest& request, Empty&) {
@@ -129,7 +130,7 @@ absl::Status QueryMarkers(const Call& call, const v1::QueryMarkersRequest& reque
     std::vector<MarkerInfo> markers = FindMarkers(state, query);
     std::erase_if(markers, [&](const MarkerInfo& info) { return CursorOf(info) <= page.cursor(); });
     response.set_next_page_token(page.Trim(markers, CursorOf));
-    for (const MarkerInfo& info : markers) *response.add_markers() = ToProto(info);
+    for (const MarkerInfo& info : markers) *response.add_markers() = MarkerOf(info);
     response.set_tick(state.tick());
     return absl::OkStatus();
   });

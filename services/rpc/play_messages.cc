@@ -85,7 +85,8 @@ absl::StatusOr<netplay::PlayerCommand> ReadCommand(const v1::PlayerCommand& give
   }
   // With no world or no such type, the session says what is wrong.
   const std::shared_ptr<const Content> content = connection.content();
-  if (const RecordType* type = content == nullptr ? nullptr : content->game().FindType(command.type)) {
+  const RecordType* type = content == nullptr ? nullptr : content->game().FindType(command.type);
+  if (type != nullptr && type->options.role == RecordRole::kCommand) {
     ASSIGN_OR_RETURN(command.lanes, ReadRecord("command", *content, *type, given.fields()));
   }
   return command;

@@ -39,6 +39,7 @@ void Write(netplay::Welcome& welcome, v1::PlayResponse& response) {
   out.set_more(welcome.more);
   out.set_tick(welcome.tick);
   out.set_last_command(welcome.last_command);
+  if (welcome.player) out.set_player(*welcome.player);
 }
 
 void Write(const netplay::Pong& pong, v1::PlayResponse& response) {

@@ -20,6 +20,7 @@
 #include "services/host/connection.h"
 #include "services/rpc/completion_loop.h"
 #include "services/rpc/grpc_status.h"
+#include "services/rpc/grpc_token.h"
 #include "services/rpc/play_messages.h"
 #include "tactus/v1/play_service.grpc.pb.h"
 
@@ -119,12 +120,12 @@ class Stream : public Transport {
   void* Expect(Handler& handler) { return ++pending_, &handler; }
 
   void Open(const std::optional<netplay::Watch>& watch) {
-    connection_ = listener_.dispatcher().host().Connect(*this, watch);
+    connection_ = listener_.dispatcher().Connect(*this, TokenOf(context_), watch);
     listener_.dispatcher().OpenStream(connection_);
   }
   void Send(OutgoingBytes bytes, bool is_snapshot) {
     const grpc::ByteBuffer buffer = ToByteBuffer(std::move(bytes));
-    if (is_snapshot) listener_.dispatcher().metrics().RecordSnapshotBytes(buffer.Length());
+    connection_->RecordSent(buffer.Length(), is_snapshot);
     loop_.StartAndHandle([&] { responder_.Write(buffer, Expect(on_written_)); });
   }
   void OnGone() { connection_->End(EndReason::kGone, absl::CancelledError("the client has gone")); }

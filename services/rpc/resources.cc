@@ -26,8 +26,6 @@ constexpr std::array kRoles = {v1::RecordType::ROLE_PART,    v1::RecordType::ROL
 constexpr std::array kSides = {v1::RecordType::SIDE_SHARED, v1::RecordType::SIDE_SERVER_ONLY,
                                v1::RecordType::SIDE_CLIENT_ONLY};
 
-std::string HashText(uint64_t hash) { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
-
 // A game can log any bytes, and a client refuses a message whose text is not UTF-8.
 std::string ValidText(std::string_view text) {
   std::string valid;
@@ -38,12 +36,6 @@ std::string ValidText(std::string_view text) {
     valid.append("\uFFFD");
     text.remove_prefix(length + 1);
   }
-}
-
-void Write(Vec3 vector, v1::Vector& out) {
-  out.set_x(vector.x.ToDouble());
-  out.set_y(vector.y.ToDouble());
-  out.set_z(vector.z.ToDouble());
 }
 
 void Write(absl::Time time, google::protobuf::Timestamp& out) {
@@ -57,20 +49,23 @@ void WriteSettings(const Content& content, v1::World& out) {
   out.set_tick_rate(settings.tick_rate);
   out.set_dimensions(settings.dimensions);
   if (settings.bounds) {
-    Write(settings.bounds->min, *out.mutable_bounds()->mutable_min());
-    Write(settings.bounds->max, *out.mutable_bounds()->mutable_max());
+    *out.mutable_bounds()->mutable_min() = ToProto(settings.bounds->min);
+    *out.mutable_bounds()->mutable_max() = ToProto(settings.bounds->max);
   }
   out.set_game(content.game().name());
   out.set_game_version(content.game().version());
   out.set_rules_version(kRulesVersion);
 }
 
+v1::ClientMode ModeToProto(ClientMode mode) {
+  return static_cast<v1::ClientMode>(static_cast<int>(mode) + v1::CLIENT_MODE_GHOST);
+}
+
 void WriteMatch(const WorldInfo& info, v1::World& out) {
   for (const netplay::PlayerInfo& player : info.players) {
     v1::Player& described = *out.add_players();
     described.set_player(player.player);
-    if (player.mode)
-      described.set_mode(static_cast<v1::ClientMode>(static_cast<int>(*player.mode) + v1::CLIENT_MODE_GHOST));
+    if (player.mode) described.set_mode(ModeToProto(*player.mode));
   }
   out.set_desync_count(info.desync_count);
   if (!info.result.ended) return;
@@ -144,6 +139,16 @@ void WritePrototypes(const Content& content, v1::Schema& out) {
 
 }  // namespace
 
+std::string HashText(uint64_t hash) { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
+
+v1::Vector ToProto(Vec3 vector) {
+  v1::Vector out;
+  out.set_x(vector.x.ToDouble());
+  out.set_y(vector.y.ToDouble());
+  out.set_z(vector.z.ToDouble());
+  return out;
+}
+
 v1::World ToProto(const WorldInfo& info) {
   v1::World world;
   world.set_name(NameOfWorld(info.id));
@@ -152,12 +157,39 @@ v1::World ToProto(const WorldInfo& info) {
   world.set_epoch(info.epoch);
   world.set_frame(info.frame);
   world.set_tick(info.tick);
+  world.set_oldest_tick(info.oldest_tick);
   if (info.hash) world.set_hash(HashText(*info.hash));
   world.set_entity_count(info.entity_count);
   world.set_viewer_count(info.viewer_count);
   WriteMatch(info, world);
   if (info.content != nullptr) WriteSettings(*info.content, world);
   return world;
+}
+
+v1::WorldStats ToProto(const WorldStats& stats) {
+  const auto seconds = [](Duration time) { return std::chrono::duration<double>(time).count(); };
+  v1::WorldStats out;
+  out.set_mean_tick_seconds(seconds(stats.mean_tick));
+  out.set_max_tick_seconds(seconds(stats.max_tick));
+  out.set_mean_lateness_seconds(seconds(stats.mean_lateness));
+  out.set_max_lateness_seconds(seconds(stats.max_lateness));
+  out.set_skipped_ticks(stats.skipped_ticks);
+  out.set_sent_bytes(stats.sent_bytes);
+  for (const SystemTime& system : stats.systems) {
+    v1::SystemTime& described = *out.add_systems();
+    described.set_name(system.name);
+    described.set_mean_seconds(seconds(system.mean));
+  }
+  for (const StreamStats& client : stats.clients) {
+    v1::ClientStats& described = *out.add_clients();
+    if (client.player) described.set_player(*client.player);
+    described.set_mode(ModeToProto(client.mode));
+    described.set_watcher(client.watcher);
+    described.set_connected_seconds(seconds(client.connected));
+    described.set_sent_bytes(client.sent_bytes);
+    described.set_late_inputs(client.late_inputs);
+  }
+  return out;
 }
 
 v1::Save ToProto(const SaveRecord& record) {

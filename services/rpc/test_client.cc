@@ -33,6 +33,12 @@ std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
 
+void Prepare(grpc::ClientContext& context, std::string_view token,
+             absl::Duration timeout = absl::Seconds(50)) {
+  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
+  if (!token.empty()) context.AddMetadata("authorization", absl::StrCat("Bearer ", token));
+}
+
 absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<Code>(status.error_code()), status.error_message()};
 }
@@ -61,8 +67,8 @@ bool Join(const v1::PlayResponse& part, v1::PlayResponse& whole) {
 }
 
 const google::protobuf::MethodDescriptor& FindMethod(std::string_view name) {
-  for (const char* service :
-       {"", "tactus.v1.WorldService.", "tactus.v1.MarkerService.", "tactus.v1.SaveService."}) {
+  for (const char* service : {"", "tactus.v1.WorldService.", "tactus.v1.MarkerService.",
+                              "tactus.v1.SaveService.", "tactus.v1.PlayService."}) {
     const auto* method =
         google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(absl::StrCat(service, name));
     if (method != nullptr) return *method;
@@ -83,11 +89,12 @@ struct Watcher::Stream {
   std::unique_ptr<grpc::ClientReader<v1::Snapshot>> reader;
 };
 
-Watcher::Watcher(const std::string& address, std::string_view json) : stream_(std::make_unique<Stream>()) {
+Watcher::Watcher(const std::string& address, std::string_view json, std::string_view token)
+    : stream_(std::make_unique<Stream>()) {
   v1::StreamSnapshotsRequest request;
   Parse(json, request);
   stream_->stub = v1::PlayService::NewStub(Connect(address));
-  stream_->context.set_deadline(absl::ToChronoTime(absl::Now() + absl::Seconds(50)));
+  Prepare(stream_->context, token);
   stream_->reader = stream_->stub->StreamSnapshots(&stream_->context, request);
 }
 
@@ -114,10 +121,10 @@ struct Player::Stream {
   std::unique_ptr<grpc::ClientReaderWriter<v1::PlayRequest, v1::PlayResponse>> call;
 };
 
-Player::Player(const std::string& address, const std::vector<std::string>& requests)
+Player::Player(const std::string& address, const std::vector<std::string>& requests, std::string_view token)
     : stream_(std::make_unique<Stream>()) {
   stream_->stub = v1::PlayService::NewStub(Connect(address));
-  stream_->context.set_deadline(absl::ToChronoTime(absl::Now() + absl::Seconds(50)));
+  Prepare(stream_->context, token);
   stream_->call = stream_->stub->Play(&stream_->context);
   for (const std::string& request : requests) Send(request);
 }
@@ -191,7 +198,7 @@ void GhostMirror::Apply(const v1::Ghost& ghost) {
 
 void ServerTest::Restart() {
   server_ = nullptr;
-  server_ = Server::Start(TestGame(), options_).value();
+  server_ = Server::Start(game_ == nullptr ? TestGame() : game_, options_).value();
   channel_ = Connect(server_->address());
 }
 
@@ -203,10 +210,21 @@ absl::Status ServerTest::Call(std::string_view method, std::string_view json, Me
   Parse(json, *request);
   const std::string path = absl::StrCat("/", descriptor.service()->full_name(), "/", descriptor.name());
   grpc::ClientContext context;
-  context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
-  return FromGrpc(grpc::internal::BlockingUnaryCall<Message, Message>(
-      channel_.get(), {path.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, *request,
-      response == nullptr ? unwanted.get() : response));
+  Prepare(context, token_, timeout);
+  using grpc::internal::RpcMethod;
+  if (!descriptor.client_streaming() && !descriptor.server_streaming()) {
+    return FromGrpc(grpc::internal::BlockingUnaryCall<Message, Message>(
+        channel_.get(), {path.c_str(), RpcMethod::NORMAL_RPC}, &context, *request,
+        response == nullptr ? unwanted.get() : response));
+  }
+  const std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream(
+      grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
+          channel_.get(), {path.c_str(), RpcMethod::BIDI_STREAMING}, &context));
+  stream->WriteLast(*request, {});
+  while (stream->Read(unwanted.get())) {
+    if (response != nullptr) response->MergeFrom(*unwanted);
+  }
+  return FromGrpc(stream->Finish());
 }
 
 v1::World ServerTest::Create(int count, std::string_view extra) {

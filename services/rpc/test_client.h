@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "services/rpc/server.h"
+#include "services/server/server.h"
 #include "services/store/test_support.h"
 #include "tactus/v1/play_service.pb.h"
 #include "tactus/v1/resources.pb.h"
@@ -45,7 +45,7 @@ class GhostMirror {
 // One StreamSnapshots call. It has its own connection.
 class Watcher : public GhostMirror {
  public:
-  Watcher(const std::string& address, std::string_view json);
+  Watcher(const std::string& address, std::string_view json, std::string_view token = "");
   ~Watcher();
 
   // Reads and applies all the messages of one snapshot, and gives them merged. At the end of the stream it
@@ -64,7 +64,7 @@ class Watcher : public GhostMirror {
 class Player : public GhostMirror {
  public:
   // Sends these requests first.
-  Player(const std::string& address, const std::vector<std::string>& requests);
+  Player(const std::string& address, const std::vector<std::string>& requests, std::string_view token = "");
   ~Player();
 
   void Send(std::string_view json);
@@ -87,10 +87,11 @@ class ServerTest : public ::testing::Test {
  protected:
   ServerTest() { Restart(); }
 
-  // With options_.
+  // With options_, and game_ if it is set.
   void Restart();
 
-  // `method` is as in "GetWorld", or "grpc.health.v1.Health.Check". In `json`, ' stands for ".
+  // `method` is as in "GetWorld", or "grpc.health.v1.Health.Check". In `json`, ' stands for ". A streaming
+  // method gets that one request, and its responses are merged.
   absl::Status Call(std::string_view method, std::string_view json,
                     google::protobuf::Message* response = nullptr,
                     absl::Duration timeout = absl::Seconds(50));
@@ -111,10 +112,13 @@ class ServerTest : public ::testing::Test {
   // The entities of worlds/w over all pages. `filters` is members of a JSON object.
   std::vector<v1::Entity> List(std::string_view filters = "");
   void WaitForViewers(int count);
-  Watcher Watch(std::string_view json = "{'name': 'worlds/w'}") { return {server_->address(), json}; }
+  Watcher Watch(std::string_view json = "{'name': 'worlds/w'}") { return {server_->address(), json, token_}; }
 
   ServerOptions options_{
       .listen = "127.0.0.1:0", .metrics = "", .data_folder = FreshFolder(), .worker_threads = 2};
+  std::shared_ptr<const Game> game_;
+  // For Call and Watch.
+  std::string token_;
   std::unique_ptr<Server> server_;
   std::shared_ptr<grpc::Channel> channel_;
 };

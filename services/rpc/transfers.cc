@@ -11,7 +11,9 @@
 #include "services/base/status.h"
 #include "services/files/replay_export.h"
 #include "services/rpc/grpc_status.h"
+#include "services/rpc/grpc_token.h"
 #include "services/rpc/names.h"
+#include "services/rpc/permissions.h"
 #include "services/rpc/resources.h"
 #include "services/store/archive.h"
 #include "sim/base/hasher.h"
@@ -42,6 +44,7 @@ class Transfers::Download final : public grpc::ServerWriteReactor<Response> {
   Download* Start(std::string_view method, const google::protobuf::Message& request) {
     transfers_.dispatcher_.Serve(
         {.method = method,
+         .token = TokenOf(context_),
          .request = request,
          .response = part_,
          .handle = [this](const Call& call) { return Begin(call); },
@@ -73,6 +76,7 @@ class Transfers::Download final : public grpc::ServerWriteReactor<Response> {
   }
 
   absl::Status ReadNext() {
+    RETURN_IF_ERROR(transfers_.dispatcher_.gate().Recheck(*call_->caller));
     if (read_ == nullptr) {
       ASSIGN_OR_RETURN(read_, open_(call_->host));
     }
@@ -98,8 +102,8 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
       : transfers_(transfers), context_(context), response_(response) {}
 
   Upload* Start() {
-    const absl::Status place = transfers_.TakePlace(context_);
-    place.ok() ? StartRead(&part_) : Refuse(place);
+    const absl::Status begun = Begin();
+    begun.ok() ? StartRead(&part_) : Refuse(begun);
     return this;
   }
 
@@ -114,6 +118,14 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
   }
 
  private:
+  static constexpr std::string_view kMethod = "ImportSave";
+
+  // A caller that would be refused gets no place, and no memory.
+  absl::Status Begin() {
+    ASSIGN_OR_RETURN(caller_, transfers_.dispatcher_.Admit(kMethod, TokenOf(context_)));
+    return transfers_.TakePlace(context_);
+  }
+
   absl::Status AddPart() {
     if (file_.size() + part_.data().size() > kMaxImportBytes) {
       return absl::ResourceExhaustedError(
@@ -124,6 +136,7 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
     hasher_.AddBytes(part_.data());
     if (id_.empty()) {
       ASSIGN_OR_RETURN(id_, ParseWorldName(part_.name()));
+      RETURN_IF_ERROR(CheckRequest(caller_, kMethod, part_));
       request_ = part_;
     }
     return absl::OkStatus();
@@ -144,20 +157,23 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
   }
 
   void Refuse(const absl::Status& cause) {
-    request_.clear_request_id();
-    Serve([cause](const Call&) { return cause; });
+    transfers_.dispatcher_.metrics().RecordRpc(kMethod, cause.code());
+    Finish(ToGrpc(cause));
   }
 
   void Serve(std::function<absl::Status(const Call&)> handle) {
-    transfers_.dispatcher_.Serve({.method = "ImportSave",
+    transfers_.dispatcher_.Serve({.method = kMethod,
+                                  .token = TokenOf(context_),
                                   .request = request_,
                                   .response = response_,
                                   .handle = std::move(handle),
                                   .cancelled = [this] { return context_.IsCancelled(); },
-                                  .reply = [this](const absl::Status& status) { Finish(ToGrpc(status)); }});
+                                  .reply = [this](const absl::Status& status) { Finish(ToGrpc(status)); },
+                                  .admitted = true});
   }
 
   Hasher hasher_;
+  Caller caller_;
   Transfers& transfers_;
   grpc::CallbackServerContext& context_;
   v1::World& response_;

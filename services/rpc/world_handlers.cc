@@ -26,7 +26,8 @@ SceneSource SourceOf(const v1::CreateWorldRequest& request) {
 absl::Status SetPaused(const Call& call, std::string_view name, bool paused, v1::World& response) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(name));
   return call.Post(id, [call, paused, &response](WorldRunner& runner) {
-    if (const absl::Status status = runner.SetPaused(paused); !status.ok()) return call.Finish(status);
+    if (const absl::Status status = runner.SetPaused(paused); !status.ok())
+      return call.Refuse(runner, status);
     response = ToProto(runner.Describe());
     call.FinishWhenDurable(runner);
   });
@@ -66,6 +67,7 @@ absl::Status GetWorld(const Call& call, const v1::GetWorldRequest& request, v1::
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
   return call.OnWorld(id, [&](WorldRunner& runner) {
     response = ToProto(runner.Describe());
+    *response.mutable_stats() = ToProto(runner.Stats());
     return absl::OkStatus();
   });
 }
@@ -113,7 +115,7 @@ absl::Status StepWorld(const Call& call, const v1::StepWorldRequest& request, v1
     };
     const auto done = [call, note_progress, &runner, &response](const absl::Status& status,
                                                                 int64_t ticks_run) {
-      if (!status.ok() && ticks_run == 0) return call.Finish(status);
+      if (!status.ok() && ticks_run == 0) return call.Refuse(runner, status);
       if (status.ok()) {
         response = ToProto(runner.Describe());
       } else {

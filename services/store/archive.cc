@@ -10,6 +10,7 @@
 #include "services/base/status.h"
 #include "sim/base/hasher.h"
 #include "sim/ecs/world_image.h"
+#include "sim/guests/guest_games.h"
 
 namespace tactus {
 namespace {
@@ -79,12 +80,12 @@ absl::Status CheckArchive(std::string_view archive) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<WorldState> Unarchive(std::shared_ptr<const Game> game, std::string_view archive,
+absl::StatusOr<WorldState> Unarchive(const std::shared_ptr<const Game>& game, std::string_view archive,
                                      size_t max_image_bytes) {
   RETURN_IF_ERROR(CheckArchive(archive));
   const std::string_view frame = archive.substr(kHeaderBytes, archive.size() - kHeaderBytes - kChecksumBytes);
   ASSIGN_OR_RETURN(const std::string image, Decompress(frame, max_image_bytes));
-  return ToAbsl(ReadImage(std::move(game), image));
+  return ToAbsl(ReadImage(ChooseGameForImage(game, image), image));
 }
 
 }  // namespace tactus

@@ -199,6 +199,18 @@ TEST_P(ContractTest, OfTwoServersThatClaimAtOnceEachWorldGoesToOne) {
   EXPECT_EQ(first.get() + second, worlds.size());
 }
 
+TEST_P(ContractTest, EndingOneLeaseFreesThatWorldAloneWithItsFrames) {
+  const Lease given = Create("given");
+  Create("kept");
+  Append(given, 1, 2);
+  ASSERT_THAT(store_->EndLease(given), IsOk());
+  EXPECT_THAT(store_->EndLease(given), FailsWith(Code::kAborted, "no longer holds"));
+  const auto other = OpenServer("b:2");
+  const auto claimed = other->ClaimWorlds(std::vector<std::string>{"given", "kept"}).value();
+  ASSERT_THAT(claimed, SizeIs(1));
+  EXPECT_THAT(ReadFrames(*other, claimed[0].lease), ElementsAre(1, 2));
+}
+
 TEST_P(ContractTest, AnotherHistoryDropsTheFormerAndItsLease) {
   const Lease before = Create("w");
   Append(before, 1, 5);
@@ -237,7 +249,7 @@ TEST_P(ContractTest, ReceiptsGoWithTheirWritesUntilTheyAreOldOrTooMany) {
     EXPECT_EQ(store_->FindReceipt(kBinary).value(), receipt);
   }
   ASSERT_THAT(store_->DeleteWorld(lease, large), IsOk());
-  ASSERT_THAT(store_->ForgetReceipts(absl::Hours(1), 1200), IsOk());
+  ASSERT_THAT(store_->ForgetReceipts(absl::Hours(1), 1300), IsOk());
   EXPECT_EQ(store_->FindReceipt(kBinary).value(), std::nullopt);
   EXPECT_EQ(store_->FindReceipt("large").value(), large);
   ASSERT_THAT(store_->ForgetReceipts(absl::ZeroDuration(), 1200), IsOk());
@@ -261,15 +273,18 @@ TEST_P(ContractTest, ALargeBlobComesBackWhole) {
   EXPECT_TRUE(store_->ReadSave("w", "s").value() == large);
 }
 
-TEST_P(ContractTest, ADeletedWorldsEpochIsKeptWhileItHasSaves) {
+TEST_P(ContractTest, ADeletedWorldsEpochIsKeptForAWhileAndWhileItHasSaves) {
   const Lease lease = Create("w", 4);
   ASSERT_THAT(AddSave("w", "s"), IsOk());
   ASSERT_THAT(store_->DeleteWorld(lease, {}), IsOk());
   EXPECT_THAT(store_->ListWorlds({}).value(), IsEmpty());
   EXPECT_THAT(store_->ListCheckpoints(lease.history).value(), IsEmpty());
+  ASSERT_THAT(store_->ForgetReceipts(absl::ZeroDuration(), 0), IsOk());
   EXPECT_EQ(store_->LastEpoch("w").value(), 4);
   ASSERT_THAT(store_->DeleteWorld(Create("w", 5), {}), IsOk());
   ASSERT_THAT(store_->DeleteSave("w", "s", {}), IsOk());
+  EXPECT_EQ(store_->LastEpoch("w").value(), 5);
+  ASSERT_THAT(store_->ForgetReceipts(absl::ZeroDuration(), 0), IsOk());
   EXPECT_EQ(store_->LastEpoch("w").value(), 0);
 }
 

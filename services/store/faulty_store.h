@@ -39,6 +39,7 @@ class FaultyStore final : public Store {
   PASS_ON(RenewLeases, (std::string_view address, absl::Duration duration), (address, duration))
   PASS_ON(EndLapsedLeases, (), ())
   PASS_ON(EndOwnLeases, (), ())
+  PASS_ON(EndLease, (const Lease& lease), (lease))
   PASS_ON(ClaimWorlds, (std::span<const std::string> worlds), (worlds))
   PASS_ON(ListWorlds, (const WorldQuery& query), (query))
   PASS_ON(FindWorld, (std::string_view world), (world))

@@ -33,14 +33,13 @@ absl::Status SetUp(sql::Connection& db) {
   });
 }
 
-absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder, bool shared) {
-  sql::Backend backend{.shared = shared,
-                       .server = sql::RandomServerId(),
+absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder, bool shared, int64_t server,
+                                            std::shared_ptr<void> lock = nullptr) {
+  sql::Backend backend{.resource = std::move(lock),
+                       .shared = shared,
+                       .server = server,
                        .now = "SELECT CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
                        .next_number = "UPDATE numbers SET last = last + 1 RETURNING last"};
-  if (!folder.empty() && !shared) {
-    ASSIGN_OR_RETURN(backend.resource, FolderLock::Take(folder));
-  }
   // SQLite could take a relative path for a URI.
   const std::string path =
       folder.empty() ? std::string(kInMemory) : std::filesystem::absolute(folder / "tactus.db").string();
@@ -52,17 +51,30 @@ absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
   return std::make_unique<sql::SqlStore>(std::move(backend));
 }
 
+absl::StatusOr<std::unique_ptr<Store>> LockAndOpen(const std::filesystem::path& folder) {
+  std::shared_ptr<void> lock;
+  if (!folder.empty()) {
+    ASSIGN_OR_RETURN(lock, FolderLock::Take(folder));
+  }
+  return Open(folder, /*shared=*/false, sql::RandomServerId(), std::move(lock));
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& folder) {
-  absl::StatusOr<std::unique_ptr<Store>> store = Open(folder, /*shared=*/false);
+  absl::StatusOr<std::unique_ptr<Store>> store = LockAndOpen(folder);
   if (store.ok()) return store;
   return About(absl::StrCat("data folder ", folder), store.status());
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSharedSqliteStore(const std::string& folder) {
   std::filesystem::create_directories(folder);
-  return Open(folder, /*shared=*/true);
+  return Open(folder, /*shared=*/true, sql::RandomServerId());
+}
+
+absl::StatusOr<std::unique_ptr<Store>> OpenUnlockedSqliteStore(const std::string& folder, bool shared,
+                                                               int64_t server) {
+  return Open(folder, shared, server);
 }
 
 }  // namespace tactus

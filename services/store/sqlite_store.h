@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -14,5 +15,8 @@ absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& folder
 
 // For tests of several servers: takes no lock on the folder, and treats the file as shared.
 absl::StatusOr<std::unique_ptr<Store>> OpenSharedSqliteStore(const std::string& folder);
+// For a simulated disk: touches no file but through SQLite. `server` is positive, and new each time.
+absl::StatusOr<std::unique_ptr<Store>> OpenUnlockedSqliteStore(const std::string& folder, bool shared,
+                                                               int64_t server);
 
 }  // namespace tactus

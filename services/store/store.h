@@ -44,12 +44,14 @@ class Store {
   virtual absl::Status EndLapsedLeases() = 0;
   // Ends this server's.
   virtual absl::Status EndOwnLeases() = 0;
+  // Ends one of them, so that any server can claim the world.
+  virtual absl::Status EndLease(const Lease& lease) = 0;
   // Takes a fresh lease on those of the worlds that no other server has, and returns them.
   virtual absl::StatusOr<std::vector<WorldRecord>> ClaimWorlds(std::span<const std::string> worlds) = 0;
 
   virtual absl::StatusOr<std::vector<WorldRecord>> ListWorlds(const WorldQuery& query) = 0;
   virtual absl::StatusOr<WorldRecord> FindWorld(std::string_view world) = 0;
-  // 0 for an unknown world. A deleted world's is remembered for as long as it has saves.
+  // 0 for an unknown world. A deleted world's is remembered for an hour, and for as long as it has saves.
   virtual absl::StatusOr<int64_t> LastEpoch(std::string_view world) = 0;
   // Adds a world, or drops its history for another. Either way this server gets a fresh lease.
   virtual absl::StatusOr<WorldRecord> StartHistory(const NewHistory& start) = 0;

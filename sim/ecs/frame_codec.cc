@@ -22,6 +22,8 @@ constexpr uint64_t kAllFlags = 31;
 
 // Runs of zeros make a few bytes stand for many lanes, so one frame's lanes have a limit of their own.
 constexpr size_t kMaxFrameLanes = size_t{1} << 25;
+// A command, a patch or an input takes far more memory than bytes too, so each counts as this many.
+constexpr size_t kLanesOfAnItem = 32;
 
 class FrameWriter {
  public:
@@ -137,7 +139,11 @@ class FrameReader {
   }
   template <class T>
   void Get(std::vector<T>& items) {
-    for (size_t count = in_.Count(); count > 0 && in_.ok(); --count) Get(items.emplace_back());
+    constexpr size_t kCost = sizeof(T) <= sizeof(Lane) ? 1 : kLanesOfAnItem;
+    size_t count = in_.Count();
+    if (count > lanes_left_ / kCost) count = static_cast<size_t>(in_.Fail());
+    lanes_left_ -= count * kCost;
+    for (; count > 0 && in_.ok(); --count) Get(items.emplace_back());
   }
   template <class T>
   void Get(std::optional<T>& value) {

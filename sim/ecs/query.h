@@ -68,7 +68,7 @@ class Cursor : public TermBase {
 
   bool TableHasIt(const Table& table) {
     CheckAccess<Who, T>();
-    column_ = table.archetype().ColumnOf(index_);
+    column_ = table.ColumnOf(index_);
     return kClientOnly || column_ != 0;
   }
 
@@ -196,8 +196,7 @@ class Query {
             constexpr bool kSkipsRows = (decltype(filters)::kSkipsRows || ...) || (Terms::kSkipsRows || ...);
             const RowTest<kSkipsRows, decltype(accepts_row)> accepts{accepts_row};
             for (Table* table : storage.tables(kDomain)) {
-              if (table->visible_size() == 0 ||
-                  (!kHas<IncludePaused> && table->archetype().ColumnOf(paused_index) != 0))
+              if (table->visible_size() == 0 || (!kHas<IncludePaused> && table->ColumnOf(paused_index) != 0))
                 continue;
               if (!((terms.Bind(*table) && ...) && (filters.Bind(*table) && ...))) continue;
               table->ForEachChunk(table->visible_size(), [&](uint32_t chunk, uint32_t rows) {

@@ -24,7 +24,7 @@ Entity FindSingleton(const Storage& storage, const RecordType& type) {
 Entity FindSeat(const Storage& storage, PlayerId player) {
   // A game can add components to some seats, which spreads them over tables.
   for (const Table* table : storage.tables(Domain::kHidden)) {
-    const uint32_t column = table->archetype().ColumnOf(TypeIndex<Seat>());
+    const uint32_t column = table->ColumnOf(TypeIndex<Seat>());
     if (column == 0) continue;
     Entity found;
     table->ForEachChunk(table->size(), [&](uint32_t chunk, uint32_t rows) {
@@ -60,7 +60,7 @@ Table* WorldCore::TableFor(Domain domain, const EntityPrototype& prototype) {
 }
 
 Table* WorldCore::TableWith(Table* table, const RecordType& type) {
-  if (table == nullptr || table->archetype().ColumnOf(type.index) != 0) return table;
+  if (table == nullptr || table->ColumnOf(type.index) != 0) return table;
   return !failed() && CheckRegistered(type) ? CheckTableCount(storage().Toggled(*table, type)) : nullptr;
 }
 

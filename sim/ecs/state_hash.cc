@@ -75,7 +75,7 @@ void HashFreeList(const IdPool& ids, LaneHasher& hasher) {
 }
 
 void HashComponent(const Storage& storage, const Table& table, const RecordType& type, LaneHasher& hasher) {
-  const uint32_t column = table.archetype().ColumnOf(type.index);
+  const uint32_t column = table.ColumnOf(type.index);
   hasher.Add(type.signature);
   if (type.is_buffer()) {
     for (uint32_t row = 0; row < table.size(); ++row) {

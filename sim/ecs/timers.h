@@ -68,12 +68,12 @@ void EachDue(WorldCore& core, Fn& fn) {
   const TimeSpan now = core.state().now();
   const uint32_t index = TypeIndex<T>();
   const auto may_be_due = [&](Table& table, uint32_t chunk) {
-    return table.EarliestDeadline(chunk, table.archetype().ColumnOf(index)) <= now.raw();
+    return table.EarliestDeadline(chunk, table.ColumnOf(index)) <= now.raw();
   };
   bool visited = false;
   const auto fire = [&](Table& table, uint32_t chunk, uint32_t rows, auto accepts) {
     visited = true;
-    const uint32_t column = table.archetype().ColumnOf(index);
+    const uint32_t column = table.ColumnOf(index);
     T* const components = reinterpret_cast<T*>(table.ColumnData(chunk, column));
     for (uint32_t row = 0; row < rows; ++row) {
       if (now < components[row].*kDeadline || !accepts(row)) continue;
@@ -84,7 +84,7 @@ void EachDue(WorldCore& core, Fn& fn) {
   const auto note_earliest = [&](Table& table, uint32_t chunk, uint32_t rows, auto) {
     // The last visible chunk may have hidden rows too.
     if (table.has_hidden_rows() && chunk == table.ChunkOf(table.visible_size())) return;
-    const uint32_t column = table.archetype().ColumnOf(index);
+    const uint32_t column = table.ColumnOf(index);
     const T* const components = reinterpret_cast<const T*>(table.ColumnData(chunk, column));
     TimeSpan earliest = TimeSpan::Max();
     for (uint32_t row = 0; row < rows; ++row) earliest = std::min(earliest, components[row].*kDeadline);

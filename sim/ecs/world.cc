@@ -26,6 +26,7 @@ World::~World() = default;
 
 Status World::Step(const Frame& frame) {
   internal::WorldCore& core = *core_;
+  core.PrefetchForStep();
   FrameReport& report = core.report();
   report.Clear();
   if (core.failed()) {

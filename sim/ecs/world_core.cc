@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/base/prefetch.h"
 #include "sim/base/text.h"
 #include "sim/ecs/events.h"
 
@@ -29,8 +30,8 @@ bool IsClientOnly(const WorldCore& core, const SystemBase* system) {
 WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions& options)
     : options_(options) {
   data().random = Random(content->settings().seed);
+  data().storage = Storage::For(content->settings().max_entities, options.chunk_shift);
   data().content = std::move(content);
-  data().storage = Storage(std::min(options.chunk_shift, 16u));
   data().live = true;
 
   for (const SystemType& type : state_.content().game().systems()) {
@@ -48,6 +49,11 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
   has_init_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentInitEvent>()).empty() ||
                           !bus_.subscriptions(TypeIndex<MapInitEvent>()).empty();
   has_shutdown_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentShutdownEvent>()).empty();
+}
+
+void WorldCore::PrefetchForStep() {
+  for (const std::unique_ptr<SystemBase>& system : systems_) Prefetch(system.get());
+  storage().PrefetchTables();
 }
 
 void WorldCore::RunSystems(bool advancing) {

@@ -74,6 +74,8 @@ class WorldCore {
 
   // Systems (world_core.cc)
 
+  // A server takes many small worlds in turn, so a step finds the caches cold. This lets its misses overlap.
+  void PrefetchForStep();
   void RunSystems(bool advancing);
   // Whether the running frame advances time.
   bool advancing() const { return advancing_; }

@@ -273,7 +273,7 @@ class WorldEditor : public WorldReader<Who> {
     static_assert(internal::kOptions<T>.side != Side::kClientOnly,
                   "add a client-only component after the spawn");
     if constexpr (!std::is_empty_v<T>)
-      new (table.Cell(row, table.archetype().ColumnOf(internal::TypeIndex<T>()))) T(component);
+      new (table.Cell(row, table.ColumnOf(internal::TypeIndex<T>()))) T(component);
   }
 
   template <class Event>

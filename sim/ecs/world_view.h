@@ -161,7 +161,7 @@ class WorldReader {
     internal::CheckRead<Who, T>();
     if constexpr (internal::kOptions<T>.side == Side::kClientOnly) return storage().Find(entity, TypeOf<T>());
     const auto [table, row] = storage().Locate(entity);
-    const uint32_t column = table == nullptr ? 0 : table->archetype().ColumnOf(internal::TypeIndex<T>());
+    const uint32_t column = table == nullptr ? 0 : table->ColumnOf(internal::TypeIndex<T>());
     return column == 0 ? nullptr : table->Cell(row, column);
   }
 
@@ -178,7 +178,7 @@ class WorldReader {
                   "systems may use them");
     static_assert(internal::kOptions<T>.side != Side::kClientOnly,
                   "client-only components have no change versions");
-    return table.LastWrite(chunk, table.archetype().ColumnOf(internal::TypeIndex<T>())).tick >= since_tick;
+    return table.LastWrite(chunk, table.ColumnOf(internal::TypeIndex<T>())).tick >= since_tick;
   }
 
   const WorldState* state_;

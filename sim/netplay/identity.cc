@@ -16,8 +16,12 @@ Result<std::string> PublicContentImage(const Content& content) {
     std::erase_if(prototype.components,
                   [](const RecordValue& value) { return value.type->options.side == Side::kServerOnly; });
   }
-  const auto shared = Content::Create(content.shared_game(), content.settings(), std::move(entities),
-                                      {content.data_prototypes().begin(), content.data_prototypes().end()});
+  std::vector data(content.data_prototypes().begin(), content.data_prototypes().end());
+  std::erase_if(
+      data, [](const auto& prototype) { return prototype.value.type->options.side == Side::kServerOnly; });
+  WorldSettings settings = content.settings();
+  settings.seed = 0;
+  const auto shared = Content::Create(content.shared_game(), settings, std::move(entities), std::move(data));
   if (!shared.ok()) return shared.status();
   const Result<World> empty = World::Create({*shared});
   if (!empty.ok()) return empty.status();

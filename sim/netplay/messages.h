@@ -76,6 +76,9 @@ struct Hello {
   // The last frame that it has, or for a relay client the last tick. It gets what follows in place of a full
   // state, if the world still has that.
   std::optional<Version> resume_from;
+  // The host says this, and never the client. Without it, a client can be lockstep or rollback only if the
+  // scene lists that mode.
+  bool may_see_everything = true;
 };
 
 // It stands until the player's next, and replaces any that wait for the same or a later tick. A value out
@@ -201,6 +204,8 @@ struct Welcome {
   int64_t tick = 0;
   // The sequence number of the last command that this seat had applied.
   uint64_t last_command = 0;
+  // The seat that this stream has.
+  std::optional<PlayerId> player;
 };
 
 // Something that a system told players.

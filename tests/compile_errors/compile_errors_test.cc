@@ -32,10 +32,11 @@ Outcome RunCompiler(const std::string& file, const std::string& source, const st
   return {compiled, output.str()};
 }
 
+// The toolchain would give a .cc file a precompiled header of its own, in place of the prelude.
 Outcome Compile(const std::string& source) {
   static const Outcome prelude = RunCompiler("pch.h", "#include \"tests/compile_errors/prelude.h\"\n",
                                              "-c -x c++-header -o " + Quoted("pch.h.gch"));
-  return prelude.compiled ? RunCompiler("snippet.cc", source, "-fsyntax-only -include " + Quoted("pch.h"))
+  return prelude.compiled ? RunCompiler("snippet.cpp", source, "-fsyntax-only -include " + Quoted("pch.h"))
                           : prelude;
 }
 

@@ -166,6 +166,12 @@ class OutageTest : public ::testing::Test {
   static FaultyStore::Plan Failing(std::string_view failing) {
     return [failing](std::string_view method) { return method == failing ? Fault::kFail : Fault::kNone; };
   }
+  // The server does not find out what became of the write, since it cannot list its worlds.
+  static FaultyStore::Plan LosingTheAnswerOf(std::string_view write) {
+    return [write](std::string_view method) {
+      return method == write ? Fault::kLoseTheAnswer : Failing("ListWorlds")(method);
+    };
+  }
 
   const std::string folder_ = FreshFolder();
   const std::unique_ptr<Store> store_ = OpenSharedSqliteStore(folder_).value();
@@ -212,6 +218,50 @@ TEST_F(OutageTest, AWorldStopsWhenItsLeaseRunsOutThoughTheJournalWorks) {
   server.store().SetPlan(nullptr);
   ExpectToGoOn(server);
   EXPECT_EQ(server.Get().epoch(), 1);
+}
+
+TEST_F(OutageTest, AnIdIsNotCalledTakenAfterADeletionWhoseAnswerWasLost) {
+  LocalServer server(*store_);
+  Start(server);
+  server.store().SetPlan(LosingTheAnswerOf("DeleteWorld"));
+  const std::string deletion = kWorld + "request_id: 'once'";
+  EXPECT_THAT(server.Call(rpc::DeleteWorld, deletion), FailsWith(Code::kUnavailable, "injected"));
+  EXPECT_THAT(server.Call(rpc::DeleteWorld, deletion), IsOk());
+  EXPECT_THAT(server.Call(rpc::CreateWorld, CreateText()), FailsWith(Code::kUnavailable, "is being deleted"));
+  server.store().SetPlan(nullptr);
+  ASSERT_TRUE(Eventually([&] { return server.Call(rpc::CreateWorld, CreateText()).ok(); }));
+  EXPECT_EQ(server.Get().epoch(), 2);
+}
+
+TEST_F(OutageTest, AStateThatARestoreHasReplacedRefusesNothingForGood) {
+  LocalServer server(*store_);
+  Start(server);
+  ASSERT_THAT(server.Call(rpc::PauseWorld, kWorld), IsOk());
+  ASSERT_THAT(server.Call(rpc::CreateSave, "parent: 'worlds/w' save_id: 'paused'"), IsOk());
+  ASSERT_THAT(server.Call(rpc::ResumeWorld, kWorld), IsOk());
+  const std::string step = kWorld + "ticks: 1";
+  EXPECT_THAT(server.Call(rpc::StepWorld, step), FailsWith(Code::kFailedPrecondition, "pause it first"));
+  server.store().SetPlan(LosingTheAnswerOf("StartHistory"));
+  EXPECT_THAT(server.Call(rpc::RestoreSave, "name: 'worlds/w/saves/paused'"),
+              FailsWith(Code::kUnavailable, "injected"));
+  EXPECT_THAT(server.Call(rpc::StepWorld, step), FailsWith(Code::kUnavailable, "world 'w'"));
+  server.store().SetPlan(nullptr);
+  EXPECT_TRUE(Eventually([&] { return server.Call(rpc::StepWorld, step).ok(); }));
+}
+
+TEST_F(OutageTest, ARetryIsNotRefusedBecauseAnotherServerHasJustDoneItsFirstTry) {
+  const auto other_store = OpenSharedSqliteStore(folder_).value();
+  LocalServer first(*other_store);
+  LocalServer second(*store_);
+  ASSERT_THAT(first.Start("a:1"), IsOk());
+  ASSERT_THAT(second.Start("b:2"), IsOk());
+  const std::string creation = CreateText() + "request_id: 'once'";
+  second.store().SetPlan([&](std::string_view method) {
+    if (method == "FindWorld") EXPECT_THAT(first.Call(rpc::CreateWorld, creation), IsOk());
+    return Fault::kNone;
+  });
+  EXPECT_THAT(second.Call(rpc::CreateWorld, creation), IsOk());
+  EXPECT_THAT(first.host().Find("w"), IsOk());
 }
 
 TEST_F(OutageTest, AServerThatHasLostAWorldSendsItsClientsToTheOwner) {

@@ -5,7 +5,9 @@
 #include <memory>
 #include <string>
 
+#include "absl/strings/strip.h"
 #include "google/protobuf/text_format.h"
+#include "services/access/gate.h"
 #include "services/host/test_game.h"
 #include "services/rpc/dispatcher.h"
 #include "services/rpc/handlers.h"
@@ -25,7 +27,7 @@ class LocalServer {
     auto host = Host::Start(TestGame(), store_, clock_, metrics_, {.threads = 2, .durability = options_});
     if (!host.ok()) return host.status();
     host_ = *std::move(host);
-    dispatcher_ = std::make_unique<rpc::Dispatcher>(*host_, metrics_);
+    dispatcher_ = std::make_unique<rpc::Dispatcher>(*host_, metrics_, *gate_);
     return host_->Announce(address, [this](bool healthy) { healthy_ = healthy; });
   }
   void Stop() {
@@ -56,7 +58,8 @@ class LocalServer {
     EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &request)) << text;
     Response response;
     const auto done = std::make_shared<std::promise<absl::Status>>();
-    dispatcher_->Serve({request.GetTypeName(), request, response,
+    const std::string_view method = absl::StripSuffix(Request::descriptor()->name(), "Request");
+    dispatcher_->Serve({method, "", request, response,
                         [&](const rpc::Call& call) { return handler(call, request, response); },
                         [] { return false; },
                         [done](const absl::Status& status) { done->set_value(status); }});
@@ -72,6 +75,7 @@ class LocalServer {
   const DurabilityOptions options_;
   SteadyClock clock_;
   Metrics metrics_;
+  const std::unique_ptr<Gate> gate_ = Gate::Open({}).value();
   std::atomic<bool> healthy_ = true;
   std::unique_ptr<Host> host_;
   std::unique_ptr<rpc::Dispatcher> dispatcher_;

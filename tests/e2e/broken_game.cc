@@ -1,6 +1,10 @@
-// A game that desyncs, for `synctest` to find.
+// A game that desyncs, for `synctest` to find, and that can be slow, hang or crash.
 
+#include <unistd.h>
+
+#include <csignal>
 #include <cstdint>
+#include <cstdio>
 
 #include "sim/ecs/system.h"
 #include "sim/systems/builtins.h"
@@ -20,8 +24,34 @@ class DriftSystem : public System<DriftSystem> {
   }
 };
 
+struct Trouble {
+  // Of real time in each tick.
+  int64_t millis = 0;
+  int64_t crash_tick = -1;
+
+  static constexpr auto Spec() {
+    return ComponentSpec("Trouble", Field("millis", &Trouble::millis),
+                         Field("crash_tick", &Trouble::crash_tick));
+  }
+};
+
+// It also hangs while the process's folder has a file `hang`, which it renames to `hanging`.
+class TroubleSystem : public System<TroubleSystem> {
+ public:
+  static constexpr SystemSpec Spec() { return SystemSpec("MakeTrouble"); }
+
+  void Update() override {
+    world().Each([&](const Trouble& trouble) {
+      if (world().tick() == trouble.crash_tick) std::raise(SIGKILL);
+      usleep(static_cast<useconds_t>(trouble.millis * 1000));
+      std::rename("hang", "hanging");
+      while (access("hanging", F_OK) == 0) usleep(1000);
+    });
+  }
+};
+
 }  // namespace
 
-void DefineGame(GameBuilder& game) { game.SetName("broken", 1).Add<DriftSystem>(); }
+void DefineGame(GameBuilder& game) { game.SetName("broken", 1).Add<DriftSystem, Trouble, TroubleSystem>(); }
 
 }  // namespace tactus

@@ -47,6 +47,8 @@ std::vector<std::string> Lines(std::string_view text) {
 CommandTest::CommandTest() : folder_(MakeFolder()) {
   // The test itself may have been started by `bazel run`.
   unsetenv("BUILD_WORKING_DIRECTORY");
+  // So that servers leave the default port alone, unless a test asks for one.
+  setenv("TACTUS_WEB", "off", /*replace=*/1);
   fs::create_directory(folder_ / "bazel-bin");
   UseProgram("tactus");
   fs::create_directory_symlink(fs::absolute("examples"), folder_ / "examples");
@@ -97,6 +99,7 @@ void ServerTest::StartServer(const std::string& flags) {
   ASSERT_TRUE(line.has_value()) << StopServer();
   address_ = JsonValue::Parse(*line)["address"].text();
   metrics_address_ = JsonValue::Parse(*line)["metrics"].text();
+  if (flags.find("--web ") != std::string::npos) web_url_ = JsonValue::Parse(*line)["web"].text();
 }
 
 void ServerTest::LaunchServer(const std::string& flags) {
@@ -108,6 +111,7 @@ Outcome ServerTest::StopServer(int signal) {
   // Another process may take the ports now. An empty address is refused before it is used.
   address_.clear();
   metrics_address_.clear();
+  web_url_.clear();
   if (server == nullptr) return {.exit_code = -1, .err = "no server is running"};
   server->Signal(signal);
   return server->Finish();

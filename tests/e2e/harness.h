@@ -65,6 +65,8 @@ class ServerTest : public CommandTest {
   std::unique_ptr<Process> server_;
   std::string address_;
   std::string metrics_address_;
+  // Empty unless it was started with --web.
+  std::string web_url_;
 
  private:
   std::string WithServer(const std::string& arguments) const {

@@ -89,6 +89,8 @@ TEST_F(FilesTest, AReplayShowsEachTickAsTheServerHadIt) {
   const Outcome text = Tactus("replay a.replay --tick 40 --entities");
   EXPECT_THAT(text, Prints(AllOf(HasSubstr(at_40), HasSubstr("[3, 4, 0]"))));
   EXPECT_EQ(text.err, "") << "no progress bar without a terminal";
+  EXPECT_THAT(Shell("TERM=xterm script -qec 'bazel-bin/tactus replay a.replay' /dev/null </dev/null"),
+              Prints(AllOf(HasSubstr(" of 100 ticks\r\x1b[K"), HasSubstr(at_100))));
 
   WriteFile("cut", ReadFile("a.replay").substr(0, 200));
   EXPECT_THAT(Tactus("replay cut"), FailsWith("DATA_LOSS", "cut: the replay is damaged"));

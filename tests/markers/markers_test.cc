@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "clients/cpp/client.h"
-#include "services/rpc/server.h"
+#include "services/server/server.h"
 #include "sim/systems/builtins.h"
 #include "sim/systems/markers/spectator_markers.h"
 

@@ -20,7 +20,7 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using enum ClientMode;
 
-inline constexpr ConnectOptions kSteadyNetwork{.simulated = {milliseconds(150)}};
+inline const ConnectOptions kSteadyNetwork{.simulated = {milliseconds(150)}};
 
 // A game of skirmish.
 class NetplayTest : public ::testing::Test {

@@ -5,6 +5,7 @@
 
 #include "absl/log/check.h"
 #include "clients/cpp/start_client.h"
+#include "services/rpc/plain_snapshots.h"
 #include "services/store/sqlite_store.h"
 #include "sim/ecs/world_image.h"
 #include "sim/ghosts/model/ghost_schema.h"
@@ -17,14 +18,6 @@ using std::chrono::milliseconds;
 // How often delayed messages move, and how often clients are updated.
 constexpr Duration kStep = milliseconds(4);
 constexpr Duration kFrame = 4 * kStep;
-
-struct NoPlainEncoder final : netplay::PlainEncoder {
-  std::vector<std::string> EncodeGhosts(const netplay::PlainChange&) const override { return {}; }
-  std::vector<std::string> EncodeHeads(const netplay::PlainChange&, size_t,
-                                       const netplay::EventBatch&) const override {
-    return {};
-  }
-};
 
 }  // namespace
 
@@ -40,8 +33,7 @@ class VirtualServer::VirtualDialer final : public internal::Dialer {
     const HostContext& context = server_.context_;
     pipe->Open(std::make_shared<Connection>(
         context, [&server = server_](std::string_view) { return server.world_; }, *pipe,
-        netplay::Session(context.clients.timeouts, ReplicatedTypesHash(*server_.game_),
-                         ToHostTime(context.clock.Now()))));
+        netplay::Session(context.clients.timeouts, ToHostTime(context.clock.Now()))));
     if (endpoint_.offline) pipe->Break();
     server_.pipes_.push_back(pipe);
     return endpoint_.pipes.emplace_back(pipe)->ClientEnd();
@@ -61,9 +53,10 @@ class VirtualServer::VirtualDialer final : public internal::Dialer {
 VirtualServer::VirtualServer(const Scene& scene)
     : store_(OpenSqliteStore("").value()),
       log_(std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 1000)),
-      plain_(std::make_unique<NoPlainEncoder>()),
-      context_{clock_,   scheduler_,     scheduler_, *log_,
-               metrics_, {plain_.get()}, {},         [this](auto&&...) { expired_ = true; }},
+      context_{clock_,     scheduler_,
+               scheduler_, *log_,
+               metrics_,   {&rpc::ProtobufPlainEncoder()},
+               {},         [this](auto&&...) { expired_ = true; }},
       game_(scene.content->shared_game()),
       world_(HostedWorld::Start(context_, "w", epoch_, *World::Create(scene))) {
   // The store keeps a log only for a world that it has.

@@ -91,7 +91,6 @@ class VirtualServer {
   std::unique_ptr<Store> store_;
   Scheduler scheduler_{clock_, 0};
   std::shared_ptr<AdminLog> log_;
-  std::unique_ptr<netplay::PlainEncoder> plain_;
   HostContext context_;
   std::shared_ptr<const Game> game_;
   int64_t epoch_ = 1;

@@ -55,7 +55,7 @@ bool Pipe::Pump() {
     netplay::ServerMessage message = *std::exchange(writing_, std::nullopt);
     if (const auto* frames = std::get_if<netplay::Frames>(&message)) bytes_down_ += frames->data.size();
     if (const auto* part = std::get_if<netplay::StatePart>(&message)) bytes_down_ += part->image.size();
-    if (!broken_ && !deaf_) down_.push_back({std::move(message), now_()});
+    if (!broken_ && !deaf_) DeliverDown(std::move(message));
     connection_->OnWritten();
     return true;
   }
@@ -67,8 +67,19 @@ bool Pipe::Pump() {
   }
   netplay::ClientMessage message = std::move(up_.front());
   up_.pop_front();
-  connection_->Receive(std::move(message));
+  DeliverUp(std::move(message));
   return true;
+}
+
+void Pipe::DeliverDown(netplay::ServerMessage message) {
+  auto arriving = meddler_ == nullptr ? std::move(message) : meddler_->OnResponse(std::move(message));
+  if (arriving) down_.push_back({*std::move(arriving), now_()});
+}
+
+void Pipe::DeliverUp(netplay::ClientMessage message) {
+  auto arriving = meddler_ == nullptr ? std::move(message) : meddler_->OnRequest(message, *connection_);
+  if (!arriving.ok()) return connection_->End(netplay::EndReason::kBadMessage, arriving.status());
+  connection_->Receive(*std::move(arriving));
 }
 
 }  // namespace tactus::testing

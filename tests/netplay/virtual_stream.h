@@ -17,6 +17,15 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
  public:
   using Now = std::function<TimeSpan()>;
 
+  // Can change each message on its way. An error ends the stream, and an empty response is dropped.
+  class Meddler {
+   public:
+    virtual ~Meddler() = default;
+    virtual absl::StatusOr<netplay::ClientMessage> OnRequest(const netplay::ClientMessage& message,
+                                                             Connection& connection) = 0;
+    virtual std::optional<netplay::ServerMessage> OnResponse(netplay::ServerMessage message) = 0;
+  };
+
   // `now` is the client's clock.
   explicit Pipe(Now now) : now_(std::move(now)) {}
 
@@ -34,6 +43,7 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   void Stall() { stalled_ = true; }
   // Only what the server sends is lost, without either end being told.
   void Deafen() { deaf_ = true; }
+  void SetMeddler(Meddler* meddler) { meddler_ = meddler; }
 
   void Read() override { reading_ = true; }
   void Write(netplay::ServerMessage message) override { writing_ = std::move(message); }
@@ -43,7 +53,11 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
  private:
   class End;
 
+  void DeliverDown(netplay::ServerMessage message);
+  void DeliverUp(netplay::ClientMessage message);
+
   Now now_;
+  Meddler* meddler_ = nullptr;
   std::shared_ptr<Connection> connection_;
   std::deque<netplay::ClientMessage> up_;
   std::vector<internal::PlayStream::Arrival> down_;

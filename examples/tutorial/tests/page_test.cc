@@ -80,7 +80,7 @@ TEST_F(TutorialTest, ThePageShowsEveryFileAsItIs) {
 TEST_F(TutorialTest, ItsCommandsPrintWhatThePageShows) {
   int sessions = 0;
   for (const CodeBlock& block : Blocks()) {
-    if (block.text == "garden serve\n") ASSERT_NO_FATAL_FAILURE(StartServer());
+    if (block.text.ends_with("/garden serve\n")) ASSERT_NO_FATAL_FAILURE(StartServer());
     if (block.language != "console") continue;
     RunSession(block.text);
     ++sessions;

@@ -56,6 +56,15 @@ absl::Status SqlStore::EndOwnLeases() {
   });
 }
 
+absl::Status SqlStore::EndLease(const Lease& lease) {
+  return Write([&](Connection& db) {
+    RETURN_IF_ERROR(LockLiveServer(db));
+    RETURN_IF_ERROR(RequireLease(db, lease.world, lease.fence));
+    RETURN_IF_ERROR(FoldCommits(db, backend_.server));
+    return db.Send("UPDATE worlds SET owner = 0, fence = 0 WHERE id = $1", {lease.world});
+  });
+}
+
 absl::Status SqlStore::FreeWorldsOf(Connection& db, int64_t server) {
   RETURN_IF_ERROR(FoldCommits(db, server));
   return db.Send("UPDATE worlds SET owner = 0, fence = 0 WHERE owner = $1", {server});

@@ -43,6 +43,7 @@ class SqlStore final : public Store {
   absl::Status RenewLeases(std::string_view address, absl::Duration duration) override;
   absl::Status EndLapsedLeases() override;
   absl::Status EndOwnLeases() override;
+  absl::Status EndLease(const Lease& lease) override;
 
   // worlds.cc
   absl::StatusOr<std::vector<WorldRecord>> ClaimWorlds(std::span<const std::string> worlds) override;

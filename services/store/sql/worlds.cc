@@ -33,6 +33,10 @@ absl::Status DropHistory(Connection& db, int64_t history) {
   return db.Send("DELETE FROM journal WHERE history = $1", {history});
 }
 
+// The key of a receipt that holds a deleted world's last epoch. A client that resumes late must not take a
+// new world with the same id for its own.
+std::string TombstoneOf(std::string_view world) { return absl::StrCat("deleted/", world); }
+
 }  // namespace
 
 absl::StatusOr<std::vector<WorldRecord>> SqlStore::ClaimWorlds(std::span<const std::string> worlds) {
@@ -82,8 +86,12 @@ absl::StatusOr<WorldRecord> SqlStore::FindWorld(Connection& db, std::string_view
 }
 
 absl::StatusOr<int64_t> SqlStore::LastEpoch(std::string_view world) {
-  return Read(
-      [&](Connection& db) { return db.ReadInteger("SELECT epoch FROM worlds WHERE id = $1", {world}); });
+  return Read([&](Connection& db) {
+    return db.ReadInteger(
+        "SELECT max(epoch) FROM (SELECT epoch FROM worlds WHERE id = $1 "
+        "UNION ALL SELECT progress FROM receipts WHERE id = $2) AS known",
+        {world, Blob{TombstoneOf(world)}});
+  });
 }
 
 absl::StatusOr<WorldRecord> SqlStore::StartHistory(const NewHistory& start) {
@@ -141,8 +149,11 @@ absl::Status SqlStore::DeleteWorld(const Lease& lease, const std::optional<Recei
     // In the same order as StartHistory, and for the same reason.
     RETURN_IF_ERROR(LockServer(db).status());
     RETURN_IF_ERROR(DropHistory(db, lease.history));
-    RETURN_IF_ERROR(
-        db.Send("UPDATE worlds SET history = 0, fence = 0, owner = 0 WHERE id = $1", {lease.world}));
+    ASSIGN_OR_RETURN(
+        const int64_t epoch,
+        db.ReadInteger("UPDATE worlds SET history = 0, fence = 0, owner = 0 WHERE id = $1 RETURNING epoch",
+                       {lease.world}));
+    RETURN_IF_ERROR(PutReceipt(db, Receipt{.key = TombstoneOf(lease.world), .progress = epoch}));
     return ForgetIfUnused(db, lease.world);
   });
 }

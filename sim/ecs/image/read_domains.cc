@@ -108,7 +108,7 @@ class DomainReader {
   // `rows` are the table's last. A migration can have put others before them.
   Status ReadColumn(Table& table, std::span<const Entity> rows, const StoredRecord& record) {
     const RecordType& type = *record.current;
-    const uint32_t column = table.archetype().ColumnOf(type.index);
+    const uint32_t column = table.ColumnOf(type.index);
     const bool identical = record.converter->identical();
     auto row = static_cast<uint32_t>(table.size() - rows.size());
     for (const Entity entity : rows) {
@@ -168,7 +168,7 @@ class DomainReader {
     data_.storage.Place(**table, entity);
     for (const RecordValue& record : records) {
       const RecordType& type = *record.type;
-      std::byte* cell = (*table)->Cell((*table)->size() - 1, (*table)->archetype().ColumnOf(type.index));
+      std::byte* cell = (*table)->Cell((*table)->size() - 1, (*table)->ColumnOf(type.index));
       if (!data_.storage.WriteLanes(type, record.lanes, cell))
         return DamagedImage("its buffers are too large");
       if (!record.enabled) TACTUS_RETURN_IF_ERROR(Disable(entity, type));

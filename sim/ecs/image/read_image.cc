@@ -78,6 +78,7 @@ class ImageReader {
     auto content = Content::Create(game_, *settings, std::move(entities), std::move(data));
     if (!content.ok()) return Unfit(content.status());
     data_.content = *std::move(content);
+    data_.storage = internal::Storage::For(settings->max_entities);
     return {};
   }
 

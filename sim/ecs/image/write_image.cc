@@ -108,7 +108,7 @@ class ImageWriter {
   }
 
   void WriteColumn(const Table& table, const RecordType& type) {
-    const uint32_t column = table.archetype().ColumnOf(type.index);
+    const uint32_t column = table.ColumnOf(type.index);
     for (uint32_t row = 0; row < table.size(); ++row) {
       data_.storage.ReadLanes(type, table.Cell(row, column), lanes_);
       WriteLanes(type, lanes_);

@@ -56,6 +56,7 @@ class Archetype {
   uint32_t ColumnOf(uint32_t type_index) const {
     return type_index < column_of_.size() ? column_of_[type_index] : 0;
   }
+  std::span<const uint16_t> columns_by_type() const { return column_of_; }
 
  private:
   uint32_t AddColumn(const RecordType* type, size_t row_bytes);

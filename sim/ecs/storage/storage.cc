@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "sim/base/check.h"
+#include "sim/base/prefetch.h"
 
 namespace tactus::internal {
 namespace {
@@ -24,6 +25,11 @@ uint32_t ChunkShiftFor(const ArchetypeKey& key, uint32_t most) {
 }  // namespace
 
 Storage::Storage(uint32_t chunk_shift) : chunk_shift_(chunk_shift) { RenewStamp(); }
+
+Storage Storage::For(int32_t max_entities, uint32_t max_chunk_shift) {
+  constexpr int32_t kMaxEntitiesOfSmallWorld = 4096;
+  return Storage(std::min(max_chunk_shift, max_entities <= kMaxEntitiesOfSmallWorld ? 5u : 16u));
+}
 
 void Storage::RenewStamp() {
   static std::atomic<uint64_t> next_stamp = 1;
@@ -52,7 +58,7 @@ Location Storage::Move(Entity entity, Location from, Table& to) {
     const RecordType* type = columns[column].type;
     if (type == nullptr) continue;
     std::byte* const cell = from.table->Cell(from.row, column);
-    if (const uint32_t target = to.archetype().ColumnOf(type->index); target != 0) {
+    if (const uint32_t target = to.ColumnOf(type->index); target != 0) {
       CopyCell(to.Cell(row, target), cell, columns[column].row_bytes);
       if (type->options.enableable) *to.Cell(row, target + 1) = *from.table->Cell(from.row, column + 1);
     } else if (type->is_buffer()) {
@@ -76,7 +82,7 @@ const std::byte* Storage::Find(Entity entity, const RecordType& type) const {
   const auto [table, row] = Locate(entity);
   if (table == nullptr) return nullptr;
   if (type.is_client_only()) return client_components_.Find(type, entity).data;
-  const uint32_t column = table->archetype().ColumnOf(type.index);
+  const uint32_t column = table->ColumnOf(type.index);
   return column == 0 ? nullptr : table->Cell(row, column);
 }
 
@@ -84,7 +90,7 @@ std::byte* Storage::FindToWrite(Entity entity, const RecordType& type) {
   const auto [table, row] = Locate(entity);
   if (table == nullptr) return nullptr;
   if (type.is_client_only()) return client_components_.Find(type, entity).data;
-  const uint32_t column = table->archetype().ColumnOf(type.index);
+  const uint32_t column = table->ColumnOf(type.index);
   if (column == 0) return nullptr;
   table->Touch(table->ChunkOf(row), column, mark_);
   return table->Cell(row, column);
@@ -95,7 +101,7 @@ bool Storage::IsEnabled(Entity entity, const RecordType& type) const {
   if (!type.options.enableable) return true;
   if (type.is_client_only()) return *client_components_.Find(type, entity).enabled != std::byte{0};
   const auto [table, row] = Locate(entity);
-  return table->Enabled(row, table->archetype().ColumnOf(type.index));
+  return table->Enabled(row, table->ColumnOf(type.index));
 }
 
 void Storage::SetEnabled(Entity entity, const RecordType& type, bool enabled) {
@@ -104,7 +110,7 @@ void Storage::SetEnabled(Entity entity, const RecordType& type, bool enabled) {
     return;
   }
   const auto [table, row] = Locate(entity);
-  const uint32_t column = table->archetype().ColumnOf(type.index);
+  const uint32_t column = table->ColumnOf(type.index);
   *table->Cell(row, column + 1) = std::byte{enabled};
   table->Touch(table->ChunkOf(row), column, mark_);
   table->Touch(table->ChunkOf(row), column + 1, mark_);
@@ -135,11 +141,21 @@ bool Storage::WriteLanes(const RecordType& type, std::span<const Lane> lanes, st
 
 const Table* Storage::FindHiddenTable(const RecordType& type) const {
   // The hidden domain sorts last.
-  for (auto at = sorted_tables_.rbegin(); at != sorted_tables_.rend() && KeyOf(*at).domain == Domain::kHidden;
-       ++at) {
-    if ((*at)->size() > 0 && (*at)->archetype().ColumnOf(type.index) != 0) return *at;
+  size_t count = tables(Domain::kHidden).size();
+  if (has_new_tables_) [[unlikely]]
+    count = std::ranges::count(sorted_tables_, Domain::kHidden,
+                               [](const Table* table) { return KeyOf(table).domain; });
+  for (auto at = sorted_tables_.rbegin(); count-- > 0; ++at) {
+    if ((*at)->size() > 0 && (*at)->ColumnOf(type.index) != 0) return *at;
   }
   return nullptr;
+}
+
+void Storage::PrefetchTables() const {
+  // Each pass follows the pointers that the one before has loaded.
+  for (const Table* table : sorted_tables_) PrefetchAll(std::span(table, 1));
+  for (const Table* table : sorted_tables_) table->PrefetchLayout();
+  for (const Table* table : sorted_tables_) table->PrefetchFirstRow();
 }
 
 Table& Storage::TableFor(const ArchetypeKey& key) {

@@ -32,12 +32,13 @@ class Storage {
   static constexpr size_t kMaxChunkBytes = size_t{128} << 10;
 
   explicit Storage(uint32_t chunk_shift = kDefaultChunkShift);
+  // A world that must stay small gets smaller chunks, so that its columns share pages.
+  static Storage For(int32_t max_entities, uint32_t max_chunk_shift = kDefaultChunkShift);
 
   uint32_t chunk_shift() const { return chunk_shift_; }
 
   // Entities
 
-  // The fourth pool is always empty, so that any id can be looked up.
   const IdPool& ids(Domain domain) const { return ids_[static_cast<size_t>(domain)]; }
   IdPool& ids(Domain domain) { return ids_[static_cast<size_t>(domain)]; }
 
@@ -88,6 +89,9 @@ class Storage {
 
   // The first table of the hidden domain that has rows with this component, new ones included; or null.
   const Table* FindHiddenTable(const RecordType& type) const;
+
+  // Starts loading what a query reads of every table before it comes to a row.
+  void PrefetchTables() const;
 
   Table& TableFor(const ArchetypeKey& key);
   // The table with the component if `from` lacks it, and the other way round.
@@ -141,6 +145,8 @@ class Storage {
 
   uint32_t chunk_shift_;
   WriteMark mark_;
+  // One more than there are domains, so that any id can be looked up. Ghost clients keep their own entities
+  // there.
   std::array<IdPool, kDomainCount + 1> ids_;
   std::vector<std::unique_ptr<Table>> tables_;
   BufferHeap buffers_;

@@ -4,6 +4,8 @@
 #include <new>
 #include <utility>
 
+#include "sim/base/prefetch.h"
+
 namespace tactus::internal {
 namespace {
 
@@ -17,6 +19,7 @@ constexpr size_t kColumnGap = 9 * Archetype::kColumnAlignment;
 
 Table::Table(std::shared_ptr<const Archetype> archetype, uint32_t index)
     : archetype_(std::move(archetype)),
+      column_of_(archetype_->columns_by_type()),
       columns_(archetype_->columns().data()),
       column_count_(static_cast<uint32_t>(archetype_->columns().size())),
       chunk_shift_(archetype_->chunk_shift()),
@@ -24,6 +27,18 @@ Table::Table(std::shared_ptr<const Archetype> archetype, uint32_t index)
       index_(index) {}
 
 void Table::FreeSlab::operator()(std::byte* slab) const { ::operator delete(slab, kSlabAlignment); }
+
+void Table::PrefetchLayout() const {
+  if (size_ == 0) return;
+  PrefetchAll(column_of_);
+  PrefetchAll(std::span(columns_, column_count_));
+  PrefetchAll(std::span(column_data_).first(column_count_));
+  PrefetchAll(std::span(versions_).first(column_count_));
+}
+
+void Table::PrefetchFirstRow() const {
+  for (uint32_t column = 0; size_ > 0 && column < column_count_; ++column) Prefetch(ColumnData(0, column));
+}
 
 void Table::AddSlab() {
   const size_t chunks = std::clamp(chunk_count_, 1u, kMaxSlabChunks);

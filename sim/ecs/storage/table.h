@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sim/ecs/schema/entity.h"
@@ -44,6 +45,14 @@ class Table {
     for (uint32_t first = 0; first < rows; first += chunk_rows)
       fn(ChunkOf(first), std::min(chunk_rows, rows - first));
   }
+
+  // As Archetype::ColumnOf.
+  uint32_t ColumnOf(uint32_t type_index) const {
+    return type_index < column_of_.size() ? column_of_[type_index] : 0;
+  }
+
+  void PrefetchLayout() const;
+  void PrefetchFirstRow() const;
 
   // Whoever writes through these must Touch the column.
   std::byte* ColumnData(uint32_t chunk, uint32_t column) const {
@@ -114,7 +123,8 @@ class Table {
   void CopyChunk(const Table& source, uint32_t chunk, uint32_t rows, int64_t tick);
 
   std::shared_ptr<const Archetype> archetype_;
-  // These four repeat the archetype, to save a load on every access.
+  // These five repeat the archetype, to save a load on every access.
+  std::span<const uint16_t> column_of_;
   const Column* columns_;
   uint32_t column_count_;
   uint32_t chunk_shift_;

@@ -111,11 +111,11 @@ Location Mirror::Place(Entity ghost, const GhostBinding& binding) {
 Location Mirror::Move(Entity ghost, Location from, Table& to) {
   WorldCore& core = world_.internal_core();
   for (const RecordType* type : from.table->archetype().key().components) {
-    if (to.archetype().ColumnOf(type->index) == 0)
+    if (to.ColumnOf(type->index) == 0)
       core.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), ghost, type);
   }
   for (const RecordType* type : to.archetype().key().components) {
-    if (from.table->archetype().ColumnOf(type->index) == 0) added_.push_back({ghost, type});
+    if (from.table->ColumnOf(type->index) == 0) added_.push_back({ghost, type});
   }
   return core.storage().Move(ghost, from, to);
 }

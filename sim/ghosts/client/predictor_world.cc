@@ -193,7 +193,7 @@ void PredictorWorld::Read(Entity entity, const GhostBinding& binding) {
   lanes_.resize(binding.buffers_offset());
   for (const GhostBinding::Component& component : binding.components) {
     const RecordType& type = *component.type;
-    const uint32_t column = table->archetype().ColumnOf(type.index);
+    const uint32_t column = table->ColumnOf(type.index);
     type.pack(table->Cell(row, column), 1, &lanes_[component.offset]);
     lanes_[component.offset + type.lane_count] =
         !type.options.enableable || table->Enabled(row, column) ? 1 : 0;

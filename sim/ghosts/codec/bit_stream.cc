@@ -77,11 +77,6 @@ int GapBits(uint64_t count, uint64_t total) {
 
 }  // namespace
 
-int CodeLength(uint64_t number, int k, Tail tail) {
-  if (IsSmall(number, k)) return static_cast<int>(SmallCodesOf(tail).codes[k][number] & 0xff);
-  return PrefixOf(number >> k, tail).length() + k;
-}
-
 void BitWriter::Put(uint64_t value, int count) {
   Reserve(8);
   pending_ |= value << pending_count_;

@@ -22,7 +22,11 @@ enum class Tail : uint8_t {
 };
 
 // How many bits a number takes.
-int CodeLength(uint64_t number, int k, Tail tail);
+constexpr int CodeLength(uint64_t number, int k, Tail tail) {
+  const uint64_t q = number >> k;
+  const uint64_t zeros = std::min(q, static_cast<uint64_t>(tail));
+  return static_cast<int>(zeros) + 2 * static_cast<int>(std::bit_width(q - zeros + 1)) - 1 + k;
+}
 
 constexpr uint64_t LowBits(uint64_t value, int count) { return value & ((uint64_t{1} << count) - 1); }
 

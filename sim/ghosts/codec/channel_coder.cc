@@ -13,9 +13,8 @@ namespace {
 
 using Values = std::array<const Lane*, kMaxChannelWidth>;
 
-// The encoder picks its parameters by trying them on every row of a small group, and on about this
-// many, evenly spread, of a larger one.
-constexpr size_t kSampleRows = 20;
+// The encoder picks its parameters by trying them on at most this many rows, evenly spread. With a
+// third as many, bad picks cost a flock half a bit a ghost.
 constexpr size_t kMaxSampleRows = 64;
 constexpr int kMaxLevel = 62;
 constexpr int kLevelK = 2;
@@ -35,7 +34,7 @@ auto WithPrediction(const ChannelInput& input, size_t predictor, Fn fn) {
 
 template <class Fn>
 void ForEachSample(size_t count, Fn fn) {
-  const size_t stride = count <= kMaxSampleRows ? 1 : count / kSampleRows;
+  const size_t stride = (count + kMaxSampleRows - 1) / kMaxSampleRows;
   for (size_t i = stride / 2; i < count; i += stride) fn(i);
 }
 
@@ -246,11 +245,13 @@ ChannelCoder::Parameters ChannelCoder::ChooseParameters(const ChannelInput& inpu
   const auto improves = [&](Parameters parameters) {
     if (parameters.level < 0 || parameters.level > kMaxLevel) return false;
     int cost = CodeLength(static_cast<uint64_t>(parameters.level), kLevelK, Tail::kHeavy);
-    for (const Sample& sample : std::span(storage).first(count)) {
-      cost += CodeLength(sample.residual,
-                         parameters.adaptive ? AdaptiveK(parameters.level, sample.boost) : parameters.level,
-                         parameters.tail);
-    }
+    RunFast([&] {
+      const auto [tail, adaptive, level] = parameters;
+      int bits = 0;
+      for (const Sample& sample : std::span(storage).first(count))
+        bits += CodeLength(sample.residual, adaptive ? AdaptiveK(level, sample.boost) : level, tail);
+      cost += bits;
+    });
     if (cost >= best_cost) return false;
     best = parameters;
     best_cost = cost;

@@ -13,8 +13,9 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
   out_.Clear();
   const GhostSnapshot& snapshot = *current.snapshot;
   const GhostSnapshot* const old = baselines.empty() ? nullptr : baselines[0].snapshot.get();
-  const auto is_new = [old](const std::shared_ptr<const GhostSection>& section) {
-    return old == nullptr || old->FindSection(section->layout->key()) == nullptr;
+  const auto is_new = [&](const std::shared_ptr<const GhostSection>& section) {
+    return old == nullptr ||
+           old->FindSection(section->layout->key(), &section - snapshot.sections.data()) == nullptr;
   };
   const bool usual =
       WriteHeader(current, baselines, also_left, std::ranges::any_of(snapshot.sections, is_new));
@@ -23,11 +24,11 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
   uint64_t unchanged = 0;
   for (size_t i = 0; old != nullptr && i < old->sections.size(); ++i) {
     const GhostSection& was = *old->sections[i];
-    const GhostSection* section = snapshot.FindSection(was.layout->key());
+    const GhostSection* section = snapshot.FindSection(was.layout->key(), i);
     const bool same = section == &was && was.held.empty();
-    const EncodedSection* encoded = section == nullptr || same
-                                        ? nullptr
-                                        : &EncodeSection(*section, current, baselines, fates, write_fields);
+    const EncodedSection* encoded =
+        section == nullptr || same ? nullptr
+                                   : &EncodeSection(*section, i, current, baselines, fates, write_fields);
     if (same || (encoded != nullptr && !encoded->changed)) {
       ++unchanged;
       continue;
@@ -42,7 +43,7 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
     if (!is_new(section)) continue;
     out_.Flag(true);
     WriteLayoutKey(*section->layout);
-    out_.Append(EncodeSection(*section, current, baselines, fates, write_fields).bits);
+    out_.Append(EncodeSection(*section, 0, current, baselines, fates, write_fields).bits);
   }
   out_.Flag(false);
   return std::string(out_.bytes());
@@ -101,7 +102,7 @@ void PackedEncoder::WriteEmptied(const GhostSection& old, std::span<const Number
   out_.Number(0);  // Held rows.
 }
 
-const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSection& section,
+const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSection& section, size_t likely,
                                                                   const NumberedSnapshot& current,
                                                                   std::span<const NumberedSnapshot> baselines,
                                                                   const GhostFates& fates,
@@ -110,7 +111,7 @@ const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSec
   std::ranges::transform(baselines, snapshots.begin(),
                          [](const NumberedSnapshot& baseline) { return baseline.snapshot.get(); });
   const internal::SectionBaselines found = internal::BaselinesOf(
-      section.layout->key(), current.snapshot->tick, std::span(snapshots).first(baselines.size()));
+      section.layout->key(), current.snapshot->tick, std::span(snapshots).first(baselines.size()), likely);
   const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
   const Key key{
       {address(&section), address(found.sections[0]), address(found.sections[1]), address(found.sections[2])},

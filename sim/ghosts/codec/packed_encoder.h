@@ -63,7 +63,9 @@ class PackedEncoder {
   void WriteLayoutKey(const GhostLayout& layout);
   void WriteEmptied(const GhostSection& old, std::span<const NumberedSnapshot> baselines,
                     const GhostFates& fates);
-  const EncodedSection& EncodeSection(const GhostSection& section, const NumberedSnapshot& current,
+  // `likely` is its place in the newest baseline.
+  const EncodedSection& EncodeSection(const GhostSection& section, size_t likely,
+                                      const NumberedSnapshot& current,
                                       std::span<const NumberedSnapshot> baselines, const GhostFates& fates,
                                       FieldWriter write_fields);
 

@@ -7,12 +7,12 @@
 namespace tactus::internal {
 
 SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
-                             std::span<const GhostSnapshot* const> baselines) {
+                             std::span<const GhostSnapshot* const> baselines, size_t likely) {
   SectionBaselines found;
   found.ticks.fill(tick);
   if (!baselines.empty()) found.newest = baselines[0];
   for (size_t i = 0; i < baselines.size(); ++i) {
-    found.sections[i] = baselines[i]->FindSection(key);
+    found.sections[i] = baselines[i]->FindSection(key, likely);
     // A section that is new still needs the newest baseline's tick, to date its spawns.
     if (found.sections[i] != nullptr || i == 0)
       std::fill(found.ticks.begin() + 1 + i, found.ticks.end(), baselines[i]->tick);
@@ -97,8 +97,8 @@ void SectionModel::KeepResting(uint32_t column) {
     return;
   }
   // Without a branch, since rest is hard to predict.
-  const Lane* const newer_values = a->data();
-  const Lane* const older_values = b->data();
+  const Lane* const newer_values = a.get();
+  const Lane* const older_values = b.get();
   uint32_t* kept = resting_.data();
   for (const uint32_t row : resting_) {
     *kept = row;
@@ -113,7 +113,9 @@ bool SectionModel::ChangedLastTime(GhostLayout::Channel channel) const {
     const GhostColumn& b = baselines_->sections[1]->columns[column];
     if (a == b) continue;
     const auto is_initial = [&](Lane value) { return value == section_->layout->columns()[column].initial; };
-    if (a != nullptr && b != nullptr ? *a != *b : !std::ranges::all_of(a != nullptr ? *a : *b, is_initial))
+    const std::span<const Lane> values((a != nullptr ? a : b).get(), section_->size());
+    if (a != nullptr && b != nullptr ? !std::equal(values.begin(), values.end(), b.get())
+                                     : !std::ranges::all_of(values, is_initial))
       return true;
   }
   return false;
@@ -143,7 +145,7 @@ const Lane* SectionModel::Gather(size_t baseline, std::span<const uint32_t> rows
     scratch.assign(rows.size(), section_->layout->columns()[column].initial);
     return scratch.data();
   }
-  const Lane* const values = old->columns[column]->data();
+  const Lane* const values = old->columns[column].get();
   if (same_ids_[baseline] && rows.size() == old->size() && (baseline < 2 || short_history_.empty()))
     return values;
   scratch.resize(rows.size());

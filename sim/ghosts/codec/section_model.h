@@ -24,9 +24,9 @@ struct SectionBaselines {
   const GhostSnapshot* newest = nullptr;
 };
 
-// `baselines` is newest first.
+// `baselines` is newest first. `likely` is as for GhostSnapshot::FindSection.
 SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
-                             std::span<const GhostSnapshot* const> baselines);
+                             std::span<const GhostSnapshot* const> baselines, size_t likely = 0);
 
 // None for a buffer.
 inline std::span<const GhostLayout::Channel> ChannelsOf(const GhostLayout& layout,

@@ -125,8 +125,8 @@ void SectionReader::KeepChannel(GhostLayout::Channel channel) {
       section_->columns[column] = old->columns[column];
       continue;
     }
-    const auto values = std::make_shared<std::vector<Lane>>(section_->size());
-    for (uint32_t row = 0; row < section_->size(); ++row) (*values)[row] = model_.OldValue(column, row);
+    const auto values = std::make_shared_for_overwrite<Lane[]>(section_->size());
+    for (uint32_t row = 0; row < section_->size(); ++row) values[row] = model_.OldValue(column, row);
     section_->columns[column] = values;
   }
 }
@@ -135,11 +135,11 @@ void SectionReader::ReadChannel(GhostLayout::Channel channel) {
   if (!Spend(uint64_t{section_->size()} * channel.width, *in_)) return;
   std::array<Lane*, kMaxChannelWidth> columns{};
   for (uint32_t axis = 0; axis < channel.width; ++axis) {
-    const auto values = std::make_shared<std::vector<Lane>>(section_->size());
+    const auto values = std::make_shared_for_overwrite<Lane[]>(section_->size());
     section_->columns[channel.first_column + axis] = values;
-    columns[axis] = values->data();
+    columns[axis] = values.get();
     for (uint32_t row = 0; row < section_->held.size(); ++row)
-      (*values)[row] = model_.OldValue(channel.first_column + axis, row);
+      values[row] = model_.OldValue(channel.first_column + axis, row);
   }
   for (const RowGroup group : kRowGroups) {
     const std::span<const uint32_t> rows = model_.rows(group);

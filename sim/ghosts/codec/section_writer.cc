@@ -109,7 +109,9 @@ bool SectionWriter::ChannelChanged(GhostLayout::Channel channel) const {
     const GhostColumn& values = section_->columns[column];
     if (values == nullptr && (old == nullptr || old->columns[column] == nullptr)) continue;
     if (model_.SameIds(0) && values != nullptr && old->columns[column] != nullptr) {
-      if (values != old->columns[column] && *values != *old->columns[column]) return true;
+      if (values != old->columns[column] &&
+          !std::equal(values.get(), values.get() + section_->size(), old->columns[column].get()))
+        return true;
       continue;
     }
     for (uint32_t row = 0; row < section_->size(); ++row) {
@@ -126,15 +128,15 @@ void SectionWriter::WriteChannel(GhostLayout::Channel channel) {
     std::array<const Lane*, internal::kMaxChannelWidth> values{};
     for (uint32_t axis = 0; axis < channel.width; ++axis) {
       const GhostColumn& column = section_->columns[channel.first_column + axis];
-      if (column != nullptr && rows.size() == column->size()) {
-        values[axis] = column->data();
+      if (column != nullptr && rows.size() == section_->size()) {
+        values[axis] = column.get();
         continue;
       }
       std::vector<Lane>& gathered = gathered_[axis];
       gathered.assign(rows.size(), layout().columns()[channel.first_column + axis].initial);
       if (column != nullptr)
         std::ranges::transform(rows, gathered.begin(),
-                               [own = column->data()](uint32_t row) { return own[row]; });
+                               [own = column.get()](uint32_t row) { return own[row]; });
       values[axis] = gathered.data();
     }
     coder_.Write(InputOf(model_, layout(), channel, group), values, values_);

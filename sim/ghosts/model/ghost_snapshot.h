@@ -16,7 +16,7 @@
 namespace tactus {
 
 // One quantised lane of every row. Null stands for the layout's initial value in each.
-using GhostColumn = std::shared_ptr<const std::vector<Lane>>;
+using GhostColumn = std::shared_ptr<const Lane[]>;
 
 // One buffer of every row.
 struct GhostItems {
@@ -44,7 +44,7 @@ struct GhostSection {
 
   // Quantised.
   Lane Value(uint32_t column, uint32_t row) const {
-    return columns[column] ? (*columns[column])[row] : layout->columns()[column].initial;
+    return columns[column] ? columns[column][row] : layout->columns()[column].initial;
   }
   std::span<const Lane> Items(uint32_t buffer, uint32_t row) const;
   // `other` has the same layout key.
@@ -89,8 +89,8 @@ struct GhostSnapshot {
   // Singletons and seats, which are in Domain::kHidden, count too.
   size_t ghost_count() const;
   std::optional<GhostRef> Find(Entity ghost) const;
-  // Null if there is none.
-  const GhostSection* FindSection(const GhostLayoutKey& key) const;
+  // Null if there is none. It is quickest if the key is that of the layout of sections[likely].
+  const GhostSection* FindSection(const GhostLayoutKey& key, size_t likely = 0) const;
 };
 
 // Whether a ghost that arrives at tick `now` counts as spawned, and not as having come into view. `baseline`

@@ -31,18 +31,17 @@ std::shared_ptr<const GhostSection> Without(const std::shared_ptr<const GhostSec
 }  // namespace
 
 GhostSection GatherRows(std::span<const GhostRef> rows) {
-  const auto collect = [&](auto value_of) {
-    auto values = std::make_shared<std::vector<decltype(value_of(rows[0]))>>(rows.size());
-    std::ranges::transform(rows, values->begin(), value_of);
-    return values;
-  };
   const GhostSection& first = *rows[0].section;
-  GhostSection gathered{first.layout, collect([](GhostRef row) { return row.id(); })};
+  const auto ids = std::make_shared<std::vector<Entity>>(rows.size());
+  std::ranges::transform(rows, ids->begin(), &GhostRef::id);
+  GhostSection gathered{first.layout, ids, std::vector<GhostColumn>(first.columns.size())};
   for (uint32_t column = 0; column < first.columns.size(); ++column) {
-    const bool initial =
-        std::ranges::all_of(rows, [column](GhostRef row) { return row.section->columns[column] == nullptr; });
-    gathered.columns.push_back(
-        initial ? nullptr : collect([column](GhostRef row) { return row.section->Value(column, row.row); }));
+    if (std::ranges::all_of(rows, [column](GhostRef row) { return row.section->columns[column] == nullptr; }))
+      continue;
+    const auto values = std::make_shared<Lane[]>(rows.size());
+    std::ranges::transform(rows, values.get(),
+                           [column](GhostRef row) { return row.section->Value(column, row.row); });
+    gathered.columns[column] = values;
   }
   for (uint32_t buffer = 0; buffer < first.buffers.size(); ++buffer) {
     const auto items = std::make_shared<GhostItems>();

@@ -9,7 +9,7 @@ constexpr uint32_t kMaxInterest = 1000;
 // A client's own ghosts count as this many of those at the edge of its view, and near ones as up to 4.
 constexpr uint64_t kOwnWeight = 64;
 // With fewer, sharing a section is not worth the bytes of the rows that it repeats.
-constexpr size_t kRowsPerRepeat = 8;
+constexpr size_t kRowsPerRepeat = 4;
 
 bool Owns(const GhostViewer& viewer, const GhostFacts& facts) {
   return viewer.player == facts.owner && facts.owner != GhostFacts::kNone;

@@ -7,6 +7,9 @@ namespace {
 
 // Scattered ghosts are gathered in runs of this many, which stay in the first-level cache.
 constexpr size_t kRunRows = 256;
+// A section of up to this many rows is copied to scratch memory, and its changed columns then share one
+// block. In a larger one a column that never changed would keep too much alive.
+constexpr size_t kMaxRowsOfSmallSection = 32;
 
 }  // namespace
 
@@ -18,6 +21,12 @@ std::shared_ptr<const GhostSection> SectionCapture::Capture(const Request& reque
   if (!Plan(request, section) && request.previous != nullptr) return request.previous->section;
   if (std::ranges::count(wanted_, 1) > 0)
     request.whole_table != nullptr ? CopyWholeTable(request, section) : CopyScattered(request, section);
+  if (section.size() <= kMaxRowsOfSmallSection) {
+    const GhostSection* old = request.previous == nullptr ? nullptr : request.previous->section.get();
+    KeepChangedColumns(old, section);
+    if (old != nullptr && section.columns == old->columns && section.buffers == old->buffers)
+      return request.previous->section;
+  }
   return std::make_shared<GhostSection>(std::move(section));
 }
 
@@ -27,6 +36,8 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
       request.whole_table != nullptr ? std::span(&request.whole_table, 1) : std::span(request.entry.tables);
   wanted_.assign(parts.size(), 0);
   columns_.assign(section.columns.size(), nullptr);
+  const bool small = section.size() <= kMaxRowsOfSmallSection;
+  if (small) small_columns_.assign(section.columns.size() * section.size(), 0);
   bool any_changed = false;
   for (size_t i = 0; i < parts.size(); ++i) {
     const GhostLayout::Part& part = parts[i];
@@ -48,12 +59,47 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
       continue;
     wanted_[i] = 1;
     for (uint32_t column = part.first_column; column < part.first_column + part.column_count; ++column) {
-      const auto values = std::make_shared<std::vector<Lane>>(section.size());
-      columns_[column] = values->data();
-      section.columns[column] = values;
+      if (small) {
+        columns_[column] = &small_columns_[size_t{column} * section.size()];
+        continue;
+      }
+      // A game's serializer might leave a column out.
+      std::shared_ptr<Lane[]> values = request.entry.serializer != nullptr
+                                           ? std::make_shared<Lane[]>(section.size())
+                                           : std::make_shared_for_overwrite<Lane[]>(section.size());
+      columns_[column] = values.get();
+      section.columns[column] = std::move(values);
     }
   }
   return any_changed;
+}
+
+// A system that could write a component seldom changes all of it, and the encoder passes over what is shared.
+void SectionCapture::KeepChangedColumns(const GhostSection* old, GhostSection& section) {
+  const size_t rows = section.size();
+  size_t changed = 0;
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    if (columns_[column] == nullptr) continue;
+    const std::span<const Lane> values(columns_[column], rows);
+    const Lane initial = section.layout->columns()[column].initial;
+    const Lane* before = old == nullptr ? nullptr : old->columns[column].get();
+    if (std::ranges::all_of(values, [initial](Lane value) { return value == initial; })) {
+      columns_[column] = nullptr;
+    } else if (before != nullptr && std::equal(values.begin(), values.end(), before)) {
+      columns_[column] = nullptr;
+      section.columns[column] = old->columns[column];
+    } else {
+      ++changed;
+    }
+  }
+  if (changed == 0) return;
+  const std::shared_ptr<Lane[]> block = std::make_shared<Lane[]>(changed * rows);
+  Lane* next = block.get();
+  for (size_t column = 0; column < columns_.size(); ++column) {
+    if (columns_[column] == nullptr) continue;
+    section.columns[column] = GhostColumn(block, next);
+    next = std::copy_n(columns_[column], rows, next);
+  }
 }
 
 template <class ComponentsOf>
@@ -87,8 +133,7 @@ void SectionCapture::CopyWholeTable(const Request& request, GhostSection& sectio
   size_t first_row = 0;
   table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
     CopyRun(request, first_row, rows, [&](uint32_t part) {
-      return table.ColumnData(
-          chunk, table.archetype().ColumnOf(section.layout->parts()[part].component->record->index));
+      return table.ColumnData(chunk, table.ColumnOf(section.layout->parts()[part].component->record->index));
     });
     first_row += rows;
   });
@@ -115,7 +160,7 @@ void SectionCapture::CopyScattered(const Request& request, const GhostSection& s
       gathered_[part].resize(std::max(gathered_[part].size(), ids.size() * bytes));
       std::byte* out = gathered_[part].data();
       for (const auto [table, row] : locations_) {
-        CopyCell(out, table->Cell(row, table->archetype().ColumnOf(type_index)), bytes);
+        CopyCell(out, table->Cell(row, table->ColumnOf(type_index)), bytes);
         out += bytes;
       }
       return gathered_[part].data();
@@ -124,8 +169,8 @@ void SectionCapture::CopyScattered(const Request& request, const GhostSection& s
 }
 
 void SectionCapture::CopyFlags(const GhostLayout::Part& part, GhostSection& section) const {
-  const auto flags = std::make_shared<std::vector<Lane>>(section.size());
-  std::ranges::transform(*section.ids, flags->begin(), [&](Entity id) {
+  const auto flags = std::make_shared<Lane[]>(section.size());
+  std::ranges::transform(*section.ids, flags.get(), [&](Entity id) {
     return index_.storage().IsEnabled(id, *part.component->record) ? 1 : 0;
   });
   section.columns[*part.enabled_column] = flags;

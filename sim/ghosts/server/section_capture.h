@@ -31,6 +31,8 @@ class SectionCapture {
  private:
   // Shares or leaves null what it can, and lists the rest in wanted_. False if it shared everything.
   bool Plan(const Request& request, GhostSection& section);
+  // Moves a small section's columns out of small_columns_, but for those that are initial or as in `old`.
+  void KeepChangedColumns(const GhostSection* old, GhostSection& section);
   void CopyWholeTable(const Request& request, GhostSection& section);
   void CopyScattered(const Request& request, const GhostSection& section);
   // `components_of(part)` gives the run's components, side by side.
@@ -45,6 +47,7 @@ class SectionCapture {
   std::vector<std::vector<std::byte>> gathered_;
   // By column.
   std::vector<Lane*> columns_;
+  std::vector<Lane> small_columns_;
   std::vector<Lane*> run_columns_;
   std::vector<GhostChunk::Source> sources_;
   std::vector<Location> locations_;

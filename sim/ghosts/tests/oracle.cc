@@ -26,15 +26,22 @@ bool Gets(SendRule rule, bool owner, bool predicted) {
          rule.mode != (predicted ? SendFor::kInterpolated : SendFor::kPredicted);
 }
 
-// The test game quantises no field that has parts.
+void Round(const TypeInfo& type, std::span<Lane> lanes, int64_t steps) {
+  for (const FieldInfo& field : type.fields)
+    Round(field.type, field.In(lanes), field.options.steps != 0 ? field.options.steps : steps);
+  if (!type.fields.empty()) return;
+  for (Lane& lane : lanes) lane = Rounded(type.kind, lane, steps);
+}
+
+// No game of the tests quantises an optional or a list.
 void Filter(RecordValue& value, std::span<const Lane> initial, bool owner, bool predicted) {
   for (size_t item = 0; item < value.lanes.size(); item += value.type->lane_count) {
     for (const FieldInfo& field : value.type->fields) {
-      for (uint32_t i = field.first_lane; i < field.first_lane + field.type.lane_count; ++i) {
-        Lane& lane = value.lanes[item + i];
-        lane = Gets(field.options.send, owner, predicted)
-                   ? Rounded(field.type.kind, lane, predicted ? 0 : field.options.steps)
-                   : initial[i];
+      const std::span<Lane> lanes = field.In(std::span(value.lanes).subspan(item));
+      if (!Gets(field.options.send, owner, predicted)) {
+        std::ranges::copy(field.In(initial), lanes.begin());
+      } else if (!predicted) {
+        Round(field.type, lanes, field.options.steps);
       }
     }
   }

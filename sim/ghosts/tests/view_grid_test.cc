@@ -16,7 +16,7 @@ class ViewGridTest : public ::testing::Test {
   }
   internal::ViewGrid::Positions positions() const {
     const internal::Table& table = *server_.world.state().internal_data().storage.Locate(last_).table;
-    return {table, table.archetype().ColumnOf(internal::TypeIndex<Position>())};
+    return {table, table.ColumnOf(internal::TypeIndex<Position>())};
   }
   void ExpectExact(Vec3 center, Fixed radius) {
     std::vector<uint32_t> found, expected;

@@ -55,6 +55,9 @@ Status ClientSession::Greet(Welcome& part) {
   if (part.more) return {};
   part.schema = std::exchange(welcome_.schema, {});
   part.content = std::exchange(welcome_.content, {});
+  if (part.player && part.player != options_.player)
+    return FailedPrecondition(
+        Concat("the token is for player ", *part.player, ", so the client must be that player"));
   const std::optional<TimeSpan> tick_length = TimeSpan::TickLength(part.tick_rate);
   if (!tick_length) return DataLoss(Concat("the server sent the tick rate ", part.tick_rate));
   if (std::exchange(tick_length_, *tick_length) != *tick_length) clock_.emplace(part.tick_rate);

@@ -47,6 +47,7 @@ Status FrameSession::Handle(const StatePart& part, TimeSpan arrived) {
                  world_counts_);
   ++counts_.full_states;
   waiting_.clear();
+  waiting_bytes_ = 0;
   fell_behind_ = is_wrong_ = false;
   newest_frame_ = state->frame();
   newest_tick_ = state->tick();
@@ -61,15 +62,18 @@ Status FrameSession::Handle(const Frames& part, TimeSpan arrived) {
   if (part.more) return {};
   const std::string bytes = std::exchange(parts_, {});
   for (ByteReader in(bytes); !in.rest().empty() && !fell_behind_;) {
-    Result<ConfirmedFrame> confirmed = ReadConfirmedFrame(*options().game, in);
+    const std::string_view start = in.rest();
+    const Result<ConfirmedFrame> confirmed = ReadConfirmedFrame(*options().game, in);
     if (!confirmed.ok()) return confirmed.status().Within(Concat("frame ", newest_frame_ + 1));
     ++newest_frame_;
     newest_tick_ += confirmed->frame.advance ? 1 : 0;
     for (const Command& command : confirmed->frame.commands) {
       if (const auto* pause = std::get_if<PauseCommand>(&command.action)) newest_paused_ = pause->paused;
     }
-    waiting_.push_back(*std::move(confirmed));
-    if (waiting_.size() <= kMaxWaitingFrames) continue;
+    waiting_.push_back(
+        {std::string(start.substr(0, start.size() - in.rest().size())), confirmed->frame.advance});
+    waiting_bytes_ += waiting_.back().bytes.size();
+    if (waiting_.size() <= kMaxWaitingFrames && waiting_bytes_ <= kMaxWaitingBytes) continue;
     fell_behind_ = true;
     waiting_.clear();
     ++counts_.full_state_requests;
@@ -115,10 +119,13 @@ void FrameSession::RunConfirmed() {
   scratch_.clear();
   int64_t tick = world_->confirmed().tick();
   for (int32_t left = options().simulation.max_frames_per_update; left > 0 && !waiting_.empty(); --left) {
-    const Frame& frame = waiting_.front().frame;
-    if (frame.advance && ++tick > last_tick) break;
-    if (std::ranges::count(frame.substituted, options().player) > 0) ++counts_.substituted_inputs;
-    world_->Confirm(waiting_.front(), scratch_);
+    if (waiting_.front().advance && ++tick > last_tick) break;
+    ByteReader in(waiting_.front().bytes);
+    const Result<ConfirmedFrame> confirmed =
+        ReadConfirmedFrame(*options().game, in);  // As it was on arrival.
+    if (std::ranges::count(confirmed->frame.substituted, options().player) > 0) ++counts_.substituted_inputs;
+    world_->Confirm(*confirmed, scratch_);
+    waiting_bytes_ -= waiting_.front().bytes.size();
     waiting_.pop_front();
   }
   for (Event& event : scratch_) ledger().Confirm(std::move(event), coming().events);

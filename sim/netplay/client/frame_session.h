@@ -19,8 +19,9 @@ namespace tactus::netplay {
 // first tick, and guesses that the other players' inputs stay as they were.
 class FrameSession final : public ClientSession {
  public:
-  // A client that has more than this left to run asks for the full state instead.
+  // A client that has more than either left to run asks for the full state instead.
   static constexpr size_t kMaxWaitingFrames = 2048;
+  static constexpr size_t kMaxWaitingBytes = size_t{64} << 20;
 
   // Fails unless the options have a game, and are in range.
   static Status Check(const SessionOptions& options);
@@ -39,6 +40,12 @@ class FrameSession final : public ClientSession {
   struct OwnCommand {
     int64_t tick = 0;
     GameCommand command;
+  };
+
+  // As it came, since a few bytes can stand for a great many lanes.
+  struct WaitingFrame {
+    std::string bytes;
+    bool advance = false;
   };
 
   Status OnWelcome(const Welcome& /*welcome*/) override { return {}; }
@@ -70,7 +77,8 @@ class FrameSession final : public ClientSession {
   std::string parts_;
 
   // Received, and not yet run.
-  std::deque<ConfirmedFrame> waiting_;
+  std::deque<WaitingFrame> waiting_;
+  size_t waiting_bytes_ = 0;
   // Of the state after the last of them.
   uint64_t newest_frame_ = 0;
   int64_t newest_tick_ = 0;

@@ -58,7 +58,9 @@ class GhostSessionTest : public ::testing::Test {
   }
   void Serve(const ClientMessage& message) {
     ++messages_;
-    if (message.acknowledge != 0) ASSERT_TRUE(IsOk(server_.stream.Acknowledge(message.acknowledge)));
+    if (message.acknowledge != 0) {
+      ASSERT_TRUE(IsOk(server_.stream.Acknowledge(message.acknowledge)));
+    }
     if (std::holds_alternative<Hello>(message.body)) {
       const PlayLimits limits{.acknowledge_every = 4, .max_messages_per_second = 300};
       Post(down_, Welcome{epoch_, 30, limits, server_.replicator->schema()->Encode(), empty_image_});
@@ -82,7 +84,9 @@ class GhostSessionTest : public ::testing::Test {
     backwards_ += steps_.back() < 0 || session_->timelines().predicted_tick < before.predicted_tick;
     starved_ += shown() > session_->stats().server_tick;
     for (const Event& event : session_->news().events) last_event_ = EventAs<PingEvent>(event);
-    if (playing_) ASSERT_TRUE(IsOk(session_->SetInput(ToValue(Pad{1}))));
+    if (playing_) {
+      ASSERT_TRUE(IsOk(session_->SetInput(ToValue(Pad{1}))));
+    }
     for (ClientMessage& message : session_->TakeOutgoing(now_)) Post(up_, std::move(message));
   }
   template <class Message, class Body>
@@ -149,7 +153,9 @@ TEST(ClientClockTest, TheDelayCoversTheTimeBetweenSnapshots) {
   for (int64_t tick = 0; tick < 300; ++tick) {
     if (tick % 6 == 0) clock.OnSnapshot(tick, false, kTick * tick);
     clock.Advance(kTick * tick);
-    if (tick > 150) EXPECT_LE(clock.timelines().interpolation_tick, tick - tick % 6);
+    if (tick > 150) {
+      EXPECT_LE(clock.timelines().interpolation_tick, tick - tick % 6);
+    }
   }
   EXPECT_GT(clock.interpolation_delay(), Ms(200));
   EXPECT_LT(clock.interpolation_delay(), Ms(230));

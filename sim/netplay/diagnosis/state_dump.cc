@@ -54,7 +54,7 @@ class DumpWriter {
   }
 
   void AddColumn(const Table& table, const RecordType& type) {
-    const uint32_t column = table.archetype().ColumnOf(type.index);
+    const uint32_t column = table.ColumnOf(type.index);
     Add(NameHash(type.name));
     Add(type.signature);
     Add(type.lane_count);

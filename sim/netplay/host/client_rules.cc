@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/base/text.h"
+#include "sim/ghosts/model/ghost_schema.h"
 #include "sim/netplay/identity.h"
 
 namespace tactus::netplay {
@@ -12,11 +13,6 @@ constexpr int32_t kMinSnapshotBytes = 64;
 constexpr int32_t kMinWindow = 32;
 
 bool RunsTheRules(ClientMode mode) { return mode == ClientMode::kLockstep || mode == ClientMode::kRollback; }
-
-bool HasSecrets(const Game& game) {
-  const auto is_server_only = [](const RecordType* type) { return type->options.side == Side::kServerOnly; };
-  return game.has_server_only_systems() || std::ranges::any_of(game.types(), is_server_only);
-}
 
 std::string Describe(const GameIdentity& game) {
   return Concat(Quote(game.name), " version ", game.version, " on rules ", game.rules_version);
@@ -28,6 +24,11 @@ int32_t Milliseconds(Span span) {
 }
 
 }  // namespace
+
+bool HasSecrets(const Game& game) {
+  const auto is_server_only = [](const RecordType* type) { return type->options.side == Side::kServerOnly; };
+  return game.has_server_only_systems() || std::ranges::any_of(game.types(), is_server_only);
+}
 
 Status CheckHello(const Hello& hello) {
   if (hello.player.value_or(0) < 0) return InvalidArgument("player must not be negative");
@@ -74,6 +75,11 @@ Status CheckInput(const Input& input, const Content& content) {
 
 Result<RecordValue> ReadCommand(const PlayerCommand& command, const Game& game) {
   if (command.sequence == 0) return InvalidArgument("command: sequence must be above 0");
+  // Its role would tell a player of a type that only the server has.
+  if (const RecordType* other = game.FindType(command.type); other != nullptr &&
+                                                             other->options.side == Side::kServerOnly &&
+                                                             other->options.role != RecordRole::kCommand)
+    return InvalidArgument("command: unknown command " + Quote(command.type));
   const Result<const RecordType*> type = game.GetType(command.type, RecordRole::kCommand);
   if (!type.ok()) return InvalidArgument("command: " + type.status().message());
   const size_t lane_count = (*type)->lane_count;
@@ -89,27 +95,38 @@ Result<RecordValue> ReadCommand(const PlayerCommand& command, const Game& game) 
   return value;
 }
 
-Status CheckAdmission(const Hello& hello, const Content& content, FunctionRef<uint64_t()> content_hash) {
+std::optional<Ending> RefusalOf(const Hello& hello, const Content& content,
+                                FunctionRef<uint64_t()> content_hash) {
+  using enum EndReason;
   const char* const mode = EnumNames(hello.mode)[static_cast<size_t>(hello.mode)];
-  if (!content.settings().play.Allows(hello.mode))
-    return FailedPrecondition(Concat("this world does not allow ", mode, " clients"));
-  if (RunsTheRules(hello.mode) && HasSecrets(content.game())) {
-    return FailedPrecondition(
-        Concat("this game has server-only systems or components, so it admits no ", mode, " clients"));
+  const PlaySettings& play = content.settings().play;
+  if (!play.Allows(hello.mode))
+    return Ending{kRefused, Concat("this world does not allow ", mode, " clients")};
+  if (RunsTheRules(hello.mode) && HasSecrets(content.game()))
+    return Ending{kRefused, Concat("this game has server-only systems or components, so it admits no ", mode,
+                                   " clients")};
+  if (RunsTheRules(hello.mode) && play.modes.empty() && !hello.may_see_everything) {
+    return Ending{kDenied, Concat("a ", mode,
+                                  " client gets the whole world, so the scene must list that mode under "
+                                  "play.modes, or the token must have whole_world")};
   }
   if (const GameIdentity own = IdentityOf(content.game()); hello.game.value_or(own) != own)
-    return FailedPrecondition(
-        Concat("the client has ", Describe(*hello.game), ", and the server has ", Describe(own)));
+    return Ending{kRefused, Concat("the client has ", Describe(*hello.game), ", and the server has ",
+                                   Describe(own), "; build both from the same game")};
+  if (hello.types_hash != 0 && hello.types_hash != ReplicatedTypesHash(content.game()))
+    return Ending{kWrongTypes,
+                  "the client's replicated types are not the server's; build both from the same game"};
   if (hello.content_hash != 0 && hello.content_hash != content_hash())
-    return FailedPrecondition("the world's settings or prototypes are not those that the client expects");
-  return {};
+    return Ending{kRefused, "the world's settings or prototypes are not those that the client expects"};
+  return std::nullopt;
 }
 
-PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts) {
+PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts,
+                     int32_t max_rate) {
   const ReplicationSettings& replication = settings.replication;
   const int32_t window = std::max(kMinWindow, settings.tick_rate);
   // An input, a view, an acknowledgement and a ping for each tick, and more for a client with a fast display.
-  const int32_t rate = 4 * settings.tick_rate + 240;
+  const int32_t rate = max_rate > 0 ? max_rate : 4 * settings.tick_rate + 240;
   int32_t budget = replication.max_snapshot_bytes.value_or(hello.max_snapshot_bytes);
   if (hello.max_snapshot_bytes != 0) budget = std::min(budget, hello.max_snapshot_bytes);
   return {.window = window,

@@ -2,14 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "sim/base/function_ref.h"
 #include "sim/base/status.h"
 #include "sim/ecs/content.h"
 #include "sim/netplay/host/host_time.h"
+#include "sim/netplay/host/session.h"
 #include "sim/netplay/messages.h"
 
 namespace tactus::netplay {
+
+// It has server-only systems or components, so no client gets a whole world of it.
+bool HasSecrets(const Game& game);
 
 // Each error is kInvalidArgument, and names the field.
 Status CheckHello(const Hello& hello);
@@ -18,10 +23,11 @@ Status CheckInput(const Input& input, const Content& content);
 // Checks its shape. The world checks its values, and only refuses it.
 Result<RecordValue> ReadCommand(const PlayerCommand& command, const Game& game);
 
-// Whether this world takes such a client. The error is kFailedPrecondition. The hash is asked for only if
-// needed.
-Status CheckAdmission(const Hello& hello, const Content& content, FunctionRef<uint64_t()> content_hash);
+// Why this world does not take such a client, if it does not. The hash is asked for only if needed.
+std::optional<Ending> RefusalOf(const Hello& hello, const Content& content,
+                                FunctionRef<uint64_t()> content_hash);
 
-PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts);
+PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts,
+                     int32_t max_rate = 0);
 
 }  // namespace tactus::netplay

@@ -35,4 +35,13 @@ class PlainEncoder {
                                                const EventBatch& events) const = 0;
 };
 
+// For a host that has no PLAIN clients.
+struct NoPlainEncoder final : PlainEncoder {
+  std::vector<std::string> EncodeGhosts(const PlainChange&) const override { return {}; }
+  std::vector<std::string> EncodeHeads(const PlainChange&, size_t, const EventBatch&) const override {
+    return {};
+  }
+};
+inline const NoPlainEncoder kNoPlainEncoder;
+
 }  // namespace tactus::netplay

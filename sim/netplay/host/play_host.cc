@@ -41,9 +41,9 @@ bool PlayHost::Review(const PeerPtr& peer, const WorldState& state) {
     }
     return *content_hash_;
   };
-  const Status status = CheckAdmission(peer->hello(), state.content(), content_hash);
-  if (!status.ok()) Refuse(*peer, status);
-  return status.ok();
+  const std::optional<Ending> refusal = RefusalOf(peer->hello(), state.content(), content_hash);
+  if (refusal) peer->End(*refusal);
+  return !refusal;
 }
 
 void PlayHost::Admit(const PeerPtr& peer, const WorldState& state, const WorldStatus& status, HostTime now) {

@@ -8,6 +8,8 @@
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/world_view.h"
+#include "sim/netplay/host/marker_screen.h"
+#include "sim/systems/markers/marker.h"
 #include "sim/systems/match.h"
 
 namespace tactus::netplay {
@@ -31,7 +33,7 @@ std::optional<EndReason> EndOf(Peer& peer) {
 // Whether the client can be expected back, since it neither chose to go nor broke a rule.
 bool IsAccident(EndReason reason) {
   return reason == EndReason::kGone || reason == EndReason::kSilent || reason == EndReason::kNotReading ||
-         reason == EndReason::kNotAcknowledging;
+         reason == EndReason::kNotAcknowledging || reason == EndReason::kDenied;
 }
 
 // In a time that does not tell how much of a guess was right.
@@ -177,6 +179,7 @@ HostTime Seating::TickReadyAt(const WorldState& state, HostTime now) {
 void Seating::Fill(const WorldState& state, bool standing_still, Frame& frame) {
   first_command_ = frame.commands.size();
   std::ranges::move(std::exchange(commands_, {}), std::back_inserter(frame.commands));
+  screened_.clear();
   frame.inputs.clear();
   frame.substituted.clear();
   if (frame.advance || standing_still) waiting_since_.reset();
@@ -186,10 +189,24 @@ void Seating::Fill(const WorldState& state, bool standing_still, Frame& frame) {
   for (auto& [id, player] : players_) {
     player.line.SetMatchIsOver(is_over);
     if (!player.seated) continue;
+    const size_t first = frame.commands.size();
     player.line.AddCommands(due_by, kMaxCommandsPerFrame, frame.commands);
+    if (first < frame.commands.size() && !player.line.peer()->hello().may_see_everything)
+      Screen(state, first, frame);
     if (frame.advance) player.line.AddInput(state, frame, relay);
   }
   frame.relay = relay.Encode();
+}
+
+void Seating::Screen(const WorldState& state, size_t first, Frame& frame) {
+  for (size_t i = first; i < frame.commands.size(); ++i) {
+    auto& command = std::get<GameCommand>(frame.commands[i].action);
+    const Status refusal = ScreenMarker(state, command);
+    if (refusal.ok()) continue;
+    // It stays in the frame, with no target, so that its outcome keeps its place and its seat records it.
+    command.value = ToValue(SetMarkerCommand());
+    screened_.emplace(i, refusal);
+  }
 }
 
 std::vector<PeerPtr> Seating::Settle(const Frame& frame, const FrameReport& report) {
@@ -201,8 +218,10 @@ std::vector<PeerPtr> Seating::Settle(const Frame& frame, const FrameReport& repo
       joins[join->player] = &report.commands[i].status;
     const auto* command = std::get_if<GameCommand>(&action);
     const auto sender = command == nullptr ? players_.end() : players_.find(command->player);
-    if (sender != players_.end() && sender->second.seated)
-      sender->second.line.Answer(command->sequence, report.commands[i].status);
+    if (sender == players_.end() || !sender->second.seated) continue;
+    const auto screened = screened_.find(i);
+    sender->second.line.Answer(command->sequence,
+                               screened == screened_.end() ? report.commands[i].status : screened->second);
   }
   std::vector<PeerPtr> admitted;
   for (const auto& [id, status] : joins) {

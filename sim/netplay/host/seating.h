@@ -71,6 +71,8 @@ class Seating {
   void Join(PlayerId player, std::optional<TeamId> team);
   Players::iterator GiveUp(Players::iterator player);
   void Resume(Player& player, const PeerPtr& peer);
+  // Passes the frame's commands from `first` on through ScreenMarker.
+  void Screen(const WorldState& state, size_t first, Frame& frame);
   void SettleJoin(Players::iterator player, const Status& status, std::vector<PeerPtr>& admitted);
 
   HostObserver& observer_;
@@ -78,6 +80,8 @@ class Seating {
   std::vector<Command> commands_;
   // Where the commands of the last Fill begin in its frame.
   size_t first_command_ = 0;
+  // The refusals that Screen made in it, by the command's place.
+  std::map<size_t, Status> screened_;
   std::optional<HostTime> waiting_since_;
 };
 

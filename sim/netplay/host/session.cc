@@ -19,8 +19,8 @@ HostTime StartOfNextPeriod(HostTime now, HostTime period) {
 
 }  // namespace
 
-Session::Session(const Timeouts& timeouts, uint64_t types_hash, HostTime now)
-    : timeouts_(timeouts), watching_(false), types_hash_(types_hash), hello_deadline_(now + timeouts.hello) {}
+Session::Session(const Timeouts& timeouts, HostTime now)
+    : timeouts_(timeouts), watching_(false), hello_deadline_(now + timeouts.hello) {}
 
 Session::Session(const Timeouts& timeouts, const Watch& watch)
     : timeouts_(timeouts), watching_(true), period_(watch.period), reading_(Reading::kClosed) {
@@ -31,10 +31,6 @@ Session::Session(const Timeouts& timeouts, const Watch& watch)
 void Session::Accept(Hello hello) {
   if (const Status status = CheckHello(hello); !status.ok())
     return End({EndReason::kBadMessage, status.message()});
-  if (hello.types_hash != 0 && hello.types_hash != types_hash_) {
-    return End({EndReason::kWrongTypes,
-                "the client's replicated types are not the server's; build both from the same game"});
-  }
   hello_deadline_ = kNoTime;
   view_ = hello.view;
   if (hello.mode == ClientMode::kGhost) maker_.emplace(hello);
@@ -44,7 +40,7 @@ void Session::Accept(Hello hello) {
 void Session::SetWorld(const WorldStatus& world) {
   if (world.content != world_.content) {
     const int32_t window = limits_.window;
-    limits_ = LimitsFor(*hello_, world.content->settings(), timeouts_);
+    limits_ = LimitsFor(*hello_, world.content->settings(), timeouts_, rate_);
     // A smaller one could be full already, with the Welcome that says so still to come.
     limits_.window = std::max(limits_.window, window);
     if (!window_is_full()) window_deadline_ = kNoTime;
@@ -201,6 +197,7 @@ std::optional<ServerMessage> Session::NextMessage(HostTime now) {
     welcomed_ = welcomed_ || !welcome->more;
     welcome->tick = world_.tick;
     welcome->last_command = last_command_;
+    welcome->player = hello_->player;
   }
   return message;
 }

@@ -39,6 +39,7 @@ enum class EndReason : uint8_t {
   kWorldEnded,
   kSilent,
   kReplaced,  // Another stream has resumed its seat.
+  kDenied,    // Its credentials do not allow it, or no longer do.
 };
 
 struct Ending {
@@ -69,9 +70,11 @@ class Session {
   // A ServerMessage is to be written, and an Ending closes the stream. Nothing follows an Ending.
   using Action = std::variant<Read, ServerMessage, Abort, Ending>;
 
-  // `types_hash` is the game's ReplicatedTypesHash.
-  Session(const Timeouts& timeouts, uint64_t types_hash, HostTime now);
+  Session(const Timeouts& timeouts, HostTime now);
   Session(const Timeouts& timeouts, const Watch& watch);
+
+  // Messages a second, from 1 to 1,000,000, in place of what suits the world's tick rate. 0 keeps that.
+  void LimitRate(int32_t rate) { rate_ = rate; }
 
   // For the transport.
 
@@ -141,8 +144,8 @@ class Session {
 
   const Timeouts timeouts_;
   const bool watching_;
-  uint64_t types_hash_ = 0;
   HostTime period_{};
+  int32_t rate_ = 0;
   std::optional<Hello> hello_;
   std::optional<SnapshotMaker> maker_;
   WorldStatus world_;

@@ -11,13 +11,6 @@ namespace {
 using std::chrono::milliseconds;
 using std::chrono::seconds;
 
-struct NoPlainEncoder final : PlainEncoder {
-  std::vector<std::string> EncodeGhosts(const PlainChange&) const override { return {}; }
-  std::vector<std::string> EncodeHeads(const PlainChange&, size_t, const EventBatch&) const override {
-    return {};
-  }
-};
-
 class SessionTest : public ::testing::Test {
  protected:
   static constexpr HostTime kTick = HostTime(seconds(1)) / 30;
@@ -57,10 +50,9 @@ class SessionTest : public ::testing::Test {
   }
 
   World world_ = test::MakeWorld();
-  NoPlainEncoder plain_;
-  Publisher publisher_ = *Publisher::Create(world_.state().shared_content(), plain_);
+  Publisher publisher_ = *Publisher::Create(world_.state().shared_content(), kNoPlainEncoder);
   HostTime now_ = seconds(100);
-  Session session_{Timeouts(), 1, now_};
+  Session session_{Timeouts(), now_};
   bool reading_ = true;
   bool aborted_ = false;
   std::optional<EndReason> ended_;

@@ -26,18 +26,18 @@ struct ChunkRef {
   // Whoever changes a value must also Touch. Threads may do both at once in different chunks.
   template <class T>
   T* Write() const {
-    const uint32_t column = table->archetype().ColumnOf(TypeIndex<T>());
+    const uint32_t column = table->ColumnOf(TypeIndex<T>());
     return column == 0 ? nullptr : reinterpret_cast<T*>(table->ColumnData(index, column));
   }
   template <class T>
   void Touch(WriteMark mark) const {
-    table->Touch(index, table->archetype().ColumnOf(TypeIndex<T>()), mark);
+    table->Touch(index, table->ColumnOf(TypeIndex<T>()), mark);
   }
 };
 
 template <class T>
 bool TableHas(const Table& table) {
-  return table.archetype().ColumnOf(TypeIndex<T>()) != 0;
+  return table.ColumnOf(TypeIndex<T>()) != 0;
 }
 
 // Calls fn(table) for those with entities that move, in the order of a query.

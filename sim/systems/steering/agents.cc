@@ -10,7 +10,7 @@ void Agents::Gather(const Storage& storage, std::span<const BehaviorType> behavi
     bool flocks = TableHas<Neighbors>(table);
     uint64_t own = 0;
     for (size_t i = 0; i < behaviors.size(); ++i) {
-      if (table.archetype().ColumnOf(behaviors[i].component->index) == 0) continue;
+      if (table.ColumnOf(behaviors[i].component->index) == 0) continue;
       flocks = flocks || behaviors[i].steer == nullptr;
       if (behaviors[i].steer != nullptr) own |= uint64_t{1} << i;
       arrays_ |= behaviors[i].arrays;

@@ -10,8 +10,9 @@ namespace tactus::internal {
 namespace {
 
 // At weight 1, alignment's desire is 1 over this, and so is cohesion's for a centre at the end of its range.
-constexpr int kAlignmentDivisor = 4;
-constexpr int kCohesionDivisor = 4;
+// Alignment is all that damps the spring of separation: with less of it, a flock trembles.
+constexpr int kAlignmentDivisor = 2;
+constexpr int kCohesionDivisor = 6;
 // A range that is narrower than this in lane units is zoomed.
 constexpr int kLeastRangeBits = kRangeBits - 2;
 

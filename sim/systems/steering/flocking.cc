@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/base/prefetch.h"
+
 namespace tactus::internal {
 namespace {
 
@@ -152,7 +154,9 @@ void Flocking::Pack(size_t run) {
 template <int kDimensions>
 void Flocking::Unpack(size_t begin, size_t end) {
   const Packed<kDimensions>* const packed = std::get<kDimensions - 2>(packed_).data();
+  constexpr size_t kAhead = 48;
   for (size_t rank = begin; rank < end; ++rank) {
+    if (rank + kAhead < end) Prefetch(&packed[by_rank_[rank + kAhead]]);
     const Packed<kDimensions>& agent = packed[by_rank_[rank]];
     for (int axis = 0; axis < kDimensions; ++axis) {
       lanes_.position[axis][rank] = agent.position[axis];

@@ -23,9 +23,11 @@ class Flocking {
   const NeighborSums<kDimensions>* sums() const {
     return std::get<kDimensions - 2>(sums_).data();
   }
-  // For a run that flocks, by row.
-  const uint32_t* RanksOf(size_t run) const { return &lanes_.grid.ranks()[surveys_[run].base]; }
-  // The same, but a uniform run has only its first row's.
+  // For a run that flocks, by row. Those of later runs follow.
+  std::span<const uint32_t> RanksOf(size_t run) const {
+    return lanes_.grid.ranks().subspan(surveys_[run].base);
+  }
+  // By row too, but a uniform run has only its first row's.
   const FlockGains* GainsOf(size_t run) const { return &gains_[surveys_[run].first_sight]; }
   bool IsUniform(size_t run) const { return surveys_[run].uniform; }
   // A lane's unit of velocity is 2^shift raw units.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdlib>
 
+#include "sim/base/prefetch.h"
 #include "sim/systems/steering/agility.h"
 #include "sim/systems/steering/directions.h"
 
@@ -123,9 +124,7 @@ class Merger {
       if (kOnlyFlocks || run_.flocks) {
         if (Flock(block, i, gains_[row * gains_stride_], pulls.data())) rest_bits = kCrowdedRestBits;
         count = 3;
-#ifdef __GNUC__
-        if (row + kBlockSize < run_.chunk.size) __builtin_prefetch(&sums_[ranks_[row + kBlockSize]]);
-#endif
+        if (row + kBlockSize < ranks_.size()) Prefetch(&sums_[ranks_[row + kBlockSize]]);
       }
       if constexpr (!kOnlyFlocks) count += Ask(row, max_speed, &pulls[count]);
       const Axes wanted =
@@ -213,7 +212,7 @@ class Merger {
     for (uint64_t bits = run_.behaviors; bits != 0; bits &= bits - 1) {
       const int order = std::countr_zero(bits);
       const BehaviorType& type = input_.behaviors[static_cast<size_t>(order)];
-      const uint32_t column = table.archetype().ColumnOf(type.component->index);
+      const uint32_t column = table.ColumnOf(type.component->index);
       const auto cell = [&](uint32_t at, size_t bytes) {
         return table.ColumnData(run_.chunk.index, at) + row * bytes;
       };
@@ -270,7 +269,7 @@ class Merger {
   int64_t alignment_order_ = 0;
   int64_t cohesion_order_ = 0;
   const NeighborSums<kDimensions>* sums_ = nullptr;
-  const uint32_t* ranks_ = nullptr;
+  std::span<const uint32_t> ranks_;
   const FlockGains* gains_ = nullptr;
   uint32_t gains_stride_ = 0;
   int velocity_shift_ = 0;

@@ -1,0 +1,36 @@
+import type { ConnectError } from "@connectrpc/connect";
+import type { ServerOptions } from "../server.js";
+
+export type Status = "connected" | "reconnecting" | "closed";
+
+export interface ConnectOptions extends ServerOptions {
+  /** Its name, without `worlds/`. */
+  world: string;
+  /** The seat to take. Leave it out for a spectator, or for the seat of a player's token. */
+  player?: number | undefined;
+  team?: number | undefined;
+  /** Whether to resume a broken stream, for as long as the server holds a seat. The default is true. */
+  reconnect?: boolean | undefined;
+  /** How long `connect` waits for the world's state. The default is 30,000. */
+  timeoutMs?: number | undefined;
+  /** Cancels `connect`, or closes the client. */
+  signal?: AbortSignal | undefined;
+  /** Hears of each change once `connect` has resolved. `cause` says why the client is not connected. */
+  onStatus?: ((status: Status, cause?: ConnectError) => void) | undefined;
+  /** In place of the global one. */
+  WebSocket?: typeof globalThis.WebSocket | undefined;
+}
+
+export interface ClientStats {
+  /** Smoothed. 0 before the first measure. */
+  roundTripMs: number;
+  /** The mean difference between the travel times of one snapshot or tick and the next. */
+  jitterMs: number;
+  /** How far what is shown is behind a snapshot or a tick that has just come without delay. */
+  interpolationDelayMs: number;
+  /** Of messages, without the transport's framing. */
+  bytesReceived: number;
+  bytesSent: number;
+  /** Streams that were resumed. */
+  reconnects: number;
+}

@@ -1,0 +1,42 @@
+import type { ConnectError } from "@connectrpc/connect";
+import type { PlayLimits } from "../gen/tactus/v1/play_service_pb.js";
+import type { Status } from "./options.js";
+import type { Session } from "./session.js";
+
+/** A client of one world. It keeps its stream alive and resumes it by itself, until it is closed. */
+export abstract class PlayClient {
+  readonly #session: Session;
+
+  /** @internal */
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  get status(): Status {
+    return this.#session.status;
+  }
+
+  /** Resolves to why the client ended: Canceled after `close`. It never rejects. */
+  get closed(): Promise<ConnectError> {
+    return this.#session.closed;
+  }
+
+  /** Its seat. Undefined for a spectator. */
+  get player(): number | undefined {
+    return this.#session.player;
+  }
+
+  /** The world's. It rises when history is rewritten, as by a restore. */
+  get epoch(): number {
+    return Number(this.#session.epoch);
+  }
+
+  get limits(): PlayLimits {
+    return this.#session.limits;
+  }
+
+  /** Sends what is waiting, and gives the seat up. It resolves once the server has answered, or after a second. */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+}

@@ -1,0 +1,55 @@
+import { type Client, Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { MarkerService } from "./gen/tactus/v1/marker_service_pb.js";
+import { SaveService } from "./gen/tactus/v1/save_service_pb.js";
+import { WorldService } from "./gen/tactus/v1/world_service_pb.js";
+import { baseUrl, MAX_REDIRECTS, redirectOf, type ServerOptions, tokenOf } from "./server.js";
+
+/** The API's unary calls. One that fails rejects with a ConnectError. */
+export interface Services {
+  worlds: Client<typeof WorldService>;
+  markers: Client<typeof MarkerService>;
+  saves: Client<typeof SaveService>;
+}
+
+/** A call whose token is refused is made once more, if `token` is a function and gives another. */
+export function createServices(options: ServerOptions): Services {
+  const authorize: Interceptor = (next) => async (request) => {
+    const callWith = (token: string | undefined) => {
+      if (token) request.header.set("Authorization", `Bearer ${token}`);
+      return next(request);
+    };
+    const token = await tokenOf(options, false);
+    try {
+      return await callWith(token);
+    } catch (error) {
+      if (ConnectError.from(error).code !== Code.Unauthenticated) throw error;
+      const fresh = await tokenOf(options, true);
+      if (!fresh || fresh === token) throw error;
+      return callWith(fresh);
+    }
+  };
+  const home = baseUrl(options.url);
+  const follow: Interceptor = (next) => async (request) => {
+    for (let base = home, redirects = 0; ; redirects++) {
+      try {
+        return await next({ ...request, url: base + request.url.slice(home.length) });
+      } catch (error) {
+        const elsewhere = redirects < MAX_REDIRECTS && redirectOf(options, ConnectError.from(error));
+        if (!elsewhere) throw error;
+        base = elsewhere;
+      }
+    }
+  };
+  const transport = createConnectTransport({
+    baseUrl: home,
+    useBinaryFormat: true,
+    interceptors: [follow, authorize],
+    ...(options.fetch && { fetch: options.fetch }),
+  });
+  return {
+    worlds: createClient(WorldService, transport),
+    markers: createClient(MarkerService, transport),
+    saves: createClient(SaveService, transport),
+  };
+}

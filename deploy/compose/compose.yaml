@@ -1,0 +1,60 @@
+# One server with Prometheus and Grafana, for this machine alone. docs/deployment.md has the steps.
+name: tactus
+
+x-confined: &confined
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+services:
+  tactus:
+    <<: *confined
+    image: ${TACTUS_IMAGE:-localhost/tactus:latest}
+    read_only: true
+    stop_grace_period: 30s
+    environment:
+      TACTUS_TOKEN_KEYS: /run/secrets/token-keys
+      # Tokens cross only the host's loopback. Put a TLS proxy before these ports to open them to others.
+      TACTUS_BEHIND_TLS_PROXY: "true"
+    secrets: [token-keys]
+    ports:
+      - 127.0.0.1:7420:7420
+      - 127.0.0.1:7421:7421
+    volumes:
+      - worlds:/data
+
+  prometheus:
+    <<: *confined
+    image: prom/prometheus:v3.5.0
+    read_only: true
+    ports:
+      - 127.0.0.1:9090:9090
+    volumes:
+      - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ../helm/tactus/monitoring/alerts.yaml:/etc/prometheus/alerts.yaml:ro
+      - prometheus:/prometheus
+
+  grafana:
+    <<: *confined
+    image: grafana/grafana:12.1.0
+    depends_on: [prometheus]
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?choose a password for Grafana's user admin}
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/tactus.json
+    ports:
+      - 127.0.0.1:3000:3000
+    volumes:
+      - ./grafana-source.yaml:/etc/grafana/provisioning/datasources/tactus.yaml:ro
+      - ./grafana-dashboards.yaml:/etc/grafana/provisioning/dashboards/tactus.yaml:ro
+      - ../helm/tactus/monitoring/dashboard.json:/etc/grafana/dashboards/tactus.json:ro
+      - grafana:/var/lib/grafana
+
+secrets:
+  token-keys:
+    file: ${PUBLIC_KEYS:?give the path of a file that `tactus token public` wrote}
+
+volumes:
+  worlds:
+  prometheus:
+  grafana:

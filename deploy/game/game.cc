@@ -1,0 +1,28 @@
+#include "sim/ecs/system.h"
+#include "sim/systems/builtins.h"
+
+namespace tactus::my_game {
+
+class AgeSystem;
+
+struct Age {
+  int64_t ticks = 0;
+
+  using Writers = WrittenBy<AgeSystem>;
+  static constexpr auto Spec() { return ComponentSpec("Age", Field("ticks", &Age::ticks)); }
+};
+
+class AgeSystem : public System<AgeSystem> {
+ public:
+  static constexpr SystemSpec Spec() { return SystemSpec("Age"); }
+  void Update() override {
+    world().Each([](Entity, Age& age) { ++age.ticks; });
+  }
+};
+
+}  // namespace tactus::my_game
+
+void tactus::DefineGame(GameBuilder& game) {
+  game.SetName("my-game", 1);
+  game.Add<my_game::Age, my_game::AgeSystem>();
+}

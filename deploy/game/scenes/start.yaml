@@ -1,0 +1,10 @@
+prototypes:
+  - type: entity
+    id: Tortoise
+    components:
+      - type: Age
+      - type: Ghost
+
+spawn:
+  - prototype: Tortoise
+    at: [0, 0]

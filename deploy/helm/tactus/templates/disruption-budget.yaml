@@ -1,0 +1,11 @@
+{{- if .Values.disruptionBudget.enabled }}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ include "tactus.name" . }}
+  labels: {{- include "tactus.labels" . | nindent 4 }}
+spec:
+  maxUnavailable: {{ .Values.disruptionBudget.maxUnavailable }}
+  selector:
+    matchLabels: {{- include "tactus.selector" . | nindent 6 }}
+{{- end }}

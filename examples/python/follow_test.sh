@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$PYTHON" -B examples/python/follow_test.py --verbose

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "services/access/token_key.h"
+#include "services/cli/command.h"
+
+namespace tactus::cli {
+
+absl::StatusOr<std::vector<TokenKey>> ReadKeyFile(const std::string& path);
+
+// Those of `tactus token` that keep a key file.
+std::vector<Subcommand> KeyCommands();
+
+}  // namespace tactus::cli

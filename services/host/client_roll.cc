@@ -1,0 +1,57 @@
+#include "services/host/client_roll.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace tactus {
+namespace {
+
+std::string_view ModeOf(const Connection& client) {
+  constexpr std::array<std::string_view, 4> kNames = {"ghost", "lockstep", "rollback", "relay"};
+  return client.watching() ? "watcher" : kNames[static_cast<size_t>(client.hello().mode)];
+}
+
+}  // namespace
+
+void ClientRoll::Add(std::shared_ptr<Connection> client) {
+  context_.metrics.AddClients(ModeOf(*client), 1);
+  entries_.push_back({std::move(client), context_.clock.Now()});
+}
+
+bool ClientRoll::Remove(const Connection& client) {
+  const auto entry = std::ranges::find(entries_, &client, [](const Entry& any) { return any.client.get(); });
+  if (entry == entries_.end()) return false;
+  context_.metrics.AddClients(ModeOf(client), -1);
+  past_bytes_ += client.sent_bytes();
+  entries_.erase(entry);
+  return true;
+}
+
+void ClientRoll::Fill(WorldStats& stats) const {
+  const Instant now = context_.clock.Now();
+  stats.sent_bytes = past_bytes_;
+  for (const auto& [client, since] : entries_) {
+    stats.clients.push_back({.player = client->watching() ? std::nullopt : client->hello().player,
+                             .mode = client->hello().mode,
+                             .watcher = client->watching(),
+                             .connected = now - since,
+                             .sent_bytes = client->sent_bytes(),
+                             .late_inputs = client->late_inputs()});
+    stats.sent_bytes += stats.clients.back().sent_bytes;
+  }
+  std::ranges::stable_sort(
+      stats.clients, {}, [](const StreamStats& client) { return std::tuple(!client.player, client.player); });
+  stats.clients.resize(std::min(stats.clients.size(), WorldStats::kMaxClients));
+}
+
+std::string DescribeClient(const Connection& client) {
+  if (client.watching()) return "a watcher";
+  const std::optional<PlayerId>& player = client.hello().player;
+  return absl::StrCat(player ? absl::StrCat("player ", *player) : "a spectator", " (", ModeOf(client), ")");
+}
+
+}  // namespace tactus

@@ -1,0 +1,42 @@
+#include "services/host/entity_share.h"
+
+#include "absl/strings/str_cat.h"
+#include "services/base/status.h"
+
+namespace tactus {
+
+absl::Status EntityShare::Reserve(int64_t count, int64_t freed) {
+  RETURN_IF_ERROR(CheckWorldSize(context_.limits, counted_ + reserved_ + count));
+  const int64_t limit = context_.limits.max_entities;
+  int64_t total = context_.entities;
+  do {
+    if (count > freed && total + count - freed > limit) {
+      return absl::ResourceExhaustedError(absl::StrCat("the server has ", total, " entities, and ",
+                                                       count - freed, " more would pass its limit of ",
+                                                       limit));
+    }
+  } while (!context_.entities.compare_exchange_weak(total, total + count));
+  reserved_ += count;
+  return absl::OkStatus();
+}
+
+void EntityShare::Set(int64_t count) {
+  if (count == counted_ && reserved_ == 0) return;
+  context_.entities += count - counted_ - reserved_;
+  context_.metrics.AddEntities(count - counted_);
+  counted_ = count;
+  reserved_ = 0;
+}
+
+absl::Status CheckWorldSize(const Limits& limits, int64_t entities) {
+  if (entities <= limits.max_world_entities) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat(entities, " entities would pass this server's limit of ",
+                                                   limits.max_world_entities, " for one world"));
+}
+
+int64_t EntitiesOf(const Content& content, const SpawnCommand& spawn) {
+  const EntityPrototype* prototype = content.Find(spawn.prototype);
+  return prototype == nullptr ? 0 : int64_t{spawn.count} * content.FamilySize(*prototype);
+}
+
+}  // namespace tactus

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "services/server/server.h"
+
+namespace tactus {
+
+absl::Status CheckOptions(const ServerOptions& options);
+
+}  // namespace tactus

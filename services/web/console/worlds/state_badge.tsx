@@ -1,0 +1,17 @@
+import { type MatchResult, World_State } from "@tactus/client/api";
+import type { JSX } from "preact";
+import { capitalized } from "../ui/format.ts";
+
+/** A world that is on another server has no state. */
+export function StateBadge({ state }: { state: World_State }): JSX.Element {
+  const word =
+    state === World_State.UNSPECIFIED ? "elsewhere" : (World_State[state] ?? "unknown").toLowerCase();
+  return <span class={`badge ${word}`}>{capitalized(word)}</span>;
+}
+
+export function describeResult(result: MatchResult | undefined): string {
+  let outcome = "Nobody won";
+  if (result?.winningTeam !== undefined) outcome = `Team ${result.winningTeam} won`;
+  if (result?.winner !== undefined) outcome = `Player ${result.winner} won`;
+  return result?.reason ? `${outcome}: ${result.reason}` : outcome;
+}

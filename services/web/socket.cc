@@ -1,0 +1,106 @@
+#include "services/web/socket.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+
+#include "boost/asio/post.hpp"
+#include "boost/asio/ssl/stream.hpp"
+
+namespace tactus::web {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+
+struct Socket::Tls {
+  Tls(tcp::socket& tcp, TlsContext given) : context(std::move(given)), stream(tcp, *context) {}
+
+  TlsContext context;
+  asio::ssl::stream<tcp::socket&> stream;
+};
+
+void Loop::Stop(Deadline deadline) {
+  asio::post(context_, [this, deadline] {
+    stop_deadline_ = deadline;
+    for (Socket* socket : sockets_) socket->CloseAt(socket->timer_.expiry());
+    until_stopped_.reset();
+  });
+}
+
+Socket::Socket(Loop& loop, tcp::socket tcp, TlsContext tls, Share place)
+    : loop_(loop),
+      place_(std::move(place)),
+      tcp_(std::move(tcp)),
+      tls_(tls == nullptr ? nullptr : std::make_unique<Tls>(tcp_, std::move(tls))),
+      timer_(tcp_.get_executor(), Deadline::max()) {
+  IoError ignored;
+  std::ignore = tcp_.set_option(tcp::no_delay(true), ignored);
+  loop_.sockets_.insert(this);
+}
+
+Socket::~Socket() { loop_.sockets_.erase(this); }
+
+void Socket::Handshake(Done done) {
+  if (tls_ == nullptr) return std::move(done)(IoError());
+  tls_->stream.async_handshake(asio::ssl::stream_base::server, std::move(done));
+}
+
+void Socket::Read(asio::mutable_buffer buffer, Moved done) {
+  if (tls_ == nullptr) return tcp_.async_read_some(buffer, std::move(done));
+  tls_->stream.async_read_some(buffer, std::move(done));
+}
+
+void Socket::Write(const Pieces& pieces, Moved done) {
+  if (tls_ == nullptr) return tcp_.async_write_some(pieces, std::move(done));
+  tls_->stream.async_write_some(pieces, std::move(done));
+}
+
+void Socket::Linger(Done done) {
+  auto finish = [this, done = std::move(done)](IoError error) mutable {
+    std::ignore = tcp_.shutdown(tcp::socket::shutdown_send, error);
+    Discard(std::move(done));
+  };
+  if (tls_ == nullptr) return finish({});
+  // So that it sends its own notice, and does not wait for the peer's.
+  SSL* const ssl = tls_->stream.native_handle();
+  SSL_set_shutdown(ssl, SSL_get_shutdown(ssl) | SSL_RECEIVED_SHUTDOWN);
+  tls_->stream.async_shutdown(std::move(finish));
+}
+
+void Socket::Discard(Done done) {
+  thread_local std::array<char, 16 << 10> bin;
+  tcp_.async_read_some(asio::buffer(bin), [this, done = std::move(done)](IoError error, size_t) mutable {
+    if (!error) return Discard(std::move(done));
+    Close();
+    std::move(done)(IoError());
+  });
+}
+
+void Socket::Close() {
+  IoError ignored;
+  std::ignore = tcp_.close(ignored);
+}
+
+void Socket::CloseAfter(std::chrono::milliseconds timeout, bool idle) {
+  idle_ = idle;
+  CloseAt(std::chrono::steady_clock::now() + timeout);
+}
+
+void Socket::CloseAt(Deadline deadline) {
+  if (deadline == Deadline::max()) idle_ = false;
+  if (idle_ && loop_.stop_deadline_ != Deadline::max()) return Close();
+  timer_.expires_at(std::min(deadline, loop_.stop_deadline_));
+  timer_.async_wait([weak = weak_from_this()](IoError /*error*/) {
+    // A wait that has just ended can no longer be cancelled, so the time decides.
+    const std::shared_ptr<Socket> socket = weak.lock();
+    if (socket != nullptr && socket->timer_.expiry() <= std::chrono::steady_clock::now()) socket->Close();
+  });
+}
+
+bool Socket::IsBroken() {
+  pollfd descriptor{.fd = tcp_.native_handle(), .events = POLLRDHUP};
+  return !tcp_.is_open() || poll(&descriptor, 1, /*timeout=*/0) > 0;
+}
+
+}  // namespace tactus::web

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "boost/asio/any_completion_handler.hpp"
+#include "boost/asio/async_result.hpp"
+#include "boost/asio/buffer.hpp"
+#include "boost/asio/ip/tcp.hpp"
+#include "boost/asio/steady_timer.hpp"
+#include "boost/beast/core/buffers_range.hpp"
+#include "boost/beast/core/role.hpp"
+#include "boost/container/static_vector.hpp"
+#include "services/web/loop.h"
+#include "services/web/share.h"
+
+namespace boost::asio::ssl {
+class context;  // NOLINT(readability-identifier-naming)
+}  // namespace boost::asio::ssl
+
+namespace tactus::web {
+
+using IoError = boost::system::error_code;
+using TlsContext = std::shared_ptr<boost::asio::ssl::context>;
+
+// A connection, with TLS or without, as a stream for Beast. Handlers lose their types here, so that Beast's
+// templates are compiled once and TLS's once. It must outlast its operations, and is for its loop's thread.
+class Socket : public std::enable_shared_from_this<Socket> {
+ public:
+  using executor_type = boost::asio::any_io_executor;
+  using Done = boost::asio::any_completion_handler<void(IoError)>;
+
+  // `tls` is null for plain text. `place` is its place among the server's connections.
+  Socket(Loop& loop, boost::asio::ip::tcp::socket tcp, TlsContext tls, Share place);
+  ~Socket();
+
+  Loop& loop() const { return loop_; }
+  const Share& place() const { return place_; }
+
+  void Handshake(Done done);
+  // Says that nothing more will be sent, and discards what comes until the peer closes too. To close with
+  // bytes unread would reset the connection, and the peer could lose what it was last sent.
+  void Linger(Done done);
+  // Makes every operation fail.
+  void Close();
+  // Each replaces the last. With an idle one, it closes as soon as the server stops.
+  void CloseAfter(std::chrono::milliseconds timeout, bool idle = false);
+  void KeepOpen() { CloseAt(Deadline::max()); }
+  // Whether either side has closed it. It reads nothing.
+  bool IsBroken();
+
+  // NOLINTBEGIN(readability-identifier-naming): Asio and Beast look for these names.
+  executor_type get_executor() { return tcp_.get_executor(); }
+
+  template <class Buffers, class Handler>
+  void async_read_some(const Buffers& buffers, Handler&& handler) {
+    boost::asio::mutable_buffer first;
+    for (const boost::asio::mutable_buffer buffer : boost::beast::buffers_range_ref(buffers)) {
+      if (first.size() == 0) first = buffer;
+    }
+    Read(first, std::forward<Handler>(handler));
+  }
+
+  template <class Buffers, class Handler>
+  void async_write_some(const Buffers& buffers, Handler&& handler) {
+    Pieces pieces;
+    for (const boost::asio::const_buffer buffer : boost::beast::buffers_range_ref(buffers)) {
+      if (buffer.size() != 0 && pieces.size() < pieces.capacity()) pieces.push_back(buffer);
+    }
+    Write(pieces, std::forward<Handler>(handler));
+  }
+
+  template <class Handler>
+  friend void async_teardown(boost::beast::role_type /*role*/, Socket& socket, Handler&& handler) {
+    socket.Linger(std::forward<Handler>(handler));
+  }
+  friend void beast_close_socket(Socket& socket) { socket.Close(); }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  friend class Loop;
+  struct Tls;
+  using Moved = boost::asio::any_completion_handler<void(IoError, size_t)>;
+  using Pieces = boost::container::static_vector<boost::asio::const_buffer, 24>;
+
+  void Read(boost::asio::mutable_buffer buffer, Moved done);
+  void Write(const Pieces& pieces, Moved done);
+  void Discard(Done done);
+  void CloseAt(Deadline deadline);
+
+  Loop& loop_;
+  const Share place_;
+  boost::asio::ip::tcp::socket tcp_;
+  std::unique_ptr<Tls> tls_;
+  boost::asio::steady_timer timer_;
+  bool idle_ = false;
+};
+
+}  // namespace tactus::web

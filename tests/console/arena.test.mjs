@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { toJson } from "@bufbuild/protobuf";
+import { EntitySchema } from "@tactus/client/api";
+import { COLORS, consoleTest, findColor, sees, until } from "./browser.mjs";
+import { POND } from "./scenes.mjs";
+
+/** The components of a player's body, as the server has them. */
+async function bodyOf(server, world, player) {
+  const { entities } = await server.api.worlds.listEntities({
+    parent: `worlds/${world}`,
+    components: ["GhostOwner", "Radius"],
+  });
+  return entities
+    .map((entity) => toJson(EntitySchema, entity).components)
+    .find((each) => each.GhostOwner.fields.player === player);
+}
+
+async function hold(page, keys, done) {
+  for (const key of keys) await page.keyboard.down(key);
+  await until(done);
+  for (const key of keys) await page.keyboard.up(key);
+}
+
+const scoreOf = (page, name) => page.getByRole("row", { name }).getByRole("cell").allTextContents();
+
+const seesSeat = (page, name) => sees(page.getByRole("region", { name: "Health" }), name);
+
+consoleTest(
+  "a player joins the arena's bots, and leaves by closing the tab",
+  {},
+  async ({ server, open }) => {
+    await server.create("arena", await server.example("arena"));
+    const page = await open();
+    await page.getByRole("link", { name: "Play arena" }).click();
+    await seesSeat(page, "Player 1");
+    for (const name of ["Player 1", "Veteran", "Rookie"])
+      await sees(page.getByRole("table", { name: "Scores" }), name);
+    await sees(page, "took out");
+    await page.close();
+    await until(async () => (await server.world("arena")).players.length === 0);
+  },
+);
+
+consoleTest("two tabs play the arena, see each other and fight", {}, async ({ server, open }) => {
+  // Every step ends in a state that lasts: at a wall, in range of each other, and down for good.
+  const scene = (await server.example("arena"))
+    .replace(/^bounds: .*/m, "bounds: {min: [-6, -6], max: [6, 6]}")
+    .replace("respawn_delay: 3s", "respawn_delay: 1h")
+    .replace(/^spawn:\n( .*\n|\n)+/m, "spawn: [{prototype: SpawnPoint}]\n");
+  await server.create("duel", scene);
+  const one = await open("#/worlds/duel/play");
+  await seesSeat(one, "Player 1");
+  const two = await open("#/worlds/duel/play");
+  await seesSeat(two, "Player 2");
+
+  const isAt = async (player, x, y) => {
+    const [atX, atY] = (await bodyOf(server, "duel", player)).Position.fields.value;
+    return Math.hypot(atX - x, atY - y) < 0.3;
+  };
+  await Promise.all([
+    hold(one, ["a", "s"], () => isAt(1, -6, -6)),
+    hold(two, ["d", "s"], () => isAt(2, 6, -6)),
+  ]);
+  const isDrawnAt = async (page, color, side) => {
+    const seen = await findColor(page, color);
+    return seen?.y > 0.75 * seen?.height && side * (seen.x / seen.width - 0.5) > 0.3;
+  };
+  await until(() => isDrawnAt(one, COLORS.playerTwo, 1));
+  await until(() => isDrawnAt(two, COLORS.playerOne, -1));
+
+  await hold(one, ["ArrowRight"], () => two.getByText("You are down").isVisible());
+  for (const page of [one, two]) {
+    await until(async () => (await scoreOf(page, "Player 1"))[1] === "1");
+    assert.deepEqual((await scoreOf(page, "Player 2")).slice(1), ["0", "1", "0"]);
+  }
+
+  await two.keyboard.press("Escape");
+  await one.getByRole("row", { name: "Player 2" }).waitFor({ state: "detached" });
+});
+
+consoleTest("a scene with a PlayerSpawn is playable with no code", {}, async ({ server, open }) => {
+  await server.create("park", await server.example("playground"));
+  const page = await open("#/worlds/park");
+  await page.getByRole("link", { name: "Play", exact: true }).click();
+  await sees(page, "Move");
+  const north = async () => (await bodyOf(server, "park", 1)).Position.fields.value[1];
+  const start = await north();
+  await hold(page, ["ArrowUp"], async () => (await north()) > start + 2);
+  await until(async () => (await bodyOf(server, "park", 1)).Velocity.fields.value[1] === 0);
+});
+
+consoleTest("a world with nothing to play gets its seat back", {}, async ({ server, open }) => {
+  await server.create("pond", POND, true);
+  const page = await open("#/worlds/pond/play");
+  await sees(page, "There is nothing to play here");
+  await until(async () => (await server.world("pond")).players.length === 0);
+});

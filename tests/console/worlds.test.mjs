@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { button, COLORS, confirm, consoleTest, findColor, sees, until } from "./browser.mjs";
+import { HOSTILE, POND } from "./scenes.mjs";
+
+const heading = (page, name) => page.getByRole("heading", { name, exact: true });
+
+consoleTest(
+  "a world is made from an example, and deleted",
+  { refusals: /tactus\.v1\./ },
+  async ({ server, open }) => {
+    const page = await open();
+    await sees(page, "No worlds yet");
+    await page.getByRole("link", { name: "New world" }).click();
+    await page.getByRole("link", { name: /^predators/ }).click();
+    await until(async () => (await page.getByLabel("Name").inputValue()) === "predators");
+    await button(page, "Create world").click();
+    await sees(page.getByRole("region", { name: "Legend" }), "Wolf");
+
+    await button(page, "Delete").click();
+    await confirm(page, "Cancel");
+    assert.deepEqual(await server.worldNames(), ["predators"]);
+    await button(page, "Delete").click();
+    await confirm(page, "Delete");
+    await sees(page, "No worlds yet");
+    assert.deepEqual(await server.worldNames(), []);
+    await page.goBack();
+    await sees(page, "There is no world called predators");
+  },
+);
+
+consoleTest(
+  "a scene's errors show by line until it is right",
+  { refusals: /40[09].*CreateWorld/ },
+  async ({ server, open }) => {
+    await server.create("taken", "");
+    const page = await open("#/new");
+    const editor = page.getByLabel("Scene");
+    await editor.fill(POND.replace("Velocity", "Velocty").replace("shape: box", "shape: blob"));
+    await page.getByLabel("Name").fill("taken");
+    await button(page, "Create world").click();
+    await sees(page, "The scene has 2 errors");
+    await sees(page.getByRole("listitem"), "did you mean 'Velocity'?");
+    assert.deepEqual(await page.locator(".faulty .editor-number").allTextContents(), ["8", "15"]);
+    await button(page, "Line 15").click();
+    assert.match(await editor.evaluate((area) => area.value.slice(area.selectionStart)), /^blob/);
+
+    await editor.fill(POND);
+    await editor.press("Control+Enter");
+    await sees(page, "World 'taken' already exists");
+    await page.getByLabel("Name").fill("pond");
+    await page.getByLabel("Start paused").check();
+    await button(page, "Create world").click();
+    await heading(page, "pond").waitFor();
+    await sees(page, "Paused");
+    assert.equal((await server.world("pond")).entityCount, 2n);
+  },
+);
+
+consoleTest("users' text stays text", { refusals: /400.*CreateWorld/ }, async ({ server, open }) => {
+  const text = JSON.stringify(HOSTILE);
+  const assertPlain = async () => assert.equal(await page.locator("main img, #injected").count(), 0);
+  const page = await open("#/new");
+  await page.getByLabel("Scene").fill(`spawn: [{prototype: ${text}}]`);
+  await page.getByLabel("Name").fill("odd");
+  await button(page, "Create world").click();
+  await sees(page.getByRole("listitem"), HOSTILE);
+  await assertPlain();
+
+  await server.create(
+    "odd",
+    `prototypes:
+  - {type: entity, id: ${text}, name: "</h2><script>alert(2)</script>", components: [{type: Position}, {type: Ghost}]}
+  - {type: entity, id: __proto__, components: [{type: Position}, {type: Ghost}, {type: Spawner, prototype: ${text}, interval: 1h}]}
+spawn: [{prototype: ${text}}, {prototype: __proto__, at: [5, 5]}]`,
+  );
+  await page.goto(`${server.url}/#/worlds/odd?entity=1`);
+  await sees(page.getByRole("region", { name: "Legend" }), HOSTILE);
+  await sees(page.getByRole("region", { name: "Legend" }), "__proto__");
+  await heading(page, "</h2><script>alert(2)</script>").waitFor();
+  await page.keyboard.press("n");
+  await sees(page.getByRole("tabpanel"), HOSTILE);
+  await assertPlain();
+
+  await page.goto(`${server.url}/#/worlds/${HOSTILE}`);
+  await sees(page, "There is no such page");
+  await assertPlain();
+});
+
+consoleTest("a match that has ended says so", {}, async ({ server, open }) => {
+  await server.create("brief", `${POND}play: {time_limit: 100ms}`);
+  const page = await open("#/worlds/brief");
+  await sees(page, "The match is over. Nobody won");
+  assert.ok(await button(page, "Pause").isDisabled());
+  await until(() => findColor(page, COLORS.first));
+});
+
+consoleTest(
+  "a lost server is found again, and a failed world restored",
+  { refusals: /./ },
+  async ({ server, open }) => {
+    await server.create("pond", POND);
+    await server.api.saves.createSave({ parent: "worlds/pond", saveId: "good" });
+    const page = await open("#/worlds/pond");
+    await until(() => findColor(page, COLORS.first));
+
+    await server.stop();
+    await sees(page, "The connection is lost");
+    await sees(page, "Server unreachable");
+    await server.resume();
+    await page.getByText("The connection is lost").waitFor({ state: "detached" });
+    const { x } = await findColor(page, COLORS.first);
+    await until(async () => Math.abs((await findColor(page, COLORS.first)).x - x) > 3);
+
+    await server.stop();
+    const database = new DatabaseSync(join(server.folder, "data/tactus.db"));
+    database.exec("DELETE FROM checkpoints");
+    database.close();
+    await server.resume();
+    await sees(page, "This world has failed");
+    await sees(page.getByRole("alert"), /checkpoint/);
+
+    await page.getByRole("tab", { name: "Saves" }).click();
+    await button(page, "Restore good").click();
+    await confirm(page, "Restore");
+    await sees(page, "Running");
+    await page.locator(".stage .notice").waitFor({ state: "detached" });
+  },
+);

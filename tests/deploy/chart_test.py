@@ -1,0 +1,124 @@
+import json
+
+import pytest
+import yaml
+from helm import IMAGE, MODES, SEVERAL, TLS, TOKENS, helm, pod_of, render, template
+from support import CHART
+
+GUARDED = IMAGE | TLS | TOKENS
+OPEN = IMAGE | {"insecure": True}
+
+REFUSALS = {
+    "no image": (TLS | TOKENS, "set image.repository"),
+    "no access control": (IMAGE, "no access control"),
+    "TLS alone": (IMAGE | TLS, "no access control"),
+    "tokens in plain text": (IMAGE | TOKENS, "no access control"),
+    "a proxy with no tokens": (IMAGE | {"tls": {"endsAtProxy": True}}, "no access control"),
+    "TLS twice": (GUARDED | {"tls": {"secret": "tls", "endsAtProxy": True}}, "not both"),
+    "a client CA with no TLS": (OPEN | {"tls": {"clientCaSecret": "ca"}}, "needs tls.secret"),
+    "an open balancer": (OPEN | {"service": {"type": "LoadBalancer"}}, "ClusterIP Services only"),
+    "an open node port": (OPEN | {"service": {"type": "NodePort"}}, "ClusterIP Services only"),
+    "an open server": (OPEN | {"servers": {"serviceType": "LoadBalancer"}}, "ClusterIP Services only"),
+    "two servers on a volume": (GUARDED | {"replicas": 2}, "need postgres.secret"),
+    "two stores": (GUARDED | SEVERAL | {"volume": {"existingClaim": "old"}}, "not both"),
+    "one address for all": (
+        GUARDED | SEVERAL | {"servers": {"host": "example.com"}},
+        "must hold $(POD_NAME)",
+    ),
+    "inside names for outside clients": (
+        GUARDED | SEVERAL | {"service": {"type": "LoadBalancer"}},
+        "set servers.host",
+    ),
+    "evicting every server": (
+        GUARDED | SEVERAL | {"disruptionBudget": {"maxUnavailable": 3}},
+        "must leave a server",
+    ),
+    "insecure as a setting": (GUARDED | {"settings": {"insecure": True}}, "settings.insecure is set by"),
+    "a URL as a setting": (GUARDED | {"settings": {"store": "postgres://"}}, "settings.store is set by"),
+    "no keys by a variable": (
+        GUARDED | {"extraEnv": [{"name": "TACTUS_TOKEN_KEYS", "value": ""}]},
+        "TACTUS_TOKEN_KEYS is set by",
+    ),
+    "a misspelt value": (GUARDED | {"tokens": {"secrets": "keys"}}, "'secrets' not allowed"),
+    "false as text": (IMAGE | {"insecure": "false"}, "want boolean"),
+    "a size in bytes": (GUARDED | {"volume": {"size": "10"}}, "/volume/size"),
+}
+
+
+def env_of(values):
+    return {entry["name"]: entry.get("value") for entry in pod_of(values)["containers"][0]["env"]}
+
+
+@pytest.mark.parametrize("case", REFUSALS)
+def test_unsafe_values_are_refused_with_the_cause(case):
+    values, cause = REFUSALS[case]
+    result = template(values)
+    assert result.returncode != 0
+    assert cause in result.stderr
+
+
+def test_helm_finds_nothing_to_warn_of():
+    result = helm("lint", "--strict", "--kube-version=1.34.0", values=MODES["public"])
+    assert result.returncode == 0, result.stdout
+
+
+def test_a_volume_outlives_its_release_and_postgres_needs_none():
+    claim = render(MODES["volume"])["PersistentVolumeClaim", "tactus"]
+    assert claim["metadata"]["annotations"] == {"helm.sh/resource-policy": "keep"}
+    assert ("PersistentVolumeClaim", "tactus") not in render(MODES["postgres"])
+
+
+def test_no_service_exposes_the_metrics():
+    services = [item for (kind, _), item in render(MODES["public"]).items() if kind == "Service"]
+    assert [[port["name"] for port in item["spec"]["ports"]] for item in services] == [["grpc", "web"]] * 5
+
+
+def test_each_server_has_a_service_with_its_own_host():
+    annotations = render(MODES["public"])["Service", "tactus-2"]["metadata"]["annotations"]
+    assert list(annotations.values()) == ["tactus-2.play.example.com"]
+    assert env_of(MODES["public"])["TACTUS_ADVERTISE"] == "$(POD_NAME).play.example.com:7420"
+
+
+def test_settings_keep_their_text():
+    settings = {
+        "max-entities": 8000000,
+        "check-serializers": False,
+        "workers": 3,
+        "token-audience": 'a", b: c',
+    }
+    env = env_of(GUARDED | {"settings": settings})
+    assert env["TACTUS_MAX_ENTITIES"] == "8000000"
+    assert env["TACTUS_CHECK_SERIALIZERS"] == "false"
+    assert env["TACTUS_WORKERS"] == "3"
+    assert env["TACTUS_TOKEN_AUDIENCE"] == 'a", b: c'
+
+
+def test_the_web_port_answers_to_any_name_only_with_tokens():
+    assert env_of(GUARDED)["TACTUS_WEB_HOSTS"] == "*"
+    own_name = "$(POD_NAME).tactus-servers.games.svc"
+    assert env_of(OPEN)["TACTUS_WEB_HOSTS"] == f"tactus,tactus.games,tactus.games.svc,{own_name}"
+    env = env_of(GUARDED | {"web": {"hosts": ["a.test", "b.test"], "origins": ["https://c.test"]}})
+    assert (env["TACTUS_WEB_HOSTS"], env["TACTUS_WEB_ORIGINS"]) == ("a.test,b.test", "https://c.test")
+
+
+def test_the_grace_period_outlasts_a_shutdown():
+    pod = pod_of(GUARDED | {"shutdown": {"drainSeconds": 40, "timeoutSeconds": 100}})
+    assert pod["terminationGracePeriodSeconds"] > 140
+
+
+def test_a_digest_wins_over_a_tag():
+    digest = "sha256:" + "0" * 64
+    pod = pod_of(GUARDED | {"image": {"repository": "game", "tag": "1", "digest": digest}})
+    assert pod["containers"][0]["image"] == f"game@{digest}"
+
+
+def test_the_alerts_and_the_dashboard_arrive_unchanged():
+    objects = render(GUARDED | {"monitoring": {"podMonitor": True, "alerts": True, "dashboard": True}})
+    rules = yaml.safe_load((CHART / "monitoring/alerts.yaml").read_text())
+    assert objects["PrometheusRule", "tactus"]["spec"] == rules
+    dashboard = json.loads((CHART / "monitoring/dashboard.json").read_text())
+    assert json.loads(objects["ConfigMap", "tactus-dashboard"]["data"]["tactus.json"]) == dashboard
+    monitor = objects["PodMonitor", "tactus"]["spec"]
+    labels = objects["StatefulSet", "tactus"]["spec"]["template"]["metadata"]["labels"]
+    assert labels[monitor["jobLabel"]] == "tactus"
+    assert monitor["selector"]["matchLabels"].items() <= labels.items()

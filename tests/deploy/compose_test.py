@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import compose
+import pytest
+import yaml
+
+
+@pytest.fixture(scope="module")
+def services():
+    return compose.project()["services"]
+
+
+def mounted(service):
+    """The files of the checkout that a service sees, by their paths in it."""
+    return {item["target"]: Path(item["source"]) for item in service["volumes"] if item["type"] == "bind"}
+
+
+@pytest.mark.parametrize(
+    ("given", "missing"), [("PUBLIC_KEYS", "GRAFANA_PASSWORD"), ("GRAFANA_PASSWORD", "PUBLIC_KEYS")]
+)
+def test_there_is_no_default_password_or_key(given, missing):
+    result = compose.config(**{given: "/given"})
+    assert result.returncode != 0
+    assert missing in result.stderr
+
+
+def test_only_this_machine_reaches_the_ports(services):
+    assert {port["host_ip"] for service in services.values() for port in service["ports"]} == {"127.0.0.1"}
+
+
+def test_no_service_keeps_a_capability(services):
+    assert [service["cap_drop"] for service in services.values()] == [["ALL"]] * 3
+
+
+def test_prometheus_finds_its_rules(services):
+    files = mounted(services["prometheus"])
+    (rules,) = yaml.safe_load(files["/etc/prometheus/prometheus.yml"].read_text())["rule_files"]
+    assert files[f"/etc/prometheus/{rules}"].is_file()
+
+
+def test_grafana_finds_prometheus_and_the_dashboard(services):
+    files = mounted(services["grafana"])
+    source = yaml.safe_load(files["/etc/grafana/provisioning/datasources/tactus.yaml"].read_text())
+    assert (
+        source["datasources"][0]["url"] == f"http://prometheus:{services['prometheus']['ports'][0]['target']}"
+    )
+    provider = yaml.safe_load(files["/etc/grafana/provisioning/dashboards/tactus.yaml"].read_text())
+    home = services["grafana"]["environment"]["GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH"]
+    assert str(Path(home).parent) == provider["providers"][0]["options"]["path"]
+    assert files[home].is_file()

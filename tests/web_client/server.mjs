@@ -1,0 +1,129 @@
+// The real binary, serving on free ports from a folder of its own.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createServices, GhostClient } from "@tactus/client";
+
+const TACTUS = resolve(process.env.TACTUS);
+// Under `bazel run` this would make the command's relative paths mean the user's directory.
+delete process.env.BUILD_WORKING_DIRECTORY;
+export const PATIENCE_MS = 90_000;
+
+export const example = (name) => readFileSync(`examples/scenes/${name}.yaml`, "utf8");
+
+/** Asks again and again until `find` gives something, and gives that. */
+export async function until(find, intervalMs = 5) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(intervalMs)) {
+    const found = await find();
+    if (found) return found;
+  }
+  throw new Error(`this never came true: ${find}`);
+}
+
+/** Updates a client until a condition holds, and gives all its news. */
+export async function updateUntil(client, holds) {
+  const all = { appearances: [], events: [] };
+  await until(async () => {
+    if (client.status === "closed") throw await client.closed;
+    const news = client.update();
+    for (const kind of Object.keys(all)) all[kind] = all[kind].concat(news[kind]);
+    return holds(all);
+  });
+  return all;
+}
+
+export class Server {
+  folder = mkdtempSync(join(tmpdir(), "tactus-web-client-"));
+  url;
+  api;
+  #flags;
+  #process;
+  #cleanups = [];
+
+  /** With `tokens`, `api` is an admin's. */
+  static async start({ demo = false, tokens = false } = {}) {
+    const server = new this();
+    server.#flags = [...(demo ? ["--demo"] : []), ...(tokens ? ["--token-keys", "keys.json"] : [])];
+    if (tokens) server.run("token", "keygen", "keys.json");
+    await server.resume();
+    server.api = createServices({ url: server.url, token: tokens ? server.token("admin") : undefined });
+    return server;
+  }
+
+  /** Starts it again, on the port that it had. */
+  async resume() {
+    const web = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const flags = ["--json", "--listen", "127.0.0.1:0", "--metrics", "off", "--web", web, "--data", "data"];
+    const stdio = ["ignore", "pipe", "inherit"];
+    this.#process = spawn(TACTUS, ["serve", "--log-level", "error", ...flags, ...this.#flags], {
+      cwd: this.folder,
+      stdio,
+    });
+    for await (const line of createInterface(this.#process.stdout)) {
+      this.url = JSON.parse(line).web;
+      return;
+    }
+    throw new Error("the server did not start");
+  }
+
+  async stop() {
+    if (this.#process.kill()) await once(this.#process, "exit");
+  }
+
+  run(...args) {
+    return execFileSync(TACTUS, args, { cwd: this.folder, encoding: "utf8" }).trim();
+  }
+
+  token(role, ...flags) {
+    return this.run("token", "create", "--token-keys", "keys.json", "--role", role, ...flags);
+  }
+
+  /** Gives the world's resource name. */
+  async create(worldId, scene, paused = false) {
+    return (await this.api.worlds.createWorld({ worldId, scene, paused })).name;
+  }
+
+  async connect(options, Client = GhostClient) {
+    const client = await Client.connect({ url: this.url, timeoutMs: PATIENCE_MS, ...options });
+    this.#cleanups.push(() => client.close());
+    return client;
+  }
+
+  /** Updates a client until it shows the last frame of a paused world, and gives its news. */
+  async catchUp(client, name) {
+    const { epoch, frame } = await this.api.worlds.getWorld({ name });
+    return updateUntil(client, () => client.epoch === Number(epoch) && client.world.frame === Number(frame));
+  }
+
+  /** Another address of the server, whose connections can be cut. */
+  async proxy() {
+    const sockets = new Set();
+    const proxy = createServer((near) => {
+      const far = connect(new URL(this.url).port, "127.0.0.1");
+      for (const [from, to] of [
+        [near, far],
+        [far, near],
+      ]) {
+        sockets.add(from.setNoDelay());
+        from.on("error", () => to.destroy()).pipe(to);
+      }
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const cut = () => {
+      for (const socket of sockets) socket.destroy();
+    };
+    this.#cleanups.push(cut, () => proxy.close());
+    return { url: `http://127.0.0.1:${proxy.address().port}`, cut };
+  }
+
+  async [Symbol.asyncDispose]() {
+    for (const cleanup of this.#cleanups.reverse()) await cleanup();
+    await this.stop();
+    rmSync(this.folder, { recursive: true });
+  }
+}

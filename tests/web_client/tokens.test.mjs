@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Code, createServices } from "@tactus/client";
+import { example, Server, until, updateUntil } from "./server.mjs";
+
+test("a token gives its seat and no more, and one that expires is renewed", async () => {
+  await using server = await Server.start({ tokens: true });
+  const name = await server.create("play", example("playground"));
+  const player = (...flags) => server.token("player", "--world", "play", "--player", "7", ...flags);
+  const spectator = server.token("spectator", "--world", "play");
+  await assert.rejects(server.connect({ world: "play" }), { code: Code.Unauthenticated });
+  await assert.rejects(server.connect({ world: "play", token: player(), player: 8 }), {
+    code: Code.PermissionDenied,
+  });
+  await assert.rejects(createServices({ url: server.url, token: spectator }).worlds.pauseWorld({ name }), {
+    code: Code.PermissionDenied,
+  });
+  assert.equal((await server.connect({ world: "play", token: spectator })).player, undefined);
+
+  let token = player("--expires-in", "3s");
+  const renew = (refused) => {
+    if (refused) token = player();
+    return token;
+  };
+  const first = token;
+  const client = await server.connect({ world: "play", token: renew });
+  const body = () => client.world.ghosts("PlayerBody").find(({ owned }) => owned);
+  await updateUntil(client, body);
+  const { id } = body();
+  await until(() => token !== first && client.status === "connected");
+  await client.setMarker(id);
+  client.update();
+  assert.deepEqual([client.player, body().id], [7, id]);
+});
