@@ -92,6 +92,7 @@ void Repeat(benchmark::Benchmark* benchmark) { benchmark->Iterations(7)->Unit(be
 
 BENCHMARK_CAPTURE(Flock, 10k, FlockOptions{})->Apply(Repeat);
 BENCHMARK_CAPTURE(Flock, 100k, FlockOptions{.count = 100'000})->Apply(Repeat);
+BENCHMARK_CAPTURE(Flock, 1M, FlockOptions{.count = 1'000'000})->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(Flock, plain, FlockOptions{}, kWarmUpTicks, false)->Apply(Repeat);
 BENCHMARK_CAPTURE(Flock, settled, FlockOptions{}, 600)->Apply(Repeat);
 BENCHMARK_CAPTURE(Flock, cube, FlockOptions{.dimensions = 3})->Apply(Repeat);

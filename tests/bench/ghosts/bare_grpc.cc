@@ -143,6 +143,9 @@ std::unique_ptr<BareClient> BareClient::Connect(const std::string& address, size
                                                 std::chrono::nanoseconds ping_interval) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // As clients/cpp has them.
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
   return std::make_unique<Reader>(
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments), message_bytes,
       ping_interval);

@@ -66,6 +66,7 @@ void Codec(benchmark::State& state) {
   }
 }
 BENCHMARK(Codec)->ArgName("ghosts")->Arg(1'000)->Arg(10'000)->Iterations(900)->Unit(benchmark::kMicrosecond);
+BENCHMARK(Codec)->ArgName("ghosts")->Arg(100'000)->Iterations(300)->Unit(benchmark::kMicrosecond);
 
 // 200 clients, each with its own view. `world_us` is what the first client adds beyond the others'
 // mean: finding what changed, and sorting the ghosts that moved into cells.

@@ -4,10 +4,12 @@
 // joins at its own time and owns a ghost. The baseline is a second server with the same world and no
 // clients, so the difference is all that replication costs, gRPC and the kernel included. Bare
 // gRPC then carries as many messages of the same size, to show how much of that no server could avoid.
+// Last, the same clients come over WebSockets.
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -21,11 +23,12 @@
 #include "absl/log/check.h"
 #include "absl/strings/numbers.h"
 #include "clients/cpp/client.h"
-#include "services/rpc/server.h"
+#include "services/server/server.h"
 #include "sim/netplay/client/ghost_session.h"
 #include "sim/systems/builtins.h"
 #include "tests/bench/common/flock_scene.h"
 #include "tests/bench/ghosts/bare_grpc.h"
+#include "tests/web/web_peer.h"
 
 namespace tactus::bench {
 namespace {
@@ -86,12 +89,14 @@ class ServerProcess {
   std::string address_;
 };
 
+template <const std::string& (Server::*kAddress)() const = &Server::address>
 void ServeFlock(const Listening& listening) {
-  const auto server = Server::Start(*BuildGame(), {.listen = "127.0.0.1:0", .metrics = ""});
+  const auto server =
+      Server::Start(*BuildGame(), {.listen = "127.0.0.1:0", .metrics = "", .web = {.listen = "127.0.0.1:0"}});
   CHECK_OK(server);
   CHECK_OK((*server)->EnsureWorld("flock",
                                   FlockSource({.count = kGhosts, .with_heading = true, .owners = kClients})));
-  listening((*server)->address());
+  listening((**server.*kAddress)());
   while (true) pause();
 }
 
@@ -125,6 +130,51 @@ class Players {
 
  private:
   std::vector<std::unique_ptr<Client>> clients_;
+};
+
+// Each has a thread, and sends what a Client does: pings, which carry its acknowledgements.
+class WebPlayers {
+ public:
+  ~WebPlayers() {
+    stopping_ = true;
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void Join(const std::string& url) {
+    threads_.emplace_back(&WebPlayers::Play, this, testing::PortOf(url), std::ssize(threads_));
+  }
+  void Update() {}
+  Traffic traffic() const {
+    return {static_cast<double>(bytes_) / kClients, static_cast<double>(snapshots_) / kClients};
+  }
+
+ private:
+  void Play(int port, int64_t player) {
+    testing::WebPeer peer({port});
+    CHECK_EQ(peer.Upgrade().status, 101);
+    v1::PlayRequest request;
+    request.mutable_hello()->set_world("worlds/flock");
+    request.mutable_hello()->set_player(player);
+    request.mutable_hello()->set_encoding(v1::Hello::ENCODING_PACKED);
+    peer.Send(request);
+    request.mutable_ping();
+    for (auto next_ping = steady_clock::now(); !stopping_;) {
+      const std::optional<v1::PlayResponse> response = peer.Receive();
+      CHECK(response) << peer.ReadToEnd();
+      bytes_ += response->ByteSizeLong();
+      if (!response->has_snapshot()) continue;
+      ++snapshots_;
+      if (steady_clock::now() < next_ping) continue;
+      next_ping += kPingInterval;
+      request.set_acknowledge(response->snapshot().sequence());
+      peer.Send(request);
+    }
+  }
+
+  std::vector<std::thread> threads_;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<uint64_t> bytes_ = 0;
+  std::atomic<uint64_t> snapshots_ = 0;
 };
 
 class BareClients {
@@ -185,7 +235,8 @@ Cost Measure(Clients clients, const ServerProcess& server, const ServerProcess& 
 }
 
 void Run(std::chrono::seconds duration) {
-  const ServerProcess idle(ServeFlock), busy(ServeFlock), bare(ServeBare);
+  const ServerProcess idle(ServeFlock<>), busy(ServeFlock<>), bare(ServeBare),
+      web(ServeFlock<&Server::web_url>);
   const Cost cost = Measure(Players(), busy, idle, duration);
   std::printf("CPU a tick: %.2f ms with %d clients, %.2f ms with none, so %.2f ms for replication\n",
               cost.server_ms, kClients, cost.idle_ms, cost.server_ms - cost.idle_ms);
@@ -195,6 +246,9 @@ void Run(std::chrono::seconds duration) {
                              bare, idle, duration);
   std::printf("Bare gRPC: %.2f ms a tick, for %.1f kB/s in %.1f messages a second\n", floor.server_ms,
               floor.traffic.bytes / 1000, floor.traffic.messages);
+  const Cost socket = Measure(WebPlayers(), web, idle, duration);
+  std::printf("Over WebSockets: %.2f ms a tick for replication, for %.1f kB/s in %.1f snapshots a second\n",
+              socket.server_ms - socket.idle_ms, socket.traffic.bytes / 1000, socket.traffic.messages);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "sim/netplay/client/rollback_world.h"
@@ -17,7 +18,6 @@ namespace tactus::bench {
 namespace {
 
 constexpr int kDepth = 8;
-constexpr int kRounds = 200;
 
 // Adds up the time between each step's first stage and its last, which is what any way of running it costs.
 struct TickTimer final : StepObserver {
@@ -58,7 +58,7 @@ double Time(Fn work) {
   return ThreadNanoseconds() - start;
 }
 
-void Run(int count) {
+void Run(int count, int rounds) {
   World server = *World::Create(FlockScene({.count = count}));
   TACTUS_CHECK(server.Step({.commands = {{JoinCommand{1}}}}).ok(), "the player joins");
   const auto [written, all] = ColumnBytes(server.state());
@@ -75,7 +75,7 @@ void Run(int count) {
   std::vector<double> overheads;
   std::vector<double> memcpys;
   std::vector<netplay::Event> events;
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     const netplay::ConfirmedFrame surprise{{.inputs = {{1, ToValue(MoveInput{{round + 1, 0, 0}}).lanes}}}};
     plain.Restore(client.confirmed());
     client_timer.total = 0;
@@ -103,7 +103,7 @@ void Run(int count) {
       client.Confirm({{}, plain.state().Hash()}, events);
     }
   }
-  TACTUS_CHECK(counts.rollbacks == kRounds - 1 && !client.TakeMismatch(),
+  TACTUS_CHECK(std::cmp_equal(counts.rollbacks, rounds - 1) && !client.TakeMismatch(),
                "every guess was wrong, and nothing else");
   std::printf("%d agents, %zu of %zu kB copied: rollback %.0f us; plain ticks %.0f us; memcpy %.0f us\n",
               count, written / 1000, all / 1000, Median(rollbacks), Median(plains), Median(memcpys));
@@ -115,4 +115,7 @@ void Run(int count) {
 }  // namespace
 }  // namespace tactus::bench
 
-int main() { tactus::bench::Run(10'000); }
+int main() {
+  tactus::bench::Run(10'000, 200);
+  tactus::bench::Run(100'000, 40);
+}
