@@ -1,0 +1,134 @@
+#include "tests/chaos/cluster.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "services/access/gate.h"
+#include "services/base/redirect.h"
+#include "services/store/sqlite_store.h"
+#include "sim/base/text.h"
+#include "tests/chaos/machine/disk.h"
+
+namespace tactus::chaos {
+namespace {
+
+// A lease has a tenth to spare.
+constexpr int64_t kMostServerPpm = 30'000;
+constexpr Duration kShutdownGrace = 1s;
+
+}  // namespace
+
+Server::Server(const Plan& plan, std::string address, int64_t id)
+    : plan_(plan),
+      address_(std::move(address)),
+      process_(NewProcess(absl::StrCat(address_, "#", id), kMostServerPpm)) {
+  Spawn(process_, [this, id] {
+    Main(id);
+    if (process_.threads != 1) Fail("a server has left threads behind");
+    Trace("it has exited");
+    exited_ = true;
+    WakeAll(this);
+  });
+}
+
+void Server::Main(int64_t id) {
+  Metrics metrics;
+  const auto store = OpenUnlockedSqliteStore("/data", /*shared=*/plan_.servers > 1, id);
+  if (absl::IsDataLoss(store.status())) Fail(store.status().ToString());
+  if (!store.ok()) return Trace(store.status().ToString());
+  testing::FaultyStore faulty(**store);
+  faulty.SetPlan([this](std::string_view method) { return BeforeStoreCall(method); });
+  const SteadyClock clock;
+  const auto host = Host::Start(GameOf(plan_.game), faulty, clock, metrics, plan_.host);
+  if (!host.ok()) return Trace(host.status().ToString());
+  Serve(**host, metrics);
+}
+
+// In the order of services/server.
+void Server::Serve(Host& host, Metrics& metrics) {
+  const std::unique_ptr<Gate> gate = Gate::Open({}).value();
+  rpc::Dispatcher dispatcher(host, metrics, *gate);
+  dispatcher_ = &dispatcher;
+  if (host.Announce(address_, [](bool) {}).ok()) {
+    Trace("it is serving");
+    while (!stopping_) WaitOn(&stopping_);
+  }
+  host.StopAdopting();
+  dispatcher.Stop();
+  Trace("it has shut down: " + host.Shutdown().ToString());
+  dispatcher_ = nullptr;
+  for (const Duration end = Now() + kShutdownGrace; calls_ > 0 && Now() < end;) WaitOn(&calls_, end);
+  cancels_calls_ = true;
+  Await("the calls of a server that has shut down to end", 30s, [this] { return calls_ == 0; });
+}
+
+testing::Fault Server::BeforeStoreCall(std::string_view method) {
+  using enum testing::Fault;
+  while (Now() < store_trouble_.stalled_until) Sleep(store_trouble_.stalled_until - Now());
+  while (method == "AppendJournal" && Now() < store_trouble_.journal_stalled_until)
+    Sleep(store_trouble_.journal_stalled_until - Now());
+  Sleep(UpTo(plan_.longest_sync / 4));
+  const StoreTrouble& trouble = store_trouble_;
+  const bool fails = (Now() < trouble.failing_until && OneIn(trouble.fail_one_in)) ||
+                     (Now() < trouble.partly_failing_until &&
+                      Random(trouble.failing_methods, NameHash(method)).Below(4) == 0);
+  return fails ? Pick({kFail, kLoseTheAnswer}) : kNone;
+}
+
+void Server::Accept(std::function<void(rpc::Dispatcher&)> serve) {
+  ++calls_;
+  Spawn(process_, [this, &dispatcher = *dispatcher_, serve = std::move(serve)]() mutable {
+    std::exchange(serve, nullptr)(dispatcher);
+    --calls_;
+    WakeAll(&calls_);
+  });
+}
+
+void Server::Stop() {
+  stopping_ = true;
+  WakeAll(&stopping_);
+}
+
+void Server::Crash(bool vanish) {
+  if (is_over()) return;
+  vanished_ = vanish;
+  Kill(process_);
+  CloseFilesOf(process_);
+  WakeAll(this);
+}
+
+Cluster::Cluster(const Plan& plan) : plan_(plan) {
+  for (int64_t place = 0; place < plan.servers; ++place) {
+    servers_.push_back(&lives_.emplace_back(plan, absl::StrCat("server:", place), place + 1));
+    Spawn(ThisProcess(), [this, place] { Supervise(place); });
+  }
+}
+
+void Cluster::Supervise(size_t place) {
+  while (true) {
+    while (!servers_[place]->is_over()) WaitOn(servers_[place]);
+    Sleep(UpTo(3s));
+    if (stopped_) return;
+    servers_[place] = &lives_.emplace_back(plan_, servers_[place]->address(), std::ssize(lives_) + 1);
+  }
+}
+
+Server& Cluster::After(const absl::Status& status) const {
+  const auto named = std::ranges::find(servers_, RedirectOf(status).value_or(""), &Server::address);
+  return named == servers_.end() ? Any() : **named;
+}
+
+void Cluster::LosePower() {
+  for (Server* server : servers_) server->Crash(/*vanish=*/true);
+  CutPower();
+}
+
+void Cluster::Stop() {
+  stopped_ = true;
+  for (Server* server : servers_) server->Stop();
+  Await("the servers to exit", 60s, [this] { return std::ranges::all_of(servers_, &Server::is_over); });
+}
+
+}  // namespace tactus::chaos

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Shows that the fault simulation can fail: plants each bug in the working tree in turn, expects a run to catch
+# it, and puts the file back. With an argument, it plants only the bugs whose description has that text.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+original=$(mktemp)
+planted=
+trap '[[ -z $planted ]] || cat "$original" >"$planted"; rm "$original"' EXIT
+missed=0
+only=${1:-}
+
+# usage: plant WHAT FILE RIGHT WRONG
+plant() {
+  local text verdict
+  [[ $1 == *"$only"* ]] || return 0
+  text=$(<"$2")
+  [[ $text == *"$3"* ]] || {
+    echo "$2 no longer has: $3" >&2
+    exit 2
+  }
+  cp "$2" "$original"
+  planted=$2
+  printf '%s\n' "${text/"$3"/"$4"}" >"$2"
+  tools/bazel build --noshow_progress --ui_event_filters=-info --show_result=0 //tests/chaos
+  if verdict=$(bazel-bin/tests/chaos/chaos --runs 1000 --max_failures 1 2>&1 >/dev/null); then
+    echo "MISSED: $1"
+    missed=$((missed + 1))
+  else
+    printf 'Caught: %s\n%s\n' "$1" "$verdict"
+  fi
+  cat "$original" >"$planted"
+  planted=
+}
+
+plant "a commit is not synced" services/store/sqlite_store.cc \
+  'synchronous = FULL' 'synchronous = NORMAL'
+plant "a former owner's call is acknowledged" services/host/journal_writer.cc \
+  'status.ok() && waiter.line->fenced()' 'false'
+plant "a recovery keeps its epoch" services/journal/recovery.cc \
+  'std::exchange(record.clean, false) ? 0 : 1' 'std::exchange(record.clean, false) * 0'
+plant "a command that is sent again is applied again" sim/netplay/host/player_line.cc \
+  'command.sequence > last_command_' 'command.sequence >= last_command_'
+plant "a retry overtakes its first attempt" services/host/lookups.cc \
+  'if (writer_->HasUnsavedReceipt(key))' 'if (writer_->HasUnsavedReceipt(key) && key.empty())'
+plant "a paused world ignores a new view" sim/netplay/host/session.cc \
+  '    view_ = *view;' '    if (!paused()) view_ = *view;'
+plant "worlds run on while the store is stalled" services/host/journal_writer.cc \
+  'Lag(now) <= options_.max_lag &&' ''
+((missed == 0))
