@@ -53,6 +53,7 @@ TestPostgres::TestPostgres() {
                  "--encoding=UTF8", "--no-locale"}),
           &status, 0);
   CHECK_EQ(status, 0) << "initdb failed: " << Log();
+  std::ofstream(folder_ / "data/pg_hba.conf") << "local all tactus trust\nlocal all all scram-sha-256\n";
   Start();
 }
 

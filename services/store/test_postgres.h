@@ -22,7 +22,10 @@ class TestPostgres {
 
   // The URL of its database, which it empties first.
   std::string FreshDatabase() const;
+  // As the role `tactus`. Any other role needs its password.
   void RunSql(const std::string& script) const;
+  // The path of one of its programs, such as psql.
+  std::string Program(const std::string& name) const { return programs_ / name; }
 
   // As a crash does: with no checkpoint, and no word to its clients.
   void Stop();

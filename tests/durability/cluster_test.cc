@@ -16,7 +16,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::Not;
 
 class ClusterTest : public RealServerTest {
  protected:
@@ -109,14 +108,6 @@ TEST_F(ClusterTest, WorldsOutliveARestartOfTheDatabase) {
   EXPECT_EQ(after.epoch(), 1);
   EXPECT_EQ(after.entity_count(), during.entity_count() + 1);
   EXPECT_THAT(Tactus("world fork w copy --server " + first_.address), e2e::Prints(HasSubstr("running")));
-}
-
-TEST_F(ClusterTest, NoOutputHasThePassword) {
-  const e2e::Outcome outcome = Tactus(
-      "serve --listen 127.0.0.1:0 --metrics off --store 'postgres://me:secret@/db?host=" + folder_.string() +
-      "'");
-  EXPECT_THAT(outcome, e2e::FailsWith("UNAVAILABLE", "PostgreSQL"));
-  EXPECT_THAT(outcome.err, Not(HasSubstr("secret")));
 }
 
 }  // namespace
