@@ -9,6 +9,7 @@
 #include "sim/ecs/world_image.h"
 #include "sim/systems/builtins.h"
 #include "tactus/v1/play_service.grpc.pb.h"
+#include "tactus/v1/save_service.grpc.pb.h"
 #include "tests/access/fixture.h"
 
 namespace tactus::testing {
@@ -136,6 +137,28 @@ TEST_F(StreamsTest, AnExpiredTokenEndsItsStreamsAndTheSeatWaitsForANewOne) {
   EXPECT_THAT(watcher.Drain(), FailsWith(Code::kUnauthenticated, "expired"));
   const std::string renewed = Lasting({.role = Role::kPlayer, .world = "w", .player = 1});
   EXPECT_THAT(Play(renewed, StrCat(kResumable, ", 'resuming': true")).Next().status(), IsOk());
+}
+
+TEST_F(StreamsTest, AnExportEndsWhenItsTokenExpires) {
+  Do("CreateSave", "{'parent': 'worlds/w', 'save_id': 's'}");
+  // A window so small that the server's first write waits for this client.
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 64);
+  const auto stub = v1::SaveService::NewStub(
+      grpc::CreateCustomChannel(server_->address(), grpc::InsecureChannelCredentials(), arguments));
+  grpc::ClientContext context;
+  context.AddMetadata("authorization", "Bearer " + keys_.Token({.role = Role::kAdmin}));
+  v1::ExportSaveRequest request;
+  request.set_name("worlds/w/saves/s");
+  const auto reader = stub->ExportSave(&context, request);
+  reader->WaitForInitialMetadata();
+  hours_ahead_ = 2;
+  int parts = 0;
+  for (v1::ExportSaveResponse part; reader->Read(&part);) ++parts;
+  EXPECT_EQ(parts, 1);
+  EXPECT_EQ(reader->Finish().error_code(), grpc::UNAUTHENTICATED);
 }
 
 TEST_F(StreamsTest, KeysRotateWithNoRestartAndAWithdrawnOneEndsItsStreams) {

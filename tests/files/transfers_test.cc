@@ -1,6 +1,8 @@
 // What the command never sends, from a client of its own.
 
+#include <chrono>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "grpcpp/grpcpp.h"
@@ -98,6 +100,24 @@ TEST_F(TransfersTest, OnlyEightRunAtOnceAndStalledOnesDoNotHoldUpAStop) {
   EXPECT_THAT(refusal.error_message(), HasSubstr("limit of 8 exports and imports"));
   EXPECT_EQ(StopServer().exit_code, 0);
   for (auto& upload : stalled) EXPECT_FALSE(upload->stream->Finish().ok());
+}
+
+// This takes the 30 s of the limit, on the server's own clock.
+TEST_F(TransfersTest, OneThatHasStalledLosesItsPlaceToANewOne) {
+  std::vector<std::unique_ptr<Upload>> stalled(12);
+  for (auto& upload : stalled) upload = Begin();
+  std::this_thread::sleep_for(std::chrono::seconds(30));
+  // The server may have begun them late.
+  for (int tries = 0; !Import(file_).ok(); ++tries) {
+    ASSERT_LT(tries, 30);
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
+  int cancelled = 0;
+  for (auto& upload : stalled) {
+    upload->stream->WritesDone();
+    cancelled += upload->stream->Finish().error_code() == grpc::CANCELLED;
+  }
+  EXPECT_EQ(cancelled, 1);
 }
 
 }  // namespace
