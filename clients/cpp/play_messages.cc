@@ -44,6 +44,7 @@ struct BodyWriter {
     out.set_resume_token(hello.resume_token);
     out.set_resuming(hello.resuming);
     if (hello.resume_from) WriteVersion(*hello.resume_from, *out.mutable_resume_from());
+    out.set_last_sent_command(hello.last_sent_command);
   }
   void operator()(const netplay::Input& input) const {
     v1::Input& out = *request.mutable_input();

@@ -53,6 +53,7 @@ absl::StatusOr<netplay::Hello> ReadHello(const v1::Hello& given) {
   hello.resume_token = given.resume_token();
   hello.resuming = given.resuming();
   if (given.has_resume_from()) hello.resume_from = {given.resume_from().epoch(), given.resume_from().frame()};
+  hello.last_sent_command = given.last_sent_command();
   return hello;
 }
 

@@ -76,6 +76,8 @@ struct Hello {
   // The last frame that it has, or for a relay client the last tick. It gets what follows in place of a full
   // state, if the world still has that.
   std::optional<Version> resume_from;
+  // The highest PlayerCommand::sequence that it has sent on earlier streams.
+  uint64_t last_sent_command = 0;
   // The host says this, and never the client. Without it, a client can be lockstep or rollback only if the
   // scene lists that mode.
   bool may_see_everything = true;

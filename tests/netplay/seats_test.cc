@@ -192,6 +192,59 @@ TEST_F(SeatsTest, PlayersKeepTheirSeatsAndCommandsThroughARestart) {
   ExpectInStep({&rollback});
 }
 
+// The restarted server knows only a history that lacks the command.
+class ForgottenCommandTest : public NetplayTest {
+ protected:
+  void SetUp() override {
+    Start();
+    player_ = &Join(1, kGhost, kSteadyNetwork);
+    Run(seconds(1));
+    const WorldState without_it = server_->State();
+    player_->pipe().Deafen();
+    ASSERT_TRUE((*player_)->SendCommand(Say{"once"}).ok());
+    Run(milliseconds(400));
+    ASSERT_EQ(LinesSaid(), 1);
+    with_it_ = server_->State();
+    server_->Restore(without_it);
+    server_->Restart();
+  }
+
+  void ExpectOnlyANewCommandToRun() {
+    ASSERT_TRUE((*player_)->SendCommand(Say{"new"}).ok());
+    Run(seconds(3));
+    EXPECT_EQ(LinesSaid(), 2);
+    ASSERT_EQ(player_->outcomes.size(), 2);
+    EXPECT_EQ(player_->outcomes[0].status.code(), ErrorCode::kDataLoss);
+    EXPECT_TRUE(player_->outcomes[1].status.ok());
+  }
+
+  Player* player_ = nullptr;
+  std::optional<WorldState> with_it_;
+};
+
+TEST_F(ForgottenCommandTest, ItIsAppliedToTheHistoryThatLacksIt) {
+  Run(seconds(3));
+  EXPECT_EQ(LinesSaid(), 1);
+  EXPECT_TRUE(player_->outcomes.at(0).status.ok());
+}
+
+TEST_F(ForgottenCommandTest, ItIsNotAppliedAgainToASaveRestoredWhileTheSeatIsHeld) {
+  player_->offline = true;
+  server_->Restore(*with_it_);
+  Run(seconds(1));
+  player_->offline = false;
+  ExpectOnlyANewCommandToRun();
+}
+
+TEST_F(ForgottenCommandTest, ItIsNotAppliedAgainToASaveRestoredJustAfterItsPlayerIsBack) {
+  for (int waited = 0; !::testing::Value(server_->Log("player"), Contains("player 1 is back")); ++waited) {
+    ASSERT_LT(waited, 300);
+    Run(milliseconds(10));
+  }
+  server_->Restore(*with_it_);
+  ExpectOnlyANewCommandToRun();
+}
+
 TEST_F(SeatsTest, AStrictWorldWaitsForEveryInputUntilItsTimeOut) {
   Start("{pacing: strict, input_timeout: 2s}");
   Player& steady = Wander(Join(1, kRollback));

@@ -24,6 +24,7 @@ test("a broken stream is resumed with the same token, view, input and open comma
 
   const [first, second] = server.streams.map((stream) => stream.got("hello")[0]);
   assert.deepEqual([first.resuming, second.resuming, second.view.radius], [false, true, 9]);
+  assert.deepEqual([first.lastSentCommand, second.lastSentCommand], [0n, 2n]);
   assert.deepEqual([first.resumeToken.length, second.resumeToken], [16, first.resumeToken]);
   assert.deepEqual(
     server.stream.got("input").map(({ fields }) => fields),

@@ -164,6 +164,7 @@ void ClientSession::AddCommands(TimeSpan now, std::vector<ClientMessage>& messag
   for (; commands_sent_ < commands_.size() && command_debt_until_ - now < cost * kMaxOpenCommands;
        ++commands_sent_) {
     command_debt_until_ += cost;
+    last_sent_ = std::max(last_sent_, commands_[commands_sent_].sequence);
     messages.push_back({.body = commands_[commands_sent_]});
   }
 }
@@ -175,7 +176,8 @@ Hello ClientSession::MakeHello() const {
               .mode = options_.mode,
               .content_hash = options_.content_hash,
               .resume_token = options_.resume_token,
-              .resuming = clock_.has_value()};
+              .resuming = clock_.has_value(),
+              .last_sent_command = last_sent_};
   if (options_.game) {
     hello.types_hash = ReplicatedTypesHash(*options_.game);
     hello.game = IdentityOf(*options_.game);

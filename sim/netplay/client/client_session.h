@@ -137,6 +137,8 @@ class ClientSession {
   std::deque<PlayerCommand> commands_;
   size_t commands_sent_ = 0;
   uint64_t last_sequence_ = 0;
+  // On any stream.
+  uint64_t last_sent_ = 0;
   // When it will have no command counted against its rate.
   TimeSpan command_debt_until_ = TimeSpan::Min();
 

@@ -13,6 +13,13 @@ void PlayerLine::Attach(PeerPtr peer) {
   peer_->Access([this](Session& session) { session.SetLastCommand(last_command_); });
   ready_through_ = 0;
   if (!peer_->hello().resuming) wanted_.reset();
+  if (is_as_loaded_)
+    last_sent_before_load_ = std::max(last_sent_before_load_, peer_->hello().last_sent_command);
+}
+
+void PlayerLine::Restart() {
+  ready_through_ = 0;
+  was_restored_ = true;
 }
 
 bool PlayerLine::IsReady(int64_t tick) {
@@ -35,7 +42,11 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
   for (GameCommand& command : due) {
     if (command.sequence > last_command_) {
       last_command_ = command.sequence;
-      if (match_is_over_) {
+      is_as_loaded_ = false;
+      if (was_restored_ && command.sequence <= last_sent_before_load_) {
+        Answer(command.sequence,
+               DataLoss("the command was sent before a restart and a restore, and the save may hold it"));
+      } else if (match_is_over_) {
         Answer(command.sequence, FailedPrecondition("the match has ended"));
       } else {
         commands.push_back(FromPlayer(std::move(command)));

@@ -15,8 +15,10 @@ namespace tactus::netplay {
 // Brings one player's inputs and commands into frames. It outlives the streams that the player uses.
 class PlayerLine {
  public:
+  explicit PlayerLine(PlayerId player) : player_(player) {}
+  // For a seat that was loaded with the world.
   PlayerLine(PlayerId player, uint64_t last_command)
-      : player_(player), last_command_(last_command), last_loaded_(last_command) {}
+      : player_(player), last_command_(last_command), last_loaded_(last_command), is_as_loaded_(true) {}
 
   // Null while the seat is held for the player.
   const PeerPtr& peer() const { return peer_; }
@@ -24,7 +26,7 @@ class PlayerLine {
   void Attach(PeerPtr peer);
   void Detach() { peer_ = nullptr; }
   // The world is in a new history.
-  void Restart() { ready_through_ = 0; }
+  void Restart();
 
   // Whether a strict world can run this tick as far as this player goes. If not, the input wakes the world.
   bool IsReady(int64_t tick);
@@ -57,9 +59,15 @@ class PlayerLine {
   // The default input stands in for it.
   bool absent_ = false;
 
-  uint64_t last_command_;
+  uint64_t last_command_ = 0;
   // Up to this one they ran before the world was loaded, and their outcomes are not known.
-  uint64_t last_loaded_;
+  uint64_t last_loaded_ = 0;
+  // It has taken no new command since the world was loaded.
+  bool is_as_loaded_ = false;
+  // Up to this one they may have reached an earlier server. The loaded state lacks those above last_loaded_,
+  // but a save need not, so they are not applied to a restored one.
+  uint64_t last_sent_before_load_ = 0;
+  bool was_restored_ = false;
   bool match_is_over_ = false;
   // The newest, for a client that sends a command again because it never heard the outcome.
   std::deque<CommandOutcome> refusals_;

@@ -78,7 +78,7 @@ Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTi
   const auto held = players_.find(id);
   if (held == players_.end()) {
     if (hello.resuming) return NotFound(Concat("the seat of player ", id, " is no longer held"));
-    players_.emplace(id, Player{PlayerLine(id, 0), hello.team, hello.resume_token})
+    players_.emplace(id, Player{PlayerLine(id), hello.team, hello.resume_token})
         .first->second.line.Attach(peer);
     Join(id, hello.team);
     return false;

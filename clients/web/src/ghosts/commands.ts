@@ -40,7 +40,13 @@ export class Commands {
   /** How many of them this stream has carried. */
   #sent = 0;
   #lastSequence = 0n;
+  #lastSent = 0n;
   #debtUntilMs = 0;
+
+  /** The highest sequence that any stream has carried. */
+  get lastSent(): bigint {
+    return this.#lastSent;
+  }
 
   add(type: string, fields: JsonObject, tick: number): Promise<void> {
     if (this.#open.length === MAX_OPEN_COMMANDS) {
@@ -76,7 +82,9 @@ export class Commands {
     for (; this.#sent < this.#open.length; this.#sent++) {
       if (!hurry && this.#debtUntilMs - nowMs > costMs * MAX_OPEN_COMMANDS) return nowMs + costMs;
       this.#debtUntilMs += costMs;
-      requests.push({ message: { case: "command", value: this.#open[this.#sent].value } });
+      const { value } = this.#open[this.#sent];
+      if (value.sequence > this.#lastSent) this.#lastSent = value.sequence;
+      requests.push({ message: { case: "command", value } });
     }
     return Number.POSITIVE_INFINITY;
   }

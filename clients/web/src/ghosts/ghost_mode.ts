@@ -94,6 +94,7 @@ export class GhostMode implements Mode {
       encoding: Hello_Encoding.PACKED,
       view: this.#view.value,
       maxSnapshotBytes: this.#options.maxSnapshotBytes,
+      lastSentCommand: this.#commands.lastSent,
     };
   }
 
