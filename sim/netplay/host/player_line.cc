@@ -13,7 +13,8 @@ void PlayerLine::Attach(PeerPtr peer) {
   peer_->Access([this](Session& session) { session.SetLastCommand(last_command_); });
   ready_through_ = 0;
   if (!peer_->hello().resuming) wanted_.reset();
-  if (is_as_loaded_)
+  // Once a new command has been taken, what the client has sent can be this server's alone.
+  if (last_command_ == last_loaded_)
     last_sent_before_load_ = std::max(last_sent_before_load_, peer_->hello().last_sent_command);
 }
 
@@ -42,7 +43,6 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
   for (GameCommand& command : due) {
     if (command.sequence > last_command_) {
       last_command_ = command.sequence;
-      is_as_loaded_ = false;
       if (was_restored_ && command.sequence <= last_sent_before_load_) {
         Answer(command.sequence,
                DataLoss("the command was sent before a restart and a restore, and the save may hold it"));
@@ -51,7 +51,7 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
       } else {
         commands.push_back(FromPlayer(std::move(command)));
       }
-    } else if (command.sequence <= last_loaded_) {
+    } else if (command.sequence <= last_loaded_.value_or(0)) {
       Tell({command.sequence,
             DataLoss("the command ran before the server restarted, and its outcome is lost")});
     } else {

@@ -15,10 +15,9 @@ namespace tactus::netplay {
 // Brings one player's inputs and commands into frames. It outlives the streams that the player uses.
 class PlayerLine {
  public:
-  explicit PlayerLine(PlayerId player) : player_(player) {}
-  // For a seat that was loaded with the world.
-  PlayerLine(PlayerId player, uint64_t last_command)
-      : player_(player), last_command_(last_command), last_loaded_(last_command), is_as_loaded_(true) {}
+  // `last_loaded` is the last command of a seat that was loaded with the world.
+  explicit PlayerLine(PlayerId player, std::optional<uint64_t> last_loaded = std::nullopt)
+      : player_(player), last_command_(last_loaded.value_or(0)), last_loaded_(last_loaded) {}
 
   // Null while the seat is held for the player.
   const PeerPtr& peer() const { return peer_; }
@@ -59,11 +58,9 @@ class PlayerLine {
   // The default input stands in for it.
   bool absent_ = false;
 
-  uint64_t last_command_ = 0;
+  uint64_t last_command_;
   // Up to this one they ran before the world was loaded, and their outcomes are not known.
-  uint64_t last_loaded_ = 0;
-  // It has taken no new command since the world was loaded.
-  bool is_as_loaded_ = false;
+  std::optional<uint64_t> last_loaded_;
   // Up to this one they may have reached an earlier server. The loaded state lacks those above last_loaded_,
   // but a save need not, so they are not applied to a restored one.
   uint64_t last_sent_before_load_ = 0;
