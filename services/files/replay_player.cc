@@ -18,7 +18,7 @@ HistoryPoint PointOf(const WorldState& state) { return {static_cast<int64_t>(sta
 
 absl::StatusOr<World> LoadStart(const std::shared_ptr<const Game>& game, const ReplayStart& start,
                                 const PlaybackOptions& options) {
-  if (const Rules own = RulesFor(game, start.rules); start.rules != own) {
+  if (const Rules own = RulesFor(game, start.rules); !own.CanReplay(start.rules)) {
     Rules quoted = start.rules;
     quoted.game = Quote(quoted.game);
     return absl::FailedPreconditionError(absl::StrCat("the replay was made by ", DescribeRules(quoted),
@@ -30,8 +30,8 @@ absl::StatusOr<World> LoadStart(const std::shared_ptr<const Game>& game, const R
     return absl::OutOfRangeError(
         absl::StrCat("the replay has no tick ", *options.tick, "; its first is ", from.tick));
   }
-  ASSIGN_OR_RETURN(const WorldState state,
-                   Unarchive(game, start.checkpoint.archive, options.max_image_bytes));
+  ASSIGN_OR_RETURN(const WorldState state, Unarchive(game, start.checkpoint.archive, options.max_image_bytes,
+                                                     RulesChoice::kRecorded));
   if (PointOf(state) != HistoryPoint{from.frame, from.tick})
     return absl::DataLossError("the replay is damaged: its header is not that of its checkpoint");
   if (state.Hash() != from.hash) {

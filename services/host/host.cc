@@ -104,6 +104,7 @@ absl::StatusOr<WorldInfo> Host::ForkWorld(const std::string& id, const std::stri
   ASSIGN_OR_RETURN(const WorldRecord record, FlushHistory(id));
   absl::StatusOr<World> world = LoadAtTick(game_, store_, record, tick, world_options_);
   if (!world.ok()) return About(absl::StrCat("world '", id, "'"), world.status());
+  RETURN_IF_ERROR(UpgradeRules(*world).status());
   RETURN_IF_ERROR(SetPaused(*world, paused));
   const std::string action =
       absl::StrCat("admin forked the world from tick ", world->state().tick(), " of '", id, "'");

@@ -182,7 +182,7 @@ bool Host::ShouldLeaveToOthers(const WorldRecord& record, std::map<int64_t, Inst
                            theirs.game_version <= own.game_version &&
                            theirs.built_in_version <= own.built_in_version;
   if (!store_.shared()) return false;
-  if (theirs == own || can_upgrade) {
+  if (own.CanReplay(theirs) || can_upgrade) {
     const std::lock_guard lock(mutex_);
     if (!unopened_.contains(record.lease.history)) return false;
   }

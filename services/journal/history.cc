@@ -6,6 +6,7 @@
 #include "services/base/status.h"
 #include "services/journal/replayer.h"
 #include "services/store/archive.h"
+#include "sim/ecs/frame_codec.h"
 #include "sim/guests/guest_games.h"
 
 namespace tactus {
@@ -21,6 +22,18 @@ std::string DescribeRules(const Rules& rules) {
                       rules.built_in_version);
 }
 
+absl::StatusOr<JournalBatch> UpgradeRules(World& world) {
+  JournalBatch batch;
+  if (world.state().rules_version() == kRulesVersion) return batch;
+  const Frame upgrade = {.advance = false, .commands = {{UpgradeRulesCommand()}}};
+  RETURN_IF_ERROR(ToAbsl(world.Step(upgrade)));
+  std::string bytes;
+  WriteFrame(upgrade, bytes);
+  batch.AddFrame(bytes, static_cast<int64_t>(world.state().frame()), world.state().tick());
+  batch.AddHash(world.state().Hash());
+  return batch;
+}
+
 absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state) {
   ASSIGN_OR_RETURN(std::string archive, Archive(state));
   return Checkpoint{{static_cast<int64_t>(state.frame()), state.tick(), state.Hash(), std::ssize(archive)},
@@ -28,7 +41,7 @@ absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state) {
 }
 
 bool LoadedCheckpoint::Replays(const Rules& rules) const {
-  return rules == RulesOf(state.content().game()) && state.Hash() == checkpoint.record.hash;
+  return RulesOf(state.content().game()).CanReplay(rules) && state.Hash() == checkpoint.record.hash;
 }
 
 absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game>& game, Store& store,
@@ -42,7 +55,8 @@ absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game
     if (records[i].tick > tick) continue;
     absl::StatusOr<std::string> archive = store.ReadCheckpoint(history, records[i].frame);
     if (absl::IsNotFound(archive.status())) continue;  // Retention has just dropped it.
-    absl::StatusOr<WorldState> state = archive.ok() ? Unarchive(game, *archive) : archive.status();
+    absl::StatusOr<WorldState> state =
+        archive.ok() ? Unarchive(game, *archive, kMaxImageBytes, RulesChoice::kRecorded) : archive.status();
     if (state.ok()) return LoadedCheckpoint{{records[i], *std::move(archive)}, *std::move(state), damaged};
     if (!absl::IsDataLoss(state.status())) return state.status();
     failure = state.status();

@@ -20,15 +20,20 @@ Rules RulesFor(const std::shared_ptr<const Game>& game, const Rules& stored);
 // As in "arena version 2 on built-in rules 1".
 std::string DescribeRules(const Rules& rules);
 
+// Moves a world on to the newest built-in rules. Gives the frame that did so, for its journal, or an empty
+// batch if the world had them.
+absl::StatusOr<JournalBatch> UpgradeRules(World& world);
+
 absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state);
 
 struct LoadedCheckpoint {
   Checkpoint checkpoint;
+  // Under the built-in rules that it was stored with.
   WorldState state;
   // How many newer ones were passed over.
   int damaged = 0;
 
-  // Whether this build can replay the journal after it: it has the same rules, and gives the same hash.
+  // Whether this build can replay the journal after it: it has those rules, and gives the same hash.
   bool Replays(const Rules& rules) const;
 };
 
@@ -43,7 +48,8 @@ absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game
 absl::Status ForEachBatch(Store& store, int64_t history, int64_t after_frame, int64_t last_frame,
                           absl::FunctionRef<absl::StatusOr<bool>(const JournalBatch&)> visit);
 
-// The world at the last durable frame of `tick`, or at its last durable frame of all.
+// The world at the last durable frame of `tick`, or at its last durable frame of all. It is under the
+// built-in rules that it had then.
 absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store& store,
                                  const WorldRecord& record, std::optional<int64_t> tick,
                                  const WorldOptions& options = {});

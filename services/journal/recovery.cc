@@ -31,7 +31,7 @@ void InParallel(size_t count, int threads, absl::FunctionRef<void(size_t)> work)
 absl::Status MadeByAnotherBuild(const Rules& theirs, const Rules& ours) {
   return absl::FailedPreconditionError(absl::StrCat(
       "its journal was left by ", DescribeRules(theirs), ", and this build ",
-      theirs == ours ? "gives its components other fields" : absl::StrCat("is ", DescribeRules(ours)),
+      ours.CanReplay(theirs) ? "gives its components other fields" : absl::StrCat("is ", DescribeRules(ours)),
       ". Stop this server, then run that build once and stop it cleanly"));
 }
 
@@ -74,8 +74,12 @@ absl::Status Recovery::RunTogether(std::vector<WorldRecord> records, const Recov
     WorldRecord& record = attempts[i].result.record;
     record.attempts = 0;
     // From here on it can run, and so lose frames.
-    if (attempts[i].result.world.ok() && !attempts[i].needs_new_history)
-      record.epoch += std::exchange(record.clean, false) ? 0 : 1;
+    if (attempts[i].result.world.ok() && !attempts[i].needs_new_history) {
+      if (!record.clean || !attempts[i].upgrade.empty()) ++record.epoch;
+      record.clean = false;
+      // Stored before the frame that upgrades it, so that no older build takes up a journal that has one.
+      record.rules.built_in_version = kRulesVersion;
+    }
     records[i] = record;
   }
   ASSIGN_OR_RETURN(const Fenced fenced, store_.UpdateWorlds(records));
@@ -84,9 +88,7 @@ absl::Status Recovery::RunTogether(std::vector<WorldRecord> records, const Recov
     RecoveredWorld& result = attempts[i].result;
     survived_.erase(result.record.lease.history);
     if (std::ranges::find(fenced, i) != fenced.end()) continue;
-    const absl::Status trouble = MayPass(result.world.status())  ? result.world.status()
-                                 : attempts[i].needs_new_history ? StartNewHistory(result)
-                                                                 : absl::OkStatus();
+    const absl::Status trouble = StoreOutcome(attempts[i]);
     status.Update(trouble);
     if (trouble.ok()) take(std::move(result));
   }
@@ -112,12 +114,17 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
                                                return true;
                                              });
   if (replayed.ok()) {
-    if (!record.clean) LookAhead(world);
-    result.wants_checkpoint = frames > 0;
+    ASSIGN_OR_RETURN(attempt.upgrade, UpgradeRules(world));
+    if (!record.clean || !attempt.upgrade.empty()) LookAhead(world);
+    result.wants_checkpoint = frames > 0 || !attempt.upgrade.empty();
     if (!record.clean || frames > 0) {
       result.note = absl::StrCat("the world was recovered at tick ", head.tick,
                                  ", from the checkpoint of tick ", from.tick, " and ", frames, " frames",
                                  start.damaged > 0 ? "; a newer checkpoint is damaged" : "");
+    }
+    if (!attempt.upgrade.empty()) {
+      absl::StrAppend(&result.note, result.note.empty() ? "the world was" : "; it was then",
+                      " upgraded to built-in rules ", kRulesVersion);
     }
     return world;
   }
@@ -133,7 +140,9 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
   result.note = frames == 0 ? absl::StrCat("the world was upgraded to ", DescribeRules(own))
                             : absl::StrCat("admin dropped ", frames, " frames, from tick ", head.tick,
                                            " back to tick ", from.tick);
-  return World(start.state, options_.world);
+  world = World(start.state, options_.world);
+  RETURN_IF_ERROR(UpgradeRules(world).status());
+  return world;
 }
 
 void Recovery::LookAhead(const World& world) const {
@@ -142,6 +151,17 @@ void Recovery::LookAhead(const World& world) const {
   int64_t ticks = options_.look_ahead * world.state().content().settings().tick_rate / absl::Seconds(1) + 1;
   while (ticks-- > 0 && copy.Step().ok()) {
   }
+}
+
+absl::Status Recovery::StoreOutcome(Attempt& attempt) {
+  RecoveredWorld& result = attempt.result;
+  if (!result.world.ok()) return MayPass(result.world.status()) ? result.world.status() : absl::OkStatus();
+  if (attempt.needs_new_history) return StartNewHistory(result);
+  if (attempt.upgrade.empty()) return absl::OkStatus();
+  const JournalWrite write = {result.record.lease, std::move(attempt.upgrade)};
+  ASSIGN_OR_RETURN(const Fenced fenced, store_.AppendJournal({&write, 1}));
+  if (fenced.empty()) return absl::OkStatus();
+  return absl::AbortedError(absl::StrCat("world '", result.record.id(), "' has moved to another server"));
 }
 
 absl::Status Recovery::StartNewHistory(RecoveredWorld& recovered) {

@@ -30,7 +30,7 @@ absl::Status Replayer::Play(const JournalBatch& batch) {
 
 absl::Status Replayer::PlayEncoded(std::string_view bytes) {
   ByteReader in(bytes);
-  const Result<Frame> next = ReadFrame(world_.state().content().game(), in);
+  const Result<Frame> next = ReadFrame(world_.state().content().game(), in, world_.state().rules_version());
   if (!next.ok()) return About(absl::StrCat("frame ", frame() + 1), ToAbsl(next.status()));
   if (!in.rest().empty()) return absl::DataLossError(absl::StrCat("frame ", frame() + 1, " is damaged"));
   return Step(*next);

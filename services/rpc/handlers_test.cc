@@ -46,7 +46,7 @@ TEST_F(HandlersTest, SteppingGivesTheHashOfALocalRunAcrossASaveARestartAndAResto
       StrCat("{'name': 'worlds/w', 'state': 'STATE_PAUSED', 'epoch': 2, 'frame': 301,"
              "'tick': 300, 'oldest_tick': 100, 'entity_count': 50, 'tick_rate': 50, 'dimensions': 2,"
              "'bounds': {'min': {}, 'max': {'x': 100, 'y': 100}}, 'game': 'tactus',"
-             "'game_version': 1, 'rules_version': 1, 'hash': '",
+             "'game_version': 1, 'rules_version': 2, 'hash': '",
              hash, "'}")));
 }
 

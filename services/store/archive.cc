@@ -81,11 +81,11 @@ absl::Status CheckArchive(std::string_view archive) {
 }
 
 absl::StatusOr<WorldState> Unarchive(const std::shared_ptr<const Game>& game, std::string_view archive,
-                                     size_t max_image_bytes) {
+                                     size_t max_image_bytes, RulesChoice rules) {
   RETURN_IF_ERROR(CheckArchive(archive));
   const std::string_view frame = archive.substr(kHeaderBytes, archive.size() - kHeaderBytes - kChecksumBytes);
   ASSIGN_OR_RETURN(const std::string image, Decompress(frame, max_image_bytes));
-  return ToAbsl(ReadImage(ChooseGameForImage(game, image), image));
+  return ToAbsl(ReadImage(ChooseGameForImage(game, image), image, rules));
 }
 
 }  // namespace tactus

@@ -24,6 +24,7 @@ absl::Status CheckArchive(std::string_view archive);
 // Damage gives kDataLoss. A newer format, or a world that does not fit the game, gives kFailedPrecondition.
 // An image past the limit gives kResourceExhausted, before any of it is decompressed.
 absl::StatusOr<WorldState> Unarchive(const std::shared_ptr<const Game>& game, std::string_view archive,
-                                     size_t max_image_bytes = kMaxImageBytes);
+                                     size_t max_image_bytes = kMaxImageBytes,
+                                     RulesChoice rules = RulesChoice::kNewest);
 
 }  // namespace tactus

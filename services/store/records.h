@@ -11,11 +11,18 @@
 
 namespace tactus {
 
-// The code that made a journal. Only the same rules can replay it.
+// The code that made a journal.
 struct Rules {
   std::string game;
   int64_t game_version = 0;
+  // The newest version of the built-in rules that any of the journal can have been made under.
   int64_t built_in_version = 0;
+
+  // A build keeps every earlier version of the built-in rules, and only one version of its game.
+  bool CanReplay(const Rules& stored) const {
+    return game == stored.game && game_version == stored.game_version &&
+           built_in_version >= stored.built_in_version;
+  }
 
   friend bool operator==(const Rules&, const Rules&) = default;
 };

@@ -55,7 +55,7 @@ class Store {
   virtual absl::StatusOr<int64_t> LastEpoch(std::string_view world) = 0;
   // Adds a world, or drops its history for another. Either way this server gets a fresh lease.
   virtual absl::StatusOr<WorldRecord> StartHistory(const NewHistory& start) = 0;
-  // Sets `epoch`, `clean` and `attempts`.
+  // Sets `epoch`, `clean`, `attempts` and the version of the built-in rules.
   virtual absl::StatusOr<Fenced> UpdateWorlds(std::span<const WorldRecord> worlds) = 0;
   // Takes the history and the log, and leaves the saves.
   virtual absl::Status DeleteWorld(const Lease& lease, const std::optional<Receipt>& receipt) = 0;

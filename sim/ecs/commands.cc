@@ -201,6 +201,15 @@ class CommandRunner {
     return core_.data().relay.SetState(upload.tick, upload.state, state_.tick());
   }
 
+  Status operator()(const UpgradeRulesCommand& upgrade) {
+    if (upgrade.version < state_.rules_version() || upgrade.version > kRulesVersion) {
+      return FailedPrecondition(Concat("a world on built-in rules ", state_.rules_version(), " cannot go to ",
+                                       upgrade.version, "; this build has up to ", kRulesVersion));
+    }
+    core_.data().rules_version = upgrade.version;
+    return {};
+  }
+
  private:
   static Status CheckPlayer(PlayerId player) {
     return player < 0 ? InvalidArgument(Concat("a player's number must not be negative, not ", player))

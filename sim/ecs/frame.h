@@ -72,10 +72,16 @@ struct RelayStateCommand {
   std::shared_ptr<const std::string> state;
 };
 
+// Moves a world on to a later version of the built-in rules. It has a frame to itself, because the version
+// decides how a stored frame is read.
+struct UpgradeRulesCommand {
+  uint32_t version = kRulesVersion;
+};
+
 struct Command {
   // Frames are stored with the place of each kind in this list, so add new ones at its end.
   std::variant<SpawnCommand, UpdateCommand, DespawnCommand, JoinCommand, LeaveCommand, PauseCommand,
-               GameCommand, RelayStateCommand>
+               GameCommand, RelayStateCommand, UpgradeRulesCommand>
       action;
   // Who asked, for the admin log. It has no other effect.
   std::string issuer = "admin";

@@ -8,9 +8,14 @@
 #include <vector>
 
 #include "sim/base/text.h"
+#include "sim/ecs/image/lane_converter.h"
+#include "sim/ecs/schema/earlier_layout.h"
 
 namespace tactus {
 namespace {
+
+using internal::EarlierLayout;
+using internal::LaneConverter;
 
 // The bits of a frame's first byte.
 constexpr uint64_t kStandsStill = 1;
@@ -112,13 +117,23 @@ class FrameWriter {
     Put(upload.tick);
     out_.Text(upload.state == nullptr ? std::string_view() : *upload.state);
   }
+  void Put(const UpgradeRulesCommand& upgrade) { Put(uint64_t{upgrade.version}); }
 
   ByteWriter out_;
 };
 
+// Turns a patch's choice among the fields of `earlier` into the same choice among those of `now`.
+uint64_t ChosenFieldsNow(const TypeInfo& now, const TypeInfo& earlier, uint64_t chosen) {
+  uint64_t chosen_now = 0;
+  for (size_t i = 0; i < earlier.fields.size(); ++i)
+    chosen_now |= (chosen >> i & 1) << (now.FindField(earlier.fields[i].name) - now.fields.data());
+  return chosen_now;
+}
+
 class FrameReader {
  public:
-  FrameReader(const Game& game, ByteReader& in) : game_(game), in_(in) {}
+  FrameReader(const Game& game, ByteReader& in, uint32_t rules_version)
+      : game_(game), in_(in), rules_version_(rules_version) {}
 
   Result<Frame> Read() {
     const uint64_t flags = in_.AtMost(kAllFlags);
@@ -160,7 +175,7 @@ class FrameReader {
     const std::string_view name = in_.Text();
     const uint64_t signature = in_.Word();
     type = game_.FindType(name);
-    if (!in_.ok() || (type != nullptr && type->signature == signature)) return;
+    if (!in_.ok() || (type != nullptr && StoredSignature(*type) == signature)) return;
     mismatch_ = FailedPrecondition(
         Concat("the frame has the record ", Quote(name),
                type == nullptr ? ", which this game lacks" : ", whose fields are not those of this build"));
@@ -176,14 +191,45 @@ class FrameReader {
     }
   }
 
+  // Reads the lanes of a record, or of a buffer's items, and lays them out as the type is now.
+  void GetRecords(const RecordType* type, std::vector<Lane>& lanes) {
+    GetLanes(lanes);
+    const EarlierLayout* layout = EarlierLayoutOf(type);
+    if (layout == nullptr || !in_.ok()) return;
+    const size_t stored = layout->type.lane_count;
+    const size_t count = type->is_buffer() ? lanes.size() / std::max<size_t>(stored, 1) : 1;
+    if (lanes.size() != count * stored || count > lanes_left_ / type->lane_count) {
+      in_.Fail();
+      return;
+    }
+    lanes_left_ -= count * type->lane_count - lanes.size();
+    // Neither call can fail, since the type has only gained fields.
+    const LaneConverter converter = *LaneConverter::Create(layout->type, *type, "");
+    std::vector<Lane> now(count * type->lane_count);
+    for (size_t i = 0; i < count; ++i) {
+      (void)converter.Convert(std::span(lanes).subspan(i * stored, stored),
+                              std::span(now).subspan(i * type->lane_count, type->lane_count));
+    }
+    lanes = std::move(now);
+  }
+  const EarlierLayout* EarlierLayoutOf(const RecordType* type) const {
+    return type == nullptr ? nullptr : internal::LayoutUnder(*type, rules_version_);
+  }
+  uint64_t StoredSignature(const RecordType& type) const {
+    const EarlierLayout* layout = EarlierLayoutOf(&type);
+    return layout == nullptr ? type.signature : layout->signature;
+  }
+
   void Get(Patch& patch) {
     GetAll(patch.type, patch.fields, patch.enabled);
-    GetLanes(patch.lanes);
+    GetRecords(patch.type, patch.lanes);
+    if (const EarlierLayout* layout = EarlierLayoutOf(patch.type); layout && !patch.type->is_buffer())
+      patch.fields = ChosenFieldsNow(*patch.type, layout->type, patch.fields);
   }
   void Get(PlayerInput& input) {
     Get(input.player);
     if (in_.AtMost(1) == 1) GetAll(input.view_lag, input.late_by);
-    GetLanes(input.lanes);
+    GetRecords(game_.input_type(), input.lanes);
   }
   void Get(Command& command) {
     constexpr size_t kKinds = std::variant_size_v<decltype(command.action)>;
@@ -205,15 +251,17 @@ class FrameReader {
   void Get(PauseCommand& pause) { Get(pause.paused); }
   void Get(GameCommand& command) {
     GetAll(command.player, command.sequence, command.value.type);
-    GetLanes(command.value.lanes);
+    GetRecords(command.value.type, command.value.lanes);
   }
   void Get(RelayStateCommand& upload) {
     Get(upload.tick);
     upload.state = std::make_shared<const std::string>(in_.Text());
   }
+  void Get(UpgradeRulesCommand& upgrade) { upgrade.version = static_cast<uint32_t>(in_.AtMost(UINT32_MAX)); }
 
   const Game& game_;
   ByteReader& in_;
+  const uint32_t rules_version_;
   size_t lanes_left_ = kMaxFrameLanes;
   Status mismatch_;
 };
@@ -222,6 +270,8 @@ class FrameReader {
 
 void WriteFrame(const Frame& frame, std::string& out) { FrameWriter(out).Write(frame); }
 
-Result<Frame> ReadFrame(const Game& game, ByteReader& in) { return FrameReader(game, in).Read(); }
+Result<Frame> ReadFrame(const Game& game, ByteReader& in, uint32_t rules_version) {
+  return FrameReader(game, in, rules_version).Read();
+}
 
 }  // namespace tactus

@@ -15,6 +15,8 @@ void WriteFrame(const Frame& frame, std::string& out);
 
 // Reads one frame, and trusts nothing. Damaged bytes give kDataLoss. A record that the game lacks, or that
 // has other fields there, gives kFailedPrecondition. Values are checked when the frame is applied.
-Result<Frame> ReadFrame(const Game& game, ByteReader& in);
+//
+// `rules_version` is that of the world that had the frame. Fields that were added later take their defaults.
+Result<Frame> ReadFrame(const Game& game, ByteReader& in, uint32_t rules_version = kRulesVersion);
 
 }  // namespace tactus

@@ -11,13 +11,11 @@
 #include <vector>
 
 #include "sim/base/status.h"
+#include "sim/ecs/rules_version.h"
 #include "sim/ecs/schema/reflect.h"
 #include "sim/ecs/system_spec.h"
 
 namespace tactus {
-
-// The version of the built-in rules. Any change to a built-in result needs a new one.
-inline constexpr uint32_t kRulesVersion = 1;
 
 namespace internal {
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/base/hasher.h"
+#include "sim/ecs/schema/earlier_layout.h"
 #include "sim/ecs/world_state.h"
 
 namespace tactus {
@@ -17,6 +18,8 @@ using internal::Table;
 // Gathers lanes into batches, since XXH3 is fast only on long inputs.
 class LaneHasher {
  public:
+  explicit LaneHasher(uint32_t rules_version) : rules_version_(rules_version) {}
+
   void Add(uint64_t word) { *Reserve(1) = static_cast<Lane>(word); }
 
   // An entity lies in memory as its one lane.
@@ -25,8 +28,15 @@ class LaneHasher {
     hasher_.AddBytes({reinterpret_cast<const char*>(entities.data()), entities.size_bytes()});
   }
 
+  void AddSignature(const RecordType& type) {
+    const internal::EarlierLayout* layout = internal::LayoutUnder(type, rules_version_);
+    Add(layout == nullptr ? type.signature : layout->signature);
+  }
+
   void AddRecords(const RecordType& type, const std::byte* records, size_t count) {
     if (type.lane_count == 0) return;
+    if (const internal::EarlierLayout* layout = internal::LayoutUnder(type, rules_version_))
+      return AddSomeLanes(type, layout->lanes, records, count);
     if (type.lane_count > kBatchLanes) return AddLargeRecords(type, records, count);
     const size_t most = kBatchLanes / type.lane_count;
     for (size_t done = 0; done < count; done += most) {
@@ -52,6 +62,15 @@ class LaneHasher {
     }
   }
 
+  void AddSomeLanes(const RecordType& type, std::span<const uint32_t> chosen, const std::byte* records,
+                    size_t count) {
+    std::vector<Lane> lanes(type.lane_count);
+    for (size_t i = 0; i < count; ++i) {
+      type.pack(records + i * type.byte_size, 1, lanes.data());
+      for (const uint32_t lane : chosen) *Reserve(1) = lanes[lane];
+    }
+  }
+
   Lane* Reserve(size_t count) {
     if (used_ + count > kBatchLanes) Flush();
     return batch_.data() + std::exchange(used_, used_ + count);
@@ -61,6 +80,7 @@ class LaneHasher {
     used_ = 0;
   }
 
+  const uint32_t rules_version_;
   Hasher hasher_;
   std::array<Lane, kBatchLanes> batch_;
   size_t used_ = 0;
@@ -76,7 +96,7 @@ void HashFreeList(const IdPool& ids, LaneHasher& hasher) {
 
 void HashComponent(const Storage& storage, const Table& table, const RecordType& type, LaneHasher& hasher) {
   const uint32_t column = table.ColumnOf(type.index);
-  hasher.Add(type.signature);
+  hasher.AddSignature(type);
   if (type.is_buffer()) {
     for (uint32_t row = 0; row < table.size(); ++row) {
       const auto& handle = *reinterpret_cast<const BufferHandle*>(table.Cell(row, column));
@@ -108,7 +128,7 @@ void HashTable(const Storage& storage, const Table& table, LaneHasher& hasher) {
 }  // namespace
 
 uint64_t WorldState::Hash() const {
-  LaneHasher hasher;
+  LaneHasher hasher(data_.rules_version);
   hasher.Add(static_cast<uint64_t>(data_.tick));
   for (const uint64_t word : data_.random.state()) hasher.Add(word);
   for (size_t i = 0; i < kDomainCount; ++i) {

@@ -21,6 +21,7 @@ std::string WriteImage(const WorldState& state);
 // Trusts nothing: damaged bytes give kDataLoss. Fields and components are matched by name, and a field
 // that the image lacks takes its default. An image that has data for which the game has no place, or
 // that is of a newer format or another game, gives kFailedPrecondition.
-Result<WorldState> ReadImage(std::shared_ptr<const Game> game, std::string_view image);
+Result<WorldState> ReadImage(std::shared_ptr<const Game> game, std::string_view image,
+                             RulesChoice rules = RulesChoice::kNewest);
 
 }  // namespace tactus

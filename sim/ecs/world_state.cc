@@ -13,6 +13,7 @@ void internal::StateData::CopyFrom(const StateData& source) {
     storage.ReachTick(highest_tick);
     content = source.content;
   }
+  rules_version = source.rules_version;
   tick = source.tick;
   frame = source.frame;
   paused = source.paused;

@@ -20,6 +20,7 @@ namespace internal {
 
 struct StateData {
   std::shared_ptr<const Content> content;
+  uint32_t rules_version = kRulesVersion;
   int64_t tick = 0;
   uint64_t frame = 0;
   bool paused = false;
@@ -46,6 +47,9 @@ class WorldState {
 
   const Content& content() const { return *data_.content; }
   const std::shared_ptr<const Content>& shared_content() const { return data_.content; }
+  // The version of the built-in rules that it runs under. It is kRulesVersion unless the world is replaying
+  // what an earlier release stored.
+  uint32_t rules_version() const { return data_.rules_version; }
   int64_t tick() const { return data_.tick; }
   TimeSpan now() const { return content().tick_length() * data_.tick; }
   // How many frames were applied, counting those that did not advance time.

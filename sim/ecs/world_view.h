@@ -27,6 +27,7 @@ class WorldReader {
   const WorldState& state() const { return *state_; }
   const Content& content() const { return state_->content(); }
   const WorldSettings& settings() const { return content().settings(); }
+  uint32_t rules_version() const { return state_->rules_version(); }
   int64_t tick() const { return state_->tick(); }
   TimeSpan now() const { return state_->now(); }
   TimeSpan tick_length() const { return content().tick_length(); }

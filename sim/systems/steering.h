@@ -17,6 +17,7 @@
 #include "sim/math/time_span.h"
 #include "sim/math/vector.h"
 #include "sim/systems/obstacle.h"
+#include "sim/systems/steering/orders.h"
 
 namespace tactus {
 
@@ -40,9 +41,10 @@ constexpr auto FlockingSpec(std::string_view name) {
 
 template <class T, class... Fields>
 constexpr auto TargetSpec(std::string_view name, Fields... fields) {
-  return BehaviorSpec<T>(name, Field("target", &T::target), Field("entity", &T::entity),
-                         Field("groups", &T::groups), Field("range", &T::range).Between(0, kMaxSteeringRange),
-                         fields...);
+  return BehaviorSpec<T>(name, Field("target", &T::target).SendTo(kOrdersAudience),
+                         Field("entity", &T::entity).SendTo(kOrdersAudience),
+                         Field("groups", &T::groups).SendTo(kOrdersAudience),
+                         Field("range", &T::range).Between(0, kMaxSteeringRange), fields...);
 }
 
 }  // namespace internal
@@ -226,7 +228,9 @@ struct Wander {
 struct PathPoint {
   Vec3 at;
 
-  static constexpr auto Spec() { return BufferSpec("PathPoints", Field("at", &PathPoint::at)); }
+  static constexpr auto Spec() {
+    return BufferSpec("PathPoints", Field("at", &PathPoint::at)).SendTo(internal::kOrdersAudience);
+  }
 };
 
 // Visits the entity's PathPoints in order, and stops at the last unless it loops.
@@ -244,8 +248,8 @@ struct FollowPath {
   static constexpr auto Spec() {
     return internal::BehaviorSpec<FollowPath>(
         "FollowPath", Field("radius", &FollowPath::radius).Positive(), Field("loop", &FollowPath::loop),
-        Field("next", &FollowPath::next), Field("pace", &FollowPath::pace).Between(0, 1),
-        Field("filler", &FollowPath::filler));
+        Field("next", &FollowPath::next).SendTo(internal::kOrdersAudience),
+        Field("pace", &FollowPath::pace).Between(0, 1), Field("filler", &FollowPath::filler));
   }
 };
 
@@ -276,7 +280,7 @@ struct StayInBounds {
 
   static constexpr auto Spec() {
     return internal::BehaviorSpec<StayInBounds>(
-        "StayInBounds", Field("box", &StayInBounds::box),
+        "StayInBounds", Field("box", &StayInBounds::box).SendTo(internal::kOrdersAudience),
         Field("margin", &StayInBounds::margin).Positive().AtMost(kMaxSteeringRange),
         Field("filler", &StayInBounds::filler));
   }

@@ -26,7 +26,7 @@ TEST_F(CommandTest, EveryCommandThatTheHelpListsHasHelpOfItsOwn) {
   }
   EXPECT_GE(commands, 27);
   EXPECT_THAT(Tactus("--version"), Prints(StartsWith("tactus ")));
-  EXPECT_EQ(TactusJson("--version")["rules_version"].integer(), 1);
+  EXPECT_EQ(TactusJson("--version")["rules_version"].integer(), 2);
 }
 
 TEST_F(CommandTest, AMistypedLineGetsItsCauseAndAUsageLine) {

@@ -331,7 +331,7 @@ TEST_F(SeatsTest, EachRefusalNamesItsCause) {
   server_.emplace(Scene{*Content::Create(*BuildGame(), {})});
   EXPECT_EQ(
       refusal({.mode = kLockstep, .game = *BuildGame([](GameBuilder& game) { game.SetName("tactus", 2); })}),
-      "the client has 'tactus' version 2 on rules 1, and the server has 'tactus' version 1 on rules 1; build "
+      "the client has 'tactus' version 2 on rules 2, and the server has 'tactus' version 1 on rules 2; build "
       "both from the same game");
 }
 

@@ -88,7 +88,7 @@ class TroubleTest : public OpsTest {
 
 TEST_F(OpsTest, TheVersionIsThatOfTheBuildMetric) {
   const std::string version = TactusJson("--version")["version"].text();
-  EXPECT_THAT(Tactus("--version"), Prints(::testing::StartsWith("tactus " + version + " (rules 1, game ")));
+  EXPECT_THAT(Tactus("--version"), Prints(::testing::StartsWith("tactus " + version + " (rules 2, game ")));
   StartServer();
   EXPECT_THAT(Get("/metrics"), ContainsRegex("\ntactus_build_info.*[{,]version=\"" + version + "\"} 1\n"));
 }

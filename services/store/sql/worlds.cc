@@ -128,11 +128,12 @@ absl::StatusOr<Fenced> SqlStore::UpdateWorlds(std::span<const WorldRecord> world
   RETURN_IF_ERROR(Write([&](Connection& db) {
     for (size_t i = 0; i < worlds.size(); ++i) {
       const WorldRecord& world = worlds[i];
-      ASSIGN_OR_RETURN(const int64_t held,
-                       db.ReadInteger("UPDATE worlds SET epoch = $4, clean = $5, attempts = $6 "
-                                      "WHERE id = $1 AND fence = $2 AND owner = $3 RETURNING 1",
-                                      {world.id(), world.lease.fence, backend_.server, world.epoch,
-                                       int64_t{world.clean}, world.attempts}));
+      ASSIGN_OR_RETURN(
+          const int64_t held,
+          db.ReadInteger("UPDATE worlds SET epoch = $4, clean = $5, attempts = $6, built_in_version = $7 "
+                         "WHERE id = $1 AND fence = $2 AND owner = $3 RETURNING 1",
+                         {world.id(), world.lease.fence, backend_.server, world.epoch, int64_t{world.clean},
+                          world.attempts, world.rules.built_in_version}));
       if (held == 0) fenced.push_back(i);
     }
     return absl::OkStatus();

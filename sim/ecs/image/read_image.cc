@@ -42,10 +42,11 @@ class ImageReader {
     const uint64_t rules = in_.Unsigned();
     const std::string_view name = in_.Text();
     const uint64_t version = in_.Unsigned();
-    if (!in_.ok()) return DamagedImage("bad header");
+    if (!in_.ok() || rules < kFirstRulesVersion) return DamagedImage("bad header");
     if (rules > kRulesVersion)
       return FailedPrecondition(
           Concat("the world uses rules version ", rules, "; this build has ", kRulesVersion));
+    data_.rules_version = static_cast<uint32_t>(rules);
     if (name != game_->name())
       return FailedPrecondition(
           Concat("the world is of the game ", Quote(name), ", not ", Quote(game_->name())));
@@ -132,7 +133,7 @@ class ImageReader {
 
 }  // namespace
 
-Result<WorldState> ReadImage(std::shared_ptr<const Game> game, std::string_view image) {
+Result<WorldState> ReadImage(std::shared_ptr<const Game> game, std::string_view image, RulesChoice rules) {
   ByteReader header(image);
   if (header.Raw(internal::kImageMagic.size()) != internal::kImageMagic)
     return DataLoss("this is not a Tactus world image");
@@ -150,6 +151,7 @@ Result<WorldState> ReadImage(std::shared_ptr<const Game> game, std::string_view 
 
   WorldState state;
   TACTUS_RETURN_IF_ERROR(ImageReader(std::move(game), body, state).Read());
+  if (rules == RulesChoice::kNewest) state.internal_data().rules_version = kRulesVersion;
   return state;
 }
 

@@ -21,7 +21,7 @@ class ImageWriter {
   void Write() {
     out_.Raw(internal::kImageMagic);
     out_.Unsigned(kImageFormat);
-    out_.Unsigned(kRulesVersion);
+    out_.Unsigned(data_.rules_version);
     out_.Text(content_.game().name());
     out_.Unsigned(content_.game().version());
     WriteSchema();

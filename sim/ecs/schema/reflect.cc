@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "sim/base/text.h"
+#include "sim/ecs/schema/earlier_layout.h"
 
 namespace tactus::internal {
 namespace {
@@ -41,8 +44,12 @@ uint32_t NextTypeIndex() {
   return next.fetch_add(1, std::memory_order_relaxed);
 }
 
+uint64_t SignatureOf(const TypeInfo& record) { return NameHash(record.name) ^ Signature(record); }
+
 const RecordType& Publish(RecordType type) {
-  type.signature = NameHash(type.name) ^ Signature(type);
+  type.signature = SignatureOf(type);
+  if (std::vector<EarlierLayout> layouts = EarlierLayoutsOf(type); !layouts.empty())
+    type.earlier_layouts = std::make_shared<const std::vector<EarlierLayout>>(std::move(layouts));
   type.has_deadlines = HasDeadlines(type);
   RefuseZeroIntervals(type);
   return *new RecordType(std::move(type));

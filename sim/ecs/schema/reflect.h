@@ -22,6 +22,9 @@ uint32_t TypeIndex() {
   return index;
 }
 
+// A hash of a record's name and its fields' names.
+uint64_t SignatureOf(const TypeInfo& record);
+
 // Works out what follows from the fields. The result is never freed.
 const RecordType& Publish(RecordType type);
 

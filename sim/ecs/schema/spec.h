@@ -67,6 +67,11 @@ struct Field {
 
   constexpr Field Required() const { return With(&FieldOptions::required, true); }
 
+  // Marks a field that this version of the built-in rules added to a built-in record. Under earlier versions
+  // it is left out of hashes and stored frames, and no result may depend on it. A game's own records have no
+  // use for this: they change with the game's version.
+  constexpr Field Since(uint32_t rules_version) const { return With(&FieldOptions::since, rules_version); }
+
   // Sends the field's Fixed, vector, Angle and TimeSpan values to interpolated ghosts in `steps` steps
   // to a unit, a turn or a second: 1 to 65,536, and for an angle a power of two. The world keeps them exact.
   constexpr Field Quantize(uint32_t steps) const { return With(&FieldOptions::steps, steps); }

@@ -22,7 +22,12 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/ecs/rules_version.h"
+
 namespace tactus {
+namespace internal {
+struct EarlierLayout;
+}  // namespace internal
 
 using Lane = int64_t;
 
@@ -92,6 +97,8 @@ struct FieldOptions {
   uint32_t steps = 0;
   // Clients blend it between snapshots, instead of switching at each.
   bool interpolated = false;
+  // The version of the built-in rules that added it to a built-in record.
+  uint32_t since = kFirstRulesVersion;
 };
 
 struct FieldInfo;
@@ -148,6 +155,8 @@ struct RecordType : TypeInfo {
   uint32_t byte_size = 0;
   // A hash of the record's name and its fields' names.
   uint64_t signature = 0;
+  // Null unless it has gained fields since the first version of the built-in rules.
+  std::shared_ptr<const std::vector<internal::EarlierLayout>> earlier_layouts;
   bool has_deadlines = false;
   // Converts `count` structs to lanes.
   void (*pack)(const void* records, size_t count, Lane* lanes) = nullptr;
