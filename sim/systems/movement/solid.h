@@ -49,6 +49,24 @@ class Solid {
   // For a point within a few million units of Bounds.
   Clearance ClearanceOf(Vec3 point) const;
 
+  // Whether z plays no part.
+  bool tall() const { return tall_; }
+  // The solid is all that lies within this distance of the convex hull of its corners.
+  Fixed radius() const { return radius_; }
+  // Calls fn(point) for each corner: one for a circle or a sphere, two for a wall, and four or eight for a box.
+  template <class Fn>
+  void ForEachCorner(Fn fn) const {
+    if (shape_ != ObstacleShape::kBox) {
+      fn(position_);
+      if (shape_ == ObstacleShape::kWall) fn(position_ + extent_);
+      return;
+    }
+    for (int corner = 0; corner < (tall_ ? 4 : 8); ++corner) {
+      const auto side = [&](int bit, Fixed half) { return (corner & bit) != 0 ? half : -half; };
+      fn(position_ + Vec3{side(1, extent_.x), side(2, extent_.y), side(4, extent_.z)});
+    }
+  }
+
  private:
   Clearance FromBox(Vec3 offset) const;
   Clearance FromWall(Vec3 offset) const;
