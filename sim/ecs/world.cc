@@ -1,11 +1,21 @@
 #include "sim/ecs/world.h"
 
 #include <utility>
+#include <variant>
 
 #include "sim/ecs/commands.h"
 #include "sim/ecs/world_core.h"
 
 namespace tactus {
+namespace {
+
+// Such a frame runs no system, not even one that runs while the world is paused, so that it changes no field.
+bool OnlyUpgrades(const Frame& frame) {
+  return !frame.advance && frame.commands.size() == 1 &&
+         std::holds_alternative<UpgradeRulesCommand>(frame.commands.front().action);
+}
+
+}  // namespace
 
 World::World(std::shared_ptr<const Content> content, const WorldOptions& options)
     : core_(std::make_unique<internal::WorldCore>(std::move(content), options)) {}
@@ -45,7 +55,7 @@ Status World::Step(const Frame& frame) {
     if (data.content->settings().play.is_relay()) data.relay.Append(frame.relay);
   }
   if (StepObserver* observer = core.options().observer) observer->AfterStage({}, core.state());
-  core.RunSystems(frame.advance);
+  if (!OnlyUpgrades(frame)) core.RunSystems(frame.advance);
   return core.failure();
 }
 
