@@ -27,7 +27,8 @@ std::string Stalled(Duration time) {
 }  // namespace
 
 void JournalWriter::Add(const std::shared_ptr<Line>& line, const JournalBatch& batch,
-                        std::vector<Receipt> receipts, std::vector<OnDurable> waiters) {
+                        std::vector<Receipt> receipts, std::vector<OnDurable> waiters,
+                        std::vector<OnCommitted> listeners) {
   const std::lock_guard lock(mutex_);
   if (open_.writes.empty()) {
     open_.since = clock_.Now();
@@ -49,8 +50,14 @@ void JournalWriter::Add(const std::shared_ptr<Line>& line, const JournalBatch& b
   }
   open_.bytes += bytes;
   unsaved_bytes_ += bytes;
-  if (waiters.empty()) return;
-  for (OnDurable& done : waiters) waiters_.push_back({line, open_number_, clock_.Now(), std::move(done)});
+  if (waiters.empty() && listeners.empty()) return;
+  const Instant now = clock_.Now();
+  for (OnDurable& done : waiters) waiters_.push_back({line, open_number_, now, std::move(done)});
+  for (OnCommitted& done : listeners) open_.listeners.push_back({line, std::move(done)});
+  if (waiters.empty()) {
+    if (now < next_early_commit_) return;
+    next_early_commit_ = now + Duration(options_.max_lag);
+  }
   disk_.Wake(*this);
 }
 
@@ -71,6 +78,9 @@ absl::Status JournalWriter::Flush() {
     metrics_.RecordCommit(clock_.Now() - start, static_cast<int64_t>(closed_.bytes));
     for (const size_t i : *fenced) closed_.lines[i]->fenced_ = true;
     ForgetClosedGroup();
+    for (const Listener& listener : std::exchange(closed_.listeners, {})) {
+      if (!listener.line->fenced()) listener.done();
+    }
   } else {
     metrics_.RecordStoreError();
     LOG_EVERY_N_SEC(ERROR, 10) << "the journal cannot be written, so worlds stand still: "
@@ -90,9 +100,11 @@ uint64_t JournalWriter::CloseGroup() {
   // A batch that has been tried is never changed, so that the store can tell if it has it.
   std::ranges::move(open_.writes, std::back_inserter(closed_.writes));
   std::ranges::move(open_.lines, std::back_inserter(closed_.lines));
+  std::ranges::move(open_.listeners, std::back_inserter(closed_.listeners));
   closed_.bytes += std::exchange(open_.bytes, 0);
   open_.writes.clear();
   open_.lines.clear();
+  open_.listeners.clear();
   open_.since = kNever;
   return open_number_++;
 }

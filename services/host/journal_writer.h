@@ -22,6 +22,8 @@ namespace tactus {
 
 // Called once, on any thread. After an error the change may still become durable.
 using OnDurable = std::function<void(const absl::Status&)>;
+// Called on any thread once the change is durable, however long that takes. If it never is, it is not called.
+using OnCommitted = std::function<void()>;
 
 // Stores the frames of all a host's worlds, in group commits, and says when they must wait for it. A commit
 // that fails is tried again until it is done. Safe from any thread; only Flush blocks.
@@ -53,9 +55,11 @@ class JournalWriter final : public Job {
                 const DurabilityOptions& options)
       : store_(store), disk_(disk), clock_(clock), metrics_(metrics), options_(options) {}
 
-  // All of it goes in one commit, which starts at once if anything waits for it.
+  // All of it goes in one commit, which starts at once if it has waiters. Listeners bring a commit forward
+  // only once in each `max_lag`, so a lone one hears at once, and any number of them share the regular
+  // commits.
   void Add(const std::shared_ptr<Line>& line, const JournalBatch& batch, std::vector<Receipt> receipts,
-           std::vector<OnDurable> waiters);
+           std::vector<OnDurable> waiters, std::vector<OnCommitted> listeners);
   // Commits all that has been added.
   absl::Status Flush();
   // Whether a receipt with this key has been added, and may not be stored yet.
@@ -79,10 +83,15 @@ class JournalWriter final : public Job {
   Instant TakeTurn() override;
 
  private:
+  struct Listener {
+    std::shared_ptr<Line> line;
+    OnCommitted done;
+  };
   struct Group {
     std::vector<JournalWrite> writes;
     // One for each write.
     std::vector<std::shared_ptr<Line>> lines;
+    std::vector<Listener> listeners;
     size_t bytes = 0;
     Instant since = kNever;
   };
@@ -117,6 +126,8 @@ class JournalWriter final : public Job {
   Group open_;
   uint64_t open_number_ = 1;
   std::deque<Waiter> waiters_;
+  // From then on, a listener starts a commit at once.
+  Instant next_early_commit_{};
   // How many there are with each key.
   absl::flat_hash_map<std::string, int64_t> unsaved_receipts_;
   // Of the last commit.

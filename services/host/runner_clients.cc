@@ -42,6 +42,15 @@ void WorldRunner::Release(const Connection& client) {
   if (clients_.Remove(client)) VLOG(1) << "world " << id_ << ": " << DescribeClient(client) << " has gone";
 }
 
+void WorldRunner::SendRepliesWhenDurable() {
+  if (netplay::HeldReplies held = play_.TakeHeldReplies(); !held.empty())
+    journal_.AfterCommit([held = std::move(held)] { held.Release(); });
+  // These are worth a commit: after a shutdown, the next server knows that a command ran but not how it
+  // ended.
+  if (netplay::HeldReplies last = play_.TakeLastReplies(); !last.empty())
+    journal_.WhenDurable([last = std::move(last)](const absl::Status& stored) { last.Finish(stored.ok()); });
+}
+
 netplay::WorldStatus WorldRunner::world_status() const {
   const WorldState& state = world_->state();
   const bool stalled = stalled_since_ && context_.clock.Now() - *stalled_since_ >= kLongStall;

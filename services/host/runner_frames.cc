@@ -19,6 +19,7 @@ Instant WorldRunner::Run(Instant slice_end) {
   if (run_state() == RunState::kEnded && !world_->state().paused()) RunPauseFrame(true);
   const Instant now = context_.clock.Now();
   const std::optional<Instant> after_stall = CheckStall(now);
+  SendRepliesWhenDurable();
   journal_.Publish(refusal_.ok() ? &*world_ : nullptr);
   CountState(run_state());
   if (!refusal_.ok()) return kNever;

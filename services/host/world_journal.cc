@@ -55,7 +55,7 @@ absl::Status WorldJournal::Record(const Frame& frame, const WorldState& after, D
   batch_.AddFrame(frame_bytes_, static_cast<int64_t>(after.frame()), after.tick());
   for (Span* span : {&unhashed_, &uncheckpointed_})
     *span = {span->ticks + (frame.advance ? 1 : 0), span->work + work, span->bytes + frame_bytes_.size()};
-  // A player cannot resume a seat that was lost, so a join is committed at once.
+  // A player gets no Welcome until its seat is durable, so a join is committed at once.
   if (std::ranges::any_of(frame.commands, IsJoin)) WhenDurable([](const absl::Status&) {});
   if (WantsHash(after) || (!frame.advance && hash_work_ <= kQuickHash)) {
     const Instant start = context_->clock.Now();
@@ -84,10 +84,15 @@ void WorldJournal::WhenDurable(OnDurable done) {
   context_ == nullptr ? done(absl::OkStatus()) : waiters_.push_back(std::move(done));
 }
 
+void WorldJournal::AfterCommit(OnCommitted done) {
+  context_ == nullptr ? done() : listeners_.push_back(std::move(done));
+}
+
 void WorldJournal::Publish(const World* world) {
   if (context_ == nullptr) return;
-  if (!batch_.empty() || !receipts_.empty() || !waiters_.empty()) {
-    context_->writer.Add(line_, batch_, std::exchange(receipts_, {}), std::exchange(waiters_, {}));
+  if (!batch_.empty() || !receipts_.empty() || !waiters_.empty() || !listeners_.empty()) {
+    context_->writer.Add(line_, batch_, std::exchange(receipts_, {}), std::exchange(waiters_, {}),
+                         std::exchange(listeners_, {}));
     batch_.Clear();
   }
   if (world == nullptr || !WantsCheckpoint(world->state()) || slot_->busy) return;

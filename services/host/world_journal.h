@@ -56,8 +56,9 @@ class WorldJournal {
   void NoteHash(uint64_t hash);
   // It is stored together with the frames since the last Publish.
   void AddReceipt(std::optional<Receipt> receipt);
-  // For all the frames so far.
+  // Both are for all the frames so far. JournalWriter::Add says how they differ.
   void WhenDurable(OnDurable done);
+  void AfterCommit(OnCommitted done);
 
   // Hands all that over. `world` is null if it has failed or is stopping.
   void Publish(const World* world);
@@ -80,6 +81,7 @@ class WorldJournal {
   JournalBatch batch_;
   std::vector<Receipt> receipts_;
   std::vector<OnDurable> waiters_;
+  std::vector<OnCommitted> listeners_;
   Span unhashed_;
   Duration hash_work_{};
   Span uncheckpointed_;

@@ -120,6 +120,7 @@ void WorldRunner::Stop(const absl::Status& reason) {
   RefuseSteps(reason);
   play_.EndAll(EndingOf(netplay::EndReason::kWorldEnded, reason));
   broadcast_.EndAll(reason);
+  SendRepliesWhenDurable();
 }
 
 void WorldRunner::LogReport() {

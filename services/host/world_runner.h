@@ -100,6 +100,8 @@ class WorldRunner final : private netplay::PlayHost::Observer {
   void RunDueTicks(Instant slice_end);
   void RunSteps(Instant slice_end);
   void RunFrame(bool advance);
+  // Hands the replies that players are owed to the journal, for its next Publish.
+  void SendRepliesWhenDurable();
   void Fail(std::string_view cause);
   void Stop(const absl::Status& reason);
   void FinishStep(const Stepping& step, const absl::Status& status);

@@ -161,6 +161,34 @@ TEST_F(SnapshotStreamTest, AStreamEndsAfterItsCountAndRefusesBadRequests) {
   EXPECT_THAT(watcher.Next(), FailsWith(Code::kOutOfRange, "the end"));
 }
 
+TEST_F(SnapshotStreamTest, EachFieldAtItsEdgesIsServedOrRefusedByName) {
+  Create(3);
+  const auto once = [&](std::string_view field) {
+    return Watch(StrCat("{'name': 'worlds/w', 'max_snapshots': 1, ", field, "}"));
+  };
+  for (const auto& [field, cause] : {std::pair("'max_snapshot_bytes': 1", "max_snapshot_bytes"),
+                                     {"'max_snapshot_bytes': 63", "max_snapshot_bytes"},
+                                     {"'max_snapshot_bytes': -2147483648", "max_snapshot_bytes"},
+                                     {"'player': -1", "player"},
+                                     {"'max_rate': '-Infinity'", "max_rate"},
+                                     {"'max_rate': 1e-300", "max_rate"},
+                                     {"'view': {'radius': -1}", "radius"},
+                                     {"'view': {'radius': 'NaN'}", "radius"},
+                                     {"'view': {'radius': 1e300}", "radius"},
+                                     {"'view': {'follow': -1}", "follow"},
+                                     {"'view': {'center': {'x': 'Infinity'}}", "center"}})
+    EXPECT_THAT(once(field).Drain(), FailsWith(Code::kInvalidArgument, cause)) << field;
+  for (const char* field :
+       {"'max_snapshot_bytes': 64", "'max_snapshot_bytes': 2147483647", "'player': '9223372036854775807'",
+        "'max_rate': 0.001", "'max_rate': 'Infinity'", "'view': {'radius': 0}",
+        "'view': {'follow': '9223372036854775807', 'radius': 1}",
+        "'view': {'center': {'x': -1.4e14, 'y': 1.4e14, 'z': 1.4e14}, 'radius': 1.4e14}"}) {
+    Watcher watcher = once(field);
+    EXPECT_THAT(watcher.Next(), IsOk()) << field;
+    EXPECT_THAT(watcher.Next(), FailsWith(Code::kOutOfRange, "the end")) << field;
+  }
+}
+
 TEST_F(SnapshotStreamTest, ALargeWorldAndALongBufferFitAClientsDefaultLimits) {
   Create(70'000);
   Update(1, StrCat("'components': {'Trail': {'items': [",

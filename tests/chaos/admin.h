@@ -32,8 +32,8 @@ class Admin {
   void Probe();
 
   const std::string& world() const { return id_; }
-  // No crash, restore or deletion has taken the world back.
-  bool is_in_first_epoch() const { return epoch_ == 1; }
+  // Rises when a call takes the world back, and stays the same through crashes. It is 0 during such a call.
+  int64_t history() const { return first_epoch_ == kNever ? 0 : first_epoch_; }
 
  private:
   static constexpr int64_t kNever = INT64_MAX;

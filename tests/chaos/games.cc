@@ -54,10 +54,14 @@ class LedgerSystem : public System<LedgerSystem> {
  private:
   Status OnSerial(PlayerId player, const Serial& serial) {
     Ledger& ledger = world().EditSingleton<Ledger>();
-    while (ledger.last.Append(0)) (void)ledger.applied.Append(0);
+    while (ledger.last.Append(0)) (void)(ledger.history.Append(0) && ledger.applied.Append(0));
     if (serial.number <= ledger.last[player]) return InvalidArgument(std::string(kRepeated));
     ledger.last[player] = serial.number;
-    ++ledger.applied[player];
+    const int64_t applied = ledger.AppliedIn(serial.history, player);
+    if (applied < serial.known) return InvalidArgument(std::string(kLost));
+    if (serial.history == 0) return {};
+    ledger.history[player] = serial.history;
+    ledger.applied[player] = applied + 1;
     return {};
   }
 };

@@ -41,6 +41,10 @@ plant "a recovery keeps its epoch" services/journal/recovery.cc \
   'std::exchange(record.clean, false) ? 0 : 1' 'std::exchange(record.clean, false) * 0'
 plant "a command that is sent again is applied again" sim/netplay/host/player_line.cc \
   'command.sequence > last_command_' 'command.sequence >= last_command_'
+plant "an outcome is sent before its frame is durable" services/host/world_journal.cc \
+  'context_ == nullptr ? done() : listeners_.push_back(std::move(done));' 'done();'
+plant "a former owner sends an outcome" services/host/journal_writer.cc \
+  'if (!listener.line->fenced()) listener.done();' 'listener.done();'
 plant "a retry overtakes its first attempt" services/host/lookups.cc \
   'if (writer_->HasUnsavedReceipt(key))' 'if (writer_->HasUnsavedReceipt(key) && key.empty())'
 plant "a paused world ignores a new view" sim/netplay/host/session.cc \

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,9 +26,12 @@ struct Identity {
   std::string world;
   // Empty for a spectator.
   std::optional<PlayerId> player;
-  // Commands that it has sent, and those that it was told were applied.
+  // Gives Admin::history.
+  std::function<int64_t()> history;
+  // How many commands it has sent.
   int64_t sent = 0;
-  int64_t applied = 0;
+  // How many it was told were applied, by the history that they were sent in.
+  std::map<int64_t, int64_t> applied;
 };
 
 // One real client, from its first Hello until it leaves or is out for good. It checks all that it is shown.

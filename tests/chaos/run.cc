@@ -26,7 +26,9 @@ Goal GoalOf(const v1::World& world) {
 void CheckLedger(const Ledger& ledger, const std::vector<Player*>& players) {
   for (const Player* player : players) {
     const Identity& identity = player->identity();
-    if (identity.player && identity.applied > (ledger.applied.empty() ? 0 : ledger.applied[*identity.player]))
+    const auto told = identity.applied.find(identity.history());
+    if (!identity.player || told == identity.applied.end()) continue;
+    if (told->second > ledger.AppliedIn(told->first, *identity.player))
       Fail(absl::StrCat("a command of player ", *identity.player, " was applied, and is lost"));
   }
 }
@@ -56,9 +58,12 @@ class Simulation {
 
  private:
   void AddWorld(const std::string& id) {
-    admins_.emplace_back(plan_, cluster_, network_, id);
+    const auto history = [&admin = admins_.emplace_back(plan_, cluster_, network_, id)] {
+      return admin.history();
+    };
     for (PlayerId seat = 0; seat < plan_.clients_per_world; ++seat)
-      players_.emplace_back(plan_, network_, Identity{id, OneIn(5) ? std::nullopt : std::optional(seat)});
+      players_.emplace_back(plan_, network_,
+                            Identity{id, OneIn(5) ? std::nullopt : std::optional(seat), history});
   }
 
   void Storm() {
@@ -104,7 +109,6 @@ class Simulation {
       Await("the world to run", kPatience, [&] { return admin.Get().tick() > tick + 5; });
     const Goal goal = PauseAndAwaitAgreement(admin);
     admin.Audit();
-    if (!admin.is_in_first_epoch()) return;
     for (const WorldState& state : KeptStates(goal.frame)) {
       if (state.Hash() == goal.hash) CheckLedger(WorldView(state).Singleton<Ledger>(), players);
     }

@@ -86,6 +86,11 @@ class WorldVisit final : public Visit {
   }
 
  private:
+  struct OpenCommand {
+    uint64_t sequence = 0;
+    int64_t history = 0;
+  };
+
   bool is_ghost() const { return options_.mode == ClientMode::kGhost; }
 
   void Act() {
@@ -96,19 +101,24 @@ class WorldVisit final : public Visit {
         Fail(sent.ToString());
     }
     if (!OneIn(10)) return;
-    const absl::StatusOr<uint64_t> sequence = client_->SendCommand(Serial{identity_.sent + 1});
+    const int64_t history = identity_.history();
+    const absl::StatusOr<uint64_t> sequence =
+        client_->SendCommand(Serial{identity_.sent + 1, history, identity_.applied[history]});
     if (absl::IsResourceExhausted(sequence.status())) return;
     ++identity_.sent;
-    open_.push_back(sequence.value());
+    open_.push_back({sequence.value(), history});
   }
 
   void CheckOutcome(const CommandOutcome& outcome) {
-    if (open_.empty() || open_.front() != outcome.sequence)
+    if (open_.empty() || open_.front().sequence != outcome.sequence)
       Fail(absl::StrCat("the outcome of command ", outcome.sequence, " came twice, or out of order"));
+    const int64_t history = open_.front().history;
     open_.pop_front();
-    if (outcome.status.code() == ErrorCode::kDataLoss) return;
+    if (outcome.status.code() == ErrorCode::kDataLoss) return Count("outcomes lost");
+    // Only an admin may take applied commands back.
+    if (outcome.status.message() == kLost && history != identity_.history()) return;
     if (!outcome.status.ok()) Fail("a command was refused: " + outcome.status.message());
-    ++identity_.applied;
+    if (history != 0) ++identity_.applied[history];
     Count("commands applied");
   }
 
@@ -151,7 +161,7 @@ class WorldVisit final : public Visit {
   ClientOptions options_;
   std::unique_ptr<Client> client_;
   // Commands with no outcome yet.
-  std::deque<uint64_t> open_;
+  std::deque<OpenCommand> open_;
   // The last frame, or count of snapshots.
   uint64_t checked_ = 0;
 };

@@ -9,11 +9,13 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "clients/cpp/client.h"
 #include "services/content/scene_loader.h"
 #include "services/store/sql/sqlite_connection.h"
 #include "services/store/test_support.h"
 #include "sim/ecs/world.h"
 #include "sim/systems/builtins.h"
+#include "sim/systems/markers/marker.h"
 #include "tests/durability/eventually.h"
 
 namespace tactus::testing {
@@ -136,6 +138,49 @@ TEST_F(KillTest, WhenFilesCannotGrowChangesFailAndNothingAcknowledgedIsLost) {
   EXPECT_TRUE(Eventually([&] { return server.Spawn("w", "r").ok(); }));
   server.process = nullptr;
   EXPECT_EQ(Start("").Get("w").value().entity_count(), 22);
+}
+
+TEST_F(KillTest, APlayersCommandIsKeptOnceItHasAnOutcomeAndIsSentAgainUntilThen) {
+  RealServer server = Start("");
+  const std::string address = server.address;
+  ASSERT_THAT(server.Create("w", /*paused=*/false), IsOk());
+  const std::unique_ptr<Client> player =
+      Client::Connect(address,
+                      {.world = "w", .player = 1, .mode = ClientMode::kLockstep, .game = *BuildGame()})
+          .value();
+  std::vector<CommandOutcome> outcomes;
+  const auto play_until = [&](const auto& done) {
+    return Eventually([&] {
+      EXPECT_THAT(player->Update(), IsOk());
+      outcomes.insert(outcomes.end(), player->outcomes().begin(), player->outcomes().end());
+      return done();
+    });
+  };
+  const auto last_applied = [&] { return player->confirmed_world()->SeatOf(1).last_command; };
+  const auto kill_and_resume = [&] {
+    const uint64_t states = player->stats().full_states;
+    server.process = nullptr;
+    server = Start("", address);
+    return play_until([&] { return player->stats().full_states > states; });
+  };
+
+  for (uint64_t sent = 1; sent <= 5; ++sent) {
+    ASSERT_THAT(player->SendCommand(SetMarkerCommand{Entity::FromId(sent)}), IsOk());
+    ASSERT_TRUE(play_until([&] { return outcomes.size() == sent; }));
+    ASSERT_TRUE(kill_and_resume());
+    EXPECT_EQ(last_applied(), sent);
+  }
+
+  // A paused world has nothing else to store, so it runs the command before it finds that it cannot.
+  ASSERT_THAT(Tactus("world pause w --server " + address), e2e::Prints(::testing::_));
+  const rlimit none{0, 0};
+  ASSERT_EQ(prlimit(server.pid, RLIMIT_FSIZE, &none, nullptr), 0);
+  ASSERT_THAT(player->SendCommand(SetMarkerCommand{Entity::FromId(6)}), IsOk());
+  ASSERT_TRUE(play_until([&] { return last_applied() == 6; }));
+  EXPECT_EQ(outcomes.size(), 5);
+  ASSERT_TRUE(kill_and_resume());
+  ASSERT_TRUE(play_until([&] { return outcomes.size() == 6 && last_applied() == 6; }));
+  for (const CommandOutcome& outcome : outcomes) EXPECT_TRUE(outcome.status.ok()) << outcome.status.message();
 }
 
 TEST_F(KillTest, TheCommandForksAWorldAndUpgradesOneThatACrashLeftUnderOtherRules) {

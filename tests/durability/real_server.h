@@ -49,14 +49,14 @@ struct RealServer {
 class RealServerTest : public e2e::CommandTest {
  protected:
   // Returns at once, with no address.
-  RealServer Launch(const std::string& flags) const {
-    RealServer server{StartShell(
-        "echo $$; exec bazel-bin/tactus serve --json --listen 127.0.0.1:0 --metrics off " + flags)};
+  RealServer Launch(const std::string& flags, const std::string& address = "127.0.0.1:0") const {
+    RealServer server{StartShell("echo $$; exec bazel-bin/tactus serve --json --listen " + address +
+                                 " --metrics off " + flags)};
     CHECK(absl::SimpleAtoi(server.process->ReadLine().value(), &server.pid));
     return server;
   }
-  RealServer Start(const std::string& flags) const {
-    RealServer server = Launch(flags);
+  RealServer Start(const std::string& flags, const std::string& address = "127.0.0.1:0") const {
+    RealServer server = Launch(flags, address);
     const std::optional<std::string> line = server.process->ReadLine();
     CHECK(line.has_value()) << server.process->Finish();
     server.address = e2e::JsonValue::Parse(*line)["address"].text();

@@ -50,18 +50,42 @@ class VirtualServer::VirtualDialer final : public internal::Dialer {
   Endpoint& endpoint_;
 };
 
-VirtualServer::VirtualServer(const Scene& scene)
+VirtualServer::VirtualServer(const Scene& scene, Journal journal)
     : store_(OpenSqliteStore("").value()),
       log_(std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 1000)),
       context_{clock_,     scheduler_,
                scheduler_, *log_,
                metrics_,   {&rpc::ProtobufPlainEncoder()},
                {},         [this](auto&&...) { expired_ = true; }},
-      game_(scene.content->shared_game()),
-      world_(HostedWorld::Start(context_, "w", epoch_, *World::Create(scene))) {
-  // The store keeps a log only for a world that it has.
+      game_(scene.content->shared_game()) {
   CHECK_OK(store_->RenewLeases("nowhere", absl::Hours(1)));
-  CHECK_OK(store_->StartHistory({.lease = {"w"}, .epoch = epoch_, .checkpoint = {.archive = "unused"}}));
+  faulty_store_.SetPlan([this](std::string_view method) {
+    if (store_is_failing_) return Fault::kFail;
+    if (method == "AppendJournal") ++commits_;
+    return Fault::kNone;
+  });
+  if (journal == Journal::kOn) {
+    const DurabilityOptions options;
+    writer_ = std::make_shared<JournalWriter>(faulty_store_, scheduler_, clock_, metrics_, options);
+    checkpointer_ =
+        std::make_shared<Checkpointer>(faulty_store_, *writer_, scheduler_, clock_, metrics_, options);
+    journals_.emplace(JournalContext{*writer_, *checkpointer_, clock_, options});
+  }
+  Start(*World::Create(scene));
+}
+
+WorldJournal VirtualServer::StartHistory(const World& world) {
+  // Even with no journal, since the store keeps a log only for a world that it has.
+  const CheckpointRecord at{.frame = static_cast<int64_t>(world.state().frame()),
+                            .tick = world.state().tick()};
+  lease_ =
+      store_->StartHistory({.lease = lease_, .epoch = epoch_, .checkpoint = {at, "unused"}}).value().lease;
+  return journals_ ? WorldJournal(*journals_, lease_, &world) : WorldJournal();
+}
+
+void VirtualServer::Start(World world) {
+  WorldJournal journal = StartHistory(world);
+  world_ = HostedWorld::Start(context_, "w", epoch_, std::move(world), std::move(journal));
 }
 
 VirtualServer::~VirtualServer() {
@@ -139,14 +163,24 @@ void VirtualServer::SetPaused(bool paused) {
 }
 
 void VirtualServer::Restore(const WorldState& state) {
-  Ask([&](WorldRunner& runner) { runner.Replace(World(state), ++epoch_); });
+  ++epoch_;
+  World world(state);
+  WorldJournal journal = StartHistory(world);
+  Ask([&](WorldRunner& runner) { runner.Replace(std::move(world), epoch_, std::move(journal)); });
 }
 
 void VirtualServer::Restart() {
   auto closing = world_->Close(absl::UnavailableError("the server is shutting down"));
   Settle();
-  world_ =
-      HostedWorld::Start(context_, "w", epoch_, World(*ReadImage(game_, WriteImage(closing.get()->state()))));
+  Start(World(*ReadImage(game_, WriteImage(closing.get()->state()))));
+}
+
+void VirtualServer::Crash(const WorldState& durable) {
+  for (const std::shared_ptr<Pipe>& pipe : pipes_) pipe->Break();
+  world_->Close(absl::UnavailableError("the server has crashed"));
+  Settle();
+  ++epoch_;
+  Start(World(durable));
 }
 
 std::vector<std::string> VirtualServer::Log(std::string_view category) {

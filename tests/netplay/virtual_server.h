@@ -4,12 +4,14 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "clients/cpp/client.h"
 #include "services/host/hosted_world.h"
 #include "services/host/test_game.h"
+#include "services/store/faulty_store.h"
 #include "tests/netplay/virtual_stream.h"
 
 namespace tactus::testing {
@@ -45,8 +47,10 @@ class VirtualServer {
  public:
   static constexpr SimulatedNetwork kInternet{std::chrono::milliseconds(150), std::chrono::milliseconds(30)};
 
+  enum class Journal : uint8_t { kOff, kOn };
+
   // With one world, "w".
-  explicit VirtualServer(const Scene& scene);
+  explicit VirtualServer(const Scene& scene, Journal journal = Journal::kOff);
   ~VirtualServer();
 
   // It stays until Remove. The world and the game are filled in.
@@ -71,6 +75,12 @@ class VirtualServer {
   void Restore(const WorldState& state);
   // As a clean shutdown and start do: the streams end, and the world goes on from its image.
   void Restart();
+  // The streams break, and the world goes on from this state in the next epoch.
+  void Crash(const WorldState& durable);
+  // While it is set, every commit fails.
+  void SetStoreFailing(bool failing) { store_is_failing_ = failing; }
+  // Of the journal, so far.
+  int64_t commits() const { return commits_; }
 
   // The admin log's messages of one category.
   std::vector<std::string> Log(std::string_view category);
@@ -83,13 +93,24 @@ class VirtualServer {
   // Until nothing more can happen at this moment.
   void Settle();
   void UpdatePlayer(Player& player);
+  // Stores the world as the start of the present epoch, and gives its journal.
+  WorldJournal StartHistory(const World& world);
+  void Start(World world);
 
   VirtualClock clock_;
   const Instant start_ = clock_.Now();
   Instant next_frame_ = start_;
   Metrics metrics_;
   std::unique_ptr<Store> store_;
+  FaultyStore faulty_store_{*store_};
+  bool store_is_failing_ = false;
+  int64_t commits_ = 0;
   Scheduler scheduler_{clock_, 0};
+  std::shared_ptr<JournalWriter> writer_;
+  std::shared_ptr<Checkpointer> checkpointer_;
+  // Empty without a journal.
+  std::optional<JournalContext> journals_;
+  Lease lease_{"w"};
   std::shared_ptr<AdminLog> log_;
   HostContext context_;
   std::shared_ptr<const Game> game_;

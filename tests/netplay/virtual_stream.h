@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "clients/cpp/play_stream.h"
@@ -43,6 +44,8 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   void Stall() { stalled_ = true; }
   // Only what the server sends is lost, without either end being told.
   void Deafen() { deaf_ = true; }
+  // As if the client had sent it.
+  void Inject(netplay::ClientMessage message) { up_.push_back(std::move(message)); }
   void SetMeddler(Meddler* meddler) { meddler_ = meddler; }
 
   void Read() override { reading_ = true; }

@@ -25,6 +25,11 @@ Status FrameSession::Check(const SessionOptions& options) {
   return {};
 }
 
+Status FrameSession::OnWelcome(const Welcome& welcome) {
+  inputs_.SkipPast(welcome.tick);
+  return {};
+}
+
 Status FrameSession::OnMessage(ServerMessage& message, TimeSpan arrived) {
   if (const auto* part = std::get_if<StatePart>(&message)) return Handle(*part, arrived);
   if (const auto* part = std::get_if<Frames>(&message)) return Handle(*part, arrived);

@@ -48,7 +48,7 @@ class FrameSession final : public ClientSession {
     bool advance = false;
   };
 
-  Status OnWelcome(const Welcome& /*welcome*/) override { return {}; }
+  Status OnWelcome(const Welcome& welcome) override;
   Status OnMessage(ServerMessage& message, TimeSpan arrived) override;
   Status OnUpdate(TimeSpan now) override;
   void OnCommand(int64_t tick, GameCommand command) override;

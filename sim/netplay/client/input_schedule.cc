@@ -48,6 +48,12 @@ void InputSchedule::Resend() {
   sent_through_ = 0;
 }
 
+void InputSchedule::SkipPast(int64_t server_tick) {
+  if (through_ <= server_tick) changes_.clear();
+  for (size_t i = 1; i < changes_.size() && changes_[i].input.tick - 1 <= server_tick; ++i)
+    changes_[i - 1].sent = true;
+}
+
 void InputSchedule::TakeOutgoing(int64_t epoch, std::vector<ClientMessage>& messages) {
   for (Change& change : changes_) {
     if (std::exchange(change.sent, true)) continue;

@@ -28,6 +28,9 @@ class InputSchedule {
   void Restart();
   // There is a new stream, so all must be sent again.
   void Resend();
+  // The server has run this tick. Changes that only concern such ticks are not sent, since they would bring
+  // an old input back.
+  void SkipPast(int64_t server_tick);
   void TakeOutgoing(int64_t epoch, std::vector<ClientMessage>& messages);
 
  private:

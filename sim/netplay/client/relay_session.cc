@@ -13,10 +13,19 @@ namespace {
 // Under the server's limit for one message.
 constexpr size_t kUploadPartBytes = size_t{60} << 10;
 
+// About what it takes while it waits, and the same as the web client counts.
+size_t MemoryOf(const RelayTick& tick) {
+  constexpr size_t kOverhead = 32;
+  size_t bytes = kOverhead;
+  for (const RelayInput& input : tick.inputs) bytes += kOverhead + input.data.size();
+  return bytes;
+}
+
 }  // namespace
 
 Status RelaySession::OnWelcome(const Welcome& welcome) {
   welcome_tick_ = welcome.tick;
+  inputs_.SkipPast(welcome.tick);
   return GhostWorld::CheckTick(welcome.tick);
 }
 
@@ -44,6 +53,7 @@ Status RelaySession::Handle(RelayState& part, TimeSpan arrived) {
   ++counts_.full_states;
   is_wrong_ = false;
   waiting_.clear();
+  waiting_bytes_ = 0;
   checksums_.clear();
   newest_tick_ = counts_.confirmed_tick = part.tick;
   clock().OnSnapshot(std::max(welcome_tick_, part.tick), /*paused=*/false, arrived);
@@ -57,8 +67,9 @@ Status RelaySession::Handle(RelayTicks& message, TimeSpan arrived) {
   for (RelayTick& tick : message.ticks) {
     if (tick.tick != *newest_tick_ + 1)
       return DataLoss(Concat("the server sent tick ", tick.tick, " after ", *newest_tick_));
-    if (waiting_.size() == kMaxWaitingTicks)
-      return ResourceExhausted(Concat("the game is ", kMaxWaitingTicks, " ticks behind"));
+    waiting_bytes_ += MemoryOf(tick);
+    if (waiting_bytes_ > kMaxWaitingBytes)
+      return ResourceExhausted(Concat("the game is ", waiting_.size(), " ticks behind"));
     newest_tick_ = tick.tick;
     waiting_.push_back(std::move(tick));
   }
@@ -70,6 +81,7 @@ Status RelaySession::OnUpdate(TimeSpan now) {
   const int64_t last_tick = paced_ ? timelines().interpolation_tick.CeilToInt() : *newest_tick_;
   for (; !waiting_.empty() && waiting_.front().tick <= last_tick; waiting_.pop_front()) {
     RelayTick& tick = waiting_.front();
+    waiting_bytes_ -= MemoryOf(tick);
     const auto own = std::ranges::find(tick.inputs, options().player, &RelayInput::player);
     if (own != tick.inputs.end() && own->substituted) ++counts_.substituted_inputs;
     counts_.confirmed_tick = tick.tick;

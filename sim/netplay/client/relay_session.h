@@ -27,8 +27,8 @@ struct RelayNews {
 // A client of a relay world: it has a lockstep client's clock and inputs, and leaves the rules to the game.
 class RelaySession final : public ClientSession {
  public:
-  // As many as a RelayLog can have. More is an error.
-  static constexpr size_t kMaxWaitingTicks = size_t{1} << 21;
+  // Of the ticks that wait for Update. More is an error.
+  static constexpr size_t kMaxWaitingBytes = size_t{256} << 20;
   static constexpr size_t kMaxUnsentChecksums = 256;
 
   // Unless `paced`, ticks are handed over as they come, which suits a game that rolls back by itself.
@@ -71,6 +71,7 @@ class RelaySession final : public ClientSession {
   int64_t welcome_tick_ = 0;
   std::optional<int64_t> newest_tick_;
   std::deque<RelayTick> waiting_;
+  size_t waiting_bytes_ = 0;
   // It knows that it is wrong, so a new stream must bring a state.
   bool is_wrong_ = false;
 

@@ -7,6 +7,7 @@
 
 #include "sim/ecs/world.h"
 #include "sim/netplay/host/frame_feed.h"
+#include "sim/netplay/host/held_replies.h"
 #include "sim/netplay/host/peer.h"
 #include "sim/netplay/host/relay_desk.h"
 #include "sim/netplay/host/seating.h"
@@ -16,7 +17,8 @@ namespace tactus::netplay {
 // The host's rules for one world: who may come, what goes into each frame, and what input and relay clients
 // get. It has no socket, clock or lock. Its caller steps the world, and makes ghost clients' snapshots.
 //
-// Each frame is Fill, World::Step and Settle. Serve follows any number of them.
+// Each frame is Fill, World::Step and Settle. Serve follows any number of them, and so does taking the
+// replies.
 class PlayHost {
  public:
   class Observer : public HostObserver {
@@ -55,6 +57,10 @@ class PlayHost {
   // As in Seating.
   void Fill(const WorldState& state, bool standing_still, Frame& frame);
   void Settle(const Frame& frame, const World& world, const WorldStatus& status);
+  // Release them once the frames so far are durable, or at once if the world is not stored.
+  [[nodiscard]] HeldReplies TakeHeldReplies() { return seating_.TakeHeldReplies(); }
+  // Those of streams that have ended, which stay open until HeldReplies::Finish. Take them after EndAll too.
+  [[nodiscard]] HeldReplies TakeLastReplies() { return seating_.TakeLastReplies(); }
   // Returns when to call again even if there is no new frame, or kNoTime.
   HostTime Serve(const World& world, const WorldStatus& status, HostTime now);
 

@@ -10,9 +10,10 @@ namespace tactus::netplay {
 void PlayerLine::Attach(PeerPtr peer) {
   peer_ = std::move(peer);
   mode_ = peer_->hello().mode;
-  peer_->Access([this](Session& session) { session.SetLastCommand(last_command_); });
+  peer_->Access([this](Session& session) { session.Seat(last_command_); });
+  has_new_replies_ = true;
   ready_through_ = 0;
-  if (!peer_->hello().resuming) wanted_.reset();
+  wanted_.reset();
   // Once a new command has been taken, what the client has sent can be this server's alone.
   if (last_command_ == last_loaded_)
     last_sent_before_load_ = std::max(last_sent_before_load_, peer_->hello().last_sent_command);
@@ -21,6 +22,8 @@ void PlayerLine::Attach(PeerPtr peer) {
 void PlayerLine::Restart() {
   ready_through_ = 0;
   was_restored_ = true;
+  // The frames that its replies wait for may never be stored, now that their history has been replaced.
+  has_new_replies_ = true;
 }
 
 bool PlayerLine::IsReady(int64_t tick) {
@@ -68,8 +71,17 @@ void PlayerLine::Answer(uint64_t sequence, const Status& status) {
   refusals_.push_back({sequence, status});
 }
 
-void PlayerLine::Tell(const CommandOutcome& outcome) const {
-  if (peer_ != nullptr) peer_->Access([&](Session& session) { session.Tell(outcome); });
+void PlayerLine::Tell(const CommandOutcome& outcome) {
+  if (peer_ == nullptr) return;
+  peer_->Access([&](Session& session) {
+    if (!session.ending()) session.outcomes().Hold(outcome);
+  });
+  has_new_replies_ = true;
+}
+
+void PlayerLine::TakeHeldReplies(HeldReplies& replies) {
+  if (has_new_replies_ && peer_ != nullptr) replies.Add(peer_);
+  has_new_replies_ = false;
 }
 
 void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& relay) {

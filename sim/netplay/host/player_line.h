@@ -8,6 +8,7 @@
 
 #include "sim/ecs/frame.h"
 #include "sim/ecs/world_state.h"
+#include "sim/netplay/host/held_replies.h"
 #include "sim/netplay/host/peer.h"
 
 namespace tactus::netplay {
@@ -22,6 +23,7 @@ class PlayerLine {
   // Null while the seat is held for the player.
   const PeerPtr& peer() const { return peer_; }
   ClientMode mode() const { return mode_; }
+  // An input belongs to the stream that sent it, so the default stands until this one sends its own.
   void Attach(PeerPtr peer);
   void Detach() { peer_ = nullptr; }
   // The world is in a new history.
@@ -40,17 +42,20 @@ class PlayerLine {
   // For a frame that advances from `before`. In a relay world the input goes to `relay`.
   void AddInput(const WorldState& before, Frame& frame, RelayTick& relay);
   void Answer(uint64_t sequence, const Status& status);
+  // Adds the stream, if it has begun to hold a reply since the last call.
+  void TakeHeldReplies(HeldReplies& replies);
 
  private:
-  void Tell(const CommandOutcome& outcome) const;
+  void Tell(const CommandOutcome& outcome);
   // Returns whether the player's input for the tick is missing.
   bool TrackLateness(int64_t ready_through, const WorldState& before);
 
   PlayerId player_;
   PeerPtr peer_;
   ClientMode mode_ = ClientMode::kGhost;
+  bool has_new_replies_ = false;
 
-  // The player's last input.
+  // The last input of the present stream, or of the one that broke.
   std::optional<Input> wanted_;
   int64_t ready_through_ = 0;
   int64_t silent_ticks_ = 0;

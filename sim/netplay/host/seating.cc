@@ -95,8 +95,10 @@ Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTi
 }
 
 void Seating::Resume(Player& player, const PeerPtr& peer) {
-  if (const PeerPtr& last = player.line.peer())
+  if (const PeerPtr& last = player.line.peer()) {
     last->End({EndReason::kReplaced, "another stream has resumed this seat"});
+    last_replies_.AddIfOwed(last);
+  }
   player.line.Attach(peer);
   player.token = peer->hello().resume_token;
   player.held_until = kNoTime;
@@ -107,6 +109,7 @@ void Seating::Remove(const Peer& peer, const PlaySettings& rules, HostTime now) 
   const auto held = peer.hello().player ? players_.find(*peer.hello().player) : players_.end();
   if (held == players_.end() || held->second.line.peer().get() != &peer) return;
   Player& player = held->second;
+  last_replies_.AddIfOwed(player.line.peer());
   const EndReason reason = EndOf(*player.line.peer()).value_or(EndReason::kGone);
   if (player.token.empty() || !IsAccident(reason) || rules.hold_seat == TimeSpan()) {
     player.line.AddCommands(kAnyTick, kMaxOpenCommands, commands_);
@@ -129,10 +132,20 @@ HostTime Seating::Expire(HostTime now) {
 }
 
 void Seating::EndAll(const Ending& ending) {
-  commands_.clear();
-  for (const auto& [id, player] : std::exchange(players_, {})) {
-    if (player.line.peer() != nullptr) player.line.peer()->End(ending);
+  for (const PeerPtr& peer : peers()) {
+    peer->End(ending);
+    last_replies_.AddIfOwed(peer);
   }
+  commands_.clear();
+  players_.clear();
+}
+
+HeldReplies Seating::TakeHeldReplies() {
+  HeldReplies replies;
+  for (auto& [id, player] : players_) {
+    if (player.seated) player.line.TakeHeldReplies(replies);
+  }
+  return replies;
 }
 
 std::vector<PlayerInfo> Seating::players() const {
@@ -235,7 +248,9 @@ void Seating::SettleJoin(Players::iterator player, const Status& status, std::ve
   const PeerPtr peer = player->second.line.peer();
   if (!status.ok()) {
     players_.erase(player);
-    if (peer != nullptr) Refuse(*peer, status);
+    if (peer == nullptr) return;
+    Refuse(*peer, status);
+    last_replies_.AddIfOwed(peer);
   } else if (!std::exchange(player->second.seated, true) && peer != nullptr) {
     admitted.push_back(peer);
   }

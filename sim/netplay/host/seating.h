@@ -5,11 +5,13 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/ecs/frame.h"
 #include "sim/ecs/frame_report.h"
 #include "sim/ecs/world_state.h"
+#include "sim/netplay/host/held_replies.h"
 #include "sim/netplay/host/peer.h"
 #include "sim/netplay/host/player_line.h"
 
@@ -39,6 +41,9 @@ class Seating {
   // Gives up the seats that have been held for too long. Returns when the next will have been, or kNoTime.
   HostTime Expire(HostTime now);
   void EndAll(const Ending& ending);
+  // These two are as in PlayHost.
+  HeldReplies TakeHeldReplies();
+  HeldReplies TakeLastReplies() { return std::exchange(last_replies_, {}); }
 
   bool empty() const { return players_.empty(); }
   std::vector<PlayerInfo> players() const;
@@ -78,6 +83,7 @@ class Seating {
   HostObserver& observer_;
   Players players_;
   std::vector<Command> commands_;
+  HeldReplies last_replies_;
   // Where the commands of the last Fill begin in its frame.
   size_t first_command_ = 0;
   // The refusals that Screen made in it, by the command's place.

@@ -99,7 +99,7 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
   } else if (std::holds_alternative<Hello>(message.body)) {
     return InvalidArgument("only the first message can be a Hello");
   } else if (!std::holds_alternative<std::monostate>(message.body)) {
-    if (std::holds_alternative<PlayerCommand>(message.body) && notices_.size() > 2 * kMaxOpenCommands)
+    if (std::holds_alternative<PlayerCommand>(message.body) && outcomes_.ready() > 2 * kMaxOpenCommands)
       return InvalidArgument("command: the client does not read its outcomes");
     if (std::holds_alternative<DesyncNotice>(message.body)) frames_.Restart();
     return intake_.Add(message,
@@ -138,8 +138,19 @@ void Session::End(Ending ending) {
   ending_ = std::move(ending);
   outbox_.clear();
   notices_.clear();
+  if (!welcomed_) outcomes_ = {};
   frames_ = {};
   hello_deadline_ = silence_deadline_ = write_deadline_ = window_deadline_ = kNoTime;
+}
+
+void Session::Seat(uint64_t last_command) {
+  last_command_ = last_command;
+  holds_welcome_ = true;
+}
+
+void Session::ReleaseReplies(uint64_t mark) {
+  holds_welcome_ = false;
+  outcomes_.Release(mark);
 }
 
 HostTime Session::deadline() const {
@@ -163,15 +174,9 @@ void Session::CheckDeadlines(HostTime now) {
 std::optional<Session::Action> Session::NextAction(HostTime now) {
   CheckDeadlines(now);
   // A client that has closed its side still gets its first state.
-  if (last_ && !is_ghost() && frames_.has_started() && !frames_.is_in_parts() && !writing_)
+  if (reading_ == Reading::kClosed && frames_.has_started() && !frames_.is_in_parts() && !writing_)
     End({EndReason::kLeft});
-  if (ending_) {
-    if (!writing_) return std::exchange(finished_, true) ? std::nullopt : std::optional<Action>(*ending_);
-    if (!std::exchange(abort_is_set_, true)) abort_deadline_ = now + timeouts_.stall;
-    if (now < abort_deadline_) return std::nullopt;
-    abort_deadline_ = kNoTime;
-    return Abort();
-  }
+  if (ending_) return NextClosingAction(now);
   // What follows a Hello stays with the transport until there is a world to check it against.
   if (reading_ == Reading::kIdle && (!hello_ || world_.content != nullptr)) {
     reading_ = Reading::kInFlight;
@@ -184,9 +189,28 @@ std::optional<Session::Action> Session::NextAction(HostTime now) {
   return *std::move(message);
 }
 
+std::optional<Session::Action> Session::NextClosingAction(HostTime now) {
+  if (writing_) {
+    if (!std::exchange(abort_is_set_, true)) abort_deadline_ = now + timeouts_.stall;
+    if (now < abort_deadline_) return std::nullopt;
+    abort_deadline_ = kNoTime;
+    return Abort();
+  }
+  if (outcomes_.ready() > 0) {
+    writing_ = true;
+    writing_last_part_ = abort_is_set_ = false;
+    return ServerMessage(outcomes_.Take());
+  }
+  if (finished_ || outcomes_.has_held()) return std::nullopt;
+  finished_ = true;
+  return ending_;
+}
+
 std::optional<ServerMessage> Session::NextMessage(HostTime now) {
   writing_last_part_ = false;
+  if (holds_welcome_) return std::nullopt;
   if (ping_ && welcomed_) return MakePong(*std::exchange(ping_, std::nullopt), now);
+  if (welcomed_ && outcomes_.ready() > 0) return outcomes_.Take();
   if (welcomed_ && !notices_.empty()) {
     ServerMessage notice = std::move(notices_.front());
     notices_.pop_front();
@@ -203,7 +227,10 @@ std::optional<ServerMessage> Session::NextMessage(HostTime now) {
 }
 
 bool Session::HasOutput() const {
-  return !writing_ && (!outbox_.empty() || frames_.HasNext() || (welcomed_ && !notices_.empty()));
+  if (writing_) return false;
+  if (ending_) return outcomes_.ready() > 0 || !outcomes_.has_held();
+  if (holds_welcome_) return false;
+  return !outbox_.empty() || frames_.HasNext() || (welcomed_ && (outcomes_.ready() > 0 || !notices_.empty()));
 }
 
 ServerMessage Session::NextOfShipment(HostTime now) {

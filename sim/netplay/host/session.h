@@ -12,6 +12,7 @@
 #include "sim/netplay/host/frame_outbox.h"
 #include "sim/netplay/host/host_time.h"
 #include "sim/netplay/host/intake.h"
+#include "sim/netplay/host/outcome_queue.h"
 #include "sim/netplay/host/snapshot_maker.h"
 #include "sim/netplay/messages.h"
 
@@ -85,7 +86,7 @@ class Session {
   // Answers a Read: the client will send no more.
   void ReceiveClose();
   void OnWritten();
-  // Only the first reason counts.
+  // Only the first reason counts. Outcomes go first, so the Ending waits while any is held.
   void End(Ending ending);
   const std::optional<Ending>& ending() const { return ending_; }
   // When to call NextAction even if nothing else happens, or kNoTime. A new deadline is never less than
@@ -111,8 +112,13 @@ class Session {
   void BeginResumed();
   // A small message that goes ahead of snapshots and frames. Each answers one of the client's, or is rare.
   void Tell(ServerMessage message) { notices_.push_back(std::move(message)); }
-  void SetLastCommand(uint64_t sequence) { last_command_ = sequence; }
-  // Whether NextAction has a message to write.
+  // The client has a seat, which has taken commands up to this one. Its Welcome says both, and so nothing is
+  // written until ReleaseReplies.
+  void Seat(uint64_t last_command);
+  OutcomeQueue& outcomes() { return outcomes_; }
+  // Lets the Welcome go, and the outcomes up to an OutcomeQueue::mark.
+  void ReleaseReplies(uint64_t mark);
+  // Whether NextAction has a message to write, or an Ending that no longer waits.
   bool HasOutput() const;
 
   // For whoever encodes.
@@ -132,6 +138,7 @@ class Session {
   Status Acknowledge(uint64_t sequence);
   Status Apply(ClientMessage& message, std::optional<InputFate>& fate);
   void CheckDeadlines(HostTime now);
+  std::optional<Action> NextClosingAction(HostTime now);
   std::optional<ServerMessage> NextMessage(HostTime now);
   ServerMessage NextOfShipment(HostTime now);
   void Greet();
@@ -168,7 +175,9 @@ class Session {
   // What is left of one shipment.
   std::deque<ServerMessage> outbox_;
   std::deque<ServerMessage> notices_;
+  OutcomeQueue outcomes_;
   FrameOutbox frames_;
+  bool holds_welcome_ = false;
   uint64_t last_command_ = 0;
 
   // What the client has said.

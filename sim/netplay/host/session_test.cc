@@ -122,6 +122,15 @@ TEST_F(SessionTest, APongSaysHowFarIntoTheTickTheWorldIs) {
   EXPECT_EQ(pong.tick_fraction, Pong::kWholeTick * 3 / 4);
 }
 
+TEST_F(SessionTest, AWatchThatIsRefusedEndsWithItsCause) {
+  Session session(Timeouts(), Watch{.hello = {.max_snapshot_bytes = 1}, .max_snapshots = 1});
+  EXPECT_EQ(session.SnapshotDue(), kNoTime);
+  EXPECT_EQ(session.StateDue(), kNoTime);
+  EXPECT_EQ(std::get<Ending>(session.NextAction(now_).value()).message,
+            "max_snapshot_bytes must be 0, or at least 64");
+  EXPECT_FALSE(session.NextAction(now_));
+}
+
 TEST(InputQueueTest, InputsWaitForTheirTicksAndTheNewestOutlivesARestore) {
   InputQueue queue;
   const auto take = [&](int64_t tick) { return queue.Take(tick).value_or(Input{.lanes = {0}}).lanes[0]; };

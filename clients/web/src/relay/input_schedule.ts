@@ -55,6 +55,13 @@ export class InputSchedule {
     this.#sentThrough = 0;
   }
 
+  /** The server has run this tick, and changes that only concern such ticks would bring an old input back. */
+  skipPast(serverTick: number): void {
+    if (this.#through <= serverTick) this.#changes = [];
+    const changes = this.#changes;
+    for (let i = 1; i < changes.length && changes[i].tick <= serverTick + 1; i++) changes[i - 1].sent = true;
+  }
+
   addOutgoing(requests: Request[], epoch: bigint): void {
     for (const change of this.#changes) {
       if (change.sent) continue;

@@ -102,6 +102,7 @@ export class RelayMode implements Mode {
 
   onWelcome({ tick }: Welcome): void {
     this.#welcomeTick = checkedTick(tick);
+    this.inputs.skipPast(this.#welcomeTick);
   }
 
   onMessage(message: PlayResponse["message"], nowMs: number): void {
