@@ -51,6 +51,8 @@ spec:
                 - {name: TACTUS_WEB_HOSTS, value: "*"}
                 - name: TACTUS_STORE
                   valueFrom: {secretKeyRef: {name: tactus-postgres, key: url}}
+                # Leave this out, with its volume, if a public authority signed the database's certificate.
+                - {name: PGSSLROOTCERT, value: /etc/tactus/postgres-ca/ca.crt}
                 - name: TACTUS_WORKERS
                   valueFrom: {resourceFieldRef: {resource: requests.cpu}}
               ports:
@@ -72,8 +74,11 @@ spec:
               volumeMounts:
                 - {name: tls, mountPath: /etc/tactus/tls, readOnly: true}
                 - {name: tokens, mountPath: /etc/tactus/tokens, readOnly: true}
+                - {name: postgres-ca, mountPath: /etc/tactus/postgres-ca, readOnly: true}
           volumes:
             - name: tls
               secret: {secretName: tactus-tls, defaultMode: 0440}
             - name: tokens
               secret: {secretName: tactus-tokens, defaultMode: 0440}
+            - name: postgres-ca
+              secret: {secretName: tactus-postgres-ca, defaultMode: 0440}

@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <netinet/in.h>
 #include <pwd.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,6 +34,16 @@ const passwd* OtherUser() {
   return user;
 }
 
+int FreePort() {
+  const int probe = socket(AF_INET, SOCK_STREAM, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof(address);
+  CHECK_EQ(bind(probe, reinterpret_cast<sockaddr*>(&address), size), 0);
+  CHECK_EQ(getsockname(probe, reinterpret_cast<sockaddr*>(&address), &size), 0);
+  close(probe);
+  return ntohs(address.sin_port);
+}
+
 }  // namespace
 
 TestPostgres& TestPostgres::Shared() {
@@ -53,7 +65,8 @@ TestPostgres::TestPostgres() {
                  "--encoding=UTF8", "--no-locale"}),
           &status, 0);
   CHECK_EQ(status, 0) << "initdb failed: " << Log();
-  std::ofstream(folder_ / "data/pg_hba.conf") << "local all tactus trust\nlocal all all scram-sha-256\n";
+  std::ofstream(folder_ / "data/pg_hba.conf")
+      << "local all tactus trust\nlocal all all scram-sha-256\nhost all tactus 127.0.0.1/32 trust\n";
   Start();
 }
 
@@ -64,7 +77,7 @@ TestPostgres::~TestPostgres() {
 }
 
 std::string TestPostgres::url() const {
-  return absl::StrCat("postgres://tactus@/postgres?port=5432&host=", folder_.string());
+  return absl::StrCat("postgres://tactus@/postgres?port=", port_, "&host=", folder_.string());
 }
 
 std::string TestPostgres::FreshDatabase() const {
@@ -76,10 +89,26 @@ void TestPostgres::RunSql(const std::string& script) const {
   CHECK_OK(sql::ConnectToPostgres(url(), "test", kPatience).value()->RunScript(script));
 }
 
+int TestPostgres::ListenOnLoopback(const std::string& certificate, const std::string& key) {
+  Stop();
+  const fs::path key_file = folder_ / "data/server.key";
+  std::ofstream(folder_ / "data/server.crt") << certificate;
+  std::ofstream(key_file) << key;
+  fs::permissions(key_file, fs::perms::owner_read | fs::perms::owner_write);
+  if (const passwd* user = OtherUser()) CHECK_EQ(chown(key_file.c_str(), user->pw_uid, user->pw_gid), 0);
+  port_ = FreePort();
+  listens_ = true;
+  has_tls_ = !certificate.empty();
+  Start();
+  return port_;
+}
+
 void TestPostgres::Start() {
   // Without fsync a commit still outlives the server, though not the machine.
-  server_ = Spawn({programs_ / "postgres", "-D", "data", "-k", folder_, "--port=5432", "--listen_addresses=",
-                   "--fsync=off", "--shared_buffers=16MB", "--dynamic_shared_memory_type=mmap", "--jit=off"});
+  server_ = Spawn(
+      {programs_ / "postgres", "-D", "data", "-k", folder_, absl::StrCat("--port=", port_),
+       listens_ ? "--listen_addresses=127.0.0.1" : "--listen_addresses=", has_tls_ ? "--ssl=on" : "--ssl=off",
+       "--fsync=off", "--shared_buffers=16MB", "--dynamic_shared_memory_type=mmap", "--jit=off"});
   for (const absl::Time end = absl::Now() + kPatience;
        !sql::ConnectToPostgres(url(), "test", kPatience).ok();) {
     CHECK(absl::Now() < end && waitpid(server_, nullptr, WNOHANG) == 0)

@@ -27,6 +27,10 @@ class TestPostgres {
   // The path of one of its programs, such as psql.
   std::string Program(const std::string& name) const { return programs_ / name; }
 
+  // Restarts it on a free port of 127.0.0.1 too, which it gives. With a certificate and its key, as PEM text,
+  // it offers TLS there.
+  int ListenOnLoopback(const std::string& certificate = "", const std::string& key = "");
+
   // As a crash does: with no checkpoint, and no word to its clients.
   void Stop();
   // Returns once it takes connections.
@@ -39,6 +43,9 @@ class TestPostgres {
 
   std::filesystem::path folder_;
   std::filesystem::path programs_;
+  int port_ = 5432;
+  bool listens_ = false;
+  bool has_tls_ = false;
   pid_t server_ = 0;
 };
 

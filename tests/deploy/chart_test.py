@@ -20,6 +20,7 @@ REFUSALS = {
     "an open node port": (OPEN | {"service": {"type": "NodePort"}}, "ClusterIP Services only"),
     "an open server": (OPEN | {"servers": {"serviceType": "LoadBalancer"}}, "ClusterIP Services only"),
     "two servers on a volume": (GUARDED | {"replicas": 2}, "need postgres.secret"),
+    "a database's CA with no database": (GUARDED | {"postgres": {"caSecret": "ca"}}, "needs postgres.secret"),
     "two stores": (GUARDED | SEVERAL | {"volume": {"existingClaim": "old"}}, "not both"),
     "one address for all": (
         GUARDED | SEVERAL | {"servers": {"host": "example.com"}},

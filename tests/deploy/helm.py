@@ -10,7 +10,7 @@ from support import CHART, attempt, tool
 IMAGE = {"image": {"repository": "registry.example.com/my-game", "tag": "1"}}
 TLS = {"tls": {"secret": "tactus-tls"}}
 TOKENS = {"tokens": {"secret": "tactus-tokens"}}
-SEVERAL = {"replicas": 3, "postgres": {"secret": "tactus-postgres"}}
+SEVERAL = {"replicas": 3, "postgres": {"secret": "tactus-postgres", "caSecret": "tactus-postgres-ca"}}
 
 MODES = {
     "volume": IMAGE | TLS | TOKENS,

@@ -18,7 +18,8 @@ from support import SCENES, Process, attempt, eventually, fetch, given, make_cer
 HIVE = SCENES / "hive.yaml"
 QUICK = {"shutdown": {"drainSeconds": 0}}
 HOSTS = {f"tactus-{index}.tactus-servers.games.svc": f"127.0.1.{index + 1}" for index in range(2)}
-DATABASE = "postgres://tactus@127.0.0.1/postgres"
+# This spelling of 127.0.0.1 counts as another machine, so the link is verified.
+DATABASE = "postgres://tactus@127.1/postgres"
 
 
 class Keys:
@@ -26,7 +27,7 @@ class Keys:
 
     def __init__(self, folder):
         self.cert, self.key, self.token = folder / "cert", folder / "key", folder / "token"
-        make_certificate(folder, "DNS:localhost,DNS:*.tactus-servers.games.svc")
+        make_certificate(folder, "DNS:localhost,DNS:*.tactus-servers.games.svc,IP:127.0.0.1")
         private = folder / "keys.json"
         run(given("TACTUS"), "token", "keygen", private)
         self.public = run(given("TACTUS"), "token", "public", private)
@@ -40,6 +41,7 @@ class Keys:
             "tactus-ca": {"ca.crt": self.cert.read_text()},
             "tactus-tokens": {"keys.json": self.public},
             "tactus-postgres": {"url": DATABASE},
+            "tactus-postgres-ca": {"ca.crt": self.cert.read_text()},
         }
 
 
@@ -56,7 +58,7 @@ def node(keys):
 
 
 @pytest.fixture
-def postgres(node):
+def postgres(node, keys):
     folder = node.image.new_folder()
     shutil.chown(folder, "nobody")
     options = {"user": "nobody", "cwd": folder, "env": {}}
@@ -69,7 +71,11 @@ def postgres(node):
         "--no-sync",
         **options,
     )
-    flags = "-D", "data", "-k", folder, "--fsync=off", "--listen_addresses=127.0.0.1"
+    for source, name in (keys.cert, "server.crt"), (keys.key, "server.key"):
+        shutil.copy(source, copy := folder / "data" / name)
+        shutil.chown(copy, "nobody")
+        copy.chmod(0o600)
+    flags = "-D", "data", "-k", folder, "--fsync=off", "--ssl=on", "--listen_addresses=127.0.0.1"
     with Process(given("POSTGRES"), *flags, **options) as process:
         process.until("it is ready", lambda: "ready to accept connections" in process.output())
         yield

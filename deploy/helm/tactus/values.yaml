@@ -13,6 +13,9 @@ replicas: 1
 postgres:
   secret: ""  # A Secret with the whole postgres:// URL. With it there is no volume.
   key: url
+  # The database's certificate is verified, unless the URL has another sslmode. If no public authority signed
+  # it, this is a Secret with its authority's ca.crt.
+  caSecret: ""
 
 volume:
   size: 10Gi

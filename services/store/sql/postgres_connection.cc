@@ -11,8 +11,10 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/log/check.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "services/store/sql/postgres_tls.h"
 
 namespace tactus::sql {
 namespace {
@@ -23,6 +25,9 @@ constexpr size_t kMaxValueBytes = 1'000'000'000;
 // Of the kinds of Parameter: int8, text and bytea.
 constexpr std::array<Oid, 3> kTypes = {20, 25, 17};
 constexpr int kBinary = 1;
+constexpr std::string_view kVerificationAdvice =
+    ". A database on another machine must show a certificate for its name (sslmode=verify-full): give its "
+    "authority as sslrootcert in the URL or as PGSSLROOTCERT, or choose another sslmode";
 
 struct Free {
   void operator()(PGconn* connection) const { PQfinish(connection); }
@@ -249,14 +254,21 @@ absl::StatusOr<std::unique_ptr<Connection>> ConnectToPostgres(const std::string&
                                                               absl::Duration timeout) {
   RETURN_IF_ERROR(CheckUrl(url));
   const std::string seconds = absl::StrCat(std::max<int64_t>(absl::ToInt64Seconds(timeout), 1));
-  // The URL overrides what comes before it.
-  const std::array<const char*, 6> keys = {"connect_timeout",  "target_session_attrs", "dbname",
-                                           "application_name", "client_encoding",      nullptr};
-  const std::array<const char*, 6> values = {seconds.c_str(),          "read-write", url.c_str(),
-                                             application_name.c_str(), "UTF8",       nullptr};
+  const PostgresTls tls = ChoosePostgresTls(url);
+  // The URL overrides what comes before it, and libpq passes over an empty value.
+  const std::array<const char*, 8> keys = {
+      "connect_timeout", "target_session_attrs", "dbname",          "sslmode",
+      "sslrootcert",     "application_name",     "client_encoding", nullptr};
+  const std::array<const char*, 8> values = {
+      seconds.c_str(),          "read-write", url.c_str(), tls.sslmode.c_str(), tls.sslrootcert.c_str(),
+      application_name.c_str(), "UTF8",       nullptr};
   std::unique_ptr<PGconn, Free> raw(PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1));
-  if (PQstatus(raw.get()) != CONNECTION_OK)
-    return Failure(absl::StatusCode::kUnavailable, PQerrorMessage(raw.get()));
+  if (PQstatus(raw.get()) != CONNECTION_OK) {
+    const std::string_view cause = absl::StripAsciiWhitespace(PQerrorMessage(raw.get()));
+    const bool is_about_tls = absl::StrContains(cause, "SSL") || absl::StrContains(cause, "certificate");
+    return Failure(absl::StatusCode::kUnavailable,
+                   absl::StrCat(cause, is_about_tls && !tls.sslmode.empty() ? kVerificationAdvice : ""));
+  }
   auto connection = std::make_unique<PostgresConnection>(std::move(raw), timeout);
   RETURN_IF_ERROR(connection->Start());
   return connection;

@@ -26,6 +26,9 @@
 {{- if and $several (not .postgres.secret) -}}
 {{- fail "several replicas need postgres.secret: a volume serves one server" -}}
 {{- end -}}
+{{- if and .postgres.caSecret (not .postgres.secret) -}}
+{{- fail "postgres.caSecret needs postgres.secret" -}}
+{{- end -}}
 {{- if and .postgres.secret .volume.existingClaim -}}
 {{- fail "set postgres.secret or volume.existingClaim, not both" -}}
 {{- end -}}

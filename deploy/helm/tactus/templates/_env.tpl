@@ -25,6 +25,9 @@
 - name: TACTUS_STORE
   valueFrom: {secretKeyRef: {name: {{ quote .postgres.secret }}, key: {{ quote .postgres.key }}}}
 {{- end }}
+{{- if .postgres.caSecret }}
+- {name: PGSSLROOTCERT, value: /etc/tactus/postgres-ca/ca.crt}
+{{- end }}
 {{- if .tls.secret }}
 - {name: TACTUS_TLS_CERT, value: /etc/tactus/tls/tls.crt}
 - {name: TACTUS_TLS_KEY, value: /etc/tactus/tls/tls.key}

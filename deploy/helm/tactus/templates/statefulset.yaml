@@ -1,6 +1,6 @@
 {{- include "tactus.check" . -}}
 {{- $name := include "tactus.name" . -}}
-{{- $secrets := dict "tls" .Values.tls.secret "client-ca" .Values.tls.clientCaSecret "tokens" .Values.tokens.secret -}}
+{{- $secrets := dict "tls" .Values.tls.secret "client-ca" .Values.tls.clientCaSecret "tokens" .Values.tokens.secret "postgres-ca" .Values.postgres.caSecret -}}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
