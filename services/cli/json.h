@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <initializer_list>
 #include <string>
@@ -11,13 +12,15 @@
 
 namespace tactus::cli {
 
-// A JSON value on one line, held as its text. Keys stay in the order that they were set. Unlike
-// protobuf's JSON, it prints 64-bit integers as numbers.
+// A JSON value on one line, held as its text. Keys stay in the order that they were set. An integer is a
+// number, or from 2^53 on text, since JavaScript and jq would round it.
 class Json {
  public:
   Json() = default;  // null
   Json(bool value) : text_(value ? "true" : "false") {}
-  Json(std::integral auto number) : text_(Concat(number)) {}
+  Json(std::integral auto number) : text_(Concat(number)) {
+    if (std::abs(static_cast<double>(number)) >= 0x1p53) text_ = JsonString(text_);
+  }
   // The fewest digits that give it back, with no exponent. Null unless it is finite.
   Json(double number);
   template <std::convertible_to<std::string_view> Text>

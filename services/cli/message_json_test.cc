@@ -29,9 +29,22 @@ std::string JsonOfChanges(const std::vector<std::string>& changes) {
 
 TEST(MessageJson, PrintsIntegersAsNumbersAndZerosToo) {
   EXPECT_EQ(JsonOf<v1::Save>(
-                "name: 'worlds/w/saves/s' tick: 9007199254740993 hash: '00ab' create_time {seconds: 60}"),
+                "name: 'worlds/w/saves/s' tick: 9007199254740991 hash: '00ab' create_time {seconds: 60}"),
             R"({"id":"s","name":"worlds/w/saves/s","create_time":"1970-01-01T00:01:00Z","epoch":0,"frame":0,)"
-            R"("tick":9007199254740993,"hash":"00ab","entities":0,"paused":false,"size_bytes":0})");
+            R"("tick":9007199254740991,"hash":"00ab","entities":0,"paused":false,"size_bytes":0})");
+}
+
+TEST(MessageJson, PrintsIntegersThatJavaScriptWouldRoundAsText) {
+  EXPECT_THAT(JsonOf<v1::Marker>("id: 9007199254740992 player: 76561198000000001"),
+              HasSubstr(R"({"id":"9007199254740992","player":"76561198000000001",)"));
+  EXPECT_EQ(Json::Array({-9007199254740991, -9007199254740992, INT64_MIN, UINT64_MAX}).text(),
+            R"([-9007199254740991,"-9007199254740992","-9223372036854775808","18446744073709551615"])");
+}
+
+TEST(Changes, KeepEveryDigitOfALongNumber) {
+  EXPECT_EQ(
+      JsonOfChanges({R"(Ids=[76561198000000001,-9007199254740993,12,"a\"1234567890123456",true])"}),
+      R"({"components":{"Ids":["76561198000000001","-9007199254740993",12,"a\"1234567890123456",true]}})");
 }
 
 TEST(MessageJson, PrintsEnumsAsWordsAndVectorsAsLists) {

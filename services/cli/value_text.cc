@@ -1,8 +1,11 @@
 #include "services/cli/value_text.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -37,12 +40,32 @@ std::string StructText(const pb::Struct& fields) {
   return absl::StrCat("{", absl::StrJoin(SortedByKey(fields.fields()), ", ", append), "}");
 }
 
+// Puts quotes around the numbers in JSON that have more digits than a double is sure to keep.
+std::string QuoteLongNumbers(std::string_view json) {
+  constexpr int kExactDigits = std::numeric_limits<double>::digits10;
+  std::string quoted;
+  while (!json.empty()) {
+    size_t length = 1;
+    if (json[0] == '"') {
+      while (length < json.size() && json[length] != '"') length += json[length] == '\\' ? 2 : 1;
+      ++length;
+    } else if (json[0] == '-' || absl::ascii_isdigit(json[0])) {
+      length = json.find_first_not_of("0123456789+-.eE");
+    }
+    const std::string_view token = json.substr(0, length);
+    const bool is_long = token[0] != '"' && std::ranges::count_if(token, absl::ascii_isdigit) > kExactDigits;
+    absl::StrAppend(&quoted, is_long ? "\"" : "", token, is_long ? "\"" : "");
+    json.remove_prefix(token.size());
+  }
+  return quoted;
+}
+
 // A scalar stays text, which the server reads exactly, as the field's type.
 absl::StatusOr<pb::Value> ParseValue(std::string_view target, std::string_view text) {
   pb::Value value;
   if (text != "null" && text.find_first_of("[{\"") != 0) {
     value.set_string_value(text);
-  } else if (!pb::json::JsonStringToMessage(text, &value).ok()) {
+  } else if (!pb::json::JsonStringToMessage(QuoteLongNumbers(text), &value).ok()) {
     return UsageError(absl::StrCat("the value of ", Quote(target), " is not JSON: ", Quote(text)));
   }
   return value;

@@ -1,6 +1,8 @@
 #include "services/content/prototype_json.h"
 
 #include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -72,6 +74,11 @@ std::string NodeJson(const Node& node) {
   return Array(items);
 }
 
+// As in the API, a number is text once a double could not tell it from its neighbours.
+std::string Number(std::integral auto raw, const std::string& digits) {
+  return std::abs(static_cast<double>(raw)) < 0x1p53 ? digits : String(digits);
+}
+
 class LanePrinter {
  public:
   explicit LanePrinter(const Content& content) : content_(content) {}
@@ -111,14 +118,14 @@ class LanePrinter {
       case TypeKind::kBool:
         return lanes[0] != 0 ? "true" : "false";
       case TypeKind::kSigned:
-        return Concat(lanes[0]);
+        return Number(lanes[0], Concat(lanes[0]));
       case TypeKind::kUnsigned:
       case TypeKind::kEntity:
-        return Concat(static_cast<uint64_t>(lanes[0]));
+        return Number(static_cast<uint64_t>(lanes[0]), Concat(static_cast<uint64_t>(lanes[0])));
       case TypeKind::kEnum:
         return String(type.enum_names[lanes[0]]);
       case TypeKind::kFixed:
-        return ToString(Fixed::FromRaw(lanes[0]));
+        return Number(lanes[0], ToString(Fixed::FromRaw(lanes[0])));
       case TypeKind::kVec2:
       case TypeKind::kVec3:
         return Items({.kind = TypeKind::kFixed, .lane_count = 1}, lanes, lanes.size());

@@ -46,8 +46,8 @@ export function seriesInk(index: number): Ink {
 /** Those of the series that cannot be taken for the colour of a selection, or of harm. */
 const PLAYER_SERIES = [6, 0, 3, 2, 5, 7];
 
-export function playerInk(player: number): Ink {
-  return seriesInk(PLAYER_SERIES[player % PLAYER_SERIES.length] ?? 0);
+export function playerInk(player: bigint): Ink {
+  return seriesInk(PLAYER_SERIES[Number(player % BigInt(PLAYER_SERIES.length))] ?? 0);
 }
 
 /** How many directions are drawn differently. A power of two. */

@@ -20,7 +20,8 @@ export interface Fighter {
 
 export function fighterOf(ghost: Ghost): Fighter {
   const isBot = !ghost.has("Avatar");
-  const player = numberOf(ghost, "Avatar", "player");
+  // It is text from 2^53 on.
+  const player = BigInt(String(ghost.fields("Avatar")?.player ?? 0));
   const armed = ghost.fields("Armed");
   return {
     ghost,

@@ -43,7 +43,7 @@ export class PlayerMarkers {
           position,
           stackedPosition: position,
           progress,
-          color: playerInk(Number(marker.player)).css,
+          color: playerInk(marker.player).css,
           caption: `Player ${marker.player}`,
         };
       });
