@@ -48,6 +48,10 @@ absl::StatusOr<std::optional<int64_t>> ReadInteger(const Json& payload, const ch
   return MustBe(name, "a whole number");
 }
 
+Json WriteInteger(int64_t number) {
+  return number < int64_t{1} << 53 ? Json(number) : Json(absl::StrCat(number));
+}
+
 absl::StatusOr<absl::Time> ReadTime(const Json& payload, const char* name) {
   const Json& value = Find(payload, name);
   const double seconds = value.is_number() ? value.get<double>() : -1;
@@ -69,9 +73,12 @@ absl::Status CheckAudienceAndStart(const Json& payload, std::string_view audienc
 
 }  // namespace
 
-absl::StatusOr<Claims> ReadClaims(std::string_view text, std::string_view audience, absl::Time now) {
+absl::StatusOr<Claims> ReadClaims(std::string_view text, std::string_view audience, std::string_view issuer,
+                                  absl::Time now) {
   const Json payload = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   RETURN_IF_ERROR(CheckAudienceAndStart(payload, audience, now));
+  if (!issuer.empty() && ReadText(payload, "iss").value_or("") != issuer)
+    return MustBe("iss", absl::StrCat("\"", issuer, "\""));
   const std::optional<Role> role = RoleNamed(ReadText(payload, "role").value_or(""));
   if (!role) return MustBe("role", "admin, player or spectator");
   const Json& whole_world = Find(payload, "whole_world");
@@ -87,13 +94,14 @@ absl::StatusOr<Claims> ReadClaims(std::string_view text, std::string_view audien
   return claims;
 }
 
-Json WriteClaims(const Claims& claims, std::string_view audience) {
+Json WriteClaims(const Claims& claims, std::string_view audience, std::string_view issuer) {
   Json payload = {
       {"aud", audience}, {"exp", absl::ToUnixSeconds(claims.expiry)}, {"role", NameOf(claims.role)}};
+  if (!issuer.empty()) payload["iss"] = issuer;
   if (!claims.world.empty()) payload["world"] = claims.world;
   if (!claims.subject.empty()) payload["sub"] = claims.subject;
-  if (claims.player) payload["player"] = *claims.player;
-  if (claims.team) payload["team"] = *claims.team;
+  if (claims.player) payload["player"] = WriteInteger(*claims.player);
+  if (claims.team) payload["team"] = WriteInteger(*claims.team);
   if (claims.max_streams) payload["max_streams"] = *claims.max_streams;
   if (claims.whole_world) payload["whole_world"] = true;
   return payload;

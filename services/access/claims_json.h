@@ -10,8 +10,10 @@
 
 namespace tactus {
 
-// It checks all but whether they have expired. Claims that it does not know are left alone.
-absl::StatusOr<Claims> ReadClaims(std::string_view text, std::string_view audience, absl::Time now);
-nlohmann::json WriteClaims(const Claims& claims, std::string_view audience);
+// It checks all but whether they have expired. Claims that it does not know are left alone. An empty
+// issuer is neither checked nor written.
+absl::StatusOr<Claims> ReadClaims(std::string_view text, std::string_view audience, std::string_view issuer,
+                                  absl::Time now);
+nlohmann::json WriteClaims(const Claims& claims, std::string_view audience, std::string_view issuer);
 
 }  // namespace tactus

@@ -4,6 +4,7 @@
 
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "services/access/address.h"
 #include "services/access/key_set.h"
 #include "services/access/secret_file.h"
@@ -14,6 +15,9 @@
 namespace tactus {
 namespace {
 
+// Long enough for a file to be rewritten. An edit that was meant to withdraw a key must not leave it valid.
+constexpr absl::Duration kKeyFileGrace = absl::Minutes(1);
+
 absl::Status CheckOptions(const AccessOptions& options) {
   if (options.tls_cert_file.empty() != options.tls_key_file.empty())
     return absl::InvalidArgumentError("--tls-cert and --tls-key go together");
@@ -21,6 +25,8 @@ absl::Status CheckOptions(const AccessOptions& options) {
     return absl::InvalidArgumentError("--tls-client-ca needs --tls-cert and --tls-key");
   if (!options.token_audience.empty() && options.token_keys_file.empty())
     return absl::InvalidArgumentError("--token-audience needs --token-keys");
+  if (!options.token_issuer.empty() && options.token_keys_file.empty())
+    return absl::InvalidArgumentError("--token-issuer needs --token-keys");
   return absl::OkStatus();
 }
 
@@ -52,7 +58,7 @@ absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(const AccessOptions& options) {
   gate->reloader_ = std::make_unique<Ticker>(
       options.recheck_interval, [self = gate.get(), tls = absl::Status(), keys = absl::Status()]() mutable {
         Report("TLS files", self->LoadTls(), tls);
-        Report("token keys", self->LoadKeys(), keys);
+        Report("token keys", self->ReloadKeys(), keys);
       });
   return gate;
 }
@@ -78,18 +84,45 @@ absl::StatusOr<bool> Gate::LoadTls() {
 absl::StatusOr<bool> Gate::LoadKeys() {
   ASSIGN_OR_RETURN(std::string text, Read("--token-keys", options_.token_keys_file));
   if (text == keys_text_) return false;
-  const auto keys = ParseKeySet(text);
-  if (!keys.ok()) return About("--token-keys " + options_.token_keys_file, keys.status());
+  const std::string file = "--token-keys " + options_.token_keys_file;
+  const absl::StatusOr<KeySet> set = ParseKeySet(text);
+  if (!set.ok()) return About(file, set.status());
+  // At the start that is a mistake to report. Later it must still end the old keys.
+  if (verifier() == nullptr && set->keys.empty() && !set->skipped.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(file, " has no key that can be used: ", absl::StrJoin(set->skipped, "; ")));
+  }
+  for (const std::string& reason : set->skipped) LOG(WARNING) << file << ": skipping " << reason;
+  LOG_IF(WARNING, set->keys.empty()) << file << " has no key that can be used, so every token is refused";
   auto verifier = std::make_shared<const TokenVerifier>(
-      *keys, options_.token_audience.empty() ? std::string(kDefaultAudience) : options_.token_audience);
+      set->keys, options_.token_audience.empty() ? std::string(kDefaultAudience) : options_.token_audience,
+      options_.token_issuer);
   keys_text_ = std::move(text);
   const std::lock_guard lock(mutex_);
   verifier_ = std::move(verifier);
   return true;
 }
 
+absl::StatusOr<bool> Gate::ReloadKeys() {
+  absl::StatusOr<bool> changed = LoadKeys();
+  if (changed.ok()) keys_read_at_ = now();
+  if (now() - keys_read_at_ < kKeyFileGrace || changed.ok()) return changed;
+  if (keys_text_.empty()) return false;
+  LOG(ERROR) << "every token is refused until the key file is mended: " << changed.status().message();
+  keys_text_.clear();
+  const std::lock_guard lock(mutex_);
+  verifier_ = std::make_shared<const TokenVerifier>(std::span<const TokenKey>(), "");
+  return false;
+}
+
 absl::Status Gate::CheckExposure(std::string_view flag, std::string_view address) const {
-  if (IsLoopback(HostOfAddress(address).value_or(""))) return absl::OkStatus();
+  if (IsLoopback(HostOfAddress(address).value_or(""))) {
+    if (!options_.behind_tls_proxy || requires_tokens() || options_.insecure) return absl::OkStatus();
+    return absl::FailedPreconditionError(
+        "with --behind-tls-proxy, anyone who reaches the proxy is an admin. Give --token-keys; or --insecure "
+        "to "
+        "allow that");
+  }
   std::string_view fault;
   std::string_view remedy;
   if (!requires_tokens() && options_.tls_client_ca_file.empty()) {
@@ -124,12 +157,19 @@ std::shared_ptr<const TokenVerifier> Gate::verifier() const {
   return verifier_;
 }
 
-absl::StatusOr<Caller> Gate::Authenticate(std::string_view token) const {
-  if (!requires_tokens()) return Caller{{.role = Role::kAdmin}};
-  if (token.empty())
+absl::StatusOr<Caller> Gate::Authenticate(const AccessHeaders& headers) const {
+  if (!requires_tokens()) {
+    // Loopback or a client certificate vouches for the proxy, and not for those whom it lets in.
+    if (headers.proxy_sign.empty() || options_.insecure) return Caller{{.role = Role::kAdmin}};
+    return absl::PermissionDeniedError(absl::StrCat(
+        "this request was forwarded by a proxy (it has ", headers.proxy_sign,
+        "), and this server has no tokens, so the proxy's callers would all be admins. Start the server with "
+        "--token-keys; or with --insecure if the proxy lets only admins in"));
+  }
+  if (headers.token.empty())
     return absl::UnauthenticatedError(
         "this server needs a token, as the header `authorization: Bearer TOKEN`");
-  return verifier()->Verify(token, now());
+  return verifier()->Verify(headers.token, now());
 }
 
 absl::Status Gate::Recheck(const Caller& caller) const {

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "services/access/access_headers.h"
 #include "services/access/caller.h"
 #include "services/access/tls_identity.h"
 
@@ -27,6 +28,8 @@ struct AccessOptions {
   std::string token_keys_file;
   // Empty for kDefaultAudience.
   std::string token_audience;
+  // Empty for any.
+  std::string token_issuer;
   bool behind_tls_proxy = false;
   bool insecure = false;
   // How often the files are read again, and the tokens of open streams are checked again.
@@ -36,7 +39,8 @@ struct AccessOptions {
 };
 
 // Decides who may reach a server, and says who a caller is. It follows changes to its files, and keeps what
-// it has while they are unusable. Safe from any thread.
+// it has while they are unusable. A key set is usable even if none of its keys is, and a key
+// file that stays unusable for a minute ends the old keys. Safe from any thread.
 class Gate {
  public:
   static absl::StatusOr<std::unique_ptr<Gate>> Open(const AccessOptions& options);
@@ -51,8 +55,9 @@ class Gate {
   std::optional<TlsIdentity> TakeNewTls() const;
 
   bool requires_tokens() const { return !options_.token_keys_file.empty(); }
-  // Unless it requires tokens, everyone is an admin. Every error is kUnauthenticated.
-  absl::StatusOr<Caller> Authenticate(std::string_view token) const;
+  // A missing or bad token gives kUnauthenticated. If it requires none, everyone is an admin, but a request
+  // that a proxy has forwarded gives kPermissionDenied unless the server is `insecure`.
+  absl::StatusOr<Caller> Authenticate(const AccessHeaders& headers) const;
   // Whether a caller's token has expired since, or its key has been withdrawn.
   absl::Status Recheck(const Caller& caller) const;
 
@@ -65,10 +70,14 @@ class Gate {
   // Each gives whether anything has changed.
   absl::StatusOr<bool> LoadTls();
   absl::StatusOr<bool> LoadKeys();
+  // As LoadKeys, for a server that is running.
+  absl::StatusOr<bool> ReloadKeys();
   std::shared_ptr<const TokenVerifier> verifier() const;
 
   const AccessOptions options_;
   std::string keys_text_;
+  // When the key file was last found usable.
+  absl::Time keys_read_at_ = now();
 
   mutable std::mutex mutex_;
   std::optional<TlsIdentity> tls_;

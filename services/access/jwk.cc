@@ -159,7 +159,7 @@ absl::StatusOr<TokenKey> ReadJwk(const Jwk& jwk) {
     return absl::InvalidArgumentError(
         "\"kty\" must be EC with the curve P-256, OKP with Ed25519, RSA or oct");
   const auto algorithm = static_cast<Algorithm>(kind - kKinds.begin());
-  if (jwk.contains("alg") && TextOf(jwk, "alg") != NameOf(algorithm))
+  if (jwk.contains("alg") && AlgorithmNamed(TextOf(jwk, "alg")) != algorithm)
     return absl::InvalidArgumentError(absl::StrCat("\"alg\" must be ", NameOf(algorithm), " for such a key"));
   ASSIGN_OR_RETURN(TokenKey key, algorithm == Algorithm::kHS256 ? ReadSecret(jwk) : ReadPair(jwk, algorithm));
   key.id = TextOf(jwk, "kid");

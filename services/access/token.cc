@@ -105,13 +105,14 @@ std::string IdentityOf(const Claims& claims, std::string_view signed_text) {
 
 }  // namespace
 
-absl::StatusOr<std::string> SignToken(const TokenKey& key, const Claims& claims,
-                                      std::string_view audience) try {
+absl::StatusOr<std::string> SignToken(const TokenKey& key, const Claims& claims, std::string_view audience,
+                                      std::string_view issuer) try {
   RETURN_IF_ERROR(CheckClaims(claims));
   if (key.signing.empty())
     return absl::FailedPreconditionError(absl::StrCat("key ", key.id, " is a public key"));
-  auto token = jwt::create<Traits>().set_type("JWT").set_key_id(key.id);
-  const nlohmann::json payload = WriteClaims(claims, audience);
+  auto token = jwt::create<Traits>().set_type("JWT");
+  if (!key.id.empty()) token.set_key_id(key.id);
+  const nlohmann::json payload = WriteClaims(claims, audience, issuer);
   for (const auto& [name, value] : payload.items()) token.set_payload_claim(name, value);
   switch (key.algorithm) {
     case Algorithm::kES256:
@@ -128,20 +129,26 @@ absl::StatusOr<std::string> SignToken(const TokenKey& key, const Claims& claims,
   return absl::InvalidArgumentError(absl::StrCat("cannot make the token: ", error.what()));
 }
 
-TokenVerifier::TokenVerifier(std::span<const TokenKey> keys, std::string audience)
-    : audience_(std::move(audience)) {
+TokenVerifier::TokenVerifier(std::span<const TokenKey> keys, std::string audience, std::string issuer)
+    : audience_(std::move(audience)), issuer_(std::move(issuer)) {
   for (const TokenKey& key : keys)
     keys_.push_back({key.id, key.algorithm, absl::HashOf(key.id, key.verifying), AcceptsOf(key)});
 }
 
 absl::StatusOr<const TokenVerifier::Entry*> TokenVerifier::FindKey(std::string_view id,
                                                                    std::string_view algorithm) const {
-  const auto fits = [&](const Entry& key) { return NameOf(key.algorithm) == algorithm; };
-  if (id.empty() && std::ranges::count_if(keys_, fits) > 1)
-    return Refusal("needs a \"kid\", since the server has several keys");
-  const auto key = id.empty() ? std::ranges::find_if(keys_, fits) : std::ranges::find(keys_, id, &Entry::id);
-  if (key == keys_.end()) return Refusal("is not signed with a key that the server has");
-  if (!fits(*key)) return Refusal("does not have the algorithm of its key");
+  // A "kid" that no key has can still mean a key that has none.
+  const bool is_known = !id.empty() && std::ranges::count(keys_, id, &Entry::id) != 0;
+  const auto fits = [&, wanted = AlgorithmNamed(algorithm)](const Entry& key) {
+    return key.algorithm == wanted && (id.empty() || key.id == (is_known ? id : ""));
+  };
+  const auto key = std::ranges::find_if(keys_, fits);
+  if (key == keys_.end()) {
+    return Refusal(is_known ? "does not have the algorithm of its key"
+                            : "is not signed with a key that the server has");
+  }
+  if (std::ranges::count_if(keys_, fits) > 1)
+    return Refusal("needs a \"kid\" that names its key, since the server has several keys");
   return &*key;
 }
 
@@ -153,7 +160,7 @@ absl::StatusOr<Caller> TokenVerifier::Verify(std::string_view text, absl::Time n
   if (token->has_extensions) return Refusal("has a \"crit\" header, and the server knows no extensions");
   ASSIGN_OR_RETURN(const Entry* const key, FindKey(token->key_id, token->algorithm));
   if (!key->accepts(token->signed_text, token->signature)) return Refusal("has a wrong signature");
-  const absl::StatusOr<Claims> claims = ReadClaims(token->payload, audience_, now);
+  const absl::StatusOr<Claims> claims = ReadClaims(token->payload, audience_, issuer_, now);
   if (!claims.ok()) return Refusal(absl::StrCat("is not valid: ", claims.status().message()));
   Caller caller{*claims, IdentityOf(*claims, token->signed_text), key->fingerprint};
   RETURN_IF_ERROR(Recheck(caller, now));

@@ -19,12 +19,15 @@ namespace tactus {
 inline constexpr std::string_view kDefaultAudience = "tactus";
 inline constexpr size_t kMaxAccessTokenBytes = 4096;
 
-absl::StatusOr<std::string> SignToken(const TokenKey& key, const Claims& claims, std::string_view audience);
+// With no issuer, the token has no `iss`.
+absl::StatusOr<std::string> SignToken(const TokenKey& key, const Claims& claims, std::string_view audience,
+                                      std::string_view issuer = {});
 
 // Safe from any thread. Every refusal is kUnauthenticated, and holds no part of the token.
 class TokenVerifier {
  public:
-  TokenVerifier(std::span<const TokenKey> keys, std::string audience);
+  // With no issuer, a token can have any `iss`, or none.
+  TokenVerifier(std::span<const TokenKey> keys, std::string audience, std::string issuer = {});
 
   // It checks at most one signature.
   absl::StatusOr<Caller> Verify(std::string_view text, absl::Time now) const;
@@ -45,6 +48,7 @@ class TokenVerifier {
 
   std::vector<Entry> keys_;
   std::string audience_;
+  std::string issuer_;
 };
 
 }  // namespace tactus

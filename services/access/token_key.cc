@@ -44,6 +44,7 @@ EVP_PKEY* GeneratePair(Algorithm algorithm) {
 }  // namespace
 
 std::optional<Algorithm> AlgorithmNamed(std::string_view name) {
+  if (name == "Ed25519") return Algorithm::kEdDSA;
   const auto found = std::ranges::find(kAlgorithmNames, name);
   if (found == kAlgorithmNames.end()) return std::nullopt;
   return static_cast<Algorithm>(found - kAlgorithmNames.begin());

@@ -17,6 +17,7 @@ inline constexpr std::array<std::string_view, 4> kAlgorithmNames = {"ES256", "Ed
 inline std::string_view NameOf(Algorithm algorithm) {
   return kAlgorithmNames[static_cast<size_t>(algorithm)];
 }
+// It also knows "Ed25519", which is RFC 9864's name for EdDSA on that curve.
 std::optional<Algorithm> AlgorithmNamed(std::string_view name);
 
 // It serves one algorithm, which follows from its kind and never from a token.

@@ -96,7 +96,7 @@ std::vector<Subcommand> SaveCommands() {
        "Put a world back as it was saved",
        {kServerOption},
        Restore,
-       "It comes back running or paused, as it was, even if it has been deleted.\n"},
+       "It comes back running or paused, as it was. An admin of every world can restore a deleted one.\n"},
       {"save list", "NAME", "List a world's saves", {kServerOption}, ListSaves},
       {"save delete", "NAME SAVE", "Remove a save", {kServerOption}, DeleteSave},
       {"save export", "NAME SAVE FILE", "Write a save to a file", {kServerOption}, Export},

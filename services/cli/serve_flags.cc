@@ -45,6 +45,7 @@ ABSL_FLAG(int64_t, max_step_ticks, tactus::Limits().max_step_ticks, "Ticks in on
 ABSL_FLAG(int64_t, max_queued_calls, tactus::Limits().max_queued_calls, "Calls that wait for one world");
 ABSL_FLAG(int64_t, max_saves_per_world, tactus::Limits().max_saves_per_world, "Saves of one world");
 ABSL_FLAG(int64_t, max_log_entries, tactus::Limits().max_log_entries, "Admin log entries kept for one world");
+ABSL_FLAG(int64_t, max_request_ids, tactus::Limits().max_request_ids, "Calls with a request id in an hour");
 
 namespace tactus::cli {
 namespace {
@@ -57,7 +58,7 @@ struct LimitFlag {
   int64_t most = INT32_MAX;
 };
 
-constexpr std::array<LimitFlag, 10> kLimitFlags = {{
+constexpr std::array<LimitFlag, 11> kLimitFlags = {{
     {"max-worlds", &FLAGS_max_worlds, &Limits::max_worlds},
     {"max-entities", &FLAGS_max_entities, &Limits::max_entities},
     {"max-world-entities", &FLAGS_max_world_entities, &Limits::max_world_entities},
@@ -68,6 +69,7 @@ constexpr std::array<LimitFlag, 10> kLimitFlags = {{
     {"max-queued-calls", &FLAGS_max_queued_calls, &Limits::max_queued_calls},
     {"max-saves-per-world", &FLAGS_max_saves_per_world, &Limits::max_saves_per_world},
     {"max-log-entries", &FLAGS_max_log_entries, &Limits::max_log_entries},
+    {"max-request-ids", &FLAGS_max_request_ids, &Limits::max_request_ids},
 }};
 
 absl::StatusOr<int64_t> ReadInRange(std::string_view name, const absl::Flag<int64_t>& flag, int64_t least,

@@ -15,19 +15,44 @@ void AdminLog::Append(LogRecord record) {
   waiting_.push_back(std::move(record));
 }
 
+void AdminLog::WhenStored(std::function<void()> done) {
+  if (const std::lock_guard lock(mutex_); !is_failing_ && (is_flushing_ || !waiting_.empty())) {
+    waiters_.push_back(std::move(done));
+    disk_.Wake(*this);
+    return;
+  }
+  done();
+}
+
 absl::Status AdminLog::Flush() {
-  const std::lock_guard flushing(flush_mutex_);
-  std::vector<LogRecord> batch;
+  std::unique_lock flushing(flush_mutex_);
+  absl::Status status = StoreBatch();
+  std::vector<std::function<void()>> waiters;
   {
     const std::lock_guard lock(mutex_);
-    batch.swap(waiting_);
+    waiters.swap(waiters_);
+    if (status.ok()) batch_.swap(waiting_);
+    is_flushing_ = true;
   }
-  if (batch.empty()) return absl::OkStatus();
-  absl::Status status = store_.AppendLog(batch, keep_);
-  if (!status.ok()) {
-    metrics_.RecordDroppedLogEntries(batch.size());
-    LOG_EVERY_N_SEC(ERROR, 10) << "admin log entries are being lost: " << status;
+  if (status.ok()) status = StoreBatch();
+  {
+    const std::lock_guard lock(mutex_);
+    is_flushing_ = false;
+    is_failing_ = !status.ok();
+    if (is_failing_) disk_.Wake(*this, clock_.Now() + kRetryDelay);
   }
+  flushing.unlock();
+  for (const std::function<void()>& done : waiters) done();
+  return status;
+}
+
+absl::Status AdminLog::StoreBatch() {
+  if (batch_.empty()) return absl::OkStatus();
+  absl::Status status = store_.AppendLog(batch_, keep_);
+  if (!status.ok()) LOG_EVERY_N_SEC(ERROR, 10) << "the admin log cannot be written: " << status;
+  if (absl::IsUnavailable(status) || absl::IsResourceExhausted(status)) return status;
+  if (!status.ok()) metrics_.RecordDroppedLogEntries(std::ssize(batch_));
+  batch_.clear();
   return status;
 }
 

@@ -70,6 +70,7 @@ Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, M
                                                    options.durability)),
       journals_{*writer_, *checkpointer_, clock, options.durability},
       leases_(store, *writer_, clock, options.durability.lease),
+      receipts_(store, options.limits.max_request_ids),
       recovery_(game_, store, RecoveryOptionsOf(options)) {}
 
 Host::~Host() {
@@ -199,8 +200,6 @@ absl::Status Host::DeleteWorld(const std::string& id, const std::optional<Receip
   const IdLocks::Held lock = ids_.Lock(id);
   ASSIGN_OR_RETURN(Closing closing, Remove(id, "was deleted", receipt));
   closing.get();
-  // The store drops the world's last entries now, before another world can take its id.
-  log_->Flush().IgnoreError();
   return absl::OkStatus();
 }
 
@@ -208,7 +207,7 @@ void Host::Expire(const std::string& id, int64_t epoch) {
   // It waits for no world, since the workers can stop meanwhile. A world that is left asks again.
   const IdLocks::Held lock = ids_.TryLock(id);
   if (lock == nullptr || FindTenure(id).value_or(Tenure()).epoch != epoch) return;
-  if (Remove(id, "has expired", std::nullopt).ok()) log_->Flush().IgnoreError();
+  Remove(id, "has expired", std::nullopt).IgnoreError();
 }
 
 absl::StatusOr<Host::Closing> Host::Remove(const std::string& id, std::string_view how,

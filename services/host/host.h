@@ -24,6 +24,7 @@
 #include "services/host/id_locks.h"
 #include "services/host/lease_keeper.h"
 #include "services/host/limits.h"
+#include "services/host/receipt_keeper.h"
 #include "services/host/scheduler.h"
 #include "services/host/task_pool.h"
 #include "services/host/world_info.h"
@@ -89,6 +90,8 @@ class Host {
 
   const std::shared_ptr<const Game>& game() const { return game_; }
   const Limits& limits() const { return context_.limits; }
+  ReceiptKeeper& receipts() { return receipts_; }
+  AdminLog& log() { return *log_; }
 
   // These never block. Their callbacks run once, on any thread.
 
@@ -132,14 +135,14 @@ class Host {
 
   absl::StatusOr<SaveRecord> CreateSave(const std::string& id, const std::string& save_id,
                                         const MakeReceipt<SaveRecord>& receipt = {});
-  absl::StatusOr<std::vector<SaveRecord>> ListSaves(const std::string& id, std::string_view after,
-                                                    int64_t limit);
-  absl::StatusOr<WorldInfo> RestoreSave(const std::string& id, const std::string& save_id,
+  absl::StatusOr<std::vector<SaveRecord>> ListSaves(const std::string& id, SaveScope scope,
+                                                    std::string_view after, int64_t limit);
+  absl::StatusOr<WorldInfo> RestoreSave(const std::string& id, SaveScope scope, const std::string& save_id,
                                         const MakeReceipt<WorldInfo>& receipt = {});
-  absl::Status DeleteSave(const std::string& id, const std::string& save_id,
+  absl::Status DeleteSave(const std::string& id, SaveScope scope, const std::string& save_id,
                           const std::optional<Receipt>& receipt = {});
   // As a save file.
-  absl::StatusOr<std::string> ReadSave(const std::string& id, const std::string& save_id);
+  absl::StatusOr<std::string> ReadSave(const std::string& id, SaveScope scope, const std::string& save_id);
   absl::StatusOr<WorldInfo> ImportWorld(const std::string& id, const WorldState& state, bool replace,
                                         const MakeReceipt<WorldInfo>& receipt = {});
   // Makes a world durable up to now, and says where that is. The hash is left out if it has failed.
@@ -221,6 +224,7 @@ class Host {
   const std::shared_ptr<Checkpointer> checkpointer_;
   const JournalContext journals_;
   LeaseKeeper leases_;
+  ReceiptKeeper receipts_;
   Recovery recovery_;
   std::shared_ptr<Job> reconciler_;
   // Rises before each claim of worlds.

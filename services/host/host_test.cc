@@ -92,7 +92,7 @@ TEST_F(HostTest, AWorldThatCannotBeLoadedIsListedAsFailedAndLeftUntouched) {
   EXPECT_THAT(worlds.at(0).failure, HasSubstr("damaged"));
   EXPECT_EQ(worlds.at(1).state, RunState::kPaused);
   EXPECT_EQ(store_->ReadCheckpoint(store_->FindWorld("bad")->lease.history, 1).value(), std::string(1, '\0'));
-  EXPECT_EQ(host_->RestoreSave("bad", "s").value().hash, save.hash);
+  EXPECT_EQ(host_->RestoreSave("bad", SaveScope::kAll, "s").value().hash, save.hash);
 }
 
 TEST_F(HostTest, AFailedWorldCanBeRestoredOrDeletedButNotSaved) {
@@ -100,7 +100,7 @@ TEST_F(HostTest, AFailedWorldCanBeRestoredOrDeletedButNotSaved) {
   ASSERT_THAT(host_->CreateSave("w", "s"), IsOk());
   EXPECT_THAT(Step("w", 9), FailsWith(Code::kFailedPrecondition, "boom"));
   EXPECT_THAT(host_->CreateSave("w", "t"), FailsWith(Code::kFailedPrecondition, "boom"));
-  EXPECT_EQ(host_->RestoreSave("w", "s").value().state, RunState::kPaused);
+  EXPECT_EQ(host_->RestoreSave("w", SaveScope::kAll, "s").value().state, RunState::kPaused);
   EXPECT_THAT(Step("w", 4), IsOk());
   EXPECT_THAT(Step("w", 1), FailsWith(Code::kFailedPrecondition, "boom"));
   EXPECT_THAT(host_->DeleteWorld("w"), IsOk());
@@ -110,11 +110,11 @@ TEST_F(HostTest, AFailedWorldCanBeRestoredOrDeletedButNotSaved) {
 TEST_F(HostTest, ASaveOutlivesItsWorldAndNoEpochIsUsedTwice) {
   Create("w");
   const SaveRecord save = host_->CreateSave("w", "s").value();
-  EXPECT_EQ(host_->RestoreSave("w", "s").value().epoch, 2);
+  EXPECT_EQ(host_->RestoreSave("w", SaveScope::kAll, "s").value().epoch, 2);
   ASSERT_THAT(host_->DeleteWorld("w"), IsOk());
   Restart();
   EXPECT_THAT(host_->ListWorlds("", 9).value(), IsEmpty());
-  const WorldInfo restored = host_->RestoreSave("w", "s").value();
+  const WorldInfo restored = host_->RestoreSave("w", SaveScope::kAll, "s").value();
   EXPECT_EQ(restored.epoch, 3);
   EXPECT_EQ(restored.hash, save.hash);
   EXPECT_THAT(host_->ReadLog("w", "", 0, 99)->front().message, HasSubstr("restored"));
@@ -127,8 +127,8 @@ TEST_F(HostTest, ADamagedSaveOrAFailedWriteChangesNothing) {
   RunSql(
       "UPDATE saves SET archive = substr(archive, 1, 40) WHERE id = 'bad';"
       "CREATE TRIGGER no BEFORE INSERT ON checkpoints BEGIN SELECT RAISE(FAIL, 'refused'); END");
-  EXPECT_THAT(host_->RestoreSave("w", "bad"), FailsWith(Code::kDataLoss, "save 'bad'"));
-  EXPECT_THAT(host_->RestoreSave("w", "good"), FailsWith(Code::kInternal, "refused"));
+  EXPECT_THAT(host_->RestoreSave("w", SaveScope::kAll, "bad"), FailsWith(Code::kDataLoss, "save 'bad'"));
+  EXPECT_THAT(host_->RestoreSave("w", SaveScope::kAll, "good"), FailsWith(Code::kInternal, "refused"));
   EXPECT_THAT(host_->CreateWorld("new", TestScene(1), false), FailsWith(Code::kInternal, "refused"));
   EXPECT_EQ(Describe("w").tick, 3);
   EXPECT_EQ(Describe("w").epoch, 1);

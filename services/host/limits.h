@@ -24,6 +24,8 @@ struct Limits {
   int32_t max_saves_per_world = 1000;
   // The admin log keeps this many of each world's newest entries.
   int32_t max_log_entries = 100'000;
+  // Calls of the last hour that had a request id, on all the servers of a store.
+  int32_t max_request_ids = 10'000'000;
   // Messages a second from one Play client. 0 suits it to the world's tick rate.
   int32_t max_input_rate = 0;
 };

@@ -18,9 +18,6 @@ constexpr int kLeasesBetweenOffers = 12;
 constexpr Duration kWatchPeriod = std::chrono::milliseconds(100);
 // Servers that look at the same time share the worlds in lots of this many.
 constexpr int64_t kWorldsPerClaim = 32;
-constexpr absl::Duration kReceiptAge = absl::Hours(1);
-constexpr int64_t kReceiptBytes = int64_t{256} << 20;
-constexpr Duration kReceiptSweep = std::chrono::minutes(1);
 
 }  // namespace
 
@@ -46,9 +43,8 @@ absl::Status Host::StartKeeping(bool recover_in_background) {
   reconciler_ = Repeat(adoption_thread_, clock, round, reconcile);
   if (recover_in_background) adoption_thread_.Wake(*reconciler_);
   Repeat(workers_, clock, kMaxSilence / 10, [this] { last_worker_turn_ = context_.clock.Now(); });
-  Repeat(disk_, clock, kReceiptSweep, [this, report] {
-    report("cannot drop old receipts", store_.ForgetReceipts(kReceiptAge, kReceiptBytes));
-  });
+  Repeat(checkpoint_thread_, clock, ReceiptKeeper::kSweepPeriod,
+         [this, report] { report("cannot drop old receipts", receipts_.Sweep()); });
   return absl::OkStatus();
 }
 
@@ -248,6 +244,7 @@ absl::StatusOr<WorldInfo> Host::RecoverWorld(const std::string& id, int64_t max_
   RETURN_IF_ERROR(AfterWrite(
       recovery_.Run({&id, 1}, {.forget_attempts = true, .max_dropped_frames = max_dropped_frames}, replace)));
   if (!outcome.ok()) return About(absl::StrCat("world '", id, "'"), outcome);
+  log_->Flush().IgnoreError();
   ASSIGN_OR_RETURN(const std::shared_ptr<HostedWorld> hosted, Find(id));
   return hosted->Ask(describe).get();
 }

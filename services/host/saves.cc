@@ -35,38 +35,40 @@ absl::StatusOr<SaveRecord> Host::CreateSave(const std::string& id, const std::st
   return save;
 }
 
-absl::StatusOr<std::vector<SaveRecord>> Host::ListSaves(const std::string& id, std::string_view after,
-                                                        int64_t limit) {
-  ASSIGN_OR_RETURN(std::vector<SaveRecord> saves, store_.ListSaves(id, after, limit));
+absl::StatusOr<std::vector<SaveRecord>> Host::ListSaves(const std::string& id, SaveScope scope,
+                                                        std::string_view after, int64_t limit) {
+  ASSIGN_OR_RETURN(std::vector<SaveRecord> saves, store_.ListSaves(id, scope, after, limit));
   if (saves.empty() && after.empty()) RETURN_IF_ERROR(store_.FindWorld(id).status());
   return saves;
 }
 
-absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, const std::string& save_id,
+absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, SaveScope scope,
+                                            const std::string& save_id,
                                             const MakeReceipt<WorldInfo>& receipt) {
   RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
-  ASSIGN_OR_RETURN(const std::string archive, store_.ReadSave(id, save_id));
+  ASSIGN_OR_RETURN(const std::string archive, store_.ReadSave(id, scope, save_id));
   const absl::StatusOr<WorldState> state = Unarchive(game_, archive);
   if (!state.ok()) return About(absl::StrCat("save '", save_id, "'"), state.status());
   return Install(id, World(*state, world_options_), absl::StrCat("admin restored the save '", save_id, "'"),
                  receipt);
 }
 
-absl::Status Host::DeleteSave(const std::string& id, const std::string& save_id,
+absl::Status Host::DeleteSave(const std::string& id, SaveScope scope, const std::string& save_id,
                               const std::optional<Receipt>& receipt) {
   RETURN_IF_ERROR(CheckStall());
   const IdLocks::Held lock = ids_.Lock(id);
   const absl::StatusOr<Tenure> tenure = RequireTenure(id);
   if (!tenure.ok() && !absl::IsNotFound(tenure.status())) return tenure.status();
-  RETURN_IF_ERROR(store_.DeleteSave(id, save_id, {tenure.ok() ? tenure->lease.fence : 0, receipt}));
+  RETURN_IF_ERROR(store_.DeleteSave(id, scope, save_id, {tenure.ok() ? tenure->lease.fence : 0, receipt}));
   const std::string note = absl::StrCat("admin deleted the save '", save_id, "'");
   if (tenure.ok()) tenure->world->Ask([&](WorldRunner& runner) { runner.Log(note); }).get();
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Host::ReadSave(const std::string& id, const std::string& save_id) {
-  ASSIGN_OR_RETURN(std::string archive, store_.ReadSave(id, save_id));
+absl::StatusOr<std::string> Host::ReadSave(const std::string& id, SaveScope scope,
+                                           const std::string& save_id) {
+  ASSIGN_OR_RETURN(std::string archive, store_.ReadSave(id, scope, save_id));
   if (const absl::Status sound = CheckArchive(archive); !sound.ok())
     return About(absl::StrCat("save '", save_id, "'"), sound);
   return archive;

@@ -17,12 +17,16 @@ namespace tactus::rpc {
 namespace {
 
 constexpr int kBackgroundThreads = 4;
-constexpr size_t kLedgerBytes = size_t{32} << 20;
 constexpr size_t kMaxRequestIdBytes = 64;
+
+// Null for a method that changes nothing.
+const google::protobuf::FieldDescriptor* RequestIdField(const google::protobuf::Message& request) {
+  return request.GetDescriptor()->FindFieldByName("request_id");
+}
 
 // Empty if the request has none.
 std::string RequestIdOf(const google::protobuf::Message& request) {
-  const google::protobuf::FieldDescriptor* field = request.GetDescriptor()->FindFieldByName("request_id");
+  const google::protobuf::FieldDescriptor* field = RequestIdField(request);
   return field == nullptr ? "" : request.GetReflection()->GetString(request, field);
 }
 
@@ -31,13 +35,21 @@ absl::Status ReadBack(const std::string& first_answer, google::protobuf::Message
                                                 : absl::InternalError("the first answer cannot be read back");
 }
 
+// What a retry gets, if the receipt is of a call that succeeded.
+std::optional<absl::Status> AnswerFrom(const Receipt& receipt, google::protobuf::Message& response) {
+  if (receipt.response) return ReadBack(*receipt.response, response);
+  if (!receipt.response_dropped) return std::nullopt;
+  return absl::AlreadyExistsError(
+      "the call with this request_id has already succeeded, and was not run again; its answer is no longer "
+      "kept");
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(Host& host, Metrics& metrics, const Gate& gate)
     : host_(host),
       metrics_(metrics),
       gate_(gate),
-      ledger_(kLedgerBytes),
       background_(kBackgroundThreads, host.limits().max_queued_calls) {
   if (!gate.requires_tokens()) return;
   rechecker_.emplace(gate.recheck_interval(), [this] {
@@ -46,8 +58,8 @@ Dispatcher::Dispatcher(Host& host, Metrics& metrics, const Gate& gate)
   });
 }
 
-absl::StatusOr<Caller> Dispatcher::Admit(std::string_view method, std::string_view token) {
-  ASSIGN_OR_RETURN(Caller caller, gate_.Authenticate(token));
+absl::StatusOr<Caller> Dispatcher::Admit(std::string_view method, const AccessHeaders& headers) {
+  ASSIGN_OR_RETURN(Caller caller, gate_.Authenticate(headers));
   RETURN_IF_ERROR(CheckMethod(caller, method));
   RETURN_IF_ERROR(allowances_.TakeCall(caller, std::chrono::steady_clock::now()));
   return caller;
@@ -55,7 +67,7 @@ absl::StatusOr<Caller> Dispatcher::Admit(std::string_view method, std::string_vi
 
 void Dispatcher::Serve(IncomingCall incoming) {
   const absl::StatusOr<Caller> caller =
-      incoming.admitted ? gate_.Authenticate(incoming.token) : Admit(incoming.method, incoming.token);
+      incoming.admitted ? gate_.Authenticate(incoming.headers) : Admit(incoming.method, incoming.headers);
   const auto shared =
       std::make_shared<const AdmittedCall>(AdmittedCall{std::move(incoming), caller.value_or(Caller())});
   const absl::Status allowed =
@@ -105,16 +117,19 @@ void Dispatcher::RunUnlessDone(const std::shared_ptr<const AdmittedCall>& incomi
     if (!found.ok()) return finish(found.status());
     const Receipt receipt = found->value_or(blank);
     if (receipt.fingerprint != blank.fingerprint) return finish(RequestIdIsTaken());
-    if (receipt.response) return finish(ReadBack(*receipt.response, incoming->response));
+    if (const auto answer = AnswerFrom(receipt, incoming->response)) return finish(*answer);
+    if (!found->has_value()) {
+      const absl::Status room = host_.receipts().ReserveId(incoming->caller.is_admin());
+      if (!room.ok()) return finish(room);
+    }
     Run(*incoming, receipt, [=, this](const absl::Status& status) {
       if (!absl::IsAlreadyExists(status) && !absl::IsNotFound(status)) return finish(status);
       // The cause can be an earlier try, which another server has done since the look above.
       host_.FindReceipt(blank.key, [=](const absl::StatusOr<std::optional<Receipt>>& again) {
         if (!again.ok()) return finish(again.status());
         const Receipt first = again->value_or(blank);
-        finish(first.response && first.fingerprint == blank.fingerprint
-                   ? ReadBack(*first.response, incoming->response)
-                   : status);
+        finish(first.fingerprint == blank.fingerprint ? AnswerFrom(first, incoming->response).value_or(status)
+                                                      : status);
       });
     });
   });
@@ -123,9 +138,15 @@ void Dispatcher::RunUnlessDone(const std::shared_ptr<const AdmittedCall>& incomi
 void Dispatcher::Reply(const AdmittedCall& incoming, const absl::Status& status) {
   if (absl::IsInternal(status) || absl::IsDataLoss(status)) LOG(ERROR) << incoming.method << ": " << status;
   metrics_.RecordRpc(incoming.method, status.code());
-  if (incoming.caller.is_admin()) return incoming.reply(status);
-  Redact(incoming.response);
-  incoming.reply(Redacted(status));
+  if (!incoming.caller.is_admin()) {
+    Redact(incoming.response);
+    incoming.reply(Redacted(status));
+  } else if (status.ok() && RequestIdField(incoming.request) != nullptr) {
+    // So that no crash loses the admin log's entry of a change that was acknowledged.
+    host_.log().WhenStored([reply = incoming.reply] { reply(absl::OkStatus()); });
+  } else {
+    incoming.reply(status);
+  }
 }
 
 void Dispatcher::Stop() {

@@ -28,8 +28,7 @@ namespace tactus::rpc {
 struct IncomingCall {
   // Such as "GetWorld".
   std::string_view method;
-  // The caller's bearer token, or nothing.
-  std::string token;
+  AccessHeaders headers;
   const google::protobuf::Message& request;
   google::protobuf::Message& response;
   std::function<absl::Status(const Call&)> handle;
@@ -53,11 +52,11 @@ class Dispatcher {
   // Never blocks.
   void Serve(IncomingCall incoming);
   // The checks that need no request, which Serve makes too. It counts as one of the caller's calls.
-  absl::StatusOr<Caller> Admit(std::string_view method, std::string_view token);
+  absl::StatusOr<Caller> Admit(std::string_view method, const AccessHeaders& headers);
 
-  // A Play stream, or with `watch` a StreamSnapshots stream, for the bearer of `token`. Keep it where the
-  // transport's methods find it, and then open it.
-  std::shared_ptr<Connection> Connect(Transport& transport, std::string_view token,
+  // A Play stream, or with `watch` a StreamSnapshots stream, for the caller with these headers. Keep it where
+  // the transport's methods find it, and then open it.
+  std::shared_ptr<Connection> Connect(Transport& transport, const AccessHeaders& headers,
                                       std::optional<netplay::Watch> watch = std::nullopt);
   // Starts the stream, or ends it if its caller is refused or there is no room. Either way it must be closed.
   void OpenStream(const std::shared_ptr<Connection>& stream);

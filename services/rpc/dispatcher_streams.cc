@@ -33,9 +33,9 @@ EndReason ReasonOf(const absl::Status& refusal) {
 
 }  // namespace
 
-std::shared_ptr<Connection> Dispatcher::Connect(Transport& transport, std::string_view token,
+std::shared_ptr<Connection> Dispatcher::Connect(Transport& transport, const AccessHeaders& headers,
                                                 std::optional<netplay::Watch> watch) {
-  absl::StatusOr<Caller> caller = Admit(watch ? "StreamSnapshots" : "Play", token);
+  absl::StatusOr<Caller> caller = Admit(watch ? "StreamSnapshots" : "Play", headers);
   if (caller.ok() && watch) {
     if (absl::Status fits = FitHello(*caller, watch->hello); !fits.ok()) caller = std::move(fits);
   }

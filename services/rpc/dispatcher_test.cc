@@ -36,7 +36,7 @@ TEST(DispatcherTest, StreamsEndInTheOrderThatTheyOpened) {
   const auto gate = Gate::Open({}).value();
   rpc::Dispatcher dispatcher(*host, metrics, *gate);
   for (const int number : opened)
-    dispatcher.OpenStream(dispatcher.Connect(transports.emplace_back(number, ended), ""));
+    dispatcher.OpenStream(dispatcher.Connect(transports.emplace_back(number, ended), {}));
   dispatcher.Stop();
   EXPECT_EQ(ended, opened);
 }

@@ -4,8 +4,8 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
+#include "services/rpc/grpc_headers.h"
 #include "services/rpc/grpc_status.h"
-#include "services/rpc/grpc_token.h"
 #include "services/rpc/transfers.h"
 #include "services/rpc/unary_methods.h"
 #include "tactus/v1/marker_service.grpc.pb.h"
@@ -41,7 +41,7 @@ grpc::ServerUnaryReactor* Serve(Dispatcher& dispatcher, const UnaryMethod& metho
                                 google::protobuf::Message& response) {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
   dispatcher.Serve({.method = method.name,
-                    .token = TokenOf(*context),
+                    .headers = AccessHeadersOf(*context),
                     .request = request,
                     .response = response,
                     .handle = [&](const Call& call) { return method.handle(call, request, response); },

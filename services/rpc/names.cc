@@ -48,7 +48,12 @@ absl::StatusOr<std::string> ParseWorldName(std::string_view name) {
 
 absl::StatusOr<SaveName> ParseSaveName(std::string_view name) {
   ASSIGN_OR_RETURN(const auto ids, Match(name, "worlds/NAME/saves/SAVE"));
-  RETURN_IF_ERROR(CheckId("a save's name", ids[1]));
+  // A deleted world's save becomes ID.EPOCH when a later world uses its id.
+  const std::string_view save = ids[1];
+  const size_t dot = save.find('.');
+  int64_t epoch = 0;
+  const bool has_epoch = dot != save.npos && absl::SimpleAtoi(save.substr(dot + 1), &epoch);
+  RETURN_IF_ERROR(CheckId("a save's name", has_epoch ? save.substr(0, dot) : save));
   return SaveName{ids[0], ids[1]};
 }
 

@@ -7,6 +7,7 @@
 #include "absl/status/status.h"
 #include "google/protobuf/message.h"
 #include "services/access/caller.h"
+#include "services/store/records.h"
 #include "sim/netplay/messages.h"
 
 namespace tactus::rpc {
@@ -18,5 +19,11 @@ absl::Status CheckRequest(const Caller& caller, std::string_view method,
                           const google::protobuf::Message& request);
 // For either stream. A player's own number and team are filled in.
 absl::Status FitHello(const Caller& caller, netplay::Hello& hello);
+
+// A token names a world only by its id, which a later world can take. So the saves of deleted worlds are only
+// for an admin of every world.
+inline SaveScope SaveScopeOf(const Caller& caller) {
+  return caller.world.empty() ? SaveScope::kAll : SaveScope::kOwn;
+}
 
 }  // namespace tactus::rpc

@@ -19,8 +19,8 @@
 #include "services/base/status.h"
 #include "services/host/connection.h"
 #include "services/rpc/completion_loop.h"
+#include "services/rpc/grpc_headers.h"
 #include "services/rpc/grpc_status.h"
-#include "services/rpc/grpc_token.h"
 #include "services/rpc/play_messages.h"
 #include "tactus/v1/play_service.grpc.pb.h"
 
@@ -120,7 +120,7 @@ class Stream : public Transport {
   void* Expect(Handler& handler) { return ++pending_, &handler; }
 
   void Open(const std::optional<netplay::Watch>& watch) {
-    connection_ = listener_.dispatcher().Connect(*this, TokenOf(context_), watch);
+    connection_ = listener_.dispatcher().Connect(*this, AccessHeadersOf(context_), watch);
     listener_.dispatcher().OpenStream(connection_);
   }
   void Send(OutgoingBytes bytes, bool is_snapshot) {

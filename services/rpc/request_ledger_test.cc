@@ -18,17 +18,17 @@ class RequestLedgerTest : public ::testing::Test {
                    }});
   }
 
-  RequestLedger ledger_{3 * RequestLedger::kEntryOverhead};
+  RequestLedger ledger_;
   std::vector<std::string> heard_;
 };
 
-TEST_F(RequestLedgerTest, RetriesDuringAndAfterACallGetItsAnswer) {
+TEST_F(RequestLedgerTest, RetriesDuringACallGetItsAnswerAndLaterOnesAreLeftToTheStore) {
   Begin("a");
-  Begin("a");
-  ledger_.End("a", "done");
   Begin("a");
   Begin("a", 2);
-  EXPECT_THAT(heard_, ElementsAre("run", "done", "done", "INVALID_ARGUMENT"));
+  ledger_.End("a", "done");
+  Begin("a");
+  EXPECT_THAT(heard_, ElementsAre("run", "INVALID_ARGUMENT", "done", "run"));
 }
 
 TEST_F(RequestLedgerTest, OneWaitingRetryRunsAfterACallFails) {
@@ -38,15 +38,9 @@ TEST_F(RequestLedgerTest, OneWaitingRetryRunsAfterACallFails) {
   EXPECT_THAT(heard_, ElementsAre("run", "run", "done"));
 }
 
-TEST_F(RequestLedgerTest, MemoryAndWaitingAreBounded) {
-  for (const char* key : {"a", "b", "c"}) {
-    Begin(key);
-    ledger_.End(key, key);
-  }
-  heard_.clear();
-  Begin("b");
+TEST_F(RequestLedgerTest, WaitingIsBounded) {
   for (size_t i = 0; i < RequestLedger::kMaxWaiting + 2; ++i) Begin("a");
-  EXPECT_THAT(heard_, ElementsAre("b", "run", "ABORTED"));
+  EXPECT_THAT(heard_, ElementsAre("run", "ABORTED"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "services/rpc/handlers.h"
 #include "services/rpc/names.h"
 #include "services/rpc/page.h"
+#include "services/rpc/permissions.h"
 #include "services/rpc/resources.h"
 
 namespace tactus::rpc {
@@ -20,8 +21,8 @@ absl::Status ListSaves(const Call& call, const v1::ListSavesRequest& request,
                        v1::ListSavesResponse& response) {
   ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
   ASSIGN_OR_RETURN(const Page page, Page::Of(request));
-  return call.InBackground([id, page, &response](Host& host) {
-    ASSIGN_OR_RETURN(auto saves, host.ListSaves(id, page.cursor(), page.size() + 1));
+  return call.InBackground([id, scope = SaveScopeOf(*call.caller), page, &response](Host& host) {
+    ASSIGN_OR_RETURN(auto saves, host.ListSaves(id, scope, page.cursor(), page.size() + 1));
     response.set_next_page_token(page.Trim(saves, [](const SaveRecord& save) { return save.id; }));
     for (const SaveRecord& save : saves) *response.add_saves() = ToProto(save);
     return absl::OkStatus();
@@ -30,18 +31,20 @@ absl::Status ListSaves(const Call& call, const v1::ListSavesRequest& request,
 
 absl::Status RestoreSave(const Call& call, const v1::RestoreSaveRequest& request, v1::World& response) {
   ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
-  return call.InBackground([name, &response, answer = call.Answering(response)](Host& host) {
-    ASSIGN_OR_RETURN(const WorldInfo info, host.RestoreSave(name.world, name.save, answer));
-    response = ToProto(info);
-    return absl::OkStatus();
-  });
+  return call.InBackground(
+      [name, scope = SaveScopeOf(*call.caller), &response, answer = call.Answering(response)](Host& host) {
+        ASSIGN_OR_RETURN(const WorldInfo info, host.RestoreSave(name.world, scope, name.save, answer));
+        response = ToProto(info);
+        return absl::OkStatus();
+      });
 }
 
 absl::Status DeleteSave(const Call& call, const v1::DeleteSaveRequest& request, Empty&) {
   ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
-  return call.InBackground([name, receipt = call.FinalReceipt()](Host& host) {
-    return host.DeleteSave(name.world, name.save, receipt);
-  });
+  return call.InBackground(
+      [name, scope = SaveScopeOf(*call.caller), receipt = call.FinalReceipt()](Host& host) {
+        return host.DeleteSave(name.world, scope, name.save, receipt);
+      });
 }
 
 }  // namespace tactus::rpc

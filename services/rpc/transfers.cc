@@ -10,8 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/files/replay_export.h"
+#include "services/rpc/grpc_headers.h"
 #include "services/rpc/grpc_status.h"
-#include "services/rpc/grpc_token.h"
 #include "services/rpc/names.h"
 #include "services/rpc/permissions.h"
 #include "services/rpc/resources.h"
@@ -30,7 +30,7 @@ constexpr size_t kMaxImportedImageBytes = size_t{1} << 30;
 
 // Gives the next part of a file, which is empty after the last. It can block.
 using ReadPart = std::function<absl::StatusOr<std::string>()>;
-using OpenFile = std::function<absl::StatusOr<ReadPart>(Host&)>;
+using OpenFile = std::function<absl::StatusOr<ReadPart>(Host&, const Caller&)>;
 
 }  // namespace
 
@@ -44,7 +44,7 @@ class Transfers::Download final : public grpc::ServerWriteReactor<Response> {
   Download* Start(std::string_view method, const google::protobuf::Message& request) {
     transfers_.dispatcher_.Serve(
         {.method = method,
-         .token = TokenOf(context_),
+         .headers = AccessHeadersOf(context_),
          .request = request,
          .response = part_,
          .handle = [this](const Call& call) { return Begin(call); },
@@ -78,7 +78,7 @@ class Transfers::Download final : public grpc::ServerWriteReactor<Response> {
   absl::Status ReadNext() {
     RETURN_IF_ERROR(transfers_.dispatcher_.gate().Recheck(*call_->caller));
     if (read_ == nullptr) {
-      ASSIGN_OR_RETURN(read_, open_(call_->host));
+      ASSIGN_OR_RETURN(read_, open_(call_->host, *call_->caller));
     }
     ASSIGN_OR_RETURN(*part_.mutable_data(), read_());
     return absl::OkStatus();
@@ -122,7 +122,7 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
 
   // A caller that would be refused gets no place, and no memory.
   absl::Status Begin() {
-    ASSIGN_OR_RETURN(caller_, transfers_.dispatcher_.Admit(kMethod, TokenOf(context_)));
+    ASSIGN_OR_RETURN(caller_, transfers_.dispatcher_.Admit(kMethod, AccessHeadersOf(context_)));
     return transfers_.TakePlace(context_);
   }
 
@@ -163,7 +163,7 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
 
   void Serve(std::function<absl::Status(const Call&)> handle) {
     transfers_.dispatcher_.Serve({.method = kMethod,
-                                  .token = TokenOf(context_),
+                                  .headers = AccessHeadersOf(context_),
                                   .request = request_,
                                   .response = response_,
                                   .handle = std::move(handle),
@@ -186,9 +186,9 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
 
 grpc::ServerWriteReactor<v1::ExportSaveResponse>* Transfers::ExportSave(
     grpc::CallbackServerContext& context, const v1::ExportSaveRequest& request) {
-  const auto open = [&request](Host& host) -> absl::StatusOr<ReadPart> {
+  const auto open = [&request](Host& host, const Caller& caller) -> absl::StatusOr<ReadPart> {
     ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
-    ASSIGN_OR_RETURN(std::string file, host.ReadSave(name.world, name.save));
+    ASSIGN_OR_RETURN(std::string file, host.ReadSave(name.world, SaveScopeOf(caller), name.save));
     return ReadPart([file = std::move(file), sent = size_t{0}]() mutable {
       std::string part = file.substr(sent, kPartBytes);
       sent += part.size();
@@ -200,7 +200,7 @@ grpc::ServerWriteReactor<v1::ExportSaveResponse>* Transfers::ExportSave(
 
 grpc::ServerWriteReactor<v1::ExportReplayResponse>* Transfers::ExportReplay(
     grpc::CallbackServerContext& context, const v1::ExportReplayRequest& request) {
-  const auto open = [&request](Host& host) -> absl::StatusOr<ReadPart> {
+  const auto open = [&request](Host& host, const Caller&) -> absl::StatusOr<ReadPart> {
     ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
     if (request.from_tick() < 0) return absl::InvalidArgumentError("from_tick must not be negative");
     ASSIGN_OR_RETURN(const StoredPast past, host.FlushPast(id));

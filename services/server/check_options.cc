@@ -35,9 +35,9 @@ absl::Status CheckOptions(const ServerOptions& options) {
   if (options.worker_threads < 0)
     return absl::InvalidArgumentError("the number of threads must not be negative");
   const auto& [worlds, entities, world_entities, streams, request_bytes, step_ticks, queued_calls, saves,
-               log_entries, input_rate] = options.limits;
+               log_entries, request_ids, input_rate] = options.limits;
   if (std::min({worlds, entities, world_entities, streams, request_bytes, step_ticks, queued_calls, saves,
-                log_entries}) < 1) {
+                log_entries, request_ids}) < 1) {
     return absl::InvalidArgumentError("every limit must be at least 1");
   }
   if (input_rate < 0 || input_rate > Limits::kMostInputRate)

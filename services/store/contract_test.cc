@@ -18,6 +18,8 @@ using ::testing::IsEmpty;
 using ::testing::Property;
 using ::testing::SizeIs;
 
+using enum SaveScope;
+
 const std::string kBinary("a\0\xff", 3);
 
 // Frames `first` to `last`, each a tick, and each with its number for its bytes.
@@ -81,9 +83,9 @@ INSTANTIATE_TEST_SUITE_P(Stores, ContractTest, ::testing::Values("SQLite", "Post
 TEST_P(ContractTest, AnotherServerReadsAllThatWasWritten) {
   const SaveRecord save{"w", "s", absl::FromUnixMicros(5), 2, 3, 4, ~uint64_t{0}, 6, true};
   const Lease lease = Create("w");
-  ASSERT_THAT(
-      store_->UpdateWorlds(std::array{WorldRecord{.lease = lease, .epoch = 7, .clean = true, .attempts = 1}}),
-      IsOk());
+  ASSERT_THAT(store_->UpdateWorlds(std::array{WorldRecord{
+                  .lease = lease, .rules = {"game", 2, 3}, .epoch = 7, .clean = true, .attempts = 1}}),
+              IsOk());
   ASSERT_THAT(store_->CreateSave(save, kBinary, 1, {}), IsOk());
   Append(lease, 1, 3);
   AddCheckpoint(lease, 2);
@@ -95,9 +97,10 @@ TEST_P(ContractTest, AnotherServerReadsAllThatWasWritten) {
   EXPECT_EQ(store_->ReadCheckpoint(lease.history, 2).value(), kBinary);
   EXPECT_THAT(ReadFrames(*store_, lease), ElementsAre(1, 2, 3));
   EXPECT_EQ(store_->ReadHead(lease.history).value(), (HistoryPoint{3, 3}));
-  EXPECT_EQ(store_->ReadSave("w", "s").value(), kBinary);
-  EXPECT_THAT(store_->ListSaves("w", "", 9).value(),
-              ElementsAre(FieldsAre("w", "s", save.create_time, 2, 3, 4, save.hash, 6, true, 3)));
+  EXPECT_EQ(store_->ReadSave("w", kAll, "s").value(), kBinary);
+  EXPECT_THAT(
+      store_->ListSaves("w", kAll, "", 9).value(),
+      ElementsAre(FieldsAre("w", "s", save.create_time, 2, 3, 4, save.hash, 6, true, 3, ::testing::_)));
 }
 
 TEST_P(ContractTest, WorldsAreUniqueAndListedInTheOrderOfTheirBytes) {
@@ -160,7 +163,7 @@ TEST_P(ContractTest, AFormerOwnerCanWriteNothing) {
   EXPECT_THAT(store_->StartHistory({lease}), aborted);
   EXPECT_THAT(store_->DeleteWorld(lease, {}), aborted);
   EXPECT_THAT(AddSave("w", "s", {lease.fence}), aborted);
-  EXPECT_THAT(store_->DeleteSave("w", "kept", {lease.fence}), aborted);
+  EXPECT_THAT(store_->DeleteSave("w", kAll, "kept", {lease.fence}), aborted);
   ASSERT_THAT(store_->AppendLog(std::array{LogRecord{.world = "w"}}, 9), IsOk());
 
   EXPECT_THAT(store_->FindWorld("w").value(),
@@ -239,7 +242,7 @@ TEST_P(ContractTest, RetentionDropsOldCheckpointsAndTheirJournal) {
   EXPECT_EQ(ReadFrames(*store_, lease).front(), 41);
 }
 
-TEST_P(ContractTest, ReceiptsGoWithTheirWritesUntilTheyAreOldOrTooMany) {
+TEST_P(ContractTest, ReceiptsStayUntilTheyAreOldAndOnlyTheirResponsesGoForRoom) {
   const Lease lease = Create("w");
   const Receipt begun{kBinary, ~uint64_t{0}, 5};
   const Receipt done{kBinary, 1, 0, ""};
@@ -248,12 +251,20 @@ TEST_P(ContractTest, ReceiptsGoWithTheirWritesUntilTheyAreOldOrTooMany) {
     ASSERT_THAT(store_->AppendJournal(std::array{JournalWrite{lease, {}, {receipt}}}), IsOk());
     EXPECT_EQ(store_->FindReceipt(kBinary).value(), receipt);
   }
+  std::vector<Receipt> many(2500, {.fingerprint = 3, .response = "answer"});
+  for (size_t i = 0; i < many.size(); ++i) many[i].key = std::to_string(i);
+  ASSERT_THAT(store_->AppendJournal(std::array{JournalWrite{lease, {}, many}}), IsOk());
   ASSERT_THAT(store_->DeleteWorld(lease, large), IsOk());
-  ASSERT_THAT(store_->ForgetReceipts(absl::Hours(1), 1300), IsOk());
-  EXPECT_EQ(store_->FindReceipt(kBinary).value(), std::nullopt);
+  // With the one that has the deleted world's epoch.
+  EXPECT_EQ(store_->ForgetReceipts(absl::Hours(1), 1000).value(), 2503);
+  for (const char* key : {"0", "1000", "2499"})
+    EXPECT_EQ(store_->FindReceipt(key).value(),
+              (Receipt{key, 3, 0, std::nullopt, /*response_dropped=*/true}));
   EXPECT_EQ(store_->FindReceipt("large").value(), large);
-  ASSERT_THAT(store_->ForgetReceipts(absl::ZeroDuration(), 1200), IsOk());
-  EXPECT_EQ(store_->FindReceipt("large").value(), std::nullopt);
+  EXPECT_EQ(store_->ForgetReceipts(absl::Hours(1), 0).value(), 2503);
+  EXPECT_EQ(store_->FindReceipt(kBinary).value(), done);
+  EXPECT_EQ(store_->LastEpoch("w").value(), 1);
+  EXPECT_EQ(store_->ForgetReceipts(absl::ZeroDuration(), 1000).value(), 0);
 }
 
 TEST_P(ContractTest, SavesArePagedUniqueAndLimited) {
@@ -261,16 +272,49 @@ TEST_P(ContractTest, SavesArePagedUniqueAndLimited) {
   EXPECT_THAT(AddSave("w", "a"), FailsWith(Code::kAlreadyExists, "'a'"));
   EXPECT_THAT(AddSave("w", "d"), FailsWith(Code::kResourceExhausted, "limit of 3"));
   EXPECT_THAT(AddSave("other", "a"), IsOk());
-  EXPECT_THAT(store_->ListSaves("w", "a", 1).value(), ElementsAre(Field(&SaveRecord::id, "b")));
-  EXPECT_THAT(store_->DeleteSave("w", "d", {}), FailsWith(Code::kNotFound, "no save 'd'"));
-  EXPECT_THAT(store_->ReadSave("w", "d"), FailsWith(Code::kNotFound, "no save 'd'"));
+  EXPECT_THAT(store_->ListSaves("w", kAll, "a", 1).value(), ElementsAre(Field(&SaveRecord::id, "b")));
+  EXPECT_THAT(store_->DeleteSave("w", kAll, "d", {}), FailsWith(Code::kNotFound, "no save 'd'"));
+  EXPECT_THAT(store_->ReadSave("w", kAll, "d"), FailsWith(Code::kNotFound, "no save 'd'"));
+}
+
+TEST_P(ContractTest, ANewWorldHasNothingOfADeletedOneWithItsName) {
+  const auto save = [&](const std::string& id, int64_t epoch) {
+    return store_->CreateSave({.world = "w", .id = id, .create_time = absl::UnixEpoch(), .epoch = epoch},
+                              std::to_string(epoch), /*max_saves=*/2, {});
+  };
+  const auto listed = [](const std::string& id, bool of_deleted_world) {
+    return AllOf(Field(&SaveRecord::id, id), Field(&SaveRecord::of_deleted_world, of_deleted_world));
+  };
+  const Lease old = Create("w", 1);
+  for (const char* id : {"a", "b"}) ASSERT_THAT(save(id, 1), IsOk());
+  ASSERT_THAT(store_->DeleteWorld(old, {}), IsOk());
+  EXPECT_THAT(store_->ListSaves("w", kOwn, "", 9).value(), IsEmpty());
+
+  const Lease lease = Create("w", 2);
+  EXPECT_THAT(store_->ReadSave("w", kOwn, "a"), FailsWith(Code::kNotFound, "no save 'a'"));
+  EXPECT_THAT(store_->DeleteSave("w", kOwn, "a", {}), FailsWith(Code::kNotFound, "no save 'a'"));
+  for (const char* id : {"a", "c"}) ASSERT_THAT(save(id, 2), IsOk());
+  EXPECT_THAT(save("b", 2), FailsWith(Code::kResourceExhausted, "limit of 2"));
+
+  // Neither a restore nor a trimmed log makes it another world, and the old one's late entries are left out.
+  ASSERT_THAT(store_->StartHistory({lease, {}, 3}), IsOk());
+  const std::vector<LogRecord> records = {
+      {.world = "w", .epoch = 3}, {.world = "w", .epoch = 3, .tick = 1}, {.world = "w", .epoch = 1}};
+  ASSERT_THAT(store_->AppendLog(records, 1), IsOk());
+  EXPECT_THAT(store_->ReadLog("w", "", -1, 9).value(), ElementsAre(Field(&LogRecord::tick, 1)));
+  EXPECT_THAT(store_->ListSaves("w", kOwn, "", 9).value(),
+              ElementsAre(listed("a", false), listed("c", false)));
+  EXPECT_THAT(store_->ListSaves("w", kAll, "", 9).value(),
+              ElementsAre(listed("a", false), listed("a.1", true), listed("b", true), listed("c", false)));
+  EXPECT_EQ(store_->ReadSave("w", kOwn, "a").value(), "2");
+  EXPECT_EQ(store_->ReadSave("w", kAll, "a.1").value(), "1");
 }
 
 TEST_P(ContractTest, ALargeBlobComesBackWhole) {
   std::string large(8 << 20, '\0');
   for (size_t i = 0; i < large.size(); ++i) large[i] = static_cast<char>(i * 31 >> 3);
   ASSERT_THAT(store_->CreateSave({.world = "w", .id = "s"}, large, 1, {}), IsOk());
-  EXPECT_TRUE(store_->ReadSave("w", "s").value() == large);
+  EXPECT_TRUE(store_->ReadSave("w", kAll, "s").value() == large);
 }
 
 TEST_P(ContractTest, ADeletedWorldsEpochIsKeptForAWhileAndWhileItHasSaves) {
@@ -282,20 +326,21 @@ TEST_P(ContractTest, ADeletedWorldsEpochIsKeptForAWhileAndWhileItHasSaves) {
   ASSERT_THAT(store_->ForgetReceipts(absl::ZeroDuration(), 0), IsOk());
   EXPECT_EQ(store_->LastEpoch("w").value(), 4);
   ASSERT_THAT(store_->DeleteWorld(Create("w", 5), {}), IsOk());
-  ASSERT_THAT(store_->DeleteSave("w", "s", {}), IsOk());
+  ASSERT_THAT(store_->DeleteSave("w", kAll, "s", {}), IsOk());
   EXPECT_EQ(store_->LastEpoch("w").value(), 5);
   ASSERT_THAT(store_->ForgetReceipts(absl::ZeroDuration(), 0), IsOk());
   EXPECT_EQ(store_->LastEpoch("w").value(), 0);
 }
 
 TEST_P(ContractTest, TheLogKeepsEachWorldsNewestEntriesAsText) {
-  Create("a");
-  Create("b");
+  Create("a", 0);
+  Create("b", 0);
   const std::string sql = "'); DROP TABLE log; --";
   std::vector<LogRecord> records = {{.world = "b", .message = kBinary}, {.world = "gone"}};
   for (int i = 1; i <= 5; ++i)
     records.push_back({.world = "a", .tick = i, .category = i % 2 == 0 ? sql : "odd"});
-  ASSERT_THAT(store_->AppendLog(records, 3), IsOk());
+  // The second is a retry after a lost answer.
+  for (int attempt = 0; attempt < 2; ++attempt) ASSERT_THAT(store_->AppendLog(records, 3), IsOk());
   const auto id = [](int64_t value) { return Field(&LogRecord::id, value); };
   EXPECT_THAT(store_->ReadLog("a", "", 0, 9).value(), ElementsAre(id(3), id(4), id(5)));
   EXPECT_THAT(store_->ReadLog("a", sql, 0, 9).value(), ElementsAre(id(4)));

@@ -58,10 +58,11 @@ class FaultyStore final : public Store {
   PASS_ON(CreateSave,
           (const SaveRecord& save, std::string_view archive, int64_t most, const SaveTerms& terms),
           (save, archive, most, terms))
-  PASS_ON(ListSaves, (std::string_view world, std::string_view after, int64_t limit), (world, after, limit))
-  PASS_ON(ReadSave, (std::string_view world, std::string_view id), (world, id))
-  PASS_ON(DeleteSave, (std::string_view world, std::string_view id, const SaveTerms& terms),
-          (world, id, terms))
+  PASS_ON(ListSaves, (std::string_view world, SaveScope scope, std::string_view after, int64_t limit),
+          (world, scope, after, limit))
+  PASS_ON(ReadSave, (std::string_view world, SaveScope scope, std::string_view id), (world, scope, id))
+  PASS_ON(DeleteSave, (std::string_view world, SaveScope scope, std::string_view id, const SaveTerms& terms),
+          (world, scope, id, terms))
   PASS_ON(AppendLog, (std::span<const LogRecord> records, int64_t keep), (records, keep))
   PASS_ON(ReadLog, (std::string_view world, std::string_view category, int64_t after, int64_t limit),
           (world, category, after, limit))

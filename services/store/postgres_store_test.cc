@@ -63,6 +63,21 @@ TEST_F(PostgresStoreTest, AServerThatFrozeWithLocksHeldDoesNotHoldUpATakeOver) {
   EXPECT_THAT(frozen->Run("COMMIT"), Not(IsOk()));
 }
 
+TEST_F(PostgresStoreTest, ALogWithNoRowZeroStillTellsAWorldsOwnSavesFromInheritedOnes) {
+  ASSERT_THAT(store_->StartHistory({{"heir"}, {}, 2}), IsOk());
+  for (const int64_t epoch : {1, 2, 3})
+    ASSERT_THAT(store_->CreateSave({.world = "heir", .id = std::to_string(epoch), .epoch = epoch}, "", 9, {}),
+                IsOk());
+  const auto own_saves = [&] { return store_->ListSaves("heir", SaveScope::kOwn, "", 9).value(); };
+  postgres_.RunSql("UPDATE tactus.worlds SET epoch = 3; UPDATE tactus.log SET id = 1");
+  EXPECT_THAT(own_saves(), SizeIs(2));
+  ASSERT_THAT(store_->AppendLog(std::array{LogRecord{.world = "heir", .epoch = 3, .tick = 1}}, /*keep=*/1),
+              IsOk());
+  EXPECT_THAT(own_saves(), SizeIs(2));
+  postgres_.RunSql("DELETE FROM tactus.log");
+  EXPECT_THAT(own_saves(), SizeIs(1));
+}
+
 TEST_F(PostgresStoreTest, ANewerSchemaIsRefused) {
   postgres_.RunSql("UPDATE tactus.schema_version SET version = 2");
   EXPECT_THAT(OpenPostgresStore(url_), FailsWith(Code::kFailedPrecondition, "schema version 2"));

@@ -57,13 +57,16 @@ struct WorldRecord {
 
 // What a retry of a call needs, so that it does not do the work twice.
 struct Receipt {
-  // The method and the request id.
+  // The caller, the method and the request id. It begins with `ROLE:WORLD:` if the caller has a token for one
+  // world.
   std::string key;
   // Stands for the rest of the request.
   uint64_t fingerprint = 0;
   // How far a call got that has no response yet.
   int64_t progress = 0;
   std::optional<std::string> response;
+  // The call succeeded, and the store no longer has its response.
+  bool response_dropped = false;
 
   friend bool operator==(const Receipt&, const Receipt&) = default;
 };
@@ -133,6 +136,16 @@ struct SaveRecord {
   int64_t entity_count = 0;
   bool paused = false;
   int64_t size_bytes = 0;
+  // Given by the store. The world that made it has been deleted, though another may have its name now.
+  bool of_deleted_world = false;
+};
+
+// Which of the saves under a world's name a call can reach. The others count as missing.
+enum class SaveScope : uint8_t {
+  // Those that the world which has the name now has made.
+  kOwn,
+  // Those of deleted worlds too.
+  kAll
 };
 
 // What goes with a change to a save.

@@ -57,7 +57,8 @@ class Store {
   virtual absl::StatusOr<WorldRecord> StartHistory(const NewHistory& start) = 0;
   // Sets `epoch`, `clean`, `attempts` and the version of the built-in rules.
   virtual absl::StatusOr<Fenced> UpdateWorlds(std::span<const WorldRecord> worlds) = 0;
-  // Takes the history and the log, and leaves the saves.
+  // Takes the history, the log, and the responses to callers whose tokens were for this world. It leaves the
+  // saves, which no later world with the same id owns.
   virtual absl::Status DeleteWorld(const Lease& lease, const std::optional<Receipt>& receipt) = 0;
 
   // One commit for any number of worlds. Writing a batch again does no harm.
@@ -77,18 +78,23 @@ class Store {
   virtual absl::StatusOr<HistoryPoint> ReadHead(int64_t history) = 0;
 
   virtual absl::StatusOr<std::optional<Receipt>> FindReceipt(std::string_view key) = 0;
-  // Drops those that are older than `age`, and the oldest of the rest past `max_bytes`.
-  virtual absl::Status ForgetReceipts(absl::Duration age, int64_t max_bytes) = 0;
+  // Drops those that are older than `age`. Of the rest it drops only responses, oldest first, until those
+  // take no more than `max_bytes`. Gives the number of receipts that are left.
+  virtual absl::StatusOr<int64_t> ForgetReceipts(absl::Duration age, int64_t max_bytes) = 0;
 
-  // Refuses an id that is taken, and a world that already has `max_saves`.
+  // Refuses an id that the world has used, and a world that already has `max_saves`. A deleted world's save
+  // does not count, and gives way: its id becomes `ID.EPOCH`.
   virtual absl::Status CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
                                   const SaveTerms& terms) = 0;
-  virtual absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, std::string_view after,
-                                                            int64_t limit) = 0;
-  virtual absl::StatusOr<std::string> ReadSave(std::string_view world, std::string_view id) = 0;
-  virtual absl::Status DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) = 0;
+  virtual absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, SaveScope scope,
+                                                            std::string_view after, int64_t limit) = 0;
+  virtual absl::StatusOr<std::string> ReadSave(std::string_view world, SaveScope scope,
+                                               std::string_view id) = 0;
+  virtual absl::Status DeleteSave(std::string_view world, SaveScope scope, std::string_view id,
+                                  const SaveTerms& terms) = 0;
 
-  // Drops records of worlds that this server does not hold, and all but the newest `keep` of each world.
+  // Drops records of worlds that this server does not hold or that have been deleted, and all but the newest
+  // `keep` of each world. Writing the last batch again does no harm.
   virtual absl::Status AppendLog(std::span<const LogRecord> records, int64_t keep) = 0;
   // An empty category matches all.
   virtual absl::StatusOr<std::vector<LogRecord>> ReadLog(std::string_view world, std::string_view category,

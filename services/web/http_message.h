@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "services/access/access_headers.h"
 
 namespace tactus::web {
 
@@ -18,6 +19,7 @@ struct Request {
   std::string path;
   // By name in lower case. The values of a repeated header are joined by commas.
   absl::flat_hash_map<std::string, std::string> headers;
+  AccessHeaders access;
 
   // Empty if there is none.
   std::string_view Header(std::string_view name) const {

@@ -38,7 +38,11 @@ Request HeadOf(const http::request_header<>& head) {
   for (const auto& field : head) {
     const auto [entry, is_new] = request.headers.try_emplace(absl::AsciiStrToLower(field.name_string()));
     absl::StrAppend(&entry->second, is_new ? "" : ",", std::string_view(field.value()));
+    request.access.Add(entry->first, field.value());
   }
+  // Left as it comes, nginx adds no header, but it speaks a version that no client of ours or browser does.
+  if (head.version() == 10 && request.access.proxy_sign.empty())
+    request.access.proxy_sign = "the version HTTP/1.0";
   return request;
 }
 

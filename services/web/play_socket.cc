@@ -13,7 +13,6 @@
 #include "boost/beast/core/flat_buffer.hpp"
 #include "boost/beast/http/empty_body.hpp"
 #include "boost/beast/websocket/stream.hpp"
-#include "services/access/bearer.h"
 #include "services/host/connection.h"
 #include "services/rpc/play_messages.h"
 
@@ -33,11 +32,11 @@ std::vector<std::string_view> OfferedProtocols(const Request& request) {
 }
 
 // A browser can set no header on a WebSocket but its subprotocols.
-std::string_view TokenOf(const Request& request) {
+AccessHeaders AccessOf(const Request& request) {
   for (std::string_view offer : OfferedProtocols(request)) {
-    if (absl::ConsumePrefix(&offer, kTokenPrefix)) return offer;
+    if (absl::ConsumePrefix(&offer, kTokenPrefix)) return {std::string(offer), request.access.proxy_sign};
   }
-  return BearerToken(request.Header("authorization"));
+  return request.access;
 }
 
 // Its pending handlers own it, and so does its stream until Finish. Only the methods of Transport run on
@@ -64,10 +63,9 @@ class PlaySocket final : public Transport, public std::enable_shared_from_this<P
     http::request<http::empty_body> upgrade(http::verb::get, kPlayPath, 11);
     for (const auto& [name, value] : request.headers) upgrade.set(name, value);
     socket_->KeepOpen();
-    stream_.async_accept(upgrade,
-                         [self = shared_from_this(), token = std::string(TokenOf(request))](IoError error) {
-                           if (!error) self->Open(token);
-                         });
+    stream_.async_accept(upgrade, [self = shared_from_this(), access = AccessOf(request)](IoError error) {
+      if (!error) self->Open(access);
+    });
   }
 
   void Read() override {
@@ -96,9 +94,9 @@ class PlaySocket final : public Transport, public std::enable_shared_from_this<P
     });
   }
 
-  void Open(std::string_view token) {
+  void Open(const AccessHeaders& access) {
     until_finished_.emplace(shared_from_this(), asio::make_work_guard(socket_->loop().executor()));
-    connection_ = site_.dispatcher.Connect(*this, token);
+    connection_ = site_.dispatcher.Connect(*this, access);
     site_.dispatcher.OpenStream(connection_);
   }
 

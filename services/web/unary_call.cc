@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/json/json.h"
-#include "services/access/bearer.h"
 #include "sim/base/text.h"
 
 namespace tactus::web {
@@ -65,14 +64,14 @@ std::variant<std::shared_ptr<UnaryCall>, Response> UnaryCall::Prepare(const Requ
   if (type != kJson && type != kProto) return WrongMediaType(type);
   if (const absl::Status status = CheckProtocol(head); !status.ok()) return ErrorResponse(status);
   call->is_json_ = type == kJson;
-  call->token_ = BearerToken(head.Header("authorization"));
+  call->access_ = head.access;
   if (int64_t ms = 0; absl::SimpleAtoi(head.Header("connect-timeout-ms"), &ms))
     call->timeout_ = std::chrono::milliseconds(ms);
   return call;
 }
 
 absl::StatusOr<Caller> UnaryCall::Admit(rpc::Dispatcher& dispatcher) const {
-  absl::StatusOr<Caller> caller = dispatcher.Admit(method_->name, token_);
+  absl::StatusOr<Caller> caller = dispatcher.Admit(method_->name, access_);
   if (!caller.ok()) dispatcher.metrics().RecordRpc(method_->name, caller.status().code());
   return caller;
 }
@@ -111,7 +110,7 @@ void UnaryCall::Dispatch(rpc::Dispatcher& dispatcher, TaskPool& coders) {
                [self](const absl::Status& encoded) { self->Finish(encoded); });
   };
   dispatcher.Serve({.method = method_->name,
-                    .token = token_,
+                    .headers = access_,
                     .request = *request_,
                     .response = *response_,
                     .handle =

@@ -44,7 +44,7 @@ class UnaryCall : public std::enable_shared_from_this<UnaryCall> {
 
   const rpc::UnaryMethod* method_ = nullptr;
   bool is_json_ = false;
-  std::string token_;
+  AccessHeaders access_;
   std::optional<std::chrono::milliseconds> timeout_;
   // The request's, and then the response's.
   std::string body_;

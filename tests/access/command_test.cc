@@ -108,5 +108,20 @@ TEST_F(AccessCommandTest, TheNewestKeySignsAndAWithdrawnOneNoLongerVerifies) {
   EXPECT_THAT(ReadFile("cert.pem"), HasSubstr("CERTIFICATE"));
 }
 
+TEST_F(AccessCommandTest, KeysOfOtherKindsAreKeptAndAnIssuerCanBeRequired) {
+  WriteFile("keys", R"({"keys": [{"kty": "EC", "crv": "P-384", "kid": "foreign", "x": "AA", "y": "AA"}]})");
+  ASSERT_THAT(Tactus("token keygen keys --algorithm Ed25519"), Prints(HasSubstr("EdDSA")));
+  ASSERT_THAT(Tactus("token public keys > public.json"), Prints(_));
+  EXPECT_THAT(ReadFile("public.json"), HasSubstr("foreign"));
+  ASSERT_NO_FATAL_FAILURE(StartServer("--token-keys public.json --token-issuer https://id.test"));
+  ASSERT_THAT(Tactus("token withdraw keys foreign"), Prints(_));
+  const std::string create = "token create --token-keys keys --role admin";
+  ASSERT_THAT(Tactus(create + " --token-issuer https://id.test > ours.jwt"), Prints(_));
+  ASSERT_THAT(Tactus(create + " --token-issuer https://other.test > other.jwt"), Prints(_));
+  EXPECT_THAT(Call("world list --token-file ours.jwt"), Prints(_));
+  EXPECT_THAT(Call("world list --token-file other.jwt"), FailsWith("UNAUTHENTICATED", "iss must be"));
+  EXPECT_THAT(StopServer().err, HasSubstr("skipping key 1"));
+}
+
 }  // namespace
 }  // namespace tactus::e2e

@@ -135,7 +135,7 @@ void Stream::Finish(const absl::Status& status) {
 }
 
 void Stream::Serve(rpc::Dispatcher& dispatcher) {
-  const std::shared_ptr<Connection> connection = dispatcher.Connect(*this, /*token=*/"");
+  const std::shared_ptr<Connection> connection = dispatcher.Connect(*this, /*headers=*/{});
   dispatcher.OpenStream(connection);
   while (!status_) {
     if (Pump(*connection)) continue;

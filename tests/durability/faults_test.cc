@@ -96,6 +96,38 @@ TEST_P(NthCallTest, WhicheverCallOfTheStoreFailsEveryChangeIsMadeExactlyOnce) {
   }
 }
 
+TEST(AdminLogTest, TheEntryOfAnAcknowledgedChangeOutlivesACrashAndAFailedWriteIsMadeOnce) {
+  for (const Fault fault : {Fault::kNone, Fault::kFail, Fault::kLoseTheAnswer}) {
+    const std::unique_ptr<Store> store = OpenSqliteStore("").value();
+    LocalServer server(*store);
+    ASSERT_THAT(server.Start(), IsOk());
+    ASSERT_THAT(server.Call(rpc::CreateWorld, CreateText() + "paused: true"), IsOk());
+    std::atomic<int> writes = 0;
+    server.store().SetPlan([&](std::string_view method) {
+      return method == "AppendLog" && ++writes == 1 ? fault : Fault::kNone;
+    });
+    ASSERT_THAT(server.Call(rpc::SpawnEntities, kSpawn), IsOk());
+    if (fault != Fault::kNone) ASSERT_THAT(server.host().log().Flush(), IsOk());
+    server.Crash();
+    EXPECT_EQ(store->ReadLog("w", "spawn", 0, 9).value().size(), 1) << static_cast<int>(fault);
+  }
+}
+
+TEST(ReceiptTest, ARetryWhoseAnswerWasDroppedDoesNotRunAgain) {
+  const std::unique_ptr<Store> store = OpenSqliteStore("").value();
+  LocalServer server(*store);
+  ASSERT_THAT(server.Start(), IsOk());
+  ASSERT_THAT(server.Call(rpc::CreateWorld, CreateText() + "paused: true"), IsOk());
+  const std::string spawn = kSpawn + "request_id: 'r'";
+  ASSERT_THAT(server.Call(rpc::SpawnEntities, spawn), IsOk());
+  const int64_t entities = server.Get().entity_count();
+  ASSERT_THAT(store->ForgetReceipts(absl::Hours(1), /*max_bytes=*/0), IsOk());
+  EXPECT_THAT(server.Call(rpc::SpawnEntities, spawn), FailsWith(Code::kAlreadyExists, "no longer kept"));
+  EXPECT_THAT(server.Call(rpc::SpawnEntities, spawn + " count: 2"),
+              FailsWith(Code::kInvalidArgument, "different"));
+  EXPECT_EQ(server.Get().entity_count(), entities);
+}
+
 // A spectator that only pings.
 class Pinger final : public Transport {
  public:

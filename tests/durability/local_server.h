@@ -59,7 +59,10 @@ class LocalServer {
     Response response;
     const auto done = std::make_shared<std::promise<absl::Status>>();
     const std::string_view method = absl::StripSuffix(Request::descriptor()->name(), "Request");
-    dispatcher_->Serve({method, "", request, response,
+    dispatcher_->Serve({method,
+                        {},
+                        request,
+                        response,
                         [&](const rpc::Call& call) { return handler(call, request, response); },
                         [] { return false; },
                         [done](const absl::Status& status) { done->set_value(status); }});

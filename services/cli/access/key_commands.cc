@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 
 #include "absl/flags/flag.h"
@@ -17,63 +18,71 @@ ABSL_FLAG(std::string, from_pem, "", "Add this public or private key, and make n
 namespace tactus::cli {
 namespace {
 
+// Names the file in an error.
+template <class T>
+absl::StatusOr<T> In(std::string_view path, absl::StatusOr<T> result) {
+  return result.ok() ? std::move(result) : About(path, result.status());
+}
+
 absl::StatusOr<TokenKey> NewKey() {
   const std::string algorithm = absl::GetFlag(FLAGS_algorithm);
   const std::string path = absl::GetFlag(FLAGS_from_pem);
   if (path.empty()) return GenerateKey(AlgorithmNamed(algorithm).value_or(Algorithm::kES256));
   if (!algorithm.empty()) return UsageError("give --algorithm or --from-pem, not both");
   ASSIGN_OR_RETURN(const std::string pem, ReadSecretFile(path));
-  absl::StatusOr<TokenKey> key = KeyFromPem(pem);
-  return key.ok() ? std::move(key) : About(path, key.status());
+  return In(path, KeyFromPem(pem));
 }
 
-absl::Status Save(const Invocation& call, const std::vector<TokenKey>& keys, std::string_view verb,
-                  const TokenKey& key) {
-  RETURN_IF_ERROR(CheckKeySet(keys));
-  RETURN_IF_ERROR(WriteSecretFile(call.arguments[0], WriteKeySet(keys)));
+// `algorithm` is empty for a key that Tactus cannot use.
+absl::Status Save(const Invocation& call, const std::string& text, std::string_view verb, std::string_view id,
+                  std::optional<Algorithm> algorithm) {
+  ASSIGN_OR_RETURN(const KeySet set, ParseKeySet(text));
+  RETURN_IF_ERROR(WriteSecretFile(call.arguments[0], text));
   return call.Print(
-      Json::Object({{"id", key.id}, {"algorithm", NameOf(key.algorithm)}, {"keys", keys.size()}}),
-      absl::StrCat(verb, " the ", NameOf(key.algorithm), " key ", key.id, "\n"));
+      Json::Object({{"id", id},
+                    {"algorithm", algorithm ? Json(NameOf(*algorithm)) : Json()},
+                    {"keys", set.keys.size()}}),
+      absl::StrCat(verb, " the ", algorithm ? NameOf(*algorithm) : "unused", " key ", Printable(id), "\n"));
 }
 
 absl::Status Keygen(const Invocation& call) {
-  std::vector<TokenKey> keys;
-  if (std::error_code error; std::filesystem::exists(call.arguments[0], error) || error) {
-    ASSIGN_OR_RETURN(keys, ReadKeyFile(call.arguments[0]));
+  const std::string& path = call.arguments[0];
+  std::string text = WriteKeySet({});
+  if (std::error_code error; std::filesystem::exists(path, error) || error) {
+    ASSIGN_OR_RETURN(text, ReadSecretFile(path));
   }
   ASSIGN_OR_RETURN(TokenKey key, NewKey());
   if (const std::string id = absl::GetFlag(FLAGS_key_id); !id.empty()) key.id = id;
-  keys.push_back(key);
-  return Save(call, keys, "Added", key);
+  ASSIGN_OR_RETURN(text, In(path, WithKey(text, key)));
+  return Save(call, text, "Added", key.id, key.algorithm);
 }
 
 absl::Status Withdraw(const Invocation& call) {
-  ASSIGN_OR_RETURN(std::vector<TokenKey> keys, ReadKeyFile(call.arguments[0]));
-  const auto found = std::ranges::find(keys, call.arguments[1], &TokenKey::id);
-  if (found == keys.end())
-    return absl::NotFoundError(absl::StrCat(call.arguments[0], " has no key ", Quote(call.arguments[1])));
-  const TokenKey key = std::move(*found);
-  keys.erase(found);
-  return Save(call, keys, "Withdrew", key);
+  const std::string& path = call.arguments[0];
+  const std::string& id = call.arguments[1];
+  ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(path));
+  ASSIGN_OR_RETURN(const KeySet before, In(path, ParseKeySet(text)));
+  const absl::StatusOr<std::string> rest = WithoutKey(text, id);
+  if (!rest.ok()) return absl::NotFoundError(absl::StrCat(path, " has no key ", Quote(id)));
+  const auto key = std::ranges::find(before.keys, id, &TokenKey::id);
+  return Save(call, *rest, "Withdrew", id,
+              key == before.keys.end() ? std::nullopt : std::optional(key->algorithm));
 }
 
 absl::Status PrintPublic(const Invocation& call) {
-  ASSIGN_OR_RETURN(std::vector<TokenKey> keys, ReadKeyFile(call.arguments[0]));
-  for (TokenKey& key : keys) {
-    if (key.algorithm == Algorithm::kHS256)
-      return absl::FailedPreconditionError(
-          absl::StrCat("key ", key.id, " is a shared secret, which has no public part"));
-    key.signing.clear();
-  }
-  return call.out.Write(WriteKeySet(keys));
+  ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(call.arguments[0]));
+  ASSIGN_OR_RETURN(const std::string public_text, In(call.arguments[0], PublicPartOf(text)));
+  return call.out.Write(public_text);
 }
 
 }  // namespace
 
 absl::StatusOr<std::vector<TokenKey>> ReadKeyFile(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(path));
-  auto keys = ParseKeySet(text);
-  return keys.ok() ? std::move(keys) : About(path, keys.status());
+  ASSIGN_OR_RETURN(KeySet set, In(path, ParseKeySet(text)));
+  for (const std::string& reason : set.skipped)
+    PrintToStandardError(absl::StrCat(Printable(path), ": skipping ", reason, "\n"));
+  return std::move(set.keys);
 }
 
 std::vector<Subcommand> KeyCommands() {
@@ -81,7 +90,7 @@ std::vector<Subcommand> KeyCommands() {
       {"token keygen",
        "KEYS",
        "Add a key for signing tokens to a file, or make the file",
-       {{"algorithm", "ES256|EdDSA|RS256|HS256"}, {"key-id", "ID"}, {"from-pem", "FILE"}},
+       {{"algorithm", "ES256|EdDSA|Ed25519|RS256|HS256"}, {"key-id", "ID"}, {"from-pem", "FILE"}},
        Keygen,
        "The file is a JSON Web Key Set, which only its owner can read.\n"},
       {"token public", "KEYS", "Print a key file without its private parts, for servers", {}, PrintPublic},

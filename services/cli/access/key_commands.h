@@ -9,6 +9,7 @@
 
 namespace tactus::cli {
 
+// Gives the keys that can be used, and warns of the others.
 absl::StatusOr<std::vector<TokenKey>> ReadKeyFile(const std::string& path);
 
 // Those of `tactus token` that keep a key file.

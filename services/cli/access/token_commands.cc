@@ -14,6 +14,7 @@
 
 ABSL_DECLARE_FLAG(std::string, token_keys);
 ABSL_DECLARE_FLAG(std::string, token_audience);
+ABSL_DECLARE_FLAG(std::string, token_issuer);
 ABSL_DECLARE_FLAG(std::string, key_id);
 ABSL_FLAG(std::string, role, "", "What its bearer may do");
 ABSL_FLAG(std::string, world, "", "The world that it is for; an admin with none has them all");
@@ -69,7 +70,8 @@ std::string TimeText(absl::Time time) {
 absl::Status Create(const Invocation& call) {
   ASSIGN_OR_RETURN(const Claims claims, ReadClaimFlags());
   ASSIGN_OR_RETURN(const TokenKey key, ReadSigningKey());
-  ASSIGN_OR_RETURN(const std::string token, SignToken(key, claims, Audience()));
+  ASSIGN_OR_RETURN(const std::string token,
+                   SignToken(key, claims, Audience(), absl::GetFlag(FLAGS_token_issuer)));
   return call.Print(
       Json::Object({{"token", token}, {"key_id", key.id}, {"expire_time", TimeText(claims.expiry)}}),
       token + "\n");
@@ -79,7 +81,8 @@ absl::Status Check(const Invocation& call) {
   ASSIGN_OR_RETURN(const std::string token, ReadToken());
   if (token.empty()) return UsageError("give the token as TACTUS_TOKEN, or with --token-file");
   ASSIGN_OR_RETURN(const std::vector<TokenKey> keys, ReadKeyFile(absl::GetFlag(FLAGS_token_keys)));
-  ASSIGN_OR_RETURN(const Caller caller, TokenVerifier(keys, Audience()).Verify(token, absl::Now()));
+  const TokenVerifier verifier(keys, Audience(), absl::GetFlag(FLAGS_token_issuer));
+  ASSIGN_OR_RETURN(const Caller caller, verifier.Verify(token, absl::Now()));
   Json json = Json::Object();
   std::string text;
   const auto add = [&](std::string_view name, const auto& value) {
@@ -102,6 +105,7 @@ absl::Status Check(const Invocation& call) {
 std::vector<Subcommand> TokenCommands() {
   constexpr Option kKeys = {.name = "token-keys", .value = "FILE", .required = true, .help = "The key file"};
   constexpr Option kAudience = {"token-audience", "TEXT"};
+  constexpr Option kIssuer = {"token-issuer", "TEXT"};
   const std::vector<Option> create_options = {
       kKeys,
       {.name = "role", .value = "admin|player|spectator", .required = true},
@@ -113,12 +117,13 @@ std::vector<Subcommand> TokenCommands() {
       {"subject", "TEXT"},
       {"expires-in", "TIME"},
       {.name = "key-id", .value = "ID", .help = "Sign with this key; otherwise the file's last private one"},
-      kAudience};
+      kAudience,
+      kIssuer};
   std::vector<Subcommand> commands = {{"token create", "", "Print a signed token", create_options, Create},
                                       {"token check",
                                        "",
                                        "Say what a token grants, or why a server would refuse it",
-                                       {kKeys, {"token-file", "FILE"}, kAudience},
+                                       {kKeys, {"token-file", "FILE"}, kAudience, kIssuer},
                                        Check}};
   std::ranges::move(KeyCommands(), std::back_inserter(commands));
   return commands;

@@ -1,7 +1,22 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "services/store/sql/sql_store.h"
 
 namespace tactus::sql {
+namespace {
+
+// Of the column `finished`. 0 is a call that has no response yet.
+constexpr int64_t kResponseKept = 1;
+constexpr int64_t kResponseDropped = 2;
+constexpr size_t kReceiptsPerWrite = 1000;
+
+// Stands in a dropped response's place. It is no protobuf message, so a server that reads `finished` as true
+// or false reports an error for it. Only longer responses are dropped: an empty one takes no room.
+constexpr Blob kNoResponse{"\xff"};
+
+}  // namespace
 
 absl::Status SqlStore::PutReceipt(Connection& db, const std::optional<Receipt>& receipt) {
   if (!receipt) return absl::OkStatus();
@@ -33,26 +48,54 @@ absl::StatusOr<std::optional<Receipt>> SqlStore::FindReceipt(std::string_view ke
                     {Blob{key}}, [&](Row& row) {
                       receipt = {std::string(key), static_cast<uint64_t>(row.NextInteger()),
                                  row.NextInteger()};
-                      if (row.NextInteger() != 0) receipt->response = row.NextBytes();
+                      const int64_t finished = row.NextInteger();
+                      if (finished == kResponseKept) receipt->response = row.NextBytes();
+                      receipt->response_dropped = finished == kResponseDropped;
                     });
   }));
   return receipt;
 }
 
-absl::Status SqlStore::ForgetReceipts(absl::Duration age, int64_t max_bytes) {
-  // Found apart from the write, which the journal may be waiting for. A row counts for 128 bytes more.
-  ASSIGN_OR_RETURN(
-      const int64_t newest_to_go, Read([&](Connection& db) {
-        return db.ReadInteger(
-            "SELECT max(create_micros) FROM (SELECT create_micros, sum(length(id) + length(response) + 128) "
-            "OVER (ORDER BY create_micros DESC) AS total FROM receipts) AS sizes WHERE create_micros <= $1 "
-            "OR total > $2",
-            {absl::ToUnixMicros(absl::Now() - age), max_bytes});
+absl::Status SqlStore::DropResponsesOf(Connection& db, std::string_view world) {
+  for (const char* role : {"admin", "player"}) {
+    // The keys that begin with ROLE:WORLD: lie between these two.
+    RETURN_IF_ERROR(
+        db.Send("UPDATE receipts SET finished = $1, response = $2 WHERE id >= $3 AND id < $4 AND "
+                "length(response) > 1",
+                {kResponseDropped, kNoResponse, Blob{absl::StrCat(role, ":", world, ":")},
+                 Blob{absl::StrCat(role, ":", world, ";")}}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SqlStore::ChangeReceipts(const char* find, int64_t parameter, ChangeLot change) {
+  ASSIGN_OR_RETURN(const std::vector<int64_t> times, Read([&](Connection& db) {
+                     return db.Select(find, {parameter}, [](Row& row) { return row.NextInteger(); });
+                   }));
+  for (size_t first = 0; first < times.size(); first += kReceiptsPerWrite) {
+    const size_t last = std::min(first + kReceiptsPerWrite, times.size()) - 1;
+    RETURN_IF_ERROR(Write([&](Connection& db) { return change(db, times[first], times[last]); }));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> SqlStore::ForgetReceipts(absl::Duration age, int64_t max_bytes) {
+  RETURN_IF_ERROR(ChangeReceipts(
+      "SELECT create_micros FROM receipts WHERE create_micros <= $1 ORDER BY create_micros",
+      absl::ToUnixMicros(absl::Now() - age), [](Connection& db, int64_t first, int64_t last) {
+        return db.Send("DELETE FROM receipts WHERE create_micros BETWEEN $1 AND $2", {first, last});
       }));
-  if (newest_to_go == 0) return absl::OkStatus();
-  return Write([&](Connection& db) {
-    return db.Send("DELETE FROM receipts WHERE create_micros <= $1", {newest_to_go});
-  });
+  RETURN_IF_ERROR(ChangeReceipts(
+      "SELECT create_micros FROM (SELECT create_micros, sum(length(response)) OVER (ORDER BY create_micros "
+      "DESC) "
+      "AS total FROM receipts WHERE length(response) > 1) AS sizes WHERE total > $1 ORDER BY create_micros",
+      max_bytes, [](Connection& db, int64_t first, int64_t last) {
+        return db.Send(
+            "UPDATE receipts SET finished = $1, response = $2 WHERE create_micros BETWEEN $3 AND $4 AND "
+            "length(response) > 1",
+            {kResponseDropped, kNoResponse, first, last});
+      }));
+  return Read([](Connection& db) { return db.ReadInteger("SELECT count(*) FROM receipts"); });
 }
 
 }  // namespace tactus::sql

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "services/store/sql/sql_store.h"
 
@@ -10,11 +12,21 @@ absl::Status NoSuchSave(std::string_view world, std::string_view id) {
 
 }  // namespace
 
+absl::StatusOr<int64_t> SqlStore::LeastEpoch(Connection& db, std::string_view world, SaveScope scope) {
+  return scope == SaveScope::kOwn ? FirstEpoch(db, world) : 0;
+}
+
 absl::Status SqlStore::CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
                                   const SaveTerms& terms) {
   return Write([&](Connection& db) {
     RETURN_IF_ERROR(ClaimReceipt(db, terms.receipt));
     if (terms.fence != 0) RETURN_IF_ERROR(RequireLease(db, save.world, terms.fence));
+    ASSIGN_OR_RETURN(int64_t first_epoch, FirstEpoch(db, save.world));
+    first_epoch = std::min(first_epoch, save.epoch);
+    // No caller can choose an id with a dot, and no later save has so early an epoch, so the new id is free.
+    RETURN_IF_ERROR(db.Send(
+        "UPDATE saves SET id = id || '.' || CAST(epoch AS TEXT) WHERE world = $1 AND id = $2 AND epoch < $3",
+        {save.world, save.id, first_epoch}));
     ASSIGN_OR_RETURN(const int64_t added,
                      db.ReadInteger("INSERT INTO saves VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON "
                                     "CONFLICT DO NOTHING RETURNING 1",
@@ -25,50 +37,59 @@ absl::Status SqlStore::CreateSave(const SaveRecord& save, std::string_view archi
       return absl::AlreadyExistsError(
           absl::StrCat("world '", save.world, "' already has a save '", save.id, "'"));
     ASSIGN_OR_RETURN(const int64_t count,
-                     db.ReadInteger("SELECT count(*) FROM saves WHERE world = $1", {save.world}));
+                     db.ReadInteger("SELECT count(*) FROM saves WHERE world = $1 AND epoch >= $2",
+                                    {save.world, first_epoch}));
     if (count <= max_saves) return absl::OkStatus();
     return absl::ResourceExhaustedError(absl::StrCat("world '", save.world, "' has reached the limit of ",
                                                      max_saves, " saves; delete one first"));
   });
 }
 
-absl::StatusOr<std::vector<SaveRecord>> SqlStore::ListSaves(std::string_view world, std::string_view after,
-                                                            int64_t limit) {
-  return Read([&](Connection& db) {
+absl::StatusOr<std::vector<SaveRecord>> SqlStore::ListSaves(std::string_view world, SaveScope scope,
+                                                            std::string_view after, int64_t limit) {
+  return Read([&](Connection& db) -> absl::StatusOr<std::vector<SaveRecord>> {
+    ASSIGN_OR_RETURN(const int64_t first_epoch, FirstEpoch(db, world));
     return db.Select(
         "SELECT world, id, create_micros, epoch, frame, tick, hash, entity_count, paused, length(archive) "
-        "FROM saves WHERE world = $1 AND id > $2 ORDER BY id LIMIT $3",
-        {world, after, limit}, [](Row& row) {
-          return SaveRecord{.world = row.NextBytes(),
-                            .id = row.NextBytes(),
-                            .create_time = absl::FromUnixMicros(row.NextInteger()),
-                            .epoch = row.NextInteger(),
-                            .frame = row.NextInteger(),
-                            .tick = row.NextInteger(),
-                            .hash = static_cast<uint64_t>(row.NextInteger()),
-                            .entity_count = row.NextInteger(),
-                            .paused = row.NextInteger() != 0,
-                            .size_bytes = row.NextInteger()};
+        "FROM saves WHERE world = $1 AND id > $2 AND epoch >= $3 ORDER BY id LIMIT $4",
+        {world, after, scope == SaveScope::kOwn ? first_epoch : 0, limit}, [&](Row& row) {
+          SaveRecord save{.world = row.NextBytes(),
+                          .id = row.NextBytes(),
+                          .create_time = absl::FromUnixMicros(row.NextInteger()),
+                          .epoch = row.NextInteger(),
+                          .frame = row.NextInteger(),
+                          .tick = row.NextInteger(),
+                          .hash = static_cast<uint64_t>(row.NextInteger()),
+                          .entity_count = row.NextInteger(),
+                          .paused = row.NextInteger() != 0,
+                          .size_bytes = row.NextInteger()};
+          save.of_deleted_world = save.epoch < first_epoch;
+          return save;
         });
   });
 }
 
-absl::StatusOr<std::string> SqlStore::ReadSave(std::string_view world, std::string_view id) {
-  ASSIGN_OR_RETURN(std::optional<std::string> archive, Read([&](Connection& db) {
-                     return db.ReadBytes("SELECT archive FROM saves WHERE world = $1 AND id = $2",
-                                         {world, id});
-                   }));
-  if (!archive) return NoSuchSave(world, id);
-  return *std::move(archive);
+absl::StatusOr<std::string> SqlStore::ReadSave(std::string_view world, SaveScope scope, std::string_view id) {
+  return Read([&](Connection& db) -> absl::StatusOr<std::string> {
+    ASSIGN_OR_RETURN(const int64_t least_epoch, LeastEpoch(db, world, scope));
+    ASSIGN_OR_RETURN(std::optional<std::string> archive,
+                     db.ReadBytes("SELECT archive FROM saves WHERE world = $1 AND id = $2 AND epoch >= $3",
+                                  {world, id, least_epoch}));
+    if (!archive) return NoSuchSave(world, id);
+    return *std::move(archive);
+  });
 }
 
-absl::Status SqlStore::DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) {
+absl::Status SqlStore::DeleteSave(std::string_view world, SaveScope scope, std::string_view id,
+                                  const SaveTerms& terms) {
   return Write([&](Connection& db) {
     RETURN_IF_ERROR(ClaimReceipt(db, terms.receipt));
     if (terms.fence != 0) RETURN_IF_ERROR(RequireLease(db, world, terms.fence));
+    ASSIGN_OR_RETURN(const int64_t least_epoch, LeastEpoch(db, world, scope));
     ASSIGN_OR_RETURN(
         const int64_t deleted,
-        db.ReadInteger("DELETE FROM saves WHERE world = $1 AND id = $2 RETURNING 1", {world, id}));
+        db.ReadInteger("DELETE FROM saves WHERE world = $1 AND id = $2 AND epoch >= $3 RETURNING 1",
+                       {world, id, least_epoch}));
     if (deleted == 0) return NoSuchSave(world, id);
     return ForgetIfUnused(db, world);
   });

@@ -66,15 +66,16 @@ class SqlStore final : public Store {
 
   // receipts.cc
   absl::StatusOr<std::optional<Receipt>> FindReceipt(std::string_view key) override;
-  absl::Status ForgetReceipts(absl::Duration age, int64_t max_bytes) override;
+  absl::StatusOr<int64_t> ForgetReceipts(absl::Duration age, int64_t max_bytes) override;
 
   // saves.cc
   absl::Status CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
                           const SaveTerms& terms) override;
-  absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, std::string_view after,
-                                                    int64_t limit) override;
-  absl::StatusOr<std::string> ReadSave(std::string_view world, std::string_view id) override;
-  absl::Status DeleteSave(std::string_view world, std::string_view id, const SaveTerms& terms) override;
+  absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, SaveScope scope,
+                                                    std::string_view after, int64_t limit) override;
+  absl::StatusOr<std::string> ReadSave(std::string_view world, SaveScope scope, std::string_view id) override;
+  absl::Status DeleteSave(std::string_view world, SaveScope scope, std::string_view id,
+                          const SaveTerms& terms) override;
 
   // log.cc
   absl::Status AppendLog(std::span<const LogRecord> records, int64_t keep) override;
@@ -96,6 +97,15 @@ class SqlStore final : public Store {
   }
 
   absl::StatusOr<WorldRecord> FindWorld(Connection& db, std::string_view world) const;
+  // The epoch in which the world that has this id now was made. Epochs go on rising when an id is taken
+  // again, so whatever has an earlier one is a deleted world's. With no such world it is above every epoch.
+  static absl::StatusOr<int64_t> FirstEpoch(Connection& db, std::string_view world);
+  // The earliest epoch of a save in this scope.
+  static absl::StatusOr<int64_t> LeastEpoch(Connection& db, std::string_view world, SaveScope scope);
+  // Runs `change` on the receipts that `find` gives the times of, a few in each transaction, since the
+  // journal may be waiting. `change` takes the first and the last time of a lot.
+  using ChangeLot = absl::FunctionRef<absl::Status(Connection&, int64_t first, int64_t last)>;
+  absl::Status ChangeReceipts(const char* find, int64_t parameter, ChangeLot change);
 
   // The rest run inside Write.
 
@@ -116,6 +126,8 @@ class SqlStore final : public Store {
   // The first step of a write that must not be done twice. It fails if an earlier try has got there after
   // all.
   static absl::Status ClaimReceipt(Connection& db, const std::optional<Receipt>& receipt);
+  static absl::Status DropResponsesOf(Connection& db, std::string_view world);
+  static absl::Status PutFirstEpoch(Connection& db, std::string_view world, int64_t epoch);
   static absl::Status ForgetIfUnused(Connection& db, std::string_view world);
 
   const Backend backend_;

@@ -117,6 +117,7 @@ absl::StatusOr<WorldRecord> SqlStore::StartHistory(const NewHistory& start) {
                                     {old.world, number, backend_.server, start.rules.game,
                                      start.rules.game_version, start.rules.built_in_version, start.epoch}));
     if (added == 0) return absl::AlreadyExistsError(absl::StrCat("world '", old.world, "' already exists"));
+    if (old.fence == 0) RETURN_IF_ERROR(PutFirstEpoch(db, old.world, start.epoch));
     ASSIGN_OR_RETURN(started, FindWorld(db, old.world));
     return absl::OkStatus();
   }));
@@ -147,6 +148,7 @@ absl::Status SqlStore::DeleteWorld(const Lease& lease, const std::optional<Recei
     RETURN_IF_ERROR(RequireLease(db, lease.world, lease.fence));
     RETURN_IF_ERROR(DropHistory(db, lease.history));
     RETURN_IF_ERROR(db.Send("DELETE FROM log WHERE world = $1", {lease.world}));
+    RETURN_IF_ERROR(DropResponsesOf(db, lease.world));
     // In the same order as StartHistory, and for the same reason.
     RETURN_IF_ERROR(LockServer(db).status());
     RETURN_IF_ERROR(DropHistory(db, lease.history));
