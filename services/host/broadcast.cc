@@ -22,20 +22,27 @@ Broadcast::Broadcast(const HostContext& context, std::string world_id)
     : context_(context), world_id_(std::move(world_id)) {}
 
 void Broadcast::Add(std::shared_ptr<Connection> connection) {
-  viewers_.push_back(std::make_shared<Viewer>(Viewer{std::move(connection), events_.end()}));
+  const netplay::Hello& hello = connection->hello();
+  screen_->SetClient(++last_viewer_id_, AllowedViewer(content_->settings(), hello.player, hello.view));
+  viewers_.push_back(std::make_shared<Viewer>(Viewer{std::move(connection), last_viewer_id_, events_.end()}));
 }
 
 void Broadcast::Remove(const Connection& connection) {
-  const auto is_it = [&](const std::shared_ptr<Viewer>& viewer) {
+  const auto found = std::ranges::find_if(viewers_, [&](const std::shared_ptr<Viewer>& viewer) {
     return viewer->connection.get() == &connection;
-  };
-  if (std::erase_if(viewers_, is_it) != 0) FreeIfUnwatched();
+  });
+  if (found == viewers_.end()) return;
+  screen_->RemoveClient((*found)->id);
+  viewers_.erase(found);
+  FreeIfUnwatched();
 }
 
 void Broadcast::EndAll(const absl::Status& reason) {
   if (viewers_.empty()) return;
-  for (const auto& viewer : std::exchange(viewers_, {}))
+  for (const auto& viewer : std::exchange(viewers_, {})) {
+    screen_->RemoveClient(viewer->id);
     viewer->connection->End(EndReason::kWorldEnded, reason);
+  }
   FreeIfUnwatched();
 }
 
@@ -48,13 +55,18 @@ void Broadcast::FreeIfUnwatched() {
 }
 
 void Broadcast::Record(const World& world) {
-  const FrameReport& report = world.report();
-  if (viewers_.empty() || report.event_count() + report.dropped_events == 0) return;
   const std::lock_guard lock(mutex_);
-  events_.Record(report, world.state().tick());
+  for (const auto& viewer : viewers_) {
+    if (viewer->new_view) screen_->SetClient(viewer->id, *viewer->new_view);
+    viewer->new_view.reset();
+  }
+  events_.Record(world, *screen_);
 }
 
-void Broadcast::Restart(const netplay::WorldStatus& status) {
+void Broadcast::Restart(World& world, const netplay::WorldStatus& status) {
+  content_ = world.state().shared_content();
+  screen_->ForgetDespawned();
+  world.SetDespawnObserver(screen_);
   ForgetEvents();  // They can name prototypes that the new state lacks.
   for (const auto& viewer : viewers_) viewer->connection->SetWorld(status);
 }
@@ -168,10 +180,14 @@ std::optional<Result<netplay::Shipment>> Broadcast::Encode(const Due& due) {
       connection.TakeOrder(published_->version, due.input_tick);
   if (!order) return std::nullopt;
   std::unique_lock lock(mutex_);
-  const netplay::EventBatch events = events_.Collect(std::exchange(due.viewer->events, published_->events),
-                                                     published_->events, connection.hello().player);
+  const netplay::EventBatch events =
+      events_.Collect(std::exchange(due.viewer->events, published_->events), published_->events,
+                      due.viewer->id, connection.hello().player);
   lock.unlock();
-  return connection.maker().Make(*order, *publisher_, events);
+  Result<netplay::Shipment> shipment = connection.maker().Make(*order, *publisher_, events);
+  lock.lock();
+  if (shipment.ok()) due.viewer->new_view = connection.maker().viewer();
+  return shipment;
 }
 
 void Broadcast::LogSerializerFault() {

@@ -13,6 +13,7 @@
 #include "services/host/host_context.h"
 #include "services/host/scheduler.h"
 #include "sim/ecs/world.h"
+#include "sim/ghosts/server/event_screen.h"
 #include "sim/netplay/host/event_history.h"
 #include "sim/netplay/host/publisher.h"
 
@@ -34,8 +35,8 @@ class Broadcast final : public Job {
   void Record(const World& world);
   // After any number of frames. Returns when to call again even if there is no new frame, or kNever.
   Instant Offer(const World& world, const netplay::WorldStatus& status);
-  // On a restore, before the next frame.
-  void Restart(const netplay::WorldStatus& status);
+  // Before a world's first frame, and so on a restore too.
+  void Restart(World& world, const netplay::WorldStatus& status);
   void EndAll(const absl::Status& reason);
 
   Instant TakeTurn() override;
@@ -53,8 +54,11 @@ class Broadcast final : public Job {
   };
   struct Viewer {
     std::shared_ptr<Connection> connection;
+    EventScreen::ClientId id = 0;
     // How far it has been told. Only TakeTurn changes it.
     netplay::EventHistory::Mark events;
+    // The view of its last snapshot, until the screen has been told of it. The mutex guards it.
+    std::optional<GhostViewer> new_view;
   };
   struct Due {
     std::shared_ptr<Viewer> viewer;
@@ -84,6 +88,10 @@ class Broadcast final : public Job {
   std::vector<std::shared_ptr<Viewer>> viewers_;
   std::shared_ptr<const Copy> newest_;
   std::shared_ptr<Spare> spare_;
+  EventScreen::ClientId last_viewer_id_ = 0;
+  const std::shared_ptr<EventScreen> screen_ = std::make_shared<EventScreen>(EventScreen::Clients::kGhost);
+  // The world's, whose settings limit a view that has had no snapshot yet.
+  std::shared_ptr<const Content> content_;
 
   std::mutex mutex_;
   // Only the world's thread changes it.

@@ -96,7 +96,7 @@ void WorldRunner::Adopt(World world, int64_t epoch) {
   UpdatePace();
   CountEntities();
   LogReport();
-  broadcast_.Restart(world_status());
+  broadcast_.Restart(*world_, world_status());
 }
 
 std::optional<World> WorldRunner::Close(const absl::Status& reason) {

@@ -66,7 +66,10 @@ void WorldCore::RequestDespawn(Entity entity) {
   if (location.table == nullptr || failed()) return;
   const Archetype& archetype = location.table->archetype();
   const bool alone = archetype.ColumnOf(TypeIndex<Parent>()) == 0 && archetype.buffer_columns().empty();
-  if (depth_ == 0 && alone && !has_shutdown_subscribers_) return storage().Destroy(entity, location);
+  if (depth_ == 0 && alone && !has_shutdown_subscribers_) {
+    if (despawn_observer_ != nullptr) despawn_observer_->BeforeDespawn(state_, entity);
+    return storage().Destroy(entity, location);
+  }
   Slot& slot = storage().ids(entity.domain()).Edit(entity, storage().mark().stamp);
   if (slot.despawning) return;
   slot.despawning = 1;
@@ -153,6 +156,7 @@ void WorldCore::ApplyRemove(Entity entity, const RecordType& type) {
 }
 
 void WorldCore::ApplyDespawn(Entity entity) {
+  if (despawn_observer_ != nullptr) despawn_observer_->BeforeDespawn(state_, entity);
   if (has_shutdown_subscribers_) DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, nullptr);
   for (const Child& child : ChildrenOf(storage(), entity)) RequestDespawn(child.entity);
   DetachFromParent(entity);

@@ -74,9 +74,12 @@ Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Gam
     if (!status.ok()) return status.Within("prototype " + Quote(prototype.id));
   }
   for (const DataPrototype& prototype : content->data_) {
-    TACTUS_RETURN_IF_ERROR(content->CheckAuthored(AsPatch(prototype.value), RecordRole::kPrototype)
-                               .Within("prototype " + Quote(prototype.id)));
     const RecordType& kind = *prototype.value.type;
+    // The engine adds the prototypes of a managed kind. The reader of scene files refuses them.
+    const Status status = kind.options.managed && kind.options.role == RecordRole::kPrototype
+                              ? content->Check(kind, prototype.value.lanes)
+                              : content->CheckAuthored(AsPatch(prototype.value), RecordRole::kPrototype);
+    TACTUS_RETURN_IF_ERROR(status.Within("prototype " + Quote(prototype.id)));
     kind.unpack(prototype.value.lanes.data(), content->structs_.emplace_back(kind.byte_size + 1).data());
   }
   return content;

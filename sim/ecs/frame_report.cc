@@ -6,7 +6,7 @@ namespace tactus {
 
 PlayerEvent FrameReport::event(size_t index) const {
   const StoredEvent& event = events_[index];
-  return {event.type, event.recipient,
+  return {event.type, event.to, event.to.player,
           std::span(event_lanes_).subspan(event.first_lane, event.type->lane_count)};
 }
 
@@ -25,13 +25,13 @@ void FrameReport::Clear() {
   log_text_.clear();
 }
 
-void FrameReport::AddEvent(const RecordType& type, const void* event, std::optional<PlayerId> recipient) {
+void FrameReport::AddEvent(const RecordType& type, const void* event, const Recipients& to) {
   if (events_.size() == kMaxEvents) {
     ++dropped_events;
     return;
   }
   const size_t first_lane = event_lanes_.size();
-  events_.push_back({&type, recipient, first_lane});
+  events_.push_back({&type, to, first_lane});
   event_lanes_.resize(first_lane + type.lane_count);
   type.pack(event, 1, event_lanes_.data() + first_lane);
 }

@@ -20,10 +20,32 @@ struct CommandResult {
   std::vector<Entity> spawned;
 };
 
+// Whom Notify addresses an event to. Unless it is for All() or EvenIfHidden(), a ghost client among them
+// still does not get an event that names an entity which is hidden from it.
+struct Recipients {
+  static constexpr Recipients Player(PlayerId id) { return {.player = id}; }
+  // The players whose seats have this team when the event's tick ends.
+  static constexpr Recipients Team(TeamId id) { return {.team = id}; }
+  // The clients that have the entity in view, or had it when this tick despawned it.
+  static constexpr Recipients WhoSee(Entity entity) { return {.seen = entity}; }
+  // Every player and spectator, whatever the event names.
+  static constexpr Recipients All() { return {.even_if_hidden = true}; }
+
+  // The same recipients, whatever the event names.
+  constexpr Recipients EvenIfHidden() const { return {player, team, seen, true}; }
+
+  // A recipient must match each of these that is set.
+  std::optional<PlayerId> player;
+  std::optional<TeamId> team;
+  std::optional<Entity> seen;
+  bool even_if_hidden = false;
+};
+
 // An event that a system sent to players.
 struct PlayerEvent {
   const RecordType* type;
-  // Empty for everyone.
+  Recipients to;
+  // The same as `to.player`.
   std::optional<PlayerId> recipient;
   std::span<const Lane> lanes;
 };
@@ -56,13 +78,13 @@ class FrameReport {
 
   // These keep their memory from frame to frame.
   void Clear();
-  void AddEvent(const RecordType& type, const void* event, std::optional<PlayerId> recipient);
+  void AddEvent(const RecordType& type, const void* event, const Recipients& to);
   void AddLogEntry(std::string_view category, std::string_view message);
 
  private:
   struct StoredEvent {
     const RecordType* type;
-    std::optional<PlayerId> recipient;
+    Recipients to;
     size_t first_lane;
   };
   struct StoredEntry {

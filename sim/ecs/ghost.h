@@ -56,7 +56,7 @@ struct GhostOwner {
   }
 };
 
-// The team that sees a ghost that is visible to a team.
+// The team that sees a ghost that is visible to a team, and that gets its team-only fields.
 struct GhostTeam {
   TeamId team = 0;
 
@@ -65,7 +65,9 @@ struct GhostTeam {
   }
 };
 
-constexpr auto EnumNames(Audience) { return std::array{"all", "owner", "others", "nobody"}; }
+constexpr auto EnumNames(Audience) {
+  return std::array{"all", "owner", "others", "nobody", "team", "team_if_owned"};
+}
 constexpr auto EnumNames(SendFor) { return std::array{"any", "predicted", "interpolated"}; }
 
 // A scene's change to how a component, or one of its fields, is sent.

@@ -65,4 +65,8 @@ const FrameReport& World::report() const { return core_->report(); }
 void World::Save(WorldState& out) const { out.internal_data().CopyFrom(core_->data()); }
 void World::Restore(const WorldState& state) { core_->Restore(state); }
 
+void World::SetDespawnObserver(std::shared_ptr<DespawnObserver> observer) {
+  core_->set_despawn_observer(std::move(observer));
+}
+
 }  // namespace tactus

@@ -35,6 +35,9 @@ class World {
   // `state` must be of the same Game object.
   void Restore(const WorldState& state);
 
+  // Takes the place of the last one. Null for none.
+  void SetDespawnObserver(std::shared_ptr<DespawnObserver> observer);
+
   // For the engine's own use.
   internal::WorldCore& internal_core() { return *core_; }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/base/status.h"
@@ -70,6 +71,9 @@ class WorldCore {
   const Content& content() const { return state_.content(); }
   const WorldOptions& options() const { return options_; }
   FrameReport& report() { return report_; }
+  void set_despawn_observer(std::shared_ptr<DespawnObserver> observer) {
+    despawn_observer_ = std::move(observer);
+  }
   EventBus& bus() { return bus_; }
 
   // Systems (world_core.cc)
@@ -199,6 +203,7 @@ class WorldCore {
   bool has_init_subscribers_ = false;
   bool has_shutdown_subscribers_ = false;
   FrameReport report_;
+  std::shared_ptr<DespawnObserver> despawn_observer_;
   Status failure_;
   // A fault of the game itself, which no restore mends.
   Status start_up_failure_;

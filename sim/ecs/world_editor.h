@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <new>
@@ -106,7 +107,8 @@ class WorldEditor : public WorldReader<Who> {
     storage().SetEnabled(entity, TypeOf<T>(), enabled);
   }
 
-  // Decides which team-only ghosts the player sees. It does nothing for a player with no seat.
+  // Decides which team-only ghosts, fields and events the player gets. It does nothing for a player with no
+  // seat.
   void SetTeam(PlayerId player, std::optional<TeamId> team) const {
     internal::CheckChangesSharedState<Who>();
     std::byte* seat = storage().FindToWrite(internal::FindSeat(storage(), player), TypeOf<Seat>());
@@ -201,13 +203,20 @@ class WorldEditor : public WorldReader<Who> {
     Dispatch(&target, event);
     return !event.cancelled;
   }
-  // Sends a record with an EventSpec to one player's clients, or to all.
+  // Sends a record with an EventSpec to one player's clients, or to every client. A ghost client does not get
+  // an event that names an entity which is hidden from it.
   template <class Event>
   void Notify(const Event& event, std::optional<PlayerId> recipient = std::nullopt) const {
+    Notify<Event>(event, Recipients{.player = recipient});
+  }
+  // Sends it to a team, to those who see an entity, or expressly to all:
+  //   Notify(AlarmEvent{base}, Recipients::Team(2));
+  template <class Event, std::same_as<Recipients> To>  // So that a braced player's id is not ambiguous.
+  void Notify(const Event& event, const To& to) const {
     static_assert(internal::kOptions<Event>.role == RecordRole::kEvent,
                   "Notify needs a record with an EventSpec");
     internal::CheckChangesSharedState<Who>();
-    if (core().CheckRegistered(TypeOf<Event>())) core().report().AddEvent(TypeOf<Event>(), &event, recipient);
+    if (core().CheckRegistered(TypeOf<Event>())) core().report().AddEvent(TypeOf<Event>(), &event, to);
   }
 
   // Adds a line to the admin log, from text, numbers, vectors and entities, which are described:

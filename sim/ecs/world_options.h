@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "sim/base/executor.h"
+#include "sim/ecs/schema/entity.h"
 
 namespace tactus {
 
@@ -16,6 +17,15 @@ class StepObserver {
 
   // `system` is the one that has just run, or empty after the frame's commands and inputs.
   virtual void AfterStage(std::string_view system, const WorldState& state) = 0;
+};
+
+// Sees each entity that a world despawns, on the stepping thread, while it can still be read.
+class DespawnObserver {
+ public:
+  virtual ~DespawnObserver() = default;
+
+  // A parent comes before its children.
+  virtual void BeforeDespawn(const WorldState& state, Entity entity) = 0;
 };
 
 inline constexpr uint32_t kDefaultChunkShift = 9;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "sim/base/status.h"
@@ -12,10 +13,9 @@ namespace tactus::netplay {
 
 inline GameIdentity IdentityOf(const Game& game) { return {game.name(), game.version(), kRulesVersion}; }
 
-// The image of an empty world with these settings and prototypes, less what is server-only and less the
-// seed, from which a client could foretell every random draw.
-Result<std::string> PublicContentImage(const Content& content);
-// The hash of that image, for Hello::content_hash.
+// What a ghost client is welcomed with: the image of an empty world that has its ClientContent.
+Result<std::string> ClientContentImage(const Content& content, std::optional<PlayerId> player);
+// For Hello::content_hash. It covers the PublicContent, so it depends on no seed and nothing server-only.
 Result<uint64_t> ContentHash(const Content& content);
 
 }  // namespace tactus::netplay

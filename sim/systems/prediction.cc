@@ -4,8 +4,11 @@
 #include <limits>
 #include <vector>
 
-#include "sim/base/hasher.h"
+#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/systems/builtin_parts.h"
+#include "sim/systems/prediction/rules1.h"
+#include "sim/systems/prediction/seeds.h"
+#include "sim/systems/prediction/sip_hash.h"
 
 namespace tactus {
 namespace {
@@ -14,13 +17,41 @@ EntityProtoId PrototypeIdOf(const WorldState& state, Entity entity) {
   return state.internal_data().storage.Locate(entity).table->archetype().key().prototype;
 }
 
-uint64_t SeedOfSpawn(WorldView world, Entity entity, const SpawnKey& key) {
-  Hasher hasher;
-  hasher.Add(world.settings().seed);
-  hasher.Add(PrototypeIdOf(world.state(), entity).hash());
-  for (const int64_t word : {key.player, key.input_tick, key.ordinal})
-    hasher.Add(static_cast<uint64_t>(word));
-  return hasher.Finish() | 1;
+// What an entity's numbers are for. The values decide results.
+enum class Draws : uint8_t { kStream = 0, kSteering = 1 };
+
+GhostMode ModeOf(WorldView world, Entity entity) {
+  if (entity.domain() == Domain::kHidden) return GhostMode::kPredicted;
+  const std::optional<Entity> root = GhostRootOf(world, entity);
+  return root ? world.Find<Ghost>(*root)->mode : GhostMode::kInterpolated;
+}
+
+// It comes from a seed that only the clients which predict the entity have, so they agree with the server and
+// no other can foresee its numbers. `key` is null to know the entity by its id.
+uint64_t EntitySeed(WorldView world, Entity entity, const SpawnKey* key, Draws draws) {
+  const Content& content = world.content();
+  const auto purpose = static_cast<uint64_t>(draws);
+  const GhostOwner* const owner = world.Find<GhostOwner>(GhostRootOf(world, entity).value_or(entity));
+  if (key != nullptr && owner != nullptr && owner->player == key->player) {
+    // Until the server sends a predicted spawn, its owner knows it by this alone.
+    return internal::SipHash({internal::PlayerSeed(content, key->player), purpose},
+                             {PrototypeIdOf(world.state(), entity).hash(),
+                              static_cast<uint64_t>(key->input_tick), static_cast<uint64_t>(key->ordinal)});
+  }
+  const GhostMode mode = ModeOf(world, entity);
+  const uint64_t seed = mode == GhostMode::kPredicted ? internal::SharedSeed(content)
+                        : mode == GhostMode::kOwnerPredicted && owner != nullptr
+                            ? internal::PlayerSeed(content, owner->player)
+                            : internal::ServerSeed(content);
+  return internal::SipHash({seed, purpose}, {entity.id()});
+}
+
+// It is never 0. `key` is null for an entity that has none.
+uint64_t StreamSeed(WorldView world, Entity entity, const SpawnKey* key) {
+  if (world.rules_version() == 1)
+    return internal::rules1::StreamSeed(world.settings().seed, entity, PrototypeIdOf(world.state(), entity),
+                                        key);
+  return EntitySeed(world, entity, key, Draws::kStream) | 1;
 }
 
 }  // namespace
@@ -63,7 +94,7 @@ class SpawnKeySystem : public System<SpawnKeySystem> {
     const SpawnKey key = next;
     ++next.ordinal;
     if (RandomStream* stream = world().TryEdit<RandomStream>(entity); stream != nullptr && stream->seed == 0)
-      stream->seed = SeedOfSpawn(view(), entity, key);
+      stream->seed = StreamSeed(view(), entity, &key);
     world().Add(entity, key);
   }
 
@@ -100,18 +131,15 @@ class SpawnKeySystem : public System<SpawnKeySystem> {
 };
 
 uint64_t internal::RandomSeedOf(WorldView world, Entity entity) {
-  if (const SpawnKey* key = world.Find<SpawnKey>(entity)) return SeedOfSpawn(world, entity, *key);
-  return Random(world.settings().seed, entity.id()).NextU64() | 1;
+  return StreamSeed(world, entity, world.Find<SpawnKey>(entity));
 }
 
 std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
-  std::optional<Entity> at = entity;
-  while (at && !world.Has<Ghost>(*at)) at = world.ParentOf(*at);
-  return at;
+  return internal::GhostRootOf(world, entity);
 }
 
 void internal::AddPrediction(GameBuilder& game) {
-  game.Add<SpawnKey, RandomStream, PredictionContext, SpawnKeySystem>();
+  game.Add<SpawnKey, RandomStream, PredictionContext, ClientSeeds, SpawnKeySystem>();
 }
 
 }  // namespace tactus

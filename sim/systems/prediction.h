@@ -39,7 +39,7 @@ struct SpawnKey {
 
 // An entity's own random numbers, which a client can predict. Draw from it with NextRandom.
 struct RandomStream {
-  // 0 stands for one that follows from the world's seed and the entity's SpawnKey, or else its id.
+  // 0 stands for one that follows, one way, from the world's seed and the entity's SpawnKey, or else its id.
   uint64_t seed = 0;
   uint64_t uses = 0;
 

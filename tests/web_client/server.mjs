@@ -1,7 +1,7 @@
 // The real binary, serving on free ports from a folder of its own.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -41,6 +41,7 @@ export class Server {
   folder = mkdtempSync(join(tmpdir(), "tactus-web-client-"));
   url;
   api;
+  #address;
   #flags;
   #process;
   #cleanups = [];
@@ -65,7 +66,7 @@ export class Server {
       stdio,
     });
     for await (const line of createInterface(this.#process.stdout)) {
-      this.url = JSON.parse(line).web;
+      ({ web: this.url, address: this.#address } = JSON.parse(line));
       return;
     }
     throw new Error("the server did not start");
@@ -81,6 +82,22 @@ export class Server {
 
   token(role, ...flags) {
     return this.run("token", "create", "--token-keys", "keys.json", "--role", role, ...flags);
+  }
+
+  /** Gives the JSON of one PLAIN snapshot, which the command reads over gRPC. */
+  watch(world, token) {
+    writeFileSync(join(this.folder, "token"), token);
+    return this.run(
+      "watch",
+      world,
+      "--count",
+      "1",
+      "--json",
+      "--server",
+      this.#address,
+      "--token-file",
+      "token",
+    );
   }
 
   /** Gives the world's resource name. */

@@ -28,6 +28,13 @@ void Patch::ApplyTo(RecordValue& value) const {
   }
 }
 
+void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes) {
+  if (type.kind == TypeKind::kEntity) lanes.push_back(first);
+  for (uint32_t at = 1; type.element && at < type.lane_count; at += type.element->lane_count)
+    AppendEntityLanes(*type.element, first + at, lanes);
+  for (const FieldInfo& field : type.fields) AppendEntityLanes(field.type, first + field.first_lane, lanes);
+}
+
 std::string TypeName(const TypeInfo& type) {
   switch (type.kind) {
     case TypeKind::kBool:

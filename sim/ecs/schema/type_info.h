@@ -68,19 +68,31 @@ enum class RecordRole : uint8_t {
 // How a TimeSpan field relates to the world's clock. All but kNone shift when a pause ends.
 enum class DeadlineKind : uint8_t { kNone, kPlain, kCountdown, kTimer };
 
-// Which clients get a field or a component of a ghost, by whether their player owns it. The numbers of
-// this enum and the next are sent in schemas.
-enum class Audience : uint8_t { kAll = 0, kOwner = 1, kOthers = 2, kNobody = 3 };
+// Which clients get a field or a component of a ghost. A ghost's team is its GhostTeam, or else the team of
+// its owner's seat. The numbers up to kNobody are sent in schemas.
+enum class Audience : uint8_t {
+  kAll = 0,
+  kOwner = 1,
+  kOthers = 2,  // All but its owner.
+  kNobody = 3,
+  kTeam = 4,         // Its owner and the players of its team.
+  kTeamIfOwned = 5,  // As kTeam, but everyone if the ghost has neither an owner nor a team.
+};
 
-// Which clients get it, by how they show the ghost.
+// Which clients get it, by how they show the ghost. The numbers are sent in schemas.
 enum class SendFor : uint8_t { kAny = 0, kPredicted = 1, kInterpolated = 2 };
 
 struct SendRule {
   Audience audience = Audience::kAll;
   SendFor mode = SendFor::kAny;
 
+  constexpr bool DependsOnTeam() const {
+    return audience == Audience::kTeam || audience == Audience::kTeamIfOwned;
+  }
+  // Whether such a client's layout has a place for it. What depends on the team has one in every layout, and
+  // the server decides for each ghost whether to fill it.
   constexpr bool Includes(bool owner, bool predicted) const {
-    return (audience == Audience::kAll || audience == (owner ? Audience::kOwner : Audience::kOthers)) &&
+    return audience != Audience::kNobody && audience != (owner ? Audience::kOthers : Audience::kOwner) &&
            (mode == SendFor::kAny || mode == (predicted ? SendFor::kPredicted : SendFor::kInterpolated));
   }
 };
@@ -192,6 +204,10 @@ struct Patch {
 
   void ApplyTo(RecordValue& value) const;
 };
+
+// Appends the numbers of the lanes that hold an Entity, at any depth, in a value that starts at lane `first`.
+// The lane of an absent one is 0, which is never alive.
+void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes);
 
 // As a user would read it: "fixed", "int32", "optional<entity>", "list<LootEntry, 8>".
 std::string TypeName(const TypeInfo& type);

@@ -23,13 +23,6 @@ std::optional<uint32_t> GuardOf(const TypeInfo& type, uint32_t first, uint32_t l
 
 }  // namespace
 
-void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes) {
-  if (type.kind == TypeKind::kEntity) lanes.push_back(first);
-  for (uint32_t at = 1; type.element && at < type.lane_count; at += type.element->lane_count)
-    AppendEntityLanes(*type.element, first + at, lanes);
-  for (const FieldInfo& field : type.fields) AppendEntityLanes(field.type, first + field.first_lane, lanes);
-}
-
 GhostBinding::GhostBinding(const GhostLayout& layout, const Content& content, Storage& storage)
     : exact(layout.key().predicted), column_offsets_(layout.columns().size()) {
   ArchetypeKey key{.domain = layout.key().domain};

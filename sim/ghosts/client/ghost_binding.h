@@ -93,7 +93,4 @@ struct GhostBinding {
   std::optional<uint32_t> position_offset_;
 };
 
-// Appends the lanes that hold an entity, in a value that starts at `first`.
-void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes);
-
 }  // namespace tactus::internal

@@ -34,7 +34,7 @@ class GhostWorld {
   // one Advance.
   static constexpr int64_t kMaxTicksPerAdvance = 8;
 
-  // The snapshots' schema must come from the same Game as the content.
+  // The content is the ClientContent of this client's player. The snapshots' schema must be of the same Game.
   static Result<std::unique_ptr<GhostWorld>> Create(std::shared_ptr<const Content> content,
                                                     GhostWorldOptions options = {});
 

@@ -5,6 +5,7 @@
 
 #include "sim/ghosts/client/test_server.h"
 #include "sim/ghosts/codec/packed_decoder.h"
+#include "sim/systems/prediction/client_content.h"
 
 namespace tactus::test {
 namespace {
@@ -20,8 +21,9 @@ class GhostWorldTest : public ::testing::Test {
 
   void Start(const GhostWorldOptions& options, const GhostStreamOptions& stream = {.player = 1}) {
     server_ = std::make_unique<TestServer>(stream);
-    decoder_ = std::make_unique<PackedDecoder>(server_->replicator->schema());
-    client_ = *GhostWorld::Create(server_->world.state().shared_content(), options);
+    decoder_ = std::make_unique<PackedDecoder>(*GhostSchema::Decode(
+        server_->replicator->schema()->Encode(), &server_->world.state().content().game()));
+    client_ = *GhostWorld::Create(*ClientContent(server_->world.state().content(), options.player), options);
     Send();
   }
   void Send() {

@@ -145,6 +145,7 @@ void PredictorWorld::TakeEvents() {
   const FrameReport& report = world_.report();
   for (size_t i = 0; i < report.event_count(); ++i) {
     const PlayerEvent event = report.event(i);
+    if (event.to.team && (!player_ || event.to.team != WorldView(world_.state()).TeamOf(*player_))) continue;
     events_->push_back(
         {world_.state().tick(), {event.type, {event.lanes.begin(), event.lanes.end()}}, event.recipient});
   }

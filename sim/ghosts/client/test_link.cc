@@ -1,6 +1,7 @@
 #include "sim/ghosts/client/test_link.h"
 
 #include "sim/base/check.h"
+#include "sim/systems/prediction/client_content.h"
 
 namespace tactus::test {
 namespace {
@@ -12,10 +13,11 @@ void Check(const Status& status) { TACTUS_CHECK(status.ok(), status.message()); 
 TestLink::TestLink(World world, const TestLinkOptions& link_options)
     : options(link_options),
       server(std::move(world)),
-      client(*GhostWorld::Create(server.state().shared_content(), options.client)),
+      client(*GhostWorld::Create(*ClientContent(server.state().content(), options.stream.player),
+                                 options.client)),
       replicator_(*Replicator::Create(server.state().shared_content())),
       stream_(options.stream),
-      decoder_(replicator_->schema()) {
+      decoder_(*GhostSchema::Decode(replicator_->schema()->Encode(), &server.state().content().game())) {
   Check(server.Step({.advance = false, .commands = {{JoinCommand{kPlayer}}}}));
 }
 

@@ -39,7 +39,7 @@ Sightings& sightings() {
 }
 
 TestServer::TestServer(const GhostStreamOptions& options)
-    : world(MakeWorld<Aim, WatchSystem>()),
+    : world(MakeWorld<Aim, WatchSystem>({}, {.seed = 11})),
       replicator(*Replicator::Create(world.state().shared_content())),
       stream(options) {
   sightings() = {};

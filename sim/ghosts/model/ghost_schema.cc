@@ -78,6 +78,11 @@ Status ApplyOverride(const SendOverride& change, std::string_view field_name, Gh
     send = &field->options.send;
     lanes = field->In(lanes);
   }
+  // Orders are fields of their components, and a scene that names an audience for one means its orders too.
+  for (FieldInfo& field : component.type.fields) {
+    Audience& audience = field.options.send.audience;
+    if (field_name.empty() && change.send_to && audience == Audience::kTeamIfOwned) audience = Audience::kAll;
+  }
   *send = {change.send_to.value_or(send->audience), change.only_for.value_or(send->mode)};
   const auto is_plain = [](const LaneRule& lane) { return lane.kind == LaneKind::kPlain; };
   if (change.steps.value_or(0) != 0 && std::ranges::all_of(lanes, is_plain))

@@ -11,7 +11,8 @@ namespace tactus {
 namespace {
 
 void WriteSendRule(SendRule rule, ByteWriter& out) {
-  out.Unsigned(static_cast<uint64_t>(rule.audience));
+  // Every client's layout has a place for what depends on the team, which is all that a decoder must know.
+  out.Unsigned(static_cast<uint64_t>(rule.DependsOnTeam() ? Audience::kAll : rule.audience));
   out.Unsigned(static_cast<uint64_t>(rule.mode));
 }
 

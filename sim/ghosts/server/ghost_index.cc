@@ -1,13 +1,15 @@
 #include "sim/ghosts/server/ghost_index.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tactus::internal {
 namespace {
 
 bool DependsOnOwner(const GhostComponent& component, bool predicted) {
   const auto differs = [&](SendRule rule) {
-    return rule.Includes(true, predicted) != rule.Includes(false, predicted);
+    return rule.DependsOnTeam() ? rule.Includes(true, predicted)
+                                : rule.Includes(true, predicted) != rule.Includes(false, predicted);
   };
   return differs(component.send) || std::ranges::any_of(component.type.fields, [&](const FieldInfo& field) {
            return differs(field.options.send);
@@ -23,11 +25,46 @@ bool IsExclusive(const GhostLayout::Part& part) {
                              [&](const FieldInfo& field) { return exclusive(field.options.send); });
 }
 
+bool IsSent(const GhostComponent& component, Relation relation, bool predicted) {
+  if (!component.send.Includes(relation == Relation::kOwner, predicted) ||
+      TeamRuleWithholds(component.send, relation))
+    return false;
+  // Predicted systems would take the prototype's values for the orders that they lack, and act on them.
+  return !predicted || relation != Relation::kOutsider ||
+         std::ranges::none_of(component.type.fields, [](const FieldInfo& field) {
+           return field.options.send.audience == Audience::kTeamIfOwned;
+         });
+}
+
+SendRule RuleOfLane(const GhostComponent& component, uint32_t lane) {
+  return std::ranges::find_if(
+             component.type.fields,
+             [lane](const FieldInfo& field) { return lane < field.first_lane + field.type.lane_count; })
+      ->options.send;
+}
+
+void ListTeamLanes(LayoutEntry& entry) {
+  const GhostLayout& layout = *entry.layout;
+  for (const GhostLayout::Part& part : layout.parts()) {
+    for (uint32_t index = part.first_column; index < part.first_column + part.column_count; ++index) {
+      const SendRule rule = RuleOfLane(*part.component, layout.columns()[index].lane);
+      if (rule.DependsOnTeam()) entry.team_columns.push_back({index, rule});
+    }
+    if (!part.buffer) continue;
+    LayoutEntry::TeamBuffer buffer{*part.buffer};
+    for (const GhostLayout::Column& column : layout.buffers()[*part.buffer].item)
+      buffer.rules.push_back(RuleOfLane(*part.component, column.lane));
+    if (std::ranges::any_of(buffer.rules, &SendRule::DependsOnTeam))
+      entry.team_buffers.push_back(std::move(buffer));
+  }
+}
+
 }  // namespace
 
 void GhostIndex::Update(const WorldState& state) {
   state_ = &state;
   ++serial_;
+  seat_teams_.Load(state);
   if (!UpdateTables()) {
     tables_.clear();
     layouts_.clear();
@@ -59,7 +96,16 @@ bool GhostIndex::UpdateTables() {
   return true;
 }
 
-LayoutEntry& GhostIndex::FindLayout(GhostTable& table, bool owner, bool predicted) {
+GhostIndex::Root GhostIndex::RootOf(Entity entity) const {
+  const WorldView world(state());
+  for (std::optional<Entity> at = entity; at && world.IsAlive(*at); at = world.ParentOf(*at)) {
+    const auto [table, row] = storage().Locate(*at);
+    if (GhostTable& known = TableOf(*table); known.has_roots()) return {*at, &known.facts()[row]};
+  }
+  return {};
+}
+
+LayoutEntry& GhostIndex::FindLayout(GhostTable& table, Relation relation, bool predicted) {
   const ArchetypeKey& archetype = table.archetype().key();
   const EntityPrototype* prototype = state_->content().Find(archetype.prototype);
   GhostLayoutKey key{archetype.domain, prototype == nullptr ? 0 : 1 + state_->content().IndexOf(*prototype),
@@ -68,14 +114,15 @@ LayoutEntry& GhostIndex::FindLayout(GhostTable& table, bool owner, bool predicte
     const std::optional<uint32_t> index = schema_->FindComponent(type->name);
     if (!index) continue;
     const GhostComponent& component = schema_->components()[*index];
-    if (!component.send.Includes(owner, predicted)) continue;
+    if (!IsSent(component, relation, predicted)) continue;
     key.components.push_back(*index);
-    key.owner = key.owner || (owner && DependsOnOwner(component, predicted));
+    key.owner = key.owner || (relation == Relation::kOwner && DependsOnOwner(component, predicted));
   }
   LayoutEntry& entry = layouts_[key];
   if (entry.layout == nullptr) {
     entry.layout = std::make_shared<GhostLayout>(schema_, key);
     entry.exclusive = std::ranges::any_of(entry.layout->parts(), IsExclusive);
+    if (!key.owner) ListTeamLanes(entry);
     FindSerializer(entry);
   }
   if (std::ranges::count(entry.tables, &table) == 0) entry.tables.push_back(&table);

@@ -21,7 +21,21 @@ struct LayoutEntry {
     uint64_t serial = 0;
   };
 
+  // A column of the layout whose audience depends on the team.
+  struct TeamColumn {
+    uint32_t index = 0;
+    SendRule rule;
+  };
+  // A buffer of the layout that has such a field, with the rule for each sent lane of an item.
+  struct TeamBuffer {
+    uint32_t index = 0;
+    std::vector<SendRule> rules;
+  };
+
   std::shared_ptr<const GhostLayout> layout;
+  // What TeamFilter must look at. An owner's layout has none.
+  std::vector<TeamColumn> team_columns;
+  std::vector<TeamBuffer> team_buffers;
   // It has something that a ghost's owner, or a client that predicts the ghost, does not get.
   bool exclusive = false;
   // Those whose rows have had it.
@@ -41,6 +55,11 @@ struct LayoutEntry {
 // A world's tables and layouts, followed from frame to frame.
 class GhostIndex {
  public:
+  struct Root {
+    Entity entity;
+    const GhostFacts* facts = nullptr;
+  };
+
   GhostIndex(std::shared_ptr<const GhostSchema> schema, std::span<const GhostSerializer> serializers)
       : schema_(std::move(schema)), serializers_(serializers) {}
 
@@ -55,10 +74,14 @@ class GhostIndex {
   std::span<GhostTable* const> root_tables() const { return root_tables_; }
   GhostTable& TableOf(const Table& table) const { return *tables_[table.index()]; }
 
-  LayoutEntry& LayoutOf(GhostTable& table, bool owner, bool predicted) {
-    LayoutEntry*& entry = table.layouts[2 * owner + predicted];
+  // The entity, or its nearest ancestor that is a ghost. `facts` is null if there is none.
+  Root RootOf(Entity entity) const;
+  const SeatTeams& seat_teams() const { return seat_teams_; }
+
+  LayoutEntry& LayoutOf(GhostTable& table, Relation relation, bool predicted) {
+    LayoutEntry*& entry = table.layouts[static_cast<size_t>(relation)][predicted ? 1 : 0];
     if (entry == nullptr) [[unlikely]]
-      entry = &FindLayout(table, owner, predicted);
+      entry = &FindLayout(table, relation, predicted);
     return *entry;
   }
 
@@ -71,13 +94,14 @@ class GhostIndex {
  private:
   // False if the tables do not line up with those seen before.
   bool UpdateTables();
-  LayoutEntry& FindLayout(GhostTable& table, bool owner, bool predicted);
+  LayoutEntry& FindLayout(GhostTable& table, Relation relation, bool predicted);
   void FindSerializer(LayoutEntry& entry) const;
 
   std::shared_ptr<const GhostSchema> schema_;
   std::span<const GhostSerializer> serializers_;
   const WorldState* state_ = nullptr;
   uint64_t serial_ = 0;
+  SeatTeams seat_teams_;
   // By Table::index.
   std::vector<std::unique_ptr<GhostTable>> tables_;
   std::vector<const Table*> current_;

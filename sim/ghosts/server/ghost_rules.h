@@ -19,7 +19,8 @@
 namespace tactus {
 
 // Asked about each ghost that a client would otherwise get and does not own. 0 hides it, and any other
-// number, up to 1000, multiplies its priority. It runs outside the tick, on any thread.
+// number, up to 1000, multiplies its priority. It is also asked about a ghost that an event names or that is
+// being despawned. It runs on any thread.
 using RelevancyRule = uint32_t (*)(WorldView world, const GhostViewer& viewer, Entity ghost);
 
 // Names a ghost type by its prototype's id, the same in every build.

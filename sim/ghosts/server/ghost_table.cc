@@ -143,16 +143,10 @@ GhostFacts GhostTable::ReadFacts(uint32_t row) const {
             .mode = GhostMode::kPredicted,
             .always_relevant = true};
   }
-  const auto& ghost = CellOf<Ghost>(*table_, row, ghost_column_);
-  return {owner_column_ == 0
-              ? GhostFacts::kNone
-              : std::max(CellOf<GhostOwner>(*table_, row, owner_column_).player, GhostFacts::kNone),
-          team_column_ == 0 ? GhostFacts::kNone
-                            : std::max(CellOf<GhostTeam>(*table_, row, team_column_).team, GhostFacts::kNone),
-          std::clamp(ghost.priority, 1, 1000),
-          ghost.mode,
-          ghost.visible_to,
-          ghost.always_relevant || position_column_ == 0};
+  return GhostFacts::Of(CellOf<Ghost>(*table_, row, ghost_column_),
+                        owner_column_ == 0 ? nullptr : &CellOf<GhostOwner>(*table_, row, owner_column_),
+                        team_column_ == 0 ? nullptr : &CellOf<GhostTeam>(*table_, row, team_column_),
+                        position_column_ != 0);
 }
 
 void GhostTable::RebuildFactsIfStale() {
@@ -162,12 +156,13 @@ void GhostTable::RebuildFactsIfStale() {
   facts_.resize(size_);
   global_rows_.clear();
   owned_rows_.clear();
-  is_public_ = true;
+  is_public_ = is_neutral_ = true;
   for (uint32_t row = 0; row < size_; ++row) {
     const GhostFacts& facts = facts_[row] = ReadFacts(row);
     if (facts.always_relevant) global_rows_.push_back(row);
     if (facts.owner != GhostFacts::kNone) owned_rows_.push_back(row);
     is_public_ = is_public_ && facts.visible_to == Visibility::kEveryone && facts.mode == facts_[0].mode;
+    is_neutral_ = is_neutral_ && facts.IsNeutral();
   }
   std::ranges::sort(owned_rows_, std::less(),
                     [&](uint32_t row) { return std::tuple(facts_[row].owner, table_->EntityAt(row)); });

@@ -11,24 +11,12 @@
 #include "sim/ecs/ghost.h"
 #include "sim/ecs/storage/table.h"
 #include "sim/ghosts/model/ghost_layout.h"
+#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/ghosts/server/view_grid.h"
 
 namespace tactus::internal {
 
 struct LayoutEntry;
-
-// What decides who gets a ghost, and how.
-struct GhostFacts {
-  static constexpr int64_t kNone = -1;
-
-  PlayerId owner = kNone;
-  TeamId team = kNone;
-  int32_t priority = 1;
-  GhostMode mode = GhostMode::kInterpolated;
-  Visibility visible_to = Visibility::kEveryone;
-  // Whatever the view.
-  bool always_relevant = false;
-};
 
 // Ids in order of slot.
 struct IdList {
@@ -74,6 +62,8 @@ class GhostTable {
   std::span<const uint32_t> RowsOwnedBy(PlayerId player);
   // Whether everyone may see every row, and they all have one mode.
   bool IsPublic() { return RefreshFacts(), is_public_; }
+  // Whether no row has an owner or a team.
+  bool IsNeutral() { return RefreshFacts(), is_neutral_; }
 
   const IdList& sorted_ids() { return RefreshOrder(), sorted_ids_; }
   // The row of each of sorted_ids(); empty if that is the rows' own order.
@@ -82,8 +72,8 @@ class GhostTable {
   // Appends the rows within `radius` of `center`, in any order.
   void FindNear(Vec3 center, Fixed radius, std::vector<uint32_t>& rows);
 
-  // By 2 * owner + predicted; null until the replicator needs one.
-  std::array<LayoutEntry*, 4> layouts{};
+  // By Relation, and then by whether the client predicts the ghost. Null until the replicator needs one.
+  std::array<std::array<LayoutEntry*, 2>, kRelationCount> layouts{};
 
  private:
   enum class Initial : uint8_t { kUnknown, kYes, kNo };
@@ -121,6 +111,7 @@ class GhostTable {
   // In order of owner, then id.
   std::vector<uint32_t> owned_rows_;
   bool is_public_ = false;
+  bool is_neutral_ = false;
 
   uint64_t order_at_ = 0;
   IdList sorted_ids_;

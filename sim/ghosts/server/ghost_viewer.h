@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
+#include "sim/ecs/content.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/math/vector.h"
 
@@ -30,5 +32,17 @@ struct GhostViewer {
   // Empty for the whole world.
   std::optional<Fixed> radius;
 };
+
+// What a world's settings allow of a view, before any ghost is followed. It has no team.
+inline GhostViewer AllowedViewer(const WorldSettings& settings, std::optional<PlayerId> player,
+                                 const View& view) {
+  GhostViewer viewer{.player = player, .radius = view.radius};
+  if (const std::optional<Fixed> most = settings.replication.max_view_radius)
+    viewer.radius = std::min(view.radius.value_or(Fixed::Max()), *most);
+  if (viewer.radius) viewer.radius = std::max(*viewer.radius, Fixed());
+  if (settings.replication.free_view)
+    viewer.center = settings.dimensions == 2 ? ToVec3(view.center.xy()) : view.center;
+  return viewer;
+}
 
 }  // namespace tactus

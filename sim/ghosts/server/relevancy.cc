@@ -1,6 +1,7 @@
 #include "sim/ghosts/server/relevancy.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tactus::internal {
 namespace {
@@ -11,30 +12,15 @@ constexpr uint64_t kOwnWeight = 64;
 // With fewer, sharing a section is not worth the bytes of the rows that it repeats.
 constexpr size_t kRowsPerRepeat = 4;
 
-bool Owns(const GhostViewer& viewer, const GhostFacts& facts) {
-  return viewer.player == facts.owner && facts.owner != GhostFacts::kNone;
-}
-
 bool IsPredicted(GhostMode mode, bool owner) {
   return mode == GhostMode::kPredicted || (owner && mode == GhostMode::kOwnerPredicted);
 }
 
 }  // namespace
 
-Relevancy::Root Relevancy::RootOf(Entity entity) const {
-  const WorldView world(index_.state());
-  for (std::optional<Entity> at = entity; at && world.IsAlive(*at); at = world.ParentOf(*at)) {
-    const auto [table, row] = index_.storage().Locate(*at);
-    if (GhostTable& known = index_.TableOf(*table); known.has_roots()) return {*at, &known.facts()[row]};
-  }
-  return {};
-}
-
 uint32_t Relevancy::Interest(const GhostViewer& viewer, Entity root, const GhostFacts& facts) const {
-  if (Owns(viewer, facts)) return 1;
-  const bool of_team = viewer.team == facts.team && facts.team != GhostFacts::kNone;
-  if (facts.visible_to != Visibility::kEveryone && !(facts.visible_to == Visibility::kTeam && of_team))
-    return 0;
+  if (facts.IsOwnedBy(viewer)) return 1;
+  if (!facts.IsVisibleTo(viewer)) return 0;
   if (rule_ == nullptr || root.domain() == Domain::kHidden) return 1;
   return std::min(rule_(WorldView(index_.state()), viewer, root), kMaxInterest);
 }
@@ -54,21 +40,20 @@ GhostViewer Relevancy::Resolve(std::optional<PlayerId> player, const View& view,
                                std::optional<Vec3> last_center) const {
   const WorldView world(index_.state());
   const ReplicationSettings& settings = world.settings().replication;
-  GhostViewer viewer{player, player ? world.TeamOf(*player) : std::nullopt, last_center, view.radius};
-  if (settings.max_view_radius)
-    viewer.radius = std::min(view.radius.value_or(Fixed::Max()), *settings.max_view_radius);
-  if (viewer.radius) viewer.radius = std::max(*viewer.radius, Fixed());
+  GhostViewer viewer = AllowedViewer(world.settings(), player, view);
+  viewer.team = index_.seat_teams().Of(player);
+  const std::optional<Vec3> fixed_center = std::exchange(viewer.center, last_center);
 
   std::optional<Entity> target = view.follow;
-  const Root root = target ? RootOf(*target) : Root();
+  const Root root = target ? index_.RootOf(*target) : Root();
   const bool may_follow =
       root.facts != nullptr &&
-      (settings.free_view ? Interest(viewer, root.entity, *root.facts) > 0 : Owns(viewer, *root.facts));
+      (settings.free_view ? Interest(viewer, root.entity, *root.facts) > 0 : root.facts->IsOwnedBy(viewer));
   if (!may_follow) target = !settings.free_view && player ? FirstOwned(*player) : std::nullopt;
   if (target && world.Has<Position>(*target)) {
     viewer.center = world.Position(*target);
   } else if (settings.free_view && (!view.follow || !last_center)) {
-    viewer.center = world.settings().dimensions == 2 ? ToVec3(view.center.xy()) : view.center;
+    viewer.center = fixed_center;
   }
   return viewer;
 }
@@ -88,18 +73,27 @@ std::span<LayoutEntry* const> Relevancy::Choose(const GhostViewer& viewer, bool 
   return chosen_;
 }
 
+LayoutEntry* Relevancy::CommonLayout(GhostTable& table) {
+  if (rule_ != nullptr || table.has_children() || !table.IsPublic()) return nullptr;
+  const bool predicted = IsPredicted(table.facts()[0].mode, false);
+  if (table.IsNeutral()) return &index_.LayoutOf(table, Relation::kNeutral, predicted);
+  // What a neutral row has lies between these two.
+  LayoutEntry* const least = &index_.LayoutOf(table, Relation::kOutsider, predicted);
+  return least == &index_.LayoutOf(table, Relation::kTeammate, predicted) ? least : nullptr;
+}
+
 // False unless the viewer can get all its rows in one layout.
 bool Relevancy::ChooseWhole(const GhostViewer& viewer, GhostTable& table, bool may_repeat) {
-  if (rule_ != nullptr || table.has_children() || !table.IsPublic()) return false;
+  LayoutEntry* const entry = CommonLayout(table);
+  if (entry == nullptr) return false;
   const GhostMode mode = table.facts()[0].mode;
-  LayoutEntry& entry = index_.LayoutOf(table, false, IsPredicted(mode, false));
   const std::span<const uint32_t> owned =
       viewer.player ? table.RowsOwnedBy(*viewer.player) : std::span<const uint32_t>();
-  if (!owned.empty() && &index_.LayoutOf(table, true, IsPredicted(mode, true)) != &entry) {
-    if (!may_repeat || entry.exclusive || owned.size() * kRowsPerRepeat > table.size()) return false;
+  if (!owned.empty() && &index_.LayoutOf(table, Relation::kOwner, IsPredicted(mode, true)) != entry) {
+    if (!may_repeat || entry->exclusive || owned.size() * kRowsPerRepeat > table.size()) return false;
     for (const uint32_t row : owned) ChooseRow(viewer, table, table.facts()[row], row);
   }
-  Use(entry).chosen_tables.push_back(&table);
+  Use(*entry).chosen_tables.push_back(&table);
   return true;
 }
 
@@ -109,21 +103,21 @@ void Relevancy::ChooseInView(const GhostViewer& viewer, GhostTable& table) {
   const std::span<const GhostFacts> facts = table.facts();
   const std::span<const uint32_t> owned =
       viewer.player ? table.RowsOwnedBy(*viewer.player) : std::span<const uint32_t>();
-  if (rule_ == nullptr && owned.empty() && table.global_rows().empty() && !table.has_children() &&
-      table.IsPublic()) {
+  const bool only_near_rows = owned.empty() && table.global_rows().empty();
+  if (only_near_rows && rows_.empty()) return;
+  if (LayoutEntry* const entry = only_near_rows ? CommonLayout(table) : nullptr) {
     // Nothing sets any row apart, so their facts need not be read.
-    if (rows_.empty()) return;
-    std::vector<Entity>& ids =
-        Use(index_.LayoutOf(table, false, IsPredicted(facts[0].mode, false))).chosen_ids;
+    std::vector<Entity>& ids = Use(*entry).chosen_ids;
     for (const uint32_t row : rows_) ids.push_back(table.table().EntityAt(row));
     return;
   }
   for (const uint32_t row : owned) ChooseRow(viewer, table, facts[row], row);
   for (const uint32_t row : table.global_rows()) {
-    if (!Owns(viewer, facts[row])) ChooseRow(viewer, table, facts[row], row);
+    if (!facts[row].IsOwnedBy(viewer)) ChooseRow(viewer, table, facts[row], row);
   }
   for (const uint32_t row : rows_) {
-    if (!Owns(viewer, facts[row]) && !facts[row].always_relevant) ChooseRow(viewer, table, facts[row], row);
+    if (!facts[row].IsOwnedBy(viewer) && !facts[row].always_relevant)
+      ChooseRow(viewer, table, facts[row], row);
   }
 }
 
@@ -131,13 +125,14 @@ void Relevancy::ChooseRow(const GhostViewer& viewer, GhostTable& table, const Gh
                           uint32_t row) {
   const Entity ghost = table.table().EntityAt(row);
   if (Interest(viewer, ghost, facts) == 0) return;
-  const bool owner = Owns(viewer, facts);
+  const bool owner = facts.IsOwnedBy(viewer);
   const bool predicted = IsPredicted(facts.mode, owner);
-  Use(index_.LayoutOf(table, owner, predicted)).chosen_ids.push_back(ghost);
-  if (table.has_children()) ChooseDescendants(ghost, owner, predicted);
+  const Relation relation = owner ? Relation::kOwner : facts.RelationTo(viewer.team, index_.seat_teams());
+  Use(index_.LayoutOf(table, relation, predicted)).chosen_ids.push_back(ghost);
+  if (table.has_children()) ChooseDescendants(ghost, relation, predicted);
 }
 
-void Relevancy::ChooseDescendants(Entity root, bool owner, bool predicted) {
+void Relevancy::ChooseDescendants(Entity root, Relation relation, bool predicted) {
   pending_.assign(1, root);
   while (!pending_.empty()) {
     const Entity parent = pending_.back();
@@ -145,7 +140,7 @@ void Relevancy::ChooseDescendants(Entity root, bool owner, bool predicted) {
     for (const Child& child : WorldView(index_.state()).ChildrenOf(parent)) {
       GhostTable& table = index_.TableOf(*index_.storage().Locate(child.entity).table);
       if (table.has_roots()) continue;
-      Use(index_.LayoutOf(table, owner, predicted)).chosen_ids.push_back(child.entity);
+      Use(index_.LayoutOf(table, relation, predicted)).chosen_ids.push_back(child.entity);
       pending_.push_back(child.entity);
     }
   }
@@ -157,9 +152,9 @@ LayoutEntry& Relevancy::Use(LayoutEntry& entry) {
 }
 
 uint64_t Relevancy::Urgency(const GhostViewer& viewer, Entity ghost) const {
-  const Root root = RootOf(ghost);
+  const Root root = index_.RootOf(ghost);
   uint64_t weight = 1;
-  if (Owns(viewer, *root.facts)) {
+  if (root.facts->IsOwnedBy(viewer)) {
     weight = kOwnWeight;
   } else if (viewer.center && viewer.radius) {
     const Vec3 position = WorldView(index_.state()).Position(root.entity);

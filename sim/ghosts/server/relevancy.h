@@ -29,21 +29,19 @@ class Relevancy {
   uint64_t Urgency(const GhostViewer& viewer, Entity ghost) const;
 
  private:
-  struct Root {
-    Entity entity;
-    const GhostFacts* facts = nullptr;
-  };
+  using Root = GhostIndex::Root;
 
-  // The entity, or its nearest ancestor that is a ghost. `facts` is null if there is none.
-  Root RootOf(Entity entity) const;
   // 0 if the viewer may not see the ghost, wherever it is.
   uint32_t Interest(const GhostViewer& viewer, Entity root, const GhostFacts& facts) const;
   std::optional<Entity> FirstOwned(PlayerId player) const;
 
+  // The layout that every row of a table has for a client that owns none of them, or null if they can differ.
+  LayoutEntry* CommonLayout(GhostTable& table);
+
   bool ChooseWhole(const GhostViewer& viewer, GhostTable& table, bool may_repeat);
   void ChooseInView(const GhostViewer& viewer, GhostTable& table);
   void ChooseRow(const GhostViewer& viewer, GhostTable& table, const GhostFacts& facts, uint32_t row);
-  void ChooseDescendants(Entity root, bool owner, bool predicted);
+  void ChooseDescendants(Entity root, Relation relation, bool predicted);
   LayoutEntry& Use(LayoutEntry& entry);
 
   GhostIndex& index_;

@@ -28,11 +28,13 @@ Replicator::Replicator(std::shared_ptr<const Content> content, std::shared_ptr<c
                           ? std::span<const GhostSerializer>()
                           : rules->serializers()),
       relevancy_(index_, rules == nullptr ? nullptr : rules->relevancy_rule()),
-      capture_(index_) {}
+      capture_(index_),
+      team_filter_(index_) {}
 
 void Replicator::SetState(const WorldState& state) {
   TACTUS_CHECK(state.shared_content() == content_, "a replicator serves states of one content");
   index_.Update(state);
+  team_filter_.BeginFrame();
   snapshots_.clear();
   encoder_.BeginFrame();
   checked_encoder_.BeginFrame();
@@ -42,8 +44,8 @@ std::shared_ptr<const GhostSnapshot> Replicator::Capture(const GhostViewer& view
   GhostSnapshot snapshot{state().frame(), state().tick(), state().paused()};
   std::vector<uintptr_t> addresses;
   for (LayoutEntry* entry : relevancy_.Choose(viewer, may_repeat)) {
-    addresses.push_back(
-        reinterpret_cast<uintptr_t>(snapshot.sections.emplace_back(CaptureChosen(*entry)).get()));
+    snapshot.sections.push_back(team_filter_.Apply(*entry, CaptureChosen(*entry), viewer.team));
+    addresses.push_back(reinterpret_cast<uintptr_t>(snapshot.sections.back().get()));
     entry->chosen_tables.clear();
     entry->chosen_ids.clear();
   }
@@ -122,10 +124,9 @@ void Replicator::ReportFault(std::string_view function, const GhostLayout& layou
 
 std::optional<int64_t> Replicator::SpawnTick(Entity ghost) const {
   const WorldView world(state());
-  for (std::optional<Entity> at = ghost; at; at = world.ParentOf(*at)) {
-    if (const Ghost* root = world.Find<Ghost>(*at)) return root->since.raw() / world.tick_length().raw();
-  }
-  return std::nullopt;
+  const std::optional<Entity> root = internal::GhostRootOf(world, ghost);
+  if (!root) return std::nullopt;
+  return world.Find<Ghost>(*root)->since.raw() / world.tick_length().raw();
 }
 
 }  // namespace tactus

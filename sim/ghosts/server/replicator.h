@@ -16,6 +16,7 @@
 #include "sim/ghosts/server/ghost_index.h"
 #include "sim/ghosts/server/relevancy.h"
 #include "sim/ghosts/server/section_capture.h"
+#include "sim/ghosts/server/team_filter.h"
 
 namespace tactus {
 
@@ -82,6 +83,7 @@ class Replicator final : private GhostFates {
   internal::GhostIndex index_;
   internal::Relevancy relevancy_;
   internal::SectionCapture capture_;
+  internal::TeamFilter team_filter_;
   PackedEncoder encoder_;
   // For checking, with the game's serializers.
   PackedEncoder checked_encoder_;

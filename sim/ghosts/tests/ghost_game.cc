@@ -7,6 +7,8 @@ GameBuilder GhostGame() {
   return AddRecords(game).Add<Gauges, Mail, Diary, Footprint>();
 }
 
+GameBuilder TeamGame() { return GhostGame().Add<Plan, Password, Stop>(); }
+
 std::shared_ptr<const Content> GhostContent(const WorldSettings& settings, const GameBuilder& game) {
   const RecordValue position = ToValue(Position());
   const RecordValue lowered_shield{&TypeOf<Shield>(), {5}, false};

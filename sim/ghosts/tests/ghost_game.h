@@ -60,14 +60,44 @@ struct Footprint {
   }
 };
 
+// Each field is named for who gets it.
+struct Plan {
+  int64_t all = 1, team = 1, team_if_owned = 1;
+
+  static constexpr auto Spec() {
+    return ComponentSpec("Plan", Field("all", &Plan::all), Field("team", &Plan::team).SendTo(Audience::kTeam),
+                         Field("team_if_owned", &Plan::team_if_owned).SendTo(Audience::kTeamIfOwned));
+  }
+};
+
+struct Password {
+  int64_t word = 0;
+
+  static constexpr auto Spec() {
+    return ComponentSpec("Password", Field("word", &Password::word)).SendTo(Audience::kTeam);
+  }
+};
+
+struct Stop {
+  int64_t place = 3, cargo = 4;
+
+  static constexpr auto Spec() {
+    return BufferSpec("Route", Field("place", &Stop::place).SendTo(Audience::kTeamIfOwned),
+                      Field("cargo", &Stop::cargo).SendTo(Audience::kTeam));
+  }
+};
+
 inline constexpr EntityProtoId kDot("Dot");  // A ghost with a Position.
 inline constexpr EntityProtoId kHero(
     "Hero");  // Owner-predicted, with Gauges, Mail, a Diary, a Path and a disabled Shield.
 inline constexpr EntityProtoId kWagon("Wagon");  // A ghost with a Position, and two wheels.
 inline constexpr EntityProtoId kWheel("Wheel");  // A Position and Gauges, and no Ghost.
 
-// Has the records above, and those of records.h.
+// Has the records of records.h, and those above that do not depend on a team. The golden bytes are of this
+// game.
 GameBuilder GhostGame();
+// Has the rest too.
+GameBuilder TeamGame();
 std::shared_ptr<const Content> GhostContent(const WorldSettings& settings = {},
                                             const GameBuilder& game = GhostGame());
 

@@ -20,10 +20,56 @@ Lane Rounded(TypeKind kind, Lane lane, int64_t steps) {
   return MulDiv(static_cast<Lane>(nearest), Fixed::kRawOne, steps);
 }
 
-bool Gets(SendRule rule, bool owner, bool predicted) {
-  return rule.audience != Audience::kNobody &&
-         rule.audience != (owner ? Audience::kOthers : Audience::kOwner) &&
-         rule.mode != (predicted ? SendFor::kInterpolated : SendFor::kPredicted);
+// How one client stands to one ghost.
+struct Standing {
+  bool owner = false;
+  bool predicted = false;
+  bool teammate = false;
+  // The ghost has an owner or a team.
+  bool claimed = false;
+};
+
+Standing StandingOf(WorldView world, Entity root, const GhostViewer& viewer) {
+  std::optional<PlayerId> owner;
+  if (const Seat* seat = world.Find<Seat>(root)) owner = seat->player;
+  if (const GhostOwner* named = world.Find<GhostOwner>(root)) owner = named->player;
+  std::optional<TeamId> team = owner ? world.TeamOf(*owner) : std::nullopt;
+  if (const GhostTeam* named = world.Find<GhostTeam>(root)) team = named->team;
+  const bool owns = owner && owner == viewer.player;
+  const GhostMode mode = world.Has<Ghost>(root) ? world.Find<Ghost>(root)->mode : GhostMode::kPredicted;
+  return {owns, mode == GhostMode::kOwnerPredicted ? owns : mode == GhostMode::kPredicted,
+          team && team == viewer.team, owner || team};
+}
+
+bool IsInAudience(Audience audience, Standing client) {
+  switch (audience) {
+    case Audience::kAll:
+      return true;
+    case Audience::kOwner:
+      return client.owner;
+    case Audience::kOthers:
+      return !client.owner;
+    case Audience::kNobody:
+      return false;
+    case Audience::kTeam:
+      return client.owner || client.teammate;
+    case Audience::kTeamIfOwned:
+      return client.owner || client.teammate || !client.claimed;
+  }
+  return false;
+}
+
+bool Gets(SendRule rule, Standing client) {
+  return IsInAudience(rule.audience, client) &&
+         rule.mode != (client.predicted ? SendFor::kInterpolated : SendFor::kPredicted);
+}
+
+bool GetsComponent(const RecordType& type, Standing client) {
+  const auto lacks_order = [&](const FieldInfo& field) {
+    return field.options.send.audience == Audience::kTeamIfOwned && !Gets(field.options.send, client);
+  };
+  return type.options.side == Side::kShared && Gets(type.options.send, client) &&
+         !(client.predicted && std::ranges::any_of(type.fields, lacks_order));
 }
 
 void Round(const TypeInfo& type, std::span<Lane> lanes, int64_t steps) {
@@ -34,27 +80,29 @@ void Round(const TypeInfo& type, std::span<Lane> lanes, int64_t steps) {
 }
 
 // No game of the tests quantises an optional or a list.
-void Filter(RecordValue& value, std::span<const Lane> initial, bool owner, bool predicted) {
+void Filter(RecordValue& value, std::span<const Lane> initial, Standing client) {
+  const auto gets = [&](const FieldInfo& field) { return Gets(field.options.send, client); };
+  if (value.type->is_buffer() && std::ranges::none_of(value.type->fields, gets)) value.lanes.clear();
   for (size_t item = 0; item < value.lanes.size(); item += value.type->lane_count) {
     for (const FieldInfo& field : value.type->fields) {
       const std::span<Lane> lanes = field.In(std::span(value.lanes).subspan(item));
-      if (!Gets(field.options.send, owner, predicted)) {
+      if (!gets(field)) {
         std::ranges::copy(field.In(initial), lanes.begin());
-      } else if (!predicted) {
+      } else if (!client.predicted) {
         Round(field.type, lanes, field.options.steps);
       }
     }
   }
 }
 
-SeenGhost Expected(const WorldState& state, Entity entity, bool owner, bool predicted) {
+SeenGhost Expected(const WorldState& state, Entity entity, Standing client) {
   const EntityPrototype* prototype = state.PrototypeOf(entity);
-  SeenGhost ghost{prototype == nullptr ? "" : prototype->id, predicted};
+  SeenGhost ghost{prototype == nullptr ? "" : prototype->id, client.predicted};
   for (RecordValue& value : state.ReadAll(entity)) {
     const RecordType& type = *value.type;
-    if (type.options.side != Side::kShared || !Gets(type.options.send, owner, predicted)) continue;
+    if (!GetsComponent(type, client)) continue;
     const RecordValue* given = prototype == nullptr || type.is_buffer() ? nullptr : prototype->Find(type);
-    Filter(value, given == nullptr ? type.defaults : given->lanes, owner, predicted);
+    Filter(value, given == nullptr ? type.defaults : given->lanes, client);
     ghost.components[type.name] = {value.lanes, value.enabled};
   }
   return ghost;
@@ -154,15 +202,12 @@ SeenWorld Oracle::Expect(const WorldState& state, const View& view) {
   Aim(world, view);
   SeenWorld seen;
   for (const Entity entity : EntitiesOf(state, Domain::kHidden))
-    seen[entity] = Expected(state, entity, Owns(world, entity), true);
+    seen[entity] = Expected(state, entity, StandingOf(world, entity, viewer_));
   for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
     for (const Entity entity : EntitiesOf(state, domain)) {
       const std::optional<Entity> root = GhostRoot(world, entity);
       if (!root || !MaySee(world, *root) || !InView(world, *root)) continue;
-      const bool owner = Owns(world, *root);
-      const GhostMode mode = world.Find<Ghost>(*root)->mode;
-      seen[entity] = Expected(state, entity, owner,
-                              mode == GhostMode::kOwnerPredicted ? owner : mode == GhostMode::kPredicted);
+      seen[entity] = Expected(state, entity, StandingOf(world, *root, viewer_));
     }
   }
   return seen;

@@ -165,7 +165,7 @@ std::shared_ptr<const Content> RandomContent(RelevancyRule rule, Random& random)
   WorldSettings settings{.dimensions = static_cast<int32_t>(2 + Roll(random, 2))};
   if (Roll(random, 3) == 0) settings.replication.max_view_radius = 25;
   settings.replication.free_view = Roll(random, 4) != 0;
-  GameBuilder game = GhostGame();
+  GameBuilder game = TeamGame();
   if (rule != nullptr) {
     EXPECT_TRUE(IsOk(game.Extension<GhostRules>().SetRelevancyRule(rule)));
   }
@@ -182,7 +182,7 @@ class RandomSession {
     // A table that players can share, though each predicts a part of it.
     for (PlayerId i = 0; seed % 2 == 0 && i < 20; ++i)
       server_.edit().Spawn<Domain::kMarker>(Ghost{.mode = GhostMode::kOwnerPredicted}, Position(),
-                                            GhostOwner{i / 2});
+                                            GhostOwner{i / 2}, Plan{i, i, i});
     server_.world.Save(checkpoint_);
   }
 

@@ -18,7 +18,7 @@ const RecordType& OneOf(Random& random) {
 
 const RecordType& AnyValueType(Random& random) {
   return OneOf<Everything, Gauges, Mail, Diary, Footprint, Waypoint, Shield, Stunned, Hostile, Secret,
-               Position, Velocity>(random);
+               Position, Velocity, Plan, Password, Stop>(random);
 }
 
 void SetValue(World& world, Entity entity, Random& random) {

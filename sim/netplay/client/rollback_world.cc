@@ -32,7 +32,13 @@ bool HasSameEffect(const Frame& guess, const Frame& confirmed) {
 
 RollbackWorld::RollbackWorld(const WorldState& state, std::optional<PlayerId> player, WorldOptions options,
                              Counts& counts)
-    : world_(state, AsClient(options)), player_(player), counts_(counts), highest_tick_(state.tick()) {
+    : world_(state, AsClient(options)),
+      player_(player),
+      screen_(std::make_shared<EventScreen>(EventScreen::Clients::kWholeWorld)),
+      counts_(counts),
+      highest_tick_(state.tick()) {
+  screen_->SetClient(0, {.player = player});
+  world_.SetDespawnObserver(screen_);
   world_.Save(confirmed_.emplace_back(NewStep())->after);
 }
 
@@ -44,19 +50,18 @@ std::unique_ptr<RollbackWorld::Step> RollbackWorld::NewStep() {
 }
 
 Status RollbackWorld::Run(const Frame& frame, Step& step) {
+  screen_->ForgetDespawned();  // A rewind may have undone those.
   TACTUS_RETURN_IF_ERROR(world_.Step(frame));
   const int64_t tick = world_.state().tick();
   if (frame.advance && tick <= highest_tick_) ++counts_.resimulated_ticks;
   highest_tick_ = std::max(highest_tick_, tick);
   world_.Save(step.after);
   step.events.clear();
-  const FrameReport& report = world_.report();
-  for (size_t i = 0; i < report.event_count(); ++i) {
-    const PlayerEvent event = report.event(i);
-    if (!event.recipient || event.recipient == player_)
+  screen_->Screen(world_, [&](const PlayerEvent& event, const EventScreen::Admitted& admitted) {
+    if (admitted ? !admitted->empty() : !event.recipient || event.recipient == player_)
       step.events.push_back(
           {event.type->name, tick, {event.lanes.begin(), event.lanes.end()}, event.recipient});
-  }
+  });
   return {};
 }
 

@@ -11,6 +11,7 @@
 
 #include "sim/base/function_ref.h"
 #include "sim/ecs/world.h"
+#include "sim/ghosts/server/event_screen.h"
 #include "sim/netplay/confirmed_frame.h"
 #include "sim/netplay/diagnosis/state_dump.h"
 #include "sim/netplay/messages.h"
@@ -37,7 +38,7 @@ class RollbackWorld {
   // Fills in the frame that follows this state.
   using Guess = FunctionRef<void(const WorldState&, Frame&)>;
 
-  // Events are those for everyone, and for `player`. The role is always that of a client. The counts must
+  // Events are those whose address includes `player`. The role is always that of a client. The counts must
   // outlive it.
   RollbackWorld(const WorldState& state, std::optional<PlayerId> player, WorldOptions options,
                 Counts& counts);
@@ -78,6 +79,7 @@ class RollbackWorld {
 
   World world_;
   std::optional<PlayerId> player_;
+  std::shared_ptr<EventScreen> screen_;
   Counts& counts_;
   // The first is known to be right, until there has been a mismatch.
   Steps confirmed_;

@@ -6,9 +6,11 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "sim/ecs/frame_report.h"
+#include "sim/ecs/world.h"
+#include "sim/ghosts/server/event_screen.h"
 
 namespace tactus::netplay {
 
@@ -16,6 +18,11 @@ struct TimedEvent {
   int64_t tick = 0;
   std::optional<PlayerId> recipient;
   RecordValue value;
+  EventScreen::Admitted admitted;
+
+  bool IsFor(EventScreen::ClientId client, std::optional<PlayerId> player) const {
+    return admitted ? std::ranges::binary_search(*admitted, client) : !recipient || recipient == player;
+  }
 };
 
 // What goes with one client's snapshot.
@@ -38,28 +45,30 @@ class EventHistory {
 
   Mark end() const { return end_; }
 
-  void Record(const FrameReport& report, int64_t tick) {
-    for (size_t i = 0; i < report.event_count(); ++i) {
-      const PlayerEvent event = report.event(i);
+  // Takes the events of the world's last step, with whom the screen admits to each.
+  void Record(const World& world, EventScreen& screen) {
+    screen.Screen(world, [&](const PlayerEvent& event, EventScreen::Admitted admitted) {
+      if (admitted && admitted->empty()) return;
       if (events_.size() == kMaxEvents) events_.pop_front();
-      const RecordValue value{.type = event.type, .lanes = {event.lanes.begin(), event.lanes.end()}};
-      events_.push_back(std::make_shared<TimedEvent>(TimedEvent{tick, event.recipient, value}));
-    }
-    end_.recorded += report.event_count();
-    end_.dropped += report.dropped_events;
+      RecordValue value{.type = event.type, .lanes = {event.lanes.begin(), event.lanes.end()}};
+      events_.push_back(std::make_shared<TimedEvent>(
+          TimedEvent{world.state().tick(), event.recipient, std::move(value), std::move(admitted)}));
+      ++end_.recorded;
+    });
+    end_.dropped += world.report().dropped_events;
   }
 
   // What is forgotten counts as missed.
   void Forget() { events_.clear(); }
 
-  // The events between two marks that are for everyone, or for `player`.
-  EventBatch Collect(Mark from, Mark to, std::optional<PlayerId> player) const {
+  // The events between two marks that are for one client, whose player is `player`.
+  EventBatch Collect(Mark from, Mark to, EventScreen::ClientId client, std::optional<PlayerId> player) const {
     const int64_t oldest = end_.recorded - std::ssize(events_);
     const int64_t first = std::clamp(oldest, from.recorded, to.recorded);
     EventBatch batch{.missed = first - from.recorded + to.dropped - from.dropped};
     for (int64_t i = first; i < to.recorded; ++i) {
       const std::shared_ptr<const TimedEvent>& event = events_[i - oldest];
-      if (!event->recipient || event->recipient == player) batch.events.push_back(event);
+      if (event->IsFor(client, player)) batch.events.push_back(event);
     }
     return batch;
   }

@@ -2,8 +2,8 @@
 
 #include "sim/ecs/schema/reflect.h"
 #include "sim/ecs/world_view.h"
+#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/netplay/host/client_rules.h"
-#include "sim/systems/ghost_root.h"
 #include "sim/systems/markers/marker_rules.h"
 #include "sim/systems/markers/player_sight.h"
 

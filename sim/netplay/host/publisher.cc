@@ -24,7 +24,7 @@ const Result<Publisher::Greeting>& Publisher::greeting() {
 }
 
 Result<Publisher::Greeting> Publisher::MakeGreeting() const {
-  Result<std::string> image = PublicContentImage(*content_);
+  Result<std::string> image = ClientContentImage(*content_, std::nullopt);
   if (!image.ok()) return image.status();
   Greeting greeting{replicator_->schema()->Encode(), *std::move(image)};
   greeting.hash = HashBytes(greeting.content);

@@ -20,8 +20,9 @@ class Publisher {
   // The bytes of a Welcome.
   struct Greeting {
     std::string schema;
+    // A spectator's. Each player's differs, in the seed that it has.
     std::string content;
-    // Equal for equal contents.
+    // Equal for equal contents and seeds.
     uint64_t hash = 0;
   };
 

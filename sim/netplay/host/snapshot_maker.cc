@@ -4,6 +4,8 @@
 #include <string_view>
 #include <utility>
 
+#include "sim/netplay/identity.h"
+
 namespace tactus::netplay {
 namespace {
 
@@ -40,7 +42,10 @@ void AddEvents(const EventBatch& batch, std::vector<SnapshotPart>& parts) {
 }  // namespace
 
 SnapshotMaker::SnapshotMaker(const Hello& hello)
-    : encoding_(hello.encoding), wants_content_(hello.wants_content), stream_(StreamOptionsOf(hello)) {}
+    : player_(hello.player),
+      encoding_(hello.encoding),
+      wants_content_(hello.wants_content),
+      stream_(StreamOptionsOf(hello)) {}
 
 Result<Shipment> SnapshotMaker::Make(const SnapshotOrder& order, Publisher& publisher,
                                      const EventBatch& events) {
@@ -66,7 +71,10 @@ Status SnapshotMaker::AddWelcome(const PlayLimits& limits, Publisher& publisher,
   if (!greeting.ok()) return greeting.status();
   if (std::exchange(greeted_with_, greeting->hash) == greeting->hash) return {};
   std::string_view schema = encoding_ == Encoding::kPacked ? greeting->schema : std::string_view();
-  std::string_view content = wants_content_ ? greeting->content : std::string_view();
+  Result<std::string> image = std::string();
+  if (wants_content_) image = player_ ? ClientContentImage(*publisher.content(), player_) : greeting->content;
+  if (!image.ok()) return image.status();
+  std::string_view content = *image;
   for (bool more = true; more;) {
     Welcome part{publisher.epoch(), publisher.content()->settings().tick_rate, limits};
     part.schema = Cut(schema, kPartBytes);

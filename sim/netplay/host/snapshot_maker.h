@@ -35,12 +35,15 @@ class SnapshotMaker {
 
   // Of the publisher's state, after a Welcome if its content is new to the client.
   Result<Shipment> Make(const SnapshotOrder& order, Publisher& publisher, const EventBatch& events);
+  // What the world allowed of the client's view, in the last snapshot.
+  const GhostViewer& viewer() const { return stream_.viewer(); }
 
  private:
   Status AddWelcome(const PlayLimits& limits, Publisher& publisher, std::vector<ServerMessage>& messages);
   std::vector<SnapshotPart> PackedParts(Publisher& publisher, const EventBatch& events);
   std::vector<SnapshotPart> PlainParts(Publisher& publisher, const EventBatch& events);
 
+  std::optional<PlayerId> player_;
   Encoding encoding_;
   bool wants_content_;
   GhostStream stream_;

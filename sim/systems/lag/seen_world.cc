@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/ecs/ghost.h"
+#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/math/angle.h"
-#include "sim/systems/ghost_root.h"
 
 namespace tactus::internal {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "sim/ecs/ghost.h"
+#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/ghosts/server/ghost_rules.h"
-#include "sim/systems/ghost_root.h"
 
 namespace tactus::internal {
 namespace {

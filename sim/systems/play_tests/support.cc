@@ -4,6 +4,7 @@
 
 #include "sim/base/check.h"
 #include "sim/systems/builtins.h"
+#include "sim/systems/prediction/client_content.h"
 
 namespace tactus::test {
 namespace {
@@ -18,8 +19,10 @@ T Must(Result<T> result) {
 }  // namespace
 
 World Make(const WorldRecipe& recipe) {
-  const auto content =
-      Must(Content::Create(Must(BuildGame(recipe.define)), recipe.settings, recipe.prototypes));
+  WorldSettings settings = recipe.settings;
+  // Clients are given 0 for the seed, so that one would hide a client's use of it.
+  if (settings.seed == 0) settings.seed = 17;
+  const auto content = Must(Content::Create(Must(BuildGame(recipe.define)), settings, recipe.prototypes));
   return Must(World::Create({content, recipe.singletons}));
 }
 
@@ -33,8 +36,8 @@ GhostClient::GhostClient(const World& server, std::optional<PlayerId> player)
     : server_(&server),
       replicator_(Must(Replicator::Create(server.state().shared_content()))),
       stream_({.player = player}),
-      decoder_(replicator_->schema()),
-      ghosts_(Must(GhostWorld::Create(server.state().shared_content()))) {}
+      decoder_(Must(GhostSchema::Decode(replicator_->schema()->Encode(), &server.state().content().game()))),
+      ghosts_(Must(GhostWorld::Create(Must(ClientContent(server.state().content(), player))))) {}
 
 void GhostClient::Receive() {
   replicator_->SetState(server_->state());

@@ -8,6 +8,7 @@
 #include "sim/ghosts/client/ghost_world.h"
 #include "sim/ghosts/codec/packed_decoder.h"
 #include "sim/ghosts/server/ghost_stream.h"
+#include "sim/systems/prediction/client_content.h"
 #include "tests/bench/common/flock_scene.h"
 #include "tests/bench/common/medians.h"
 
@@ -31,9 +32,9 @@ void Predict(benchmark::State& state) {
   const auto replicator = *Replicator::Create(scene.content);
   GhostStream stream({});
   PackedDecoder decoder(replicator->schema());
-  const auto predicting = *GhostWorld::Create(scene.content);
-  const auto plain =
-      *GhostWorld::Create(scene.content, {.should_predict = [](const GhostRef&) { return false; }});
+  const auto content = *ClientContent(*scene.content, std::nullopt);
+  const auto predicting = *GhostWorld::Create(content);
+  const auto plain = *GhostWorld::Create(content, {.should_predict = [](const GhostRef&) { return false; }});
   Medians medians(state);
   for (auto _ : state) {
     if (mispredicts) edit.Edit<Velocity>(last).value = edit.RandomDirection();
