@@ -142,6 +142,9 @@ struct FieldList {
   }
   // Files and API calls cannot set it.
   constexpr FieldList Managed() const { return With(&RecordOptions::managed, true); }
+  // For a command that random values cannot get past the checks of, such as one with a password. Without
+  // this, the sync test and the determinism test fail if it is never accepted.
+  constexpr FieldList MayAlwaysBeRefused() const { return With(&RecordOptions::may_always_be_refused, true); }
 
   std::string_view name;
   RecordOptions options;

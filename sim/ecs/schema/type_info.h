@@ -154,6 +154,8 @@ struct RecordOptions {
   bool enableable = false;
   // Only the engine or its own system sets it: files and API calls cannot.
   bool managed = false;
+  // Of a command: the tests do not fail if no simulated player gets one accepted.
+  bool may_always_be_refused = false;
   SendRule send;
 };
 
