@@ -8,6 +8,7 @@
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/events.h"
+#include "sim/ecs/schema/deadlines.h"
 #include "sim/ecs/world_view.h"
 
 namespace tactus {
@@ -114,6 +115,8 @@ class CommandRunner {
       if (std::ranges::count(values, type, &RecordValue::type) > 0)
         return InvalidArgument(type->name + " is both set and removed");
     }
+    // Under rules 1 a new interval left its deadline as it was.
+    if (state_.rules_version() != 1) RestartEditedTimers(update.entity, values);
     std::string what;
     const WorldCore::Scope scope(&core_);
     for (const RecordValue& value : values) {
@@ -234,6 +237,13 @@ class CommandRunner {
     if (value == values.end()) value = values.insert(value, current.value_or(RecordValue::Default(type)));
     patch.ApplyTo(*value);
     return current ? Status() : core_.content().Check(type, value->lanes);
+  }
+
+  void RestartEditedTimers(Entity entity, std::span<RecordValue> values) const {
+    for (RecordValue& value : values) {
+      if (const std::optional<RecordValue> current = state_.Read(entity, *value.type))
+        internal::DisarmOutdatedDeadlines(*value.type, value.lanes, current->lanes);
+    }
   }
 
   template <class Event>

@@ -137,6 +137,56 @@ TEST_F(Timers, DespawningOrDisablingEndsARunOfFirings) {
   EXPECT_EQ(fired, 7);
 }
 
+// Sets only the first field, which is the interval of a Pulse and the duration of a Fuse.
+template <class T>
+Command IntervalEdit(Entity entity, TimeSpan interval) {
+  Patch patch = ToPatch(T{interval});
+  patch.fields = 1;
+  return {UpdateCommand{entity, {patch}}};
+}
+
+TEST_F(Timers, ACallThatChangesAnIntervalStartsItAgain) {
+  const Entity entity = edit_.Spawn(Pulse{TimeSpan::Minutes(60)}, Fuse{TimeSpan::Seconds(2)});
+  RunTicks(world_, 30);
+  EXPECT_TRUE(IsOk(Apply(world_, IntervalEdit<Pulse>(entity, kTick * 3)).status));
+  EXPECT_TRUE(IsOk(Apply(world_, IntervalEdit<Fuse>(entity, TimeSpan::Minutes(60))).status));
+  EXPECT_EQ(edit_.Get<Fuse>(entity).ends, edit_.now() + TimeSpan::Minutes(60));
+  EXPECT_EQ(FiredAfter(2, entity), 0);
+  EXPECT_EQ(FiredAfter(1, entity), 1);
+}
+
+TEST_F(Timers, ACallThatSendsTheOldDeadlineBackWithANewIntervalStartsItAgain) {
+  const Entity entity = edit_.Spawn(Fuse());
+  RunTicks(world_, 5);
+  Fuse fuse = edit_.Get<Fuse>(entity);
+  fuse.duration = kTick * 100;
+  EXPECT_TRUE(IsOk(Apply(world_, {UpdateCommand{entity, {ToPatch(fuse)}}}).status));
+  EXPECT_EQ(edit_.Get<Fuse>(entity).ends, kTick * 105);
+}
+
+TEST_F(Timers, ACallKeepsADeadlineThatItSetsOrThatIsNeverOrWhoseIntervalStays) {
+  const Entity given = edit_.Spawn(Fuse());
+  const Entity never = edit_.Spawn(Fuse{.ends = TimeSpan::Max()});
+  const Entity same = edit_.Spawn(Fuse{kTick * 50});
+  RunTicks(world_, 5);
+  EXPECT_TRUE(IsOk(Apply(world_, {UpdateCommand{given, {ToPatch(Fuse{kTick * 99, kTick * 7})}}}).status));
+  EXPECT_TRUE(IsOk(Apply(world_, IntervalEdit<Fuse>(never, kTick)).status));
+  EXPECT_TRUE(IsOk(Apply(world_, IntervalEdit<Fuse>(same, kTick * 50)).status));
+  EXPECT_EQ(edit_.Get<Fuse>(given).ends, kTick * 7);
+  EXPECT_EQ(edit_.Get<Fuse>(never).ends, TimeSpan::Max());
+  EXPECT_EQ(edit_.Get<Fuse>(same).ends, kTick * 50);
+}
+
+TEST_F(Timers, ANewIntervalOfAPausedEntityCountsFromItsUnpausing) {
+  const Entity entity = edit_.Spawn(Fuse());
+  edit_.Pause(entity);
+  RunTicks(world_, 5);
+  EXPECT_TRUE(IsOk(Apply(world_, IntervalEdit<Fuse>(entity, kTick * 100)).status));
+  RunTicks(world_, 5);
+  edit_.Unpause(entity);
+  EXPECT_EQ(edit_.Get<Fuse>(entity).ends, kTick * 110);
+}
+
 TEST_F(Timers, AWriteThroughAnOlderReferenceWakesASleepingTimer) {
   const Pulse asleep{.interval = TimeSpan::Seconds(99)};
   const Entity first = edit_.Spawn(Pulse{.interval = asleep.interval, .next_update = -kTick});

@@ -16,6 +16,10 @@ void StartDelays(const RecordType& type, std::span<Lane> lanes, TimeSpan now);
 // Sets each deadline that is zero to now, plus its interval if it has one.
 void ArmDeadlines(const RecordType& type, std::span<Lane> lanes, TimeSpan now);
 
+// Zeroes each deadline whose interval an edit has changed from `before`, so that ArmDeadlines starts it
+// again. It leaves a deadline that the edit changed too, and one that is "never".
+void DisarmOutdatedDeadlines(const RecordType& type, std::span<Lane> lanes, std::span<const Lane> before);
+
 void ShiftDeadlines(const RecordType& type, std::span<Lane> lanes, TimeSpan shift);
 
 }  // namespace tactus::internal
