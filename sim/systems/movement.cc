@@ -5,7 +5,8 @@
 
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/movement/chunks.h"
-#include "sim/systems/movement/sweep.h"
+#include "sim/systems/movement/rules1.h"
+#include "sim/systems/movement/slide.h"
 #include "sim/systems/obstacle.h"
 #include "sim/systems/per_tick.h"
 
@@ -14,21 +15,23 @@ namespace {
 
 using internal::ChunkRef;
 
+bool HasObstacles(const ChunkRef& chunk) { return internal::TableHas<Obstacle>(*chunk.table); }
+
 // Moves the entities of any chunk, for one tick.
 class Mover {
  public:
-  Mover(const WorldSettings& settings, const internal::ObstacleIndex& obstacles, internal::WriteMark mark)
-      : flat_(settings.dimensions == 2),
-        bounds_(settings.bounds.value_or(kEverywhere)),
-        per_tick_(settings.tick_rate),
-        obstacles_(obstacles),
+  Mover(const WorldState& state, const internal::ObstacleIndex& obstacles, internal::WriteMark mark)
+      : space_{obstacles, state.content().settings().bounds.value_or(kEverywhere),
+               state.content().settings().dimensions == 2},
+        under_rules1_(state.rules_version() == 1),
+        per_tick_(under_rules1_ ? internal::rules1::EveryTick(state) : PerTick(state)),
         mark_(mark) {}
 
   void Move(const ChunkRef& chunk) const {
-    if (!obstacles_.empty() && !internal::TableHas<Obstacle>(*chunk.table)) {
-      flat_ ? Advance<2, true>(chunk) : Advance<3, true>(chunk);
+    if (!space_.obstacles.empty() && !HasObstacles(chunk)) {
+      space_.flat ? Advance<2, true>(chunk) : Advance<3, true>(chunk);
     } else {
-      flat_ ? Advance<2, false>(chunk) : Advance<3, false>(chunk);
+      space_.flat ? Advance<2, false>(chunk) : Advance<3, false>(chunk);
     }
     Follow<Facing>(chunk, [](Vec3 v, Angle old) { return v.xy() == Vec2() ? old : Heading(v.xy()); });
     Follow<Pitch>(chunk, [](Vec3 v, Angle old) { return v == Vec3() ? old : Atan2(v.z, Length(v.xy())); });
@@ -46,8 +49,8 @@ class Mover {
     const Radius* const radii = chunk.Read<Radius>();
     const SteeringGroups* const groups = chunk.Read<SteeringGroups>();
     // Copies, which the stores below cannot alias.
-    const Box bounds = bounds_;
-    const internal::PerTick per_tick = per_tick_;
+    const Box bounds = space_.bounds;
+    const PerTick per_tick = per_tick_;
     bool moved = false;
     bool deflected = false;
     for (uint32_t i = 0; i < chunk.size; ++i) {
@@ -59,23 +62,15 @@ class Mover {
       }
       const Vec3 step{per_tick(v.x), per_tick(v.y), kDimensions == 2 ? Fixed() : per_tick(v.z)};
       Vec3 next = p + step;
-      const auto bounce = [&](Fixed Vec3::* axis) {
-        if (next.*axis >= bounds.min.*axis && next.*axis <= bounds.max.*axis) [[likely]]
-          return;
-        const bool low = next.*axis < bounds.min.*axis;
-        next.*axis = low ? bounds.min.*axis : bounds.max.*axis;
-        v.*axis = low ? Abs(v.*axis) : -Abs(v.*axis);
-        deflected = true;
-      };
-      bounce(&Vec3::x);
-      bounce(&Vec3::y);
-      if constexpr (kDimensions == 3) bounce(&Vec3::z);
       if constexpr (kAmongObstacles) {
         const internal::Body body{p, radii ? std::clamp(radii[i].value, Fixed(), kMaxObstacleSize) : Fixed(),
                                   groups ? groups[i].bits : SteeringGroups().bits};
         const Vec3 before = v;
-        next = internal::Slide(obstacles_, bounds, body, step, v);
+        next = under_rules1_ ? internal::rules1::Slide(space_, body, step, v)
+                             : internal::Slide(space_, per_tick, body, v);
         deflected = deflected || v != before;
+      } else if (internal::Bounce(bounds, kDimensions == 2, next, v)) {
+        deflected = true;
       }
       moved = moved || next != p;
       p = next;
@@ -99,10 +94,9 @@ class Mover {
     if (turned) chunk.Touch<T>(mark_);
   }
 
-  bool flat_;
-  Box bounds_;
-  internal::PerTick per_tick_;
-  const internal::ObstacleIndex& obstacles_;
+  internal::Space space_;
+  bool under_rules1_;
+  PerTick per_tick_;
   internal::WriteMark mark_;
 };
 
@@ -117,16 +111,25 @@ MovementSystem::MovementSystem() : scratch_(std::make_unique<Scratch>()) {}
 MovementSystem::~MovementSystem() = default;
 
 void MovementSystem::Update() {
-  std::vector<ChunkRef>& chunks = scratch_->chunks;
+  auto& [chunks, obstacles] = *scratch_;
+  const WorldView view(world().state());
+  const Mover mover(view.state(), obstacles, core().storage().mark());
   chunks.clear();
   size_t count = 0;
   internal::ForEachMovingTable(core().storage(), [&](internal::Table& table) {
     count += table.visible_size();
     internal::ForEachChunk(table, [&](const ChunkRef& chunk) { chunks.push_back(chunk); });
   });
+  // Obstacles move first, and the rest meet them where they end. Under rules 1 it was where they started.
+  if (view.rules_version() != 1 && std::ranges::any_of(chunks, HasObstacles)) {
+    obstacles.NoteStarts(view);
+    for (const ChunkRef& chunk : chunks) {
+      if (HasObstacles(chunk)) mover.Move(chunk);
+    }
+    std::erase_if(chunks, HasObstacles);
+  }
   if (count == 0) return;
-  scratch_->obstacles.Refresh(WorldView(world().state()));
-  const Mover mover(world().settings(), scratch_->obstacles, core().storage().mark());
+  obstacles.Refresh(view);
   internal::SplitItems(world().options().executor, chunks, count,
                        [&](const ChunkRef& chunk) { mover.Move(chunk); });
 }

@@ -75,14 +75,32 @@ TEST(Movement, LeavesPausedEntitiesWhereTheyAre) {
   EXPECT_EQ(edit.Position(mover), Vec3());
 }
 
-TEST(Movement, PerTickEqualsOver) {
+TEST(PerTick, AddsUpToTheRateTimesTheTimeAfterEveryTick) {
   Random random(1);
-  for (const int rate : {1, 20, 30, 60, 64, 144, 1000}) {
-    for (int i = 0; i < 20'000; ++i) {
-      const int64_t limit = int64_t{1} << (1 + i % 50);
+  for (const int rate : {1, 20, 30, 60, 64, 128, 144, 1000}) {
+    for (int i = 0; i < 200; ++i) {
+      const int64_t limit = int64_t{1} << (1 + i % 40);
       const Fixed speed = Fixed::FromRaw(random.IntBetween(-limit, limit));
-      ASSERT_EQ(internal::PerTick(rate)(speed), Over(speed, *TimeSpan::TickLength(rate))) << rate;
+      const int64_t first = int64_t{rate} * random.IntBetween(0, 1'000'000'000);
+      Fixed total;
+      for (int ticks = 1; ticks <= 2 * rate + 1; ++ticks) {
+        total += PerTick(rate, first + ticks)(speed);
+        ASSERT_EQ(total, Over(speed, *TimeSpan::TickLength(rate) * ticks)) << rate;
+      }
     }
+  }
+}
+
+TEST(Movement, DistanceIsVelocityTimesTimeAtEveryTickRate) {
+  const Vec3 velocity{0.1_fx, 0.005_fx, -Fixed::Epsilon()};
+  const Vec3 start{1'000'000'000, -7, 0};
+  for (const int rate : {1, 30, 128, 1000}) {
+    World world = MakeWorld({.tick_rate = rate});
+    const WorldEditor<> edit(world);
+    RunTicks(world, 7);
+    const Entity mover = edit.Spawn(Position{start}, Velocity{velocity});
+    RunTicks(world, 100 * rate);
+    EXPECT_EQ(edit.Position(mover), start + velocity * 100) << rate;
   }
 }
 

@@ -1,27 +1,47 @@
+// Applies a rate one tick at a time, without drift.
 #pragma once
 
 #include <cstdint>
 
-#include "sim/math/fixed.h"
+#include "sim/ecs/world_state.h"
+#include "sim/math/vector.h"
 #include "sim/math/wide.h"
 
-namespace tactus::internal {
+namespace tactus {
 
-// What a rate amounts to in one tick, for one multiplication. It equals Over(rate, tick_length) for
-// any rate under 2^34 a second.
+// What a rate amounts to in one tick: the rounded total at the tick's end, less that at its start. So the
+// amounts of any run of ticks add up to the rate times their time, to within a last place, and those of whole
+// seconds do so exactly. That holds for rates under 2^34 a second. Opposite rates give opposite amounts.
+//
+//   const PerTick per_tick(world().state());
+//   world().Each([&](Fuel& fuel) { fuel.left -= per_tick(fuel.burn_rate); });
 class PerTick {
  public:
-  explicit PerTick(int32_t tick_rate) : reciprocal_(((int64_t{1} << kBits) + tick_rate - 1) / tick_rate) {}
+  // For the tick that a world is running.
+  explicit PerTick(const WorldState& state) : PerTick(state.content().settings().tick_rate, state.tick()) {}
+  // A world's first tick is number 1.
+  PerTick(int32_t tick_rate, int64_t tick)
+      : length_((kSecond - 1) / static_cast<uint64_t>(tick_rate) + 1),
+        start_(length_ * static_cast<uint64_t>((tick % tick_rate + tick_rate - 1) % tick_rate)) {}
 
   Fixed operator()(Fixed per_second) const {
-    return Fixed::FromRaw(MulShift(per_second.raw(), reciprocal_, kBits));
+    const uint64_t rate = internal::Magnitude(per_second.raw());
+    // What rounding has held back in the earlier ticks of this second.
+    const uint64_t carried = (rate * start_ + kSecond / 2) % kSecond;
+    const uint64_t amount = internal::Low((internal::Product(rate, length_) + carried) >> kBits);
+    return Fixed::FromRaw(internal::WithSign(amount, per_second < 0));
   }
+  Vec2 operator()(Vec2 per_second) const { return {(*this)(per_second.x), (*this)(per_second.y)}; }
+  Vec3 operator()(Vec3 per_second) const { return ToVec3((*this)(per_second.xy()), (*this)(per_second.z)); }
 
  private:
   static constexpr int kBits = 62;
+  static constexpr uint64_t kSecond = uint64_t{1} << kBits;
 
-  // Rounded up, so that exact halves still round away from zero.
-  int64_t reciprocal_;
+  // The tick's length, and its start within its second, in parts of kSecond. They are rounded up, so that
+  // exact halves still round away from zero.
+  uint64_t length_;
+  uint64_t start_;
 };
 
-}  // namespace tactus::internal
+}  // namespace tactus

@@ -9,11 +9,6 @@
 namespace tactus::internal {
 namespace {
 
-bool Touch(const Box& a, const Box& b) {
-  return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
-         a.min.z <= b.max.z && b.min.z <= a.max.z;
-}
-
 Fixed Vec3::* LongestAxis(const Box& box) {
   const Gaps sides(box.min, box.max);
   if (sides.x >= sides.y && sides.x >= sides.z) return &Vec3::x;
@@ -22,13 +17,25 @@ Fixed Vec3::* LongestAxis(const Box& box) {
 
 }  // namespace
 
+void ObstacleIndex::NoteStarts(const WorldView& world) {
+  starts_.clear();
+  world.Each<IncludePaused>(
+      [&](const Obstacle&, const Position& position) { starts_.push_back(position.value); });
+}
+
 void ObstacleIndex::Refresh(const WorldView& world) {
+  rules_version_ = world.rules_version();
+  const int dimensions = world.settings().dimensions;
   current_.clear();
   world.Each<IncludePaused>([&](const Obstacle& obstacle, const Position& position) {
-    current_.emplace_back(obstacle, position.value, world.settings().dimensions);
+    const Vec3 start = starts_.empty() ? position.value : starts_[current_.size()];
+    const bool swept = start != position.value && WithinDistance(start, position.value, kMaxStep);
+    current_.emplace_back(obstacle, position.value, dimensions, swept ? position.value - start : Vec3());
   });
+  starts_.clear();
   if (current_ == solids_) return;
   solids_ = current_;
+  has_moving_ = std::ranges::any_of(solids_, &Solid::is_moving);
   order_.resize(solids_.size());
   std::iota(order_.begin(), order_.end(), 0);
   nodes_.clear();

@@ -1,12 +1,7 @@
-#include "sim/systems/obstacle.h"
-#include "sim/systems/steering/test_agents.h"
+#include "sim/systems/movement/test_obstacles.h"
 
 namespace tactus {
 namespace {
-
-void AddWall(Pen& pen, Vec2 from, Vec2 to) {
-  pen.edit.Spawn(Position{ToVec3(from)}, Obstacle{.shape = ObstacleShape::kWall, .size = ToVec3(to - from)});
-}
 
 TEST(Obstacles, ABodySlidesAlongAWallAndLosesOnlyItsSpeedIntoIt) {
   Pen pen;
@@ -14,7 +9,7 @@ TEST(Obstacles, ABodySlidesAlongAWallAndLosesOnlyItsSpeedIntoIt) {
   const Entity mover = pen.Agent({}, {3, 4, 0}, Radius{0.5_fx});
   pen.Run(60);
   EXPECT_NEAR(pen.At(mover).x.ToDouble(), 6, 0.01);
-  EXPECT_NEAR(pen.At(mover).y.ToDouble(), 1.495, 0.005);
+  EXPECT_NEAR(pen.At(mover).y.ToDouble(), 1.5, 0.001);
   EXPECT_EQ(pen.VelocityOf(mover), (Vec3{3, 0, 0}));
 }
 
@@ -41,7 +36,8 @@ TEST(Obstacles, NothingLeavesARoomOfThinWallsAtAnySpeed) {
       pen.edit.Each([&](const Position& position, const Radius& radius, Velocity& velocity) {
         for (int i = 0; i < 3; ++i) {
           const Vec2 side = corners[(i + 1) % 3] - corners[i];
-          EXPECT_GT(Cross(side, position.value.xy() - corners[i]) / Length(side), radius.value);
+          EXPECT_GT(Cross(side, position.value.xy() - corners[i]) / Length(side),
+                    std::max(radius.value - kOverlap, Fixed()));
         }
         EXPECT_TRUE(!bounds || bounds->Contains(position.value));
         const Fixed speed = Fixed::FromRaw(int64_t{1} << pen.edit.random().Below(44));
@@ -64,7 +60,7 @@ TEST(Obstacles, NothingEntersAnyShapeInThreeDimensions) {
       const Vec3 p = position.value;
       const Fixed gap =
           std::min({Distance(p, box.Clamp(p)), Distance(p, {1, 0, 0}) - 3, Distance(p.xy(), {3, 3}) - 2});
-      EXPECT_GT(gap, 0.25_fx);
+      EXPECT_GT(gap, 0.25_fx - kOverlap);
       touches += gap < 0.26_fx ? 1 : 0;
       velocity.value = pen.edit.RandomDirection() * 60 - p * 6;
     });
@@ -87,7 +83,7 @@ TEST(Obstacles, ABodyThatStartsInsideIsPushedOutButNotThroughAWall) {
   const Entity free = pen.Agent({1, 0, 0}, {}, Radius{0.25_fx});
   const Entity trapped = pen.Agent({-1, 0, 0}, {}, Radius{0.25_fx});
   pen.Run(5);
-  EXPECT_NEAR(pen.At(free).x.ToDouble(), 2.255, 0.005);
+  EXPECT_NEAR(pen.At(free).x.ToDouble(), 2.25, 0.001);
   EXPECT_GT(pen.At(trapped).x, -1.25_fx);
 }
 

@@ -12,14 +12,20 @@ Clearance FromPoint(Vec3 offset) {
   return {Length(offset), FineUnit::Along(offset)};
 }
 
+Vec3 SaturatingSum(Vec3 a, Vec3 b) {
+  const auto plus = [](Fixed p, Fixed q) { return Fixed::FromRaw(SaturatingAdd(p.raw(), q.raw())); };
+  return {plus(a.x, b.x), plus(a.y, b.y), plus(a.z, b.z)};
+}
+
 }  // namespace
 
-Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions)
+Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 travel)
     : shape_(obstacle.shape),
       tall_(dimensions == 2 || shape_ == ObstacleShape::kCircle || shape_ == ObstacleShape::kWall),
       groups_(obstacle.groups),
       radius_(std::clamp(obstacle.radius, Fixed(), kMaxObstacleSize)),
-      position_(position) {
+      position_(position),
+      travel_(travel) {
   const Vec3 size = Grown(Box(), kMaxObstacleSize).Clamp(obstacle.size);
   if (shape_ == ObstacleShape::kBox) extent_ = Vec3{Abs(size.x), Abs(size.y), Abs(size.z)} / 2;
   if (shape_ == ObstacleShape::kWall) {
@@ -28,16 +34,32 @@ Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions)
   }
 }
 
-Box Solid::Bounds() const {
-  const auto plus = [](Fixed a, Fixed b) { return Fixed::FromRaw(SaturatingAdd(a.raw(), b.raw())); };
+Box Solid::TightBounds() const {
   BoundingBox core;
-  for (const Vec3 corner : {extent_, shape_ == ObstacleShape::kBox ? -extent_ : Vec3()})
-    core.Include({plus(position_.x, corner.x), plus(position_.y, corner.y), plus(position_.z, corner.z)});
-  // The end of the longest wall strays from `along_` by less than this.
-  constexpr Fixed kRounding = 0.02_fx;
-  Box bounds = Grown(core.box, radius_ + kRounding);
+  core.Include(SaturatingSum(position_, extent_));
+  core.Include(shape_ == ObstacleShape::kBox ? SaturatingSum(position_, -extent_) : position_);
+  Box bounds = Grown(core.box, radius_);
   if (tall_) bounds.min.z = Fixed::Min(), bounds.max.z = Fixed::Max();
   return bounds;
+}
+
+Box Solid::Bounds() const {
+  const Box now = TightBounds();
+  BoundingBox covered{now};
+  covered.Include(SaturatingSum(now.min, -travel_));
+  covered.Include(SaturatingSum(now.max, -travel_));
+  // The end of the longest wall strays from `along_` by less than this.
+  constexpr Fixed kRounding = 0.02_fx;
+  return Grown(covered.box, kRounding);
+}
+
+Fixed Solid::ExtentFrom(Vec3 point, const FineUnit& direction) const {
+  const Vec3 axes = direction.axes;
+  if (tall_ && axes.z != 0) return kEndless;
+  const Fixed core = shape_ == ObstacleShape::kBox
+                         ? FineUnit{{Abs(axes.x), Abs(axes.y), Abs(axes.z)}}.Measure(extent_)
+                         : std::max(direction.Measure(extent_), Fixed());
+  return direction.Measure(position_ - point) + core + radius_;
 }
 
 Clearance Solid::ClearanceOf(Vec3 point) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
 
 #include "sim/math/vector.h"
 #include "sim/systems/obstacle.h"
@@ -28,6 +29,12 @@ struct FineUnit {
   static Fixed Times(Fixed a, Fixed axis) { return Fixed::FromRaw(MulShift(a.raw(), axis.raw(), kBits)); }
 };
 
+// Whether two boxes share a point.
+inline bool Touch(const Box& a, const Box& b) {
+  return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
+         a.min.z <= b.max.z && b.min.z <= a.max.z;
+}
+
 // Where a point is, from the nearest point of a surface.
 struct Clearance {
   // Negative inside.
@@ -39,21 +46,41 @@ struct Clearance {
 // An Obstacle at its place, with sizes inside their limits.
 class Solid {
  public:
-  Solid(const Obstacle& obstacle, Vec3 position, int dimensions);
+  // `travel` is the step that brought it to `position` in this tick.
+  Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 travel = {});
 
   friend bool operator==(const Solid&, const Solid&) = default;
 
   uint16_t groups() const { return groups_; }
   Vec3 center() const { return shape_ == ObstacleShape::kWall ? position_ + extent_ / 2 : position_; }
+  Vec3 travel() const { return travel_; }
+  bool is_moving() const { return travel_ != Vec3(); }
+  bool is_wall() const { return shape_ == ObstacleShape::kWall; }
+  // Whether it is a wall of no thickness, which has no inside.
+  bool is_thin() const { return is_wall() && radius_ == 0; }
+  // Orders solids by what they are, to settle ties.
+  auto SortKey() const {
+    return std::tuple(position_.x, position_.y, position_.z, extent_.x, extent_.y, extent_.z, radius_, shape_,
+                      travel_.x, travel_.y, travel_.z);
+  }
+
+  // The smallest box around it.
+  Box TightBounds() const;
+  // A box around all that it covered in this tick, with room for rounding.
   Box Bounds() const;
   // For a point within a few million units of Bounds.
   Clearance ClearanceOf(Vec3 point) const;
+  // How far it reaches beyond such a point in a direction. That is kEndless up or down a tall solid.
+  Fixed ExtentFrom(Vec3 point, const FineUnit& direction) const;
+
+  static constexpr Fixed kEndless = 1'000'000'000;
 
   // Whether z plays no part.
   bool tall() const { return tall_; }
   // The solid is all that lies within this distance of the convex hull of its corners.
   Fixed radius() const { return radius_; }
-  // Calls fn(point) for each corner: one for a circle or a sphere, two for a wall, and four or eight for a box.
+  // Calls fn(point) for each corner: one for a circle or a sphere, two for a wall, and four or eight for a
+  // box.
   template <class Fn>
   void ForEachCorner(Fn fn) const {
     if (shape_ != ObstacleShape::kBox) {
@@ -81,6 +108,7 @@ class Solid {
   Vec3 extent_;
   // A wall's direction, as a FineUnit.
   Vec3 along_;
+  Vec3 travel_;
 };
 
 }  // namespace tactus::internal

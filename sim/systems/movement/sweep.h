@@ -1,17 +1,36 @@
-// Moves a round body among obstacles. Results depend neither on the obstacles' order nor on distant ones.
+// Casts a round body against obstacles. Results depend neither on the obstacles' order nor on distant ones.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <tuple>
 
 #include "sim/systems/movement/obstacle_index.h"
 
 namespace tactus::internal {
 
-// A longer step is cut to this, within which rounding stays inside the gap that bodies keep.
+// The longest step of one cast, within which rounding stays far inside kSlop.
 inline constexpr Fixed kMaxSweep = 1024;
 
+// A body collides as if its radius were smaller by this, so that it fits a gap of exactly its width.
+inline constexpr Fixed kGive = Fixed::Ratio(1, 2048);
+// No body collides as less than this, so that rounding cannot carry a point through a wall of no thickness,
+// nor between two tiles.
+inline constexpr Fixed kPointRadius = Fixed::Ratio(1, 256);
+// How far into a surface a step may end.
+inline constexpr Fixed kSlop = kGive / 2;
+// A body touches a surface that is no further than this.
+inline constexpr Fixed kTouching = kGive / 4;
+
+// The bits of fraction in a fine share of a step.
+inline constexpr int kShareBits = 30;
+inline constexpr int64_t kWholeShare = int64_t{1} << kShareBits;
+
 struct Body {
+  // The radius with which it collides.
+  Fixed hull() const { return std::max(radius - kGive, kPointRadius); }
+
   Vec3 position;
   // 0 to kMaxObstacleSize.
   Fixed radius;
@@ -24,13 +43,41 @@ struct Hit {
   Fixed share;
   FineUnit normal;
   const Solid* solid;
+  // The share again, of kWholeShare.
+  int64_t fine_share;
 };
 
-// The first obstacle in the way of a step. One that the body already touches blocks only inward steps.
-std::optional<Hit> FirstHit(const ObstacleIndex& obstacles, const Body& body, Vec3 step);
+// The ball that is cast, and how exactly it meets a surface.
+struct Probe {
+  // The one for a body under the newest rules.
+  static Probe Of(const Body& body) { return {body.position, body.hull(), kSlop, kTouching / 2}; }
 
-// Where a body ends after sliding along whatever is in its way, inside `bounds`. One that starts in an
-// obstacle is pushed out. `velocity` loses its part into each obstacle that is hit.
-Vec3 Slide(const ObstacleIndex& obstacles, const Box& bounds, Body body, Vec3 step, Vec3& velocity);
+  // The box in which it can touch something during a step.
+  Box Reach(Vec3 step) const;
+  // Where it meets one solid during a step. One that it already touches blocks only inward steps.
+  std::optional<Hit> HitOn(const Solid& solid, Vec3 step) const;
+
+  Vec3 position;
+  Fixed radius;
+  // A step that ends no deeper than this is no hit.
+  Fixed slop;
+  // A hit is no further from its surface than this.
+  Fixed precision;
+};
+
+// Orders measures along normals, and settles a tie without regard to which came first.
+inline auto SortKey(Fixed measure, const FineUnit& normal) {
+  return std::tuple(measure, normal.axes.x, normal.axes.y, normal.axes.z);
+}
+
+// Replaces `first` with `hit` if that comes earlier.
+void KeepEarlier(std::optional<Hit>& first, const std::optional<Hit>& hit);
+
+// The part of `step` for a share of kWholeShare.
+Vec3 ShareOf(Vec3 step, int64_t fine_share);
+
+// The first obstacle in the way of a step of up to kMaxSweep, under the rules of the obstacles' world. One
+// that the body already touches blocks only inward steps.
+std::optional<Hit> FirstHit(const ObstacleIndex& obstacles, const Body& body, Vec3 step);
 
 }  // namespace tactus::internal
