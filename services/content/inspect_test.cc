@@ -125,7 +125,7 @@ prototypes:
     "Health": {"enabled": false, "max": 10},
     "Position": {},
     "Route": {"items": [{"point": [1, 2, 0]}]},
-    "Sample": {"big": 18446744073709551615, "flat": [0.1, 2], "limit": null, "team": "blue", "wait": "0.25s"}
+    "Sample": {"big": "18446744073709551615", "flat": [0.1, 2], "limit": null, "team": "blue", "wait": "0.25s"}
   },
   "B": {
     "Sample": {"facing": 90, "label": "\"\u0009", "range": {"high": 5, "low": 1}, "slots": [1]}
