@@ -69,7 +69,7 @@ test("the shots of fighters that only a team sees reach that team alone", async 
   const news = [];
   for (const client of clients) news.push((await server.catchUp(client, name)).events);
 
-  const rookies = clients[0].world.ghosts("Bot").filter(({ prototype }) => prototype === "Rookie");
+  const rookies = clients[0].world.ghosts("Health").filter(({ prototype }) => prototype === "Rookie");
   const namesARookie = ({ fields }) =>
     [fields.shooter, fields.victim, fields.attacker, fields.killer].some((id) =>
       rookies.some((rookie) => rookie.id === id),
