@@ -115,8 +115,8 @@ class CommandRunner {
       if (std::ranges::count(values, type, &RecordValue::type) > 0)
         return InvalidArgument(type->name + " is both set and removed");
     }
-    // Under rules 1 a new interval left its deadline as it was.
-    if (state_.rules_version() != 1) RestartEditedTimers(update.entity, values);
+    // Rules 1 accepted edits that had no effect.
+    if (state_.rules_version() != 1) TACTUS_RETURN_IF_ERROR(MakeEffective(update, values));
     std::string what;
     const WorldCore::Scope scope(&core_);
     for (const RecordValue& value : values) {
@@ -239,11 +239,24 @@ class CommandRunner {
     return current ? Status() : core_.content().Check(type, value->lanes);
   }
 
-  void RestartEditedTimers(Entity entity, std::span<RecordValue> values) const {
+  // Restarts the timers in `values` whose intervals change, and refuses a change that a system would undo.
+  Status MakeEffective(const UpdateCommand& update, std::span<RecordValue> values) {
     for (RecordValue& value : values) {
-      if (const std::optional<RecordValue> current = state_.Read(entity, *value.type))
-        internal::DisarmOutdatedDeadlines(*value.type, value.lanes, current->lanes);
+      const std::optional<RecordValue> current = state_.Read(update.entity, *value.type);
+      if (current && current->lanes == value.lanes) continue;
+      TACTUS_RETURN_IF_ERROR(AttemptEdit(update, *value.type));
+      if (current) internal::DisarmOutdatedDeadlines(*value.type, value.lanes, current->lanes);
     }
+    for (const RecordType* type : update.remove) {
+      if (state_.Read(update.entity, *type)) TACTUS_RETURN_IF_ERROR(AttemptEdit(update, *type));
+    }
+    return {};
+  }
+
+  Status AttemptEdit(const UpdateCommand& update, const RecordType& type) {
+    internal::EditAttemptEvent event{update, type, {}};
+    core_.Dispatch(internal::TypeIndex<internal::EditAttemptEvent>(), nullptr, &event);
+    return event.refusal;
   }
 
   template <class Event>

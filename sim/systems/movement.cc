@@ -1,8 +1,10 @@
 #include "sim/systems/movement.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
+#include "sim/base/text.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/movement/chunks.h"
 #include "sim/systems/movement/rules1.h"
@@ -100,6 +102,18 @@ class Mover {
   internal::WriteMark mark_;
 };
 
+// The first ancestor that moves by itself, and the offset from it. Placing a child by that, rather than by
+// its parent, makes the order of iteration irrelevant.
+std::pair<Entity, Vec3> AnchorOf(const WorldView& world, const Attached& attached, const Parent& parent) {
+  Vec3 offset = attached.offset;
+  Entity anchor = parent.entity;
+  while (world.Has<Attached>(anchor) && world.Has<Parent>(anchor)) {
+    offset += world.Find<Attached>(anchor)->offset;
+    anchor = world.Find<Parent>(anchor)->entity;
+  }
+  return {anchor, offset};
+}
+
 }  // namespace
 
 struct MovementSystem::Scratch {
@@ -122,10 +136,12 @@ void MovementSystem::Update() {
   });
   // Obstacles move first, and the rest meet them where they end. Under rules 1 it was where they started.
   if (view.rules_version() != 1 && std::ranges::any_of(chunks, HasObstacles)) {
+    CarryObstacles();
     obstacles.NoteStarts(view);
     for (const ChunkRef& chunk : chunks) {
       if (HasObstacles(chunk)) mover.Move(chunk);
     }
+    CarryObstacles();
     std::erase_if(chunks, HasObstacles);
   }
   if (count == 0) return;
@@ -134,17 +150,33 @@ void MovementSystem::Update() {
                        [&](const ChunkRef& chunk) { mover.Move(chunk); });
 }
 
-void AttachmentSystem::Update() {
-  world().Each([this](Position& position, const Attached& attached, const Parent& parent) {
-    // Up to the first ancestor that moves by itself, so that the order of iteration does not matter.
-    Vec3 offset = attached.offset;
-    Entity anchor = parent.entity;
-    while (world().Has<Attached>(anchor) && world().Has<Parent>(anchor)) {
-      offset += world().Get<Attached>(anchor).offset;
-      anchor = *world().ParentOf(anchor);
-    }
-    position.value = world().Position(anchor) + offset;
+void MovementSystem::CarryObstacles() {
+  const WorldView view(world().state());
+  world().Each<With<Obstacle>>([&](Position& position, const Attached& attached, const Parent& parent) {
+    const auto [anchor, offset] = AnchorOf(view, attached, parent);
+    if (view.Has<Obstacle>(anchor) && view.Has<Velocity>(anchor))
+      position.value = view.Position(anchor) + offset;
   });
+}
+
+void AttachmentSystem::Initialize() { Subscribe<&AttachmentSystem::OnEditAttemptEvent>(); }
+
+void AttachmentSystem::Update() {
+  const WorldView view(world().state());
+  world().Each([&](Position& position, const Attached& attached, const Parent& parent) {
+    const auto [anchor, offset] = AnchorOf(view, attached, parent);
+    position.value = view.Position(anchor) + offset;
+  });
+}
+
+void AttachmentSystem::OnEditAttemptEvent(internal::EditAttemptEvent& event) {
+  const Entity entity = event.update.entity;
+  if (&event.type != &TypeOf<Position>() || event.Removes(event.type) || event.Removes(TypeOf<Attached>()))
+    return;
+  if (world().Has<Position>(entity) && world().Has<Attached>(entity) && world().Has<Parent>(entity)) {
+    event.refusal = FailedPrecondition(Concat("the Position of ", world().Describe(entity),
+                                              " follows its parent: set Attached.offset instead"));
+  }
 }
 
 void internal::AddMovement(GameBuilder& game) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "sim/ecs/commands.h"
 #include "sim/ecs/system.h"
 
 namespace tactus {
@@ -69,15 +70,23 @@ class MovementSystem : public System<MovementSystem> {
  private:
   struct Scratch;
 
+  // Puts the obstacles that are attached to a moving obstacle in their places.
+  void CarryObstacles();
+
   std::unique_ptr<Scratch> scratch_;
 };
 
+// Puts each Attached child at its offset from its parent.
 class AttachmentSystem : public System<AttachmentSystem> {
  public:
   static constexpr SystemSpec Spec() {
     return SystemSpec("Attachment").InGroup(kPhysicsGroup).After("Movement").AlsoWhilePaused();
   }
+  void Initialize() override;
   void Update() override;
+
+ private:
+  void OnEditAttemptEvent(internal::EditAttemptEvent& event);
 };
 
 }  // namespace tactus

@@ -104,6 +104,22 @@ TEST(Movement, DistanceIsVelocityTimesTimeAtEveryTickRate) {
   }
 }
 
+TEST(Attachment, ACallThatWouldMoveAChildIsRefusedUnlessItDetachesIt) {
+  World world = MakeWorld();
+  const WorldEditor<> edit(world);
+  const Entity turret = edit.Spawn(Position(), Attached());
+  edit.SetParent(turret, edit.Spawn(Position()));
+  const auto apply = [&](const UpdateCommand& update) {
+    EXPECT_TRUE(world.Step({.commands = {{update}}}).ok());
+    return world.report().commands[0].status;
+  };
+  const Patch move = ToPatch(Position{{5, 0, 0}});
+  EXPECT_NE(apply({turret, {move}}).message().find("set Attached.offset"), std::string::npos);
+  EXPECT_TRUE(apply({turret, {ToPatch(Position())}}).ok());
+  EXPECT_TRUE(apply({turret, {move}, {&TypeOf<Attached>()}}).ok());
+  EXPECT_EQ(edit.Position(turret), (Vec3{5, 0, 0}));
+}
+
 TEST(Attachment, ChildrenFollowInTheSameTickAtAnyDepth) {
   World world = MakeWorld({.tick_rate = 1});
   const WorldEditor<> edit(world);

@@ -1,5 +1,8 @@
 #include "sim/systems/player_body.h"
 
+#include <algorithm>
+
+#include "sim/base/text.h"
 #include "sim/ecs/ghost.h"
 #include "sim/systems/move_input.h"
 #include "sim/systems/movement.h"
@@ -14,6 +17,7 @@ using Seats = InDomain<Domain::kHidden>;
 void PlayerBodySystem::Initialize() {
   Subscribe<&PlayerBodySystem::OnPlayerJoinedEvent>();
   Subscribe<&PlayerBodySystem::OnPlayerLeftEvent>();
+  Subscribe<&PlayerBodySystem::OnEditAttemptEvent>();
 }
 
 void PlayerBodySystem::Update() {
@@ -71,6 +75,20 @@ void PlayerBodySystem::OnPlayerLeftEvent(const PlayerLeftEvent& event) {
   world().Each<With<PlayerBody>, IncludePaused>([&](Entity body, const GhostOwner& owner) {
     if (owner.player == event.player) world().Despawn(body);
   });
+}
+
+void PlayerBodySystem::OnEditAttemptEvent(internal::EditAttemptEvent& event) {
+  const Entity body = event.update.entity;
+  if (&event.type != &TypeOf<GhostTeam>() || !world().Has<PlayerBody>(body)) return;
+  // A call that gives the body to someone else may bring their team too.
+  if (event.Removes(TypeOf<GhostOwner>()) ||
+      std::ranges::count(event.update.set, &TypeOf<GhostOwner>(), &Patch::type) > 0)
+    return;
+  const GhostOwner* owner = world().Find<GhostOwner>(body);
+  if (owner == nullptr || !world().HasSeat(owner->player)) return;
+  event.refusal =
+      FailedPrecondition(Concat("the GhostTeam of ", world().Describe(body), " follows the seat of player ",
+                                owner->player, ": choose the team in joining, or with SetTeam in a system"));
 }
 
 void MoveInputSystem::Update() {

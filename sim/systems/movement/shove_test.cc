@@ -27,6 +27,17 @@ TEST(MovingObstacles, ABodyThatIsPushedSlidesAlongAWallThatStandsStill) {
   EXPECT_LT(pen.Gap(body, {19, 8.059_fx, 0}), 0.005);
 }
 
+TEST(MovingObstacles, OneThatIsAttachedToAnotherPushesToo) {
+  Pen pen;
+  const Entity hull = pen.edit.Spawn(Position{{-2, 9, 0}}, Obstacle{.radius = 1}, Velocity{{600, 0, 0}});
+  const Entity blade = AddWall(pen, {}, {0, 4});
+  pen.edit.Add(blade, Attached{{0, -11, 0}});
+  pen.edit.SetParent(blade, hull);
+  const Entity body = pen.Agent({}, {}, Radius());
+  pen.Run(2);
+  EXPECT_LT(pen.Gap(body, {38.5_fx, 0, 0}), 0.001);
+}
+
 TEST(MovingObstacles, ABodyThatIsCrushedNeverGoesThroughTheWall) {
   ForEachVariation(100, [](Variation& in) {
     Pen pen(in.settings());

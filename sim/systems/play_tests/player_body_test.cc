@@ -45,6 +45,16 @@ Vec3 PlaceOf(World& world, PlayerId player) {
 }
 PlayerInput Move(PlayerId player, Vec3 move) { return {player, ToValue(MoveInput{move}).lanes}; }
 
+TEST(PlayerBodies, ACallCannotChangeTheTeamThatTheSeatGives) {
+  World world = Make(Playground());
+  Join(world, 8, 2);
+  const Entity body = BodyOf(world, 8).value();
+  const Status changed = Apply(world, {UpdateCommand{body, {ToPatch(GhostTeam{3})}}}).status;
+  EXPECT_NE(changed.message().find("follows the seat of player 8"), std::string::npos);
+  EXPECT_FALSE(Apply(world, {UpdateCommand{body, {}, {&TypeOf<GhostTeam>()}}}).status.ok());
+  EXPECT_TRUE(IsOk(Apply(world, {UpdateCommand{body, {ToPatch(GhostTeam{2})}}}).status));
+}
+
 TEST(PlayerBodies, AJoinSpawnsOneAndALeaveDespawnsIt) {
   World world = Make(Playground());
   Join(world, 7);
