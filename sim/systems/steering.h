@@ -110,10 +110,10 @@ struct Cohesion {
 };
 
 // Targets. These five aim at `entity` if it is set, or else at the nearest other entity whose SteeringGroups
-// are among `groups` if that is not 0, or else at the point `target`. They want nothing while the target is
-// gone, or farther than a `range` that is not 0.
+// are among `groups` if that is not 0, or else at the point `target`. While the target is gone, or farther
+// than a `range` that is not 0, the agent stops unless another behaviour keeps it going.
 
-// Heads for the target at MaxSpeed.
+// Heads for the target at MaxSpeed, and does not brake before it gets there.
 struct Seek {
   Vec3 target;
   std::optional<Entity> entity;
@@ -233,9 +233,10 @@ struct PathPoint {
   }
 };
 
-// Visits the entity's PathPoints in order, and stops at the last unless it loops.
+// Visits the entity's PathPoints in order, and stops at the last unless it loops. It starts again when a
+// point that it has visited changes, unless `next` is changed too.
 struct FollowPath {
-  // A point counts as visited from this near.
+  // A point counts as visited from this near, once the way on is clear.
   Fixed radius = 1;
   Fixed pace = 1;
   Fixed weight = 1;
@@ -244,12 +245,18 @@ struct FollowPath {
   uint16_t next = 0;
   bool loop = false;
   Filler<1> filler;
+  // What `next` was after the last tick, and a checksum of the points before it. They show when the path has
+  // been replaced, so leave them alone.
+  uint32_t visited = 0;
+  uint32_t visited_checksum = 0;
 
   static constexpr auto Spec() {
     return internal::BehaviorSpec<FollowPath>(
         "FollowPath", Field("radius", &FollowPath::radius).Positive(), Field("loop", &FollowPath::loop),
         Field("next", &FollowPath::next).SendTo(internal::kOrdersAudience),
-        Field("pace", &FollowPath::pace).Between(0, 1), Field("filler", &FollowPath::filler));
+        Field("pace", &FollowPath::pace).Between(0, 1), Field("filler", &FollowPath::filler),
+        Field("visited", &FollowPath::visited).SendTo(Audience::kNobody).Since(2),
+        Field("visited_checksum", &FollowPath::visited_checksum).SendTo(Audience::kNobody).Since(2));
   }
 };
 
@@ -286,7 +293,8 @@ struct StayInBounds {
   }
 };
 
-// Turns aside from an Obstacle that it would come within `margin` of in the next `look_ahead`.
+// Turns aside from an Obstacle that it would come within `margin` of in the next `look_ahead`. An agent with
+// a goal takes the shorter way round.
 struct AvoidObstacles {
   TimeSpan look_ahead = TimeSpan::Seconds(1);
   Fixed margin = 0.25_fx;

@@ -69,6 +69,7 @@ struct Neighborhood {
 namespace internal {
 
 class Flocking;
+class Goals;
 class ObstacleIndex;
 class TargetIndex;
 
@@ -111,6 +112,7 @@ class BehaviorWorld : WorldReader<internal::BehaviorRights> {
   using WorldReader::content, WorldReader::settings, WorldReader::tick, WorldReader::now;
   using WorldReader::Find, WorldReader::Has, WorldReader::Items, WorldReader::Singleton;
   using WorldReader::IsAlive, WorldReader::IsEnabled;
+  using WorldReader::rules_version;
 };
 
 // Bits that name arrays of BehaviorParams.
@@ -146,6 +148,8 @@ struct BehaviorParams {
   const internal::Flocking* flocking = nullptr;
   const internal::TargetIndex* targets = nullptr;
   const internal::ObstacleIndex* obstacles = nullptr;
+  // Null under version 1 of the built-in rules.
+  const internal::Goals* goals = nullptr;
 
   Entity EntityOf(uint32_t agent) const {
     return chunks[indexes[agent].chunk].entities()[indexes[agent].in_chunk];

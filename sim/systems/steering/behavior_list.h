@@ -14,8 +14,10 @@ struct BehaviorList : GameExtension {
   std::vector<BehaviorType> types;
 };
 
-void AddTargetBehaviors(GameBuilder& game);
+void AddGoalBehaviors(GameBuilder& game);
+void AddFleeBehaviors(GameBuilder& game);
 void AddTravelBehaviors(GameBuilder& game);
 void AddLimitBehaviors(GameBuilder& game);
+void AddPaths(GameBuilder& game);
 
 }  // namespace tactus::internal

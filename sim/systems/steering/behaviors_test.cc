@@ -15,16 +15,15 @@ TEST(Seek, ReachesItsTargetAndStaysNear) {
   pen.Run(100, [&] { EXPECT_LT(pen.Gap(bee, target), 0.25); });
 }
 
-TEST(Seek, FollowsAnEntityAndLosesInterestWhenItGoes) {
+TEST(Seek, FollowsAnEntityAndStopsWhenItGoes) {
   Pen pen;
   const Entity hare = pen.Agent({0, 10, 0}, {2, 0, 0});
   const Entity hound = pen.Agent({}, {}, Seek{.entity = hare});
   pen.Run(150);
   EXPECT_LT(pen.Gap(hound, hare), 0.5);
   pen.edit.Despawn(hare);
-  const Vec3 velocity = pen.VelocityOf(hound);
-  pen.Run(10);
-  EXPECT_EQ(pen.VelocityOf(hound), velocity);
+  pen.Run(30);
+  EXPECT_EQ(pen.VelocityOf(hound), Vec3());
 }
 
 TEST(Seek, TakesTheNearestOtherEntityOfItsGroupsInRange) {

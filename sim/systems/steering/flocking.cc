@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sim/base/prefetch.h"
+#include "sim/systems/steering/cell_walk.h"
 
 namespace tactus::internal {
 namespace {
@@ -170,6 +171,14 @@ void Flocking::Unpack(size_t begin, size_t end) {
 Neighborhood Flocking::NeighborsOf(size_t run, uint32_t row) const {
   if (!runs_[run].flocks) return {};
   return flat_ ? NeighborsIn<2>(run, row) : NeighborsIn<3>(run, row);
+}
+
+void Flocking::ForEachCandidate(size_t run, uint32_t row, FunctionRef<void(uint32_t)> fn) const {
+  const uint32_t rank = RanksOf(run)[row];
+  const auto visit = [&](auto walk) {
+    if (walk.Next()) walk.ForEachCandidate([&](uint32_t other) { fn(by_rank_[other]); });
+  };
+  flat_ ? visit(CellWalk<2>(lanes_, {rank, rank + 1})) : visit(CellWalk<3>(lanes_, {rank, rank + 1}));
 }
 
 template <int kDimensions>

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "sim/base/function_ref.h"
 #include "sim/ecs/world_options.h"
 #include "sim/systems/steering/agents.h"
 #include "sim/systems/steering/flock_rules.h"
@@ -34,6 +35,8 @@ class Flocking {
   int velocity_shift() const { return velocity_shift_; }
 
   Neighborhood NeighborsOf(size_t run, uint32_t row) const;
+  // Calls fn for each agent that this one looked at, itself included, with its index among those that flock.
+  void ForEachCandidate(size_t run, uint32_t row, FunctionRef<void(uint32_t)> fn) const;
 
  private:
   struct Survey {

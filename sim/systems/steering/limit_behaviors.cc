@@ -24,8 +24,9 @@ Wish SteerStayInBounds(const BehaviorParams& params, uint32_t agent, const StayI
   if (!box) return {};
   const Fixed margin = ClampedRange(stay.margin);
   // Acting on this, rather than on where the agent is, turns it in time and without swinging to and fro.
-  const Vec3 ahead =
-      params.transforms[agent].position + params.velocities[agent] * BrakingTime(params, agent);
+  Fixed time = BrakingTime(params, agent);
+  if (params.world.rules_version() > 1) time = std::max(time, params.tick_length.ToSeconds());
+  const Vec3 ahead = params.transforms[agent].position + params.velocities[agent] * time;
   Vec3 inwards;
   for (Fixed Vec3::* axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
     const Fixed middle = Lerp(box->min.*axis, box->max.*axis, 0.5_fx);
@@ -38,11 +39,11 @@ Wish SteerStayInBounds(const BehaviorParams& params, uint32_t agent, const StayI
   return WishOf(stay, inwards, params.max_speeds[agent], Length(inwards) / margin);
 }
 
+// This is a reflex, which knows only the velocity. An agent with a goal plans its way round instead: see
+// Goals.
 Wish SteerAvoidObstacles(const BehaviorParams& params, uint32_t agent, const AvoidObstacles& avoid) {
-  const SteeringGroups* groups = params.Find<SteeringGroups>(agent);
-  const Body body{params.transforms[agent].position,
-                  std::min(params.radii[agent] + ClampedRange(avoid.margin), kMaxObstacleSize),
-                  groups ? groups->bits : SteeringGroups().bits};
+  Body body = BodyOf(params, agent);
+  body.radius = std::min(body.radius + ClampedRange(avoid.margin), kMaxObstacleSize);
   const Vec3 step = ClampLength(params.velocities[agent] * avoid.look_ahead.ToSeconds(), kMaxSweep);
   const std::optional<Hit> hit = FirstHit(*params.obstacles, body, step);
   if (!hit) return {};
@@ -72,7 +73,7 @@ void AddLimitBehaviors(GameBuilder& game) {
   constexpr uint32_t kArrays = kTransformArray | kVelocityArray;
   AddBehavior<SteerKeepHeight>(game, kArrays | kMaxSpeedArray);
   AddBehavior<SteerStayInBounds>(game, kArrays | kMaxSpeedArray);
-  AddBehavior<SteerAvoidObstacles>(game, kArrays | kRadiusArray);
+  AddBehavior<SteerAvoidObstacles>(game, kArrays);
 }
 
 }  // namespace tactus::internal

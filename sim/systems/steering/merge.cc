@@ -8,6 +8,9 @@
 #include "sim/base/prefetch.h"
 #include "sim/systems/steering/agility.h"
 #include "sim/systems/steering/directions.h"
+#include "sim/systems/steering/goals.h"
+#include "sim/systems/steering/rules1.h"
+#include "sim/systems/steering/wishes.h"
 
 namespace tactus::internal {
 namespace {
@@ -19,6 +22,8 @@ constexpr int kResponseBits = 22;
 // on.
 constexpr int kRestBits = 7;
 constexpr int kCrowdedRestBits = 4;
+// However slowly its behaviours want to go, an agent that is alone rests below this speed.
+constexpr Fixed kSlowest = Fixed::Ratio(1, 4096);
 
 // 1 / n as raw Fixed, to take a mean without dividing. It rounds down, so a mean is never too long.
 constexpr auto kReciprocals = [] {
@@ -26,6 +31,22 @@ constexpr auto kReciprocals = [] {
   for (size_t n = 1; n < reciprocals.size(); ++n) reciprocals[n] = static_cast<int32_t>(kOne / n);
   return reciprocals;
 }();
+
+// What a behaviour does for an agent.
+enum class Role : uint8_t {
+  kDrives,  // It keeps the agent going. A game's own behaviours do.
+  kAims,    // The same, while it has a target or a path. Otherwise it gives an IdleWish.
+  kLimits,  // It only corrects where the agent goes.
+  kAvoids,  // The same, for AvoidObstacles.
+};
+
+Role RoleOf(const RecordType* type) {
+  if (type == &TypeOf<AvoidObstacles>()) return Role::kAvoids;
+  if (type == &TypeOf<KeepHeight>() || type == &TypeOf<StayInBounds>()) return Role::kLimits;
+  const std::array aiming = {&TypeOf<Seek>(),       &TypeOf<Arrive>(), &TypeOf<Pursue>(),
+                             &TypeOf<FollowPath>(), &TypeOf<Flee>(),   &TypeOf<Evade>()};
+  return std::ranges::find(aiming, type) != aiming.end() ? Role::kAims : Role::kDrives;
+}
 
 // Velocities and desires here are raw Fixed. No speed is over 2^37, which keeps every product inside 63 bits.
 template <int kDimensions>
@@ -39,13 +60,19 @@ class Merger {
         agilities_(run_.chunk.Read<Agility>()),
         facings_(run_.chunk.Read<Facing>()),
         tick_rate_(input.state.content().settings().tick_rate),
+        rules1_(input.state.rules_version() == 1),
         cruises_(TableHas<Alignment>(*run_.chunk.table)) {
     for (size_t i = 0; i < input.behaviors.size(); ++i) {
       const RecordType* const type = input.behaviors[i].component;
       if (type == &TypeOf<Separation>()) separation_order_ = static_cast<int64_t>(i);
       if (type == &TypeOf<Alignment>()) alignment_order_ = static_cast<int64_t>(i);
       if (type == &TypeOf<Cohesion>()) cohesion_order_ = static_cast<int64_t>(i);
+      if ((run_.behaviors >> i & 1) != 0) roles_[i] = RoleOf(type);
     }
+    usual_response_ = ResponseOf(Agility());
+    // Rounding to nearest would stall well short of the wanted velocity when each tick grants little.
+    const bool dithers = !rules1_ && usual_response_ < (int64_t{1} << kResponseBits) / 8;
+    rounding_ = dithers ? DitherAt(input.state.tick(), kResponseBits) : int64_t{1} << (kResponseBits - 1);
     if (!run_.flocks) return;
     sums_ = input.flocking.sums<kDimensions>();
     ranks_ = input.flocking.RanksOf(run);
@@ -75,6 +102,15 @@ class Merger {
     int64_t desire;
     // Higher goes first. No two of an agent's are equal.
     int64_t rank;
+  };
+
+  // What an agent's behaviours said, apart from their pulls.
+  struct Answers {
+    size_t count = 0;
+    bool idle = false;
+    bool driven = false;
+    // The highest speed that one of them wishes for.
+    int64_t fastest = 0;
   };
 
   static constexpr uint32_t kBlockSize = Directions::kCapacity;
@@ -113,7 +149,8 @@ class Merger {
   template <bool kOnlyFlocks>
   bool Finish(uint32_t first, uint32_t size, const Block& block, Velocity* next) const {
     std::array<Pull, kOnlyFlocks ? 3 : kMaxBehaviors> pulls;
-    const int64_t usual_response = ResponseOf(Agility());
+    const int64_t usual_response = usual_response_;
+    const int64_t rounding = rounding_;
     bool changed = false;
     for (uint32_t i = 0; i < size; ++i) {
       const uint32_t row = first + i;
@@ -126,15 +163,22 @@ class Merger {
         count = 3;
         if (row + kBlockSize < ranks_.size()) Prefetch(&sums_[ranks_[row + kBlockSize]]);
       }
-      if constexpr (!kOnlyFlocks) count += Ask(row, max_speed, &pulls[count]);
-      const Axes wanted =
-          Wanted({pulls.data(), count}, cruises_ ? AtSpeed(block.headings, i, max_speed) : velocity);
-      Vec3 result = ToVector(Approach(velocity, wanted, max_speed >> rest_bits,
-                                      agilities_ ? ResponseOf(agilities_[row]) : usual_response));
-      if (agilities_) {
-        result = WithinAgility(agilities_[row], input_.state.content().tick_length(), ToVector(velocity),
-                               facings_ ? std::optional(facings_[row].value) : std::nullopt, result);
+      Axes rest = cruises_ ? AtSpeed(block.headings, i, max_speed) : velocity;
+      const int64_t rest_speed = max_speed >> rest_bits;
+      int64_t least_wish = rest_speed;
+      if constexpr (!kOnlyFlocks) {
+        const Answers answers = Ask(row, max_speed, &pulls[count]);
+        if (answers.idle && !answers.driven && !cruises_) rest = {};
+        if (!rules1_) least_wish = GiveWay(row, max_speed, rest_bits, answers, {pulls.data(), count});
+        count += answers.count;
       }
+      Axes wanted = Wanted({pulls.data(), count}, rest);
+      const bool rests = Within(wanted, least_wish);
+      if (rests) wanted = {};
+      const bool stops = rests && Within(velocity, rest_speed);
+      const Vec3 result = agilities_ ? Agile(row, velocity, wanted, stops)
+                          : stops    ? Vec3()
+                                     : ToVector(Approach(velocity, wanted, usual_response, rounding));
       changed = changed || result != velocities_[row].value;
       next[row].value = result;
     }
@@ -205,10 +249,13 @@ class Merger {
     return ToAxes(direction * Fixed::FromRaw(length));
   }
 
-  // Adds a pull for each other behaviour that wants something, and returns how many.
-  size_t Ask(uint32_t row, int64_t max_speed, Pull* pulls) const {
+  // Adds a pull for each other behaviour that wants something.
+  Answers Ask(uint32_t row, int64_t max_speed, Pull* pulls) const {
     const Table& table = *run_.chunk.table;
-    size_t count = 0;
+    const Course* const course = rules1_ ? nullptr : input_.params->goals->CourseTaken(run_.base + row);
+    Answers answers;
+    Pull* reflex = nullptr;
+    int64_t distraction = 0;
     for (uint64_t bits = run_.behaviors; bits != 0; bits &= bits - 1) {
       const int order = std::countr_zero(bits);
       const BehaviorType& type = input_.behaviors[static_cast<size_t>(order)];
@@ -219,11 +266,49 @@ class Merger {
       if (type.component->options.enableable && *cell(column + 1, 1) == std::byte{0}) continue;
       const Wish wish = type.steer(*input_.params, run_.base + row, cell(column, type.component->byte_size));
       if (wish.desire <= 0) continue;
+      const Role role = roles_[static_cast<size_t>(order)];
+      if (!rules1_ && role == Role::kAims && IsIdle(wish)) {
+        answers.idle = true;
+        continue;
+      }
       const Fixed speed = std::clamp(wish.speed, Fixed(), Fixed::FromRaw(max_speed));
-      pulls[count++] = {ToAxes(WithLength(ToVector(ToAxes(wish.direction)), speed)),
-                        std::min(wish.desire.raw(), kOne), RankOf(wish.priority, order)};
+      Pull& pull = pulls[answers.count++];
+      pull = {ToAxes(WithLength(ToVector(ToAxes(wish.direction)), speed)), std::min(wish.desire.raw(), kOne),
+              RankOf(wish.priority, order)};
+      if (role == Role::kAvoids) reflex = &pull;
+      if (role == Role::kLimits || role == Role::kAvoids) continue;
+      answers.driven = true;
+      answers.fastest = std::max(answers.fastest, speed.raw());
+      if (course != nullptr && wish.priority > course->priority) distraction += pull.desire;
     }
-    return count;
+    // A course already leads round obstacles, so the reflex is needed only as far as the agent is kept from
+    // it.
+    if (reflex != nullptr && course != nullptr)
+      reflex->desire = reflex->desire * std::min(2 * distraction, kOne) >> Fixed::kFractionBits;
+    return answers;
+  }
+
+  // Changes Separation's pull, the first of `fused`, for an agent that has the right of way. Returns the
+  // wanted speed below which the agent rests: a small share of the wishes that balance each other in it.
+  int64_t GiveWay(uint32_t row, int64_t max_speed, int rest_bits, const Answers& answers,
+                  std::span<Pull> fused) const {
+    const Maneuver* const maneuver = input_.params->goals->ManeuverOf(run_.base + row);
+    if (maneuver != nullptr && maneuver->lead > 0) {
+      const Vec3 own =
+          WithLength(ToVector(fused[0].velocity), Fixed::FromRaw(std::min(fused[0].desire, kOne)));
+      const Vec3 push = Lerp(own, maneuver->push, maneuver->lead);
+      fused[0].velocity = ToAxes(WithLength(push, Fixed::FromRaw(max_speed)));
+      fused[0].desire = Length(push).raw();
+      if (maneuver->lead == 1) rest_bits = kRestBits;
+    }
+    if (!answers.driven) return max_speed >> rest_bits;
+    // Cohesion wishes for MaxSpeed.
+    const int64_t fastest = !fused.empty() && fused[2].desire > 0 ? max_speed : answers.fastest;
+    const int64_t alone = std::max(fastest >> kRestBits, std::min(max_speed >> kRestBits, kSlowest.raw()));
+    if (rest_bits == kRestBits) return alone;
+    // A crowd's friction grows with its pressure, so a neighbour at the end of the range holds nobody back.
+    const Fixed pressure = std::min(2 * input_.params->NeighborsOf(run_.base + row).crowding, Fixed(1));
+    return std::max(alone, (pressure * Fixed::FromRaw(max_speed >> kCrowdedRestBits)).raw());
   }
 
   // Each pull gets what those above it leave, up to its desire. What none takes goes to `rest`.
@@ -246,15 +331,38 @@ class Merger {
     return (response << (kResponseBits - Fixed::kFractionBits)) / tick_rate_;
   }
 
-  static Axes Approach(const Axes& velocity, Axes wanted, int64_t rest_speed, int64_t response) {
-    if (Within(wanted, rest_speed)) {
-      if (Within(velocity, rest_speed)) return {};
-      wanted = {};
-    }
+  static Axes Approach(const Axes& velocity, const Axes& wanted, int64_t response, int64_t rounding) {
     return MakeAxes([&](int axis) {
-      const int64_t change = (wanted[axis] - velocity[axis]) * response;
-      return velocity[axis] + ((change + (int64_t{1} << (kResponseBits - 1))) >> kResponseBits);
+      return velocity[axis] + (((wanted[axis] - velocity[axis]) * response + rounding) >> kResponseBits);
     });
+  }
+
+  // The next velocity of an agent that has Agility. One that `stops` is slow enough to do so at once.
+  [[gnu::noinline]] Vec3 Agile(uint32_t row, const Axes& velocity, const Axes& wanted, bool stops) const {
+    Agility agility = agilities_[row];
+    const std::optional<Angle> facing = facings_ ? std::optional(facings_[row].value) : std::nullopt;
+    if (rules1_) {
+      const Axes next = stops ? Axes() : Approach(velocity, wanted, ResponseOf(agility), rounding_);
+      return rules1::WithinAgility(agility, input_.state.content().tick_length(), ToVector(velocity), facing,
+                                   ToVector(next));
+    }
+    if (stops) agility.response = tick_rate_;
+    if (agility.turn_rate > 0 && MustTurnThroughObstacle(row, ToVector(velocity), ToVector(wanted)))
+      agility.turn_rate = 0;
+    return NextVelocity(agility, tick_rate_, input_.state.tick(), ToVector(velocity), facing,
+                        ToVector(wanted));
+  }
+
+  // An obstacle undoes each small turn into it, so an agent would slide along it the wrong way for ever, or
+  // shuffle in a corner. The obstacle turns it at once instead.
+  bool MustTurnThroughObstacle(uint32_t row, Vec3 velocity, Vec3 wanted) const {
+    const BehaviorParams* const params = input_.params;
+    if (params == nullptr || params->obstacles->empty() ||
+        Dot(velocity, wanted) > Length(velocity) * Length(wanted) * 0.9_fx)
+      return false;
+    const Body body = BodyOf(run_.chunk.Read<Position>()[row].value, params->Find<Radius>(run_.base + row),
+                             params->Find<SteeringGroups>(run_.base + row));
+    return FirstHit(*params->obstacles, body, WithLength(wanted, Fixed::Ratio(1, 32))).has_value();
   }
 
   const MergeInput& input_;
@@ -264,7 +372,13 @@ class Merger {
   const Agility* agilities_;
   const Facing* facings_;
   int32_t tick_rate_;
+  bool rules1_;
   bool cruises_;
+  // For an agent without Agility.
+  int64_t usual_response_ = 0;
+  int64_t rounding_ = 0;
+  // By order, for the run's behaviours.
+  std::array<Role, kMaxBehaviors> roles_{};
   int64_t separation_order_ = 0;
   int64_t alignment_order_ = 0;
   int64_t cohesion_order_ = 0;

@@ -1,4 +1,4 @@
-// The pipeline: gather, neighbours, behaviours, merge. Movement then moves the agents.
+// The pipeline: gather, neighbours, goals, behaviours, merge. Movement then moves the agents.
 #include <algorithm>
 #include <vector>
 
@@ -8,6 +8,7 @@
 #include "sim/systems/steering/agents.h"
 #include "sim/systems/steering/behavior_list.h"
 #include "sim/systems/steering/flocking.h"
+#include "sim/systems/steering/goals.h"
 #include "sim/systems/steering/merge.h"
 #include "sim/systems/steering/target_index.h"
 
@@ -51,6 +52,10 @@ class SteeringSystem : public System<SteeringSystem> {
     params.flocking = &flocking_;
     params.targets = &targets_;
     params.obstacles = &obstacles_;
+    if (view.rules_version() > 1) {
+      goals_.Plan(params, agents_.runs(), world().options().executor);
+      params.goals = &goals_;
+    }
     const MergeInput input{world().state(), behaviors_, agents_.runs(),
                            flocking_,       &params,    world().options().simd};
     next_.resize(agents_.count());
@@ -79,6 +84,7 @@ class SteeringSystem : public System<SteeringSystem> {
   Flocking flocking_;
   TargetIndex targets_;
   ObstacleIndex obstacles_;
+  Goals goals_;
   std::vector<Velocity> next_;
   // By run. Not of bool, whose items threads would share.
   std::vector<uint8_t> changed_;
@@ -97,9 +103,11 @@ void AddSteering(GameBuilder& game) {
   AddFusedBehavior<Separation>(game);
   AddFusedBehavior<Alignment>(game);
   AddFusedBehavior<Cohesion>(game);
-  AddTargetBehaviors(game);
+  AddGoalBehaviors(game);
+  AddFleeBehaviors(game);
   AddTravelBehaviors(game);
   AddLimitBehaviors(game);
+  AddPaths(game);
 }
 
 }  // namespace tactus::internal

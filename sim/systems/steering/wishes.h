@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sim/systems/movement/sweep.h"
 #include "sim/systems/steering/agents.h"
 #include "sim/systems/steering/behavior.h"
 
@@ -20,13 +21,40 @@ inline Fixed BrakingTime(const BehaviorParams& params, uint32_t agent) {
              : time;
 }
 
-// The speed at which to go on, with `distance` left before a stop.
-inline Fixed ArrivalSpeed(const BehaviorParams& params, uint32_t agent, Fixed distance) {
+// The share of its speed at which an agent still makes for the place where it is to stop.
+inline Fixed RoomToArrive(const BehaviorParams& params, uint32_t agent) {
   // At this much crowding it gives up, so that a crowd does not crush its middle.
   constexpr Fixed kFullCrowding = 3;
-  const Fixed room = std::max(1 - params.NeighborsOf(agent).crowding / kFullCrowding, Fixed());
-  return std::clamp(distance / BrakingTime(params, agent), Fixed(), params.max_speeds[agent]) * room;
+  return std::max(1 - params.NeighborsOf(agent).crowding / kFullCrowding, Fixed());
 }
+
+inline Fixed PacedSpeed(const BehaviorParams& params, uint32_t agent, Fixed pace) {
+  return params.max_speeds[agent] * std::clamp(pace, Fixed(), Fixed(1));
+}
+
+inline Fixed RangeOf(const Separation& separation, const Neighbors* neighbors) {
+  const Fixed range = separation.range > 0 ? separation.range
+                      : neighbors          ? neighbors->range
+                                           : Neighbors().range;
+  return std::max(ClampedRange(range), Fixed::Epsilon());
+}
+
+// As Movement sees an entity. The components may be null.
+inline Body BodyOf(Vec3 position, const Radius* radius, const SteeringGroups* groups) {
+  return {position, radius ? ClampedRange(radius->value) : Fixed(),
+          groups ? groups->bits : SteeringGroups().bits};
+}
+inline Body BodyOf(const BehaviorParams& params, uint32_t agent) {
+  return BodyOf(params.transforms[agent].position, params.Find<Radius>(agent),
+                params.Find<SteeringGroups>(agent));
+}
+
+// What a behaviour with nowhere to go gives. The agent then stops, unless another behaviour keeps it going.
+template <class Behavior>
+Wish IdleWish(const Behavior& behavior) {
+  return {.desire = ClampedWeight(behavior.weight), .priority = INT32_MIN};
+}
+inline bool IsIdle(const Wish& wish) { return wish.priority == INT32_MIN && wish.direction == Vec3(); }
 
 // `urgency` counts from 0 to 1.
 template <class Behavior>

@@ -1,0 +1,114 @@
+#include "sim/systems/steering/goals.h"
+
+#include <algorithm>
+
+#include "sim/systems/steering/behavior_list.h"
+#include "sim/systems/steering/detour.h"
+#include "sim/systems/steering/rules1.h"
+#include "sim/systems/steering/wishes.h"
+
+namespace tactus::internal {
+namespace {
+
+// Bends the course round what is in its way, if the agent has AvoidObstacles.
+void GoRoundObstacles(const BehaviorParams& params, uint32_t agent, Course& course) {
+  const AvoidObstacles* avoid = params.Find<AvoidObstacles>(agent);
+  if (avoid == nullptr || avoid->weight <= 0 || params.obstacles->empty()) return;
+  const Body body = BodyOf(params, agent);
+  const Fixed margin = ClampedRange(avoid->margin);
+  // It goes by the speed that it wishes for, since one that an obstacle has stopped must still see it.
+  const Fixed time = std::max({avoid->look_ahead.ToSeconds(), params.tick_length.ToSeconds(), Fixed()});
+  const Fixed look_ahead =
+      std::max(course.cruise_speed * std::min(time, kMaxSweep), 2 * (body.radius + margin));
+  const Vec3 goal = body.position + ClampLength(course.goal - body.position, kMaxSteeringRange);
+  const std::optional<Detour> detour =
+      FindDetour(*params.obstacles,
+                 {body, params.velocities[agent], goal, margin, look_ahead, params.world.settings().bounds});
+  if (!detour) return;
+  course.heading = detour->heading;
+  // One that is already near enough stays where it is.
+  if (course.distance + course.overrun > 0) course.distance = std::max(course.distance, detour->length);
+}
+
+Wish WishFor(const BehaviorParams& params, uint32_t agent, const Course& course, const Maneuver& maneuver) {
+  const Fixed room =
+      course.end == Course::End::kStop ? Lerp(RoomToArrive(params, agent), 1, maneuver.lead) : Fixed(1);
+  return {maneuver.direction, maneuver.speed * room, course.desire, course.priority};
+}
+
+template <class Behavior>
+Wish SteerToGoal(const BehaviorParams& params, uint32_t agent, const Behavior& behavior) {
+  if (params.goals == nullptr) return rules1::Steer(params, agent, behavior);
+  return params.goals->WishOf(params, agent, behavior);
+}
+
+}  // namespace
+
+void Goals::Plan(const BehaviorParams& params, std::span<const AgentRun> runs, Executor* executor) {
+  const bool any = std::ranges::any_of(params.chunks, [](const AgentChunk& chunk) {
+    return chunk.Has<Seek>() || chunk.Has<Arrive>() || chunk.Has<Pursue>() || chunk.Has<FollowPath>();
+  });
+  const uint32_t count = any ? params.count : 0;
+  travelers_.resize(count);
+  sources_.resize(count);
+  maneuvers_.resize(count);
+  if (!any) return;
+  flockers_.clear();
+  for (const AgentRun& run : runs) {
+    for (uint32_t row = 0; run.flocks && row < run.chunk.size; ++row) flockers_.push_back(run.base + row);
+  }
+  const auto for_each_agent = [&](auto fn) {
+    SplitWork(executor, count, count, [&](size_t begin, size_t end) {
+      for (size_t agent = begin; agent < end; ++agent) fn(static_cast<uint32_t>(agent));
+    });
+  };
+  for_each_agent([&](uint32_t agent) { Choose(params, agent); });
+  for_each_agent([&](uint32_t agent) {
+    if (travelers_[agent].course) maneuvers_[agent] = ManeuverAmong(params, travelers_, flockers_, agent);
+  });
+}
+
+void Goals::Choose(const BehaviorParams& params, uint32_t agent) {
+  Traveler& traveler = travelers_[agent];
+  traveler.course.reset();
+  sources_[agent] = nullptr;
+  const auto consider = [&](const auto* behavior) {
+    if (behavior == nullptr || behavior->weight <= 0) return;
+    if (traveler.course && behavior->priority <= traveler.course->priority) return;
+    const std::optional<Course> course = CourseOf(params, agent, *behavior);
+    if (!course) return;
+    traveler.course = course;
+    sources_[agent] = behavior;
+  };
+  // These are in order of name, which breaks ties.
+  consider(params.Find<Arrive>(agent));
+  consider(params.Find<FollowPath>(agent));
+  consider(params.Find<Pursue>(agent));
+  consider(params.Find<Seek>(agent));
+  if (!traveler.course) {
+    traveler.intent = ClampLength(params.velocities[agent], params.max_speeds[agent]);
+    return;
+  }
+  GoRoundObstacles(params, agent, *traveler.course);
+  traveler.speed = SpeedAlong(params, agent, *traveler.course);
+  traveler.intent = WithLength(traveler.course->heading, traveler.speed);
+}
+
+template <class Behavior>
+Wish Goals::WishOf(const BehaviorParams& params, uint32_t agent, const Behavior& behavior) const {
+  if (sources_[agent] == &behavior)
+    return WishFor(params, agent, *travelers_[agent].course, maneuvers_[agent]);
+  const std::optional<Course> course = sources_[agent] ? CourseOf(params, agent, behavior) : std::nullopt;
+  if (!course) return IdleWish(behavior);
+  return WishFor(params, agent, *course, {course->heading, SpeedAlong(params, agent, *course)});
+}
+
+void AddGoalBehaviors(GameBuilder& game) {
+  constexpr uint32_t kArrays = kTransformArray | kVelocityArray | kMaxSpeedArray;
+  AddBehavior<SteerToGoal<Seek>>(game, kArrays);
+  AddBehavior<SteerToGoal<Arrive>>(game, kArrays);
+  AddBehavior<SteerToGoal<Pursue>>(game, kArrays);
+  AddBehavior<SteerToGoal<FollowPath>>(game, kArrays);
+}
+
+}  // namespace tactus::internal
