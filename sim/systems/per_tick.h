@@ -25,11 +25,12 @@ class PerTick {
         start_(length_ * static_cast<uint64_t>((tick % tick_rate + tick_rate - 1) % tick_rate)) {}
 
   Fixed operator()(Fixed per_second) const {
-    const uint64_t rate = internal::Magnitude(per_second.raw());
-    // What rounding has held back in the earlier ticks of this second.
-    const uint64_t carried = (rate * start_ + kSecond / 2) % kSecond;
-    const uint64_t amount = internal::Low((internal::Product(rate, length_) + carried) >> kBits);
-    return Fixed::FromRaw(internal::WithSign(amount, per_second < 0));
+    const auto bits = static_cast<uint64_t>(per_second.raw());
+    // What rounding has held back in the earlier ticks of this second. The sign bit turns ties away from
+    // zero.
+    const uint64_t carried = (bits * start_ + kSecond / 2 - (bits >> 63)) % kSecond;
+    const auto total = internal::SignedProduct(per_second.raw(), static_cast<int64_t>(length_)) + carried;
+    return Fixed::FromRaw(static_cast<int64_t>(internal::Low(total >> kBits)));
   }
   Vec2 operator()(Vec2 per_second) const { return {(*this)(per_second.x), (*this)(per_second.y)}; }
   Vec3 operator()(Vec3 per_second) const { return ToVec3((*this)(per_second.xy()), (*this)(per_second.z)); }

@@ -23,6 +23,24 @@ TEST(Spawner, AnIntervalOfSevenAndAHalfTicksNeverDrifts) {
   }
 }
 
+TEST(Lifetime, ACallThatChangesItsDurationTakesEffectExceptUnderRules1) {
+  for (const uint32_t rules : {kFirstRulesVersion, kRulesVersion}) {
+    World world = MakeWorld();
+    const Entity entity = WorldEditor<>(world).Spawn(Lifetime{TimeSpan::Seconds(2)});
+    WorldState state;
+    world.Save(state);
+    state.internal_data().rules_version = rules;
+    world.Restore(state);
+    Patch patch = ToPatch(Lifetime{TimeSpan::Minutes(60)});
+    patch.fields = 1;
+    ASSERT_TRUE(world.Step({.commands = {{UpdateCommand{entity, {patch}}}}}).ok());
+    RunTicks(world, 3600 * 30 - 2);
+    EXPECT_EQ(world.state().IsAlive(entity), rules != 1);
+    RunTicks(world, 1);
+    EXPECT_FALSE(world.state().IsAlive(entity));
+  }
+}
+
 TEST(Spawner, SpawnsAtItsOwnPositionWithItsSpeed) {
   World world = WorldWithBees();
   const WorldEditor<> edit(world);
