@@ -83,8 +83,8 @@ struct Hello {
   bool may_see_everything = true;
 };
 
-// It stands until the player's next, and replaces any that wait for the same or a later tick. A value out
-// of range ends the stream, as does an input from a spectator or for a game that takes none.
+// It stands until the player's next or a new stream, and replaces any that wait for the same or a later tick.
+// A value out of range ends the stream, as does an input from a spectator or for a game that takes none.
 struct Input {
   // Systems first see it in the step that reaches this tick. If that has passed, as 0 always has, they see
   // it in the next. One that is more than PlayLimits::max_input_lead ahead is dropped.
@@ -204,7 +204,7 @@ struct Welcome {
   bool more = false;
   // The last tick that ran.
   int64_t tick = 0;
-  // The sequence number of the last command that this seat had applied.
+  // The sequence number of the last command that this seat had applied. That and the seat are durable.
   uint64_t last_command = 0;
   // The seat that this stream has.
   std::optional<PlayerId> player;
@@ -279,7 +279,7 @@ struct DesyncEvidence {
   bool more = false;
 };
 
-// Outcomes come in the order of their commands.
+// It is sent once its command's frame is durable. Outcomes come in the order of their commands.
 struct CommandOutcome {
   uint64_t sequence = 0;
   Status status;

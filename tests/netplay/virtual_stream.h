@@ -42,6 +42,7 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   void Break();
   // Nothing gets through, and neither end is told, not even that the other has gone.
   void Stall() { stalled_ = true; }
+  void Unstall() { stalled_ = false; }
   // Only what the server sends is lost, without either end being told.
   void Deafen() { deaf_ = true; }
   // As if the client had sent it.

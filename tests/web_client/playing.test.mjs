@@ -45,6 +45,36 @@ test("a player's input moves its body for everyone, and closing gives its seat u
   assert.match((await second.closed).message, /invalid_argument.*jump/);
 });
 
+test("players whose ids are past 2^53 are told apart", async () => {
+  await using server = await Server.start();
+  await server.create("play", SCENE);
+  const ids = [76_561_197_960_265_728n, 76_561_197_960_265_729n];
+  const clients = [await join(server, { player: ids[0] }), await join(server, { player: ids[1] })];
+  await updateUntil(clients[0], () => clients[0].world.ghosts("PlayerBody").length === 2);
+  assert.deepEqual(
+    clients.map(({ player }) => player),
+    ids,
+  );
+  for (const { world } of clients)
+    assert.equal(world.ghosts("PlayerBody").filter(({ owned }) => owned).length, 1);
+  assert.equal((await join(server, { player: 7n })).player, 7);
+  await assert.rejects(join(server, { player: 2 ** 53 }), /a bigint from 2\^53 up/);
+});
+
+test("a player that holds a key goes on moving after its socket drops", async () => {
+  await using server = await Server.start();
+  await server.create("play", SCENE);
+  const proxy = await server.proxy();
+  const client = await join(server, { url: proxy.url, player: 1 });
+  const speed = () => bodyOf(client)?.fields("Velocity").value[0];
+  client.sendInput({ move: [1, 0] });
+  await updateUntil(client, () => speed() === 8);
+  proxy.cut();
+  await updateUntil(client, () => client.stats().reconnects === 1);
+  const { serverTick } = client.stats();
+  await updateUntil(client, () => client.world.tick > serverTick + 15 && speed() === 8);
+});
+
 test("a player keeps its body through a dropped socket and a restart, and its commands are answered", async () => {
   await using server = await Server.start();
   await server.create("play", SCENE);

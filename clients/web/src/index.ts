@@ -19,6 +19,7 @@ export { SpectatorMarkers } from "./markers/spectator_markers.js";
 export { type MarkerCamera, type Stackable, stackMarkers } from "./markers/stacking.js";
 export type { ClientStats, ConnectOptions, Status } from "./net/options.js";
 export type { PlayClient } from "./net/play_client.js";
+export type { PlayerId } from "./net/player_id.js";
 export {
   RelayClient,
   type RelayClientOptions,

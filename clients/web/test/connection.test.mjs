@@ -45,6 +45,19 @@ test("a broken stream is resumed with the same token, view, input and open comma
   assert.deepEqual([statuses, client.stats().reconnects], [["reconnecting", "connected", "closed"], 1]);
 });
 
+test("a press that is shorter than a tick gets one tick", async (t) => {
+  const server = new VirtualServer(t);
+  const client = await server.connect(GhostClient, { player: 1 });
+  await server.run(1000, () => client.update());
+  client.sendInput({ aim: 1 });
+  client.sendInput({ aim: 2, fire: true });
+  client.sendInput({ aim: 3 });
+  await server.run(200, () => client.update());
+  const byTick = new Map(server.stream.got("input").map(({ tick, fields }) => [tick, fields]));
+  assert.deepEqual([...byTick.values()].slice(-2), [{ aim: 3, fire: true }, { aim: 3 }]);
+  assert.equal([...byTick.values()].filter(({ fire }) => fire).length, 1);
+});
+
 test("a silent server is given up after 5 s, and tried again for as long as it holds a seat", async (t) => {
   const server = new VirtualServer(t);
   const client = await server.connect(GhostClient, { player: 1 });
@@ -241,6 +254,27 @@ test("a relay client speaks for every tick in time, and hands ticks over evenly"
   );
   assert.deepEqual(client.inputAt(client.inputTick), Uint8Array.of(5));
   assert.throws(() => client.sendInput(new Uint8Array(1025)), /at most 1024 bytes, not 1025/);
+});
+
+test("a relay client that resumes sends the input that it holds, and none that it has let go", async (t) => {
+  const { server, client } = await relayPlayer(t);
+  const play = (ms) => server.run(ms, () => client.update());
+  const greet = server.onHello;
+  client.sendInput(Uint8Array.of(1));
+  await play(500);
+  server.onHello = server.onTick = () => {};
+  server.stream.onclose();
+  client.sendInput(Uint8Array.of(2));
+  await play(200);
+  client.sendInput(Uint8Array.of(3));
+  await play(2000);
+  greet(server.stream, server.stream.got("hello")[0]);
+  await play(300);
+  const sent = server.stream.got("input").filter(({ unchanged }) => !unchanged);
+  assert.deepEqual(
+    sent.map(({ opaque }) => [...opaque]),
+    [[3]],
+  );
 });
 
 test("a gap in a relay world's ticks ends the client", async (t) => {

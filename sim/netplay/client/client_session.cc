@@ -116,6 +116,9 @@ Status ClientSession::CheckInput(const RecordValue& input) const {
   if (!options_.player) return FailedPrecondition("a spectator cannot send input");
   if (options_.game && options_.game->input_type() != input.type)
     return InvalidArgument(input.type->name + " is not this game's input");
+  if (input.lanes.size() != input.type->lane_count)
+    return InvalidArgument(
+        Concat(input.type->name, " has ", input.type->lane_count, " lanes, not ", input.lanes.size()));
   return state() == nullptr ? Status() : state()->content().Check(*input.type, input.lanes);
 }
 

@@ -27,6 +27,7 @@ Status FrameSession::Check(const SessionOptions& options) {
 
 Status FrameSession::OnWelcome(const Welcome& welcome) {
   inputs_.SkipPast(welcome.tick);
+  if (!welcomed()) presses_.Forget();
   return {};
 }
 
@@ -146,7 +147,10 @@ int64_t FrameSession::AllowedTick() const {
 
 void FrameSession::ScheduleInput(TimeSpan now) {
   const WorldState& confirmed = world_->confirmed();
-  if (const int64_t tick = clock().input_tick(); tick != 0) {
+  const int64_t tick = clock().input_tick();
+  if (input_ && (tick == 0 || tick > inputs_.through()))
+    inputs_.Set({.lanes = WithButtons(*input_->type, input_->lanes, presses_.Take(tick))});
+  if (tick != 0) {
     // A rollback client that keeps up shows the present, as far as it can know it.
     const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed.tick());
     inputs_.Extend(tick,
@@ -186,7 +190,8 @@ void FrameSession::Guess(const WorldState& before, Frame& frame) const {
 
 Status FrameSession::SetInput(const RecordValue& input) {
   TACTUS_RETURN_IF_ERROR(CheckInput(input));
-  inputs_.Set({.lanes = input.lanes});
+  input_ = input;
+  presses_.Note(*input.type, input.lanes);
   return {};
 }
 

@@ -9,6 +9,7 @@
 #include "sim/netplay/client/client_session.h"
 #include "sim/netplay/client/input_schedule.h"
 #include "sim/netplay/client/rollback_world.h"
+#include "sim/netplay/press_latch.h"
 
 namespace tactus::netplay {
 
@@ -86,6 +87,9 @@ class FrameSession final : public ClientSession {
   // Frames are dropped until the full state comes.
   bool fell_behind_ = false;
 
+  // As the game last set it.
+  std::optional<RecordValue> input_;
+  PressLatch presses_;
   InputSchedule inputs_;
   TimeSpan next_override_ = TimeSpan::Min();
   // Until a confirmed frame has them.

@@ -18,6 +18,7 @@ Status GhostSession::OnWelcome(const Welcome& welcome) {
   packed_.clear();
   snapshot_ = nullptr;
   input_is_sent_ = false;
+  presses_.Forget();
   EnterEpoch(welcome.epoch);
   return {};
 }
@@ -106,7 +107,8 @@ void GhostSession::SetView(const View& view) {
 
 Status GhostSession::SetInput(const RecordValue& input) {
   TACTUS_RETURN_IF_ERROR(CheckInput(input));
-  input_ = input.lanes;
+  input_ = input;
+  presses_.Note(*input.type, input.lanes);
   input_is_sent_ = false;
   return {};
 }
@@ -127,8 +129,10 @@ void GhostSession::CompleteHello(Hello& hello) const {
 }
 
 Input GhostSession::TakeInput() {
-  input_is_sent_ = true;
-  Input input{clock().input_tick(), epoch(), *input_};
+  const int64_t tick = clock().input_tick();
+  Input input{tick, epoch(), WithButtons(*input_->type, input_->lanes, presses_.Take(tick))};
+  // A button that was kept down must be let go in a later tick.
+  input_is_sent_ = input.lanes == input_->lanes;
   if (!world_ || !snapshot_) return input;
   world_->RecordInput(std::max(input.tick, snapshot_->tick + 1), {*options().player, input.lanes});
   const Fixed lag = Fixed(input.tick) - timelines().interpolation_tick;

@@ -11,6 +11,7 @@
 #include "sim/ghosts/client/ghost_world.h"
 #include "sim/ghosts/codec/packed_decoder.h"
 #include "sim/netplay/client/client_session.h"
+#include "sim/netplay/press_latch.h"
 
 namespace tactus::netplay {
 
@@ -63,7 +64,8 @@ class GhostSession final : public ClientSession {
   enum class FullState : uint8_t { kNotNeeded, kNeeded, kRequested } full_state_ = FullState::kNotNeeded;
   View view_;
   bool view_is_sent_ = true;
-  std::optional<std::vector<Lane>> input_;
+  std::optional<RecordValue> input_;
+  PressLatch presses_;
   bool input_is_sent_ = true;
   TimeSpan next_view_ = TimeSpan::Min();
   TimeSpan next_input_ = TimeSpan::Min();

@@ -19,6 +19,8 @@ class InputSchedule {
   void Extend(int64_t tick, Fixed view_lag);
   // For a paused world, in which a change takes effect at once.
   void Override(int64_t next_tick);
+  // The last tick that has its input.
+  int64_t through() const { return through_; }
   // Null before the first.
   const Input* At(int64_t tick) const;
 

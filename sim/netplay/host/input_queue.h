@@ -25,6 +25,9 @@ class InputQueue {
     applied_tick_ = ready_through_ = 0;
   }
 
+  // Whether the tick that it was meant for has run.
+  bool IsLate(const Input& input) const { return input.tick != 0 && input.tick <= reached_; }
+
   InputFate Add(Input input, int32_t max_lead) {
     if (input.tick - reached_ > max_lead) return InputFate::kDropped;
     ready_through_ = std::max(ready_through_, input.tick == 0 ? reached_ + 1 : input.tick);
@@ -32,7 +35,7 @@ class InputQueue {
     const bool passed = input.tick <= reached_;
     while (!waiting_.empty() && (passed || waiting_.back().tick >= input.tick)) waiting_.pop_back();
     waiting_.push_back(std::move(input));
-    return passed && waiting_.back().tick != 0 ? InputFate::kLate : InputFate::kOnTime;
+    return IsLate(waiting_.back()) ? InputFate::kLate : InputFate::kOnTime;
   }
 
   // For the step that reaches `tick`: the newest input that is due, if there is one.

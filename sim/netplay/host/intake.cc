@@ -11,6 +11,7 @@ namespace tactus::netplay {
 
 void Intake::Restart(int64_t tick) {
   inputs_.Restart(tick);
+  presses_.Forget();
   for (WaitingCommand& waiting : commands_) waiting.tick = 0;
   awaited_.reset();
   notice_.reset();
@@ -18,8 +19,10 @@ void Intake::Restart(int64_t tick) {
   upload_.reset();
 }
 
-InputFate Intake::AddInput(Input input, int32_t max_lead) {
-  const InputFate fate = inputs_.Add(std::move(input), max_lead);
+InputFate Intake::AddInput(Input input, const Context& context) {
+  if (!input.lanes.empty())
+    presses_.Note(*context.content.game().input_type(), input.lanes, /*keep=*/inputs_.IsLate(input));
+  const InputFate fate = inputs_.Add(std::move(input), context.max_lead);
   if (awaited_ && Await(*awaited_)) urgent_ = true;
   return fate;
 }

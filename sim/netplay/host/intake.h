@@ -12,6 +12,7 @@
 #include "sim/ecs/frame.h"
 #include "sim/netplay/host/input_queue.h"
 #include "sim/netplay/messages.h"
+#include "sim/netplay/press_latch.h"
 
 namespace tactus::netplay {
 
@@ -35,13 +36,16 @@ class Intake {
   // The world is now at this tick of a new history.
   void Restart(int64_t tick);
 
-  InputFate AddInput(Input input, int32_t max_lead);
+  // It must have passed CheckInput.
+  InputFate AddInput(Input input, const Context& context);
   // A command, or a message about a desync or of a relay client. An error is the client's fault.
   Status Add(ClientMessage& message, const Context& context);
   // Whether something has come, since the last call, that the world should not leave until its next tick.
   bool TakeUrgency() { return std::exchange(urgent_, false); }
 
   InputQueue& inputs() { return inputs_; }
+  // Has the presses of late inputs. They come in bunches after a lost packet, and only the last is applied.
+  PressLatch& presses() { return presses_; }
   // Whether the input for this tick has come. If not, it will be urgent when it does.
   bool Await(int64_t tick);
 
@@ -65,6 +69,7 @@ class Intake {
   Status AddUploadPart(const RelayState& part, const Context& context);
 
   InputQueue inputs_;
+  PressLatch presses_;
   std::optional<int64_t> awaited_;
   bool urgent_ = false;
   std::deque<WaitingCommand> commands_;

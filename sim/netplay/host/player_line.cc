@@ -88,6 +88,7 @@ void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& rel
   const int64_t tick = before.tick() + 1;
   int64_t ready_through = ready_through_;
   int64_t late_by = 0;
+  uint64_t pressed = 0;
   if (peer_ != nullptr) {
     peer_->Access([&](Session& session) {
       InputQueue& inputs = session.intake().inputs();
@@ -95,6 +96,7 @@ void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& rel
       std::optional<Input> due = inputs.Take(tick);
       if (due && due->tick != 0) late_by = tick - due->tick;
       if (due) wanted_ = std::move(due);
+      pressed = session.intake().presses().Take(tick);
     });
   }
   const bool missing = TrackLateness(ready_through, before);
@@ -104,8 +106,9 @@ void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& rel
   const RecordType* type = before.content().game().input_type();
   if (before.content().settings().play.is_relay()) {
     relay.inputs.push_back({player_, stands ? wanted_->opaque : std::string(), missing});
-  } else if (stands) {
-    AddInputIfNew(before, {player_, wanted_->lanes, wanted_->view_lag, late_by}, frame);
+  } else if (type != nullptr && stands) {
+    AddInputIfNew(before, {player_, WithButtons(*type, wanted_->lanes, pressed), wanted_->view_lag, late_by},
+                  frame);
   } else if (type != nullptr) {
     AddInputIfNew(before, {player_, type->defaults}, frame);
   }

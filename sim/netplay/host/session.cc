@@ -82,11 +82,13 @@ bool Session::TakeToken(HostTime now) {
 
 Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
   TACTUS_RETURN_IF_ERROR(Acknowledge(message.acknowledge));
+  const Intake::Context context{*hello_, *world_.content, world_.version.epoch, limits_.max_input_lead,
+                                paused()};
   if (Input* input = std::get_if<Input>(&message.body)) {
     if (!hello_->player) return InvalidArgument("a spectator cannot send input");
     const bool stale = input->epoch != 0 && input->epoch != world_.version.epoch;
     if (!stale) TACTUS_RETURN_IF_ERROR(CheckInput(*input, *world_.content));
-    fate = stale ? InputFate::kDropped : intake_.AddInput(std::move(*input), limits_.max_input_lead);
+    fate = stale ? InputFate::kDropped : intake_.AddInput(std::move(*input), context);
   } else if (const View* view = std::get_if<View>(&message.body)) {
     TACTUS_RETURN_IF_ERROR(CheckView(*view));
     view_ = *view;
@@ -102,8 +104,7 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
     if (std::holds_alternative<PlayerCommand>(message.body) && outcomes_.ready() > 2 * kMaxOpenCommands)
       return InvalidArgument("command: the client does not read its outcomes");
     if (std::holds_alternative<DesyncNotice>(message.body)) frames_.Restart();
-    return intake_.Add(message,
-                       {*hello_, *world_.content, world_.version.epoch, limits_.max_input_lead, paused()});
+    return intake_.Add(message, context);
   } else if (message.acknowledge == 0) {
     return InvalidArgument("the message is empty, or of a kind that this server does not know");
   }

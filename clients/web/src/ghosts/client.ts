@@ -2,6 +2,7 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import type { MarkerOptions } from "../markers/marker.js";
 import type { ClientStats, ConnectOptions } from "../net/options.js";
 import { PlayClient } from "../net/play_client.js";
+import type { PlayerId } from "../net/player_id.js";
 import type { GhostEvent } from "./events.js";
 import { GhostMode } from "./ghost_mode.js";
 import type { Appearance, InterpolationOptions, Vec3 } from "./types.js";
@@ -23,10 +24,10 @@ export interface GhostClientOptions extends ConnectOptions, InterpolationOptions
 }
 
 /** What has happened since the last `update`. */
-export interface GhostNews {
+export interface GhostNews<Id extends PlayerId = number> {
   /** First the ghosts that left, and then those that entered. */
   appearances: Appearance[];
-  events: GhostEvent[];
+  events: GhostEvent<Id>[];
 }
 
 export interface GhostClientStats extends ClientStats {
@@ -40,7 +41,7 @@ export interface GhostClientStats extends ClientStats {
 }
 
 /** Watches or plays a world from its snapshots. It does not run the game's rules. */
-export class GhostClient extends PlayClient {
+export class GhostClient<Id extends PlayerId = number> extends PlayClient<Id> {
   /** The same object for the client's whole life. It keeps its last picture after `close`. */
   readonly world: GhostWorld;
   readonly #mode: GhostMode;
@@ -55,17 +56,17 @@ export class GhostClient extends PlayClient {
   }
 
   /** Resolves once `world` shows the first snapshot. It rejects with a ConnectError. */
-  static async connect(options: GhostClientOptions): Promise<GhostClient> {
+  static async connect<Id extends PlayerId = number>(options: GhostClientOptions): Promise<GhostClient<Id>> {
     const mode = new GhostMode(options);
     await mode.session.start();
     return new GhostClient(mode);
   }
 
   /** Moves `world` on. Call it before each frame that you draw, with `performance.now()` or the frame's time. */
-  update(nowMs: number = performance.now()): GhostNews {
+  update(nowMs: number = performance.now()): GhostNews<Id> {
     const appearances = this.#first.concat(this.#advance(nowMs));
     this.#first = [];
-    return { appearances, events: this.#mode.events.take(this.world.prototypeIds) };
+    return { appearances, events: this.#mode.events.take(this.world.prototypeIds) as GhostEvent<Id>[] };
   }
 
   /**

@@ -2,6 +2,7 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import type { PackedEvent } from "../gen/tactus/v1/play_service_pb.js";
 import { RecordType_Role, type Schema } from "../gen/tactus/v1/resources_pb.js";
 import { checkedTick } from "../net/parts.js";
+import { type PlayerId, playerIdOf } from "../net/player_id.js";
 import { recordFromApi } from "../schema/api_types.js";
 import { type PrototypeIds, recordToJson } from "../schema/json.js";
 import { toLane } from "../schema/lanes.js";
@@ -11,7 +12,7 @@ const MAX_EVENTS = 16_384;
 const MAX_LANES = 2 ** 20;
 
 /** Something that a system told players. */
-export interface GhostEvent {
+export interface GhostEvent<Id extends PlayerId = number> {
   /** The name of its record type. */
   type: string;
   /** When it happened. It comes with its snapshot, so the shown world has usually not got there yet. */
@@ -19,7 +20,7 @@ export interface GhostEvent {
   /** With values as in the API's Component message. Undefined if the world's schema lacks the type. */
   fields: JsonObject | undefined;
   /** Whom it is for. Undefined if it is for everyone. */
-  player: number | undefined;
+  player: Id | undefined;
 }
 
 /** The events that wait for the next update. Past its limits, the oldest are missed. */
@@ -48,7 +49,7 @@ export class Events {
     this.missed += dropped;
   }
 
-  take(ids: PrototypeIds): GhostEvent[] {
+  take(ids: PrototypeIds): GhostEvent<PlayerId>[] {
     this.#lanes = 0;
     return this.#waiting.splice(0).map(({ type, tick, lanes, player }) => {
       const record = this.#types.get(type);
@@ -57,7 +58,7 @@ export class Events {
         type,
         tick: Number(tick),
         fields: record?.laneCount === lanes.length ? recordToJson(record, values, ids) : undefined,
-        player: player === undefined ? undefined : Number(player),
+        player: player === undefined ? undefined : playerIdOf(player),
       };
     });
   }

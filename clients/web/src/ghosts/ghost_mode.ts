@@ -21,6 +21,7 @@ import { createServices } from "../services.js";
 import type { GhostClientOptions, View } from "./client.js";
 import { Commands, sendable } from "./commands.js";
 import { Events } from "./events.js";
+import { PressLatch } from "./press_latch.js";
 import { GhostWorld } from "./world.js";
 
 function viewMessage({ center = {}, follow, radius }: View): MessageInitShape<typeof ViewSchema> {
@@ -44,6 +45,7 @@ export class GhostMode implements Mode {
   readonly #options: GhostClientOptions;
   readonly #commands = new Commands();
   readonly #input = new Standing<JsonObject>();
+  readonly #presses = new PressLatch();
   readonly #view = new Standing<MessageInitShape<typeof ViewSchema>>();
   readonly #packed = new Parts();
   #decoder!: PackedDecoder;
@@ -67,7 +69,9 @@ export class GhostMode implements Mode {
 
   setInput(fields: JsonObject): void {
     this.session.checkPlayer("input");
-    this.#input.set(sendable("the input", fields));
+    const input = sendable("the input", fields);
+    this.#input.set(input);
+    this.#presses.note(input);
     this.session.flush();
   }
 
@@ -103,6 +107,7 @@ export class GhostMode implements Mode {
     this.#packed.take();
     this.#hasSnapshot = this.#input.isSent = false;
     this.#fullState = "not needed";
+    this.#presses.forget();
     this.#commands.continueFrom(lastCommand);
     if (this.session.enterEpoch(epoch)) this.#commands.forgetTicks();
     void this.#learnTypes();
@@ -141,9 +146,13 @@ export class GhostMode implements Mode {
     this.#commands.abandon(cause);
   }
 
-  #inputRequest(fields: JsonObject, nowMs: number): Request {
+  #inputRequest(input: JsonObject, nowMs: number): Request {
     const { clock, epoch } = this.session;
     const tick = clock.inputTickAt(nowMs);
+    const kept = this.#presses.take(tick);
+    const fields = { ...input, ...Object.fromEntries(kept.map((name) => [name, true])) };
+    // A button that was kept down must be let go in a later tick.
+    this.#input.isSent = kept.length === 0;
     // In sixteenths of a tick, so that an input that has not changed is seldom news.
     const lag = Math.floor(Math.max(tick - clock.shownTick, 0) * 16) / 16;
     const value = { tick: BigInt(tick), epoch, fields, viewLag: BigInt(lag * FIXED_ONE) };

@@ -1,7 +1,9 @@
 // Where a table's ghosts are between their samples.
+
 import { RowList } from "../codec/column.js";
 import type { Part } from "../codec/layout.js";
 import { matchRows, NO_ROW } from "../codec/section.js";
+import type { PlayerId } from "../net/player_id.js";
 import type { Keyframe } from "./keyframe.js";
 import { type Place, type Samples, shortTurn } from "./samples.js";
 
@@ -11,7 +13,7 @@ export interface Playhead {
   /** Those after the one that is shown. */
   readonly coming: readonly Keyframe[];
   readonly maxExtrapolation: number;
-  readonly player: number | undefined;
+  readonly player: PlayerId | undefined;
   /** When to show the player's own ghosts, if that is later than `tick`. */
   readonly ownTick: number | undefined;
 }
@@ -23,12 +25,12 @@ const WAIT = 1;
 const matches = new RowList();
 
 /** Whether a row is the player's. */
-export function isOwned(samples: Samples, row: number, player: number | undefined): boolean {
-  if (samples.section.layout.key.owner) return true;
-  return (
-    player !== undefined &&
-    (samples.valueAt("GhostOwner", 0, row) ?? samples.valueAt("Seat", 0, row)) === player
-  );
+export function isOwned(samples: Samples, row: number, player: PlayerId | undefined): boolean {
+  const { section } = samples;
+  const { key, parts } = section.layout;
+  if (key.owner) return true;
+  const column = parts.get("GhostOwner")?.columns[0] ?? parts.get("Seat")?.columns[0];
+  return column !== undefined && section.value(column, row) === player;
 }
 
 /** For each row, the sample whose slope it follows. That is planned once for each list of keyframes. */

@@ -3,6 +3,7 @@ import { PackedDecoder, type Update } from "../codec/decoder.js";
 import { NO_ROW } from "../codec/section.js";
 import { invalidArgument } from "../errors.js";
 import type { Schema } from "../gen/tactus/v1/resources_pb.js";
+import type { PlayerId } from "../net/player_id.js";
 import { decodeSchema, type GhostSchema } from "../schema/ghost_schema.js";
 import { PrototypeIds, recordToJson } from "../schema/json.js";
 import type { Ghost } from "./ghost.js";
@@ -155,7 +156,7 @@ export class GhostWorld {
   }
 
   /** @internal Shows the world at a tick, which goes back only after a reset. `newestTick` runs with the snapshots. */
-  advance(tick: number, player?: number, newestTick = tick): Appearance[] {
+  advance(tick: number, player?: PlayerId, newestTick = tick): Appearance[] {
     const queue = this.#queue;
     if (!this.#receivedSchema || queue.keyframes.length === 0) return [];
     queue.advance(tick);

@@ -1,5 +1,6 @@
 import type { ConnectError } from "@connectrpc/connect";
 import type { ServerOptions } from "../server.js";
+import type { PlayerId } from "./player_id.js";
 
 export type Status = "connected" | "reconnecting" | "closed";
 
@@ -7,8 +8,8 @@ export interface ConnectOptions extends ServerOptions {
   /** Its name, without `worlds/`. */
   world: string;
   /** The seat to take. Leave it out for a spectator, or for the seat of a player's token. */
-  player?: number | undefined;
-  team?: number | undefined;
+  player?: PlayerId | undefined;
+  team?: number | bigint | undefined;
   /** Whether to resume a broken stream, for as long as the server holds a seat. The default is true. */
   reconnect?: boolean | undefined;
   /** How long `connect` waits for the world's state. The default is 30,000. */

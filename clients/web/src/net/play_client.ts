@@ -1,10 +1,11 @@
 import type { ConnectError } from "@connectrpc/connect";
 import type { PlayLimits } from "../gen/tactus/v1/play_service_pb.js";
 import type { Status } from "./options.js";
+import type { PlayerId } from "./player_id.js";
 import type { Session } from "./session.js";
 
 /** A client of one world. It keeps its stream alive and resumes it by itself, until it is closed. */
-export abstract class PlayClient {
+export abstract class PlayClient<Id extends PlayerId = number> {
   readonly #session: Session;
 
   /** @internal */
@@ -22,8 +23,8 @@ export abstract class PlayClient {
   }
 
   /** Its seat. Undefined for a spectator. */
-  get player(): number | undefined {
-    return this.#session.player;
+  get player(): Id | undefined {
+    return this.#session.player as Id | undefined;
   }
 
   /** The world's. It rises when history is rewritten, as by a restore. */

@@ -15,6 +15,7 @@ import { Link } from "./link.js";
 import type { ClientStats, ConnectOptions, Status } from "./options.js";
 import { checkedTick, Parts } from "./parts.js";
 import type { Request } from "./play_socket.js";
+import { checkedId, type PlayerId, playerIdOf } from "./player_id.js";
 
 const PING_INTERVAL_MS = 500;
 /** Counted, not timed, so that a page that was frozen does not blame the server. */
@@ -47,7 +48,7 @@ export class Session {
   // All are set by the first Welcome.
   clock!: ClientClock;
   limits!: PlayLimits;
-  player: number | undefined;
+  player: PlayerId | undefined;
   epoch = 0n;
 
   readonly #options: ConnectOptions;
@@ -71,8 +72,8 @@ export class Session {
     this.#mode = mode;
     this.#hello = {
       world: `worlds/${world}`,
-      player: player === undefined ? undefined : wholeNumber("player", player),
-      team: team === undefined ? undefined : wholeNumber("team", team),
+      player: player === undefined ? undefined : checkedId("player", player),
+      team: team === undefined ? undefined : checkedId("team", team),
       resumeToken: crypto.getRandomValues(new Uint8Array(reconnect ? 16 : 0)),
     };
     this.closed = new Promise((resolve) => {
@@ -213,7 +214,7 @@ export class Session {
     if (!limits) throw dataLoss("the server sent no limits");
     if (this.clock?.tickRate !== tickRate) this.clock = new ClientClock(tickRate);
     this.limits = limits;
-    this.player = player === undefined ? undefined : Number(player);
+    this.player = player === undefined ? undefined : playerIdOf(player);
     this.#mode.onWelcome({ ...welcome, schema: this.#schema.take() });
     if (this.#welcomed) return;
     this.#welcomed = true;

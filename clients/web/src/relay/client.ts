@@ -1,5 +1,6 @@
 import type { ClientStats, ConnectOptions } from "../net/options.js";
 import { PlayClient } from "../net/play_client.js";
+import type { PlayerId } from "../net/player_id.js";
 import { RelayMode } from "./relay_mode.js";
 
 export interface RelayClientOptions extends ConnectOptions {
@@ -7,26 +8,26 @@ export interface RelayClientOptions extends ConnectOptions {
   paced?: boolean | undefined;
 }
 
-export interface RelayInput {
-  player: number;
+export interface RelayInput<Id extends PlayerId = number> {
+  player: Id;
   /** Empty before the player's first, and while the player is away. */
   data: Uint8Array;
   /** The player's own did not come in time, and this stands in for it. */
   substituted: boolean;
 }
 
-export interface RelayTick {
+export interface RelayTick<Id extends PlayerId = number> {
   tick: number;
   /** One for each player who has a seat, in order of player. */
-  inputs: RelayInput[];
+  inputs: RelayInput<Id>[];
 }
 
 /** What has happened since the last `update`. Act on it in this order. */
-export interface RelayNews {
+export interface RelayNews<Id extends PlayerId = number> {
   /** Load it. Empty data at tick 0 is the game's own start. */
   state: { tick: number; data: Uint8Array } | undefined;
   /** Run them. They follow the state, or the last ones, with no gap. */
-  ticks: RelayTick[];
+  ticks: RelayTick<Id>[];
   /** Call `uploadState` with the last tick that you have run. */
   wantsState: boolean;
   /** Checksums that were not the majority's. If there was a majority, a state will follow. */
@@ -43,7 +44,7 @@ export interface RelayClientStats extends ClientStats {
 }
 
 /** Joins a relay world, for a deterministic game that runs in the client. */
-export class RelayClient extends PlayClient {
+export class RelayClient<Id extends PlayerId = number> extends PlayClient<Id> {
   readonly #mode: RelayMode;
 
   private constructor(mode: RelayMode) {
@@ -52,7 +53,7 @@ export class RelayClient extends PlayClient {
   }
 
   /** Resolves once the first `update` has a state to give. It rejects with a ConnectError. */
-  static async connect(options: RelayClientOptions): Promise<RelayClient> {
+  static async connect<Id extends PlayerId = number>(options: RelayClientOptions): Promise<RelayClient<Id>> {
     const mode = new RelayMode(options);
     await mode.session.start();
     return new RelayClient(mode);
@@ -68,8 +69,8 @@ export class RelayClient extends PlayClient {
   }
 
   /** Call it at least once a tick: it is also what sends the player's inputs. */
-  update(nowMs: number = performance.now()): RelayNews {
-    return this.#mode.update(nowMs);
+  update(nowMs: number = performance.now()): RelayNews<Id> {
+    return this.#mode.update(nowMs) as RelayNews<Id>;
   }
 
   /** Sets the player's input, of up to 1,024 bytes. It stands from the next `update` until another replaces it. */

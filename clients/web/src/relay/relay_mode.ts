@@ -4,6 +4,7 @@ import type { PlayResponse, RelayState, RelayTicks, Welcome } from "../gen/tactu
 import { ClientMode } from "../gen/tactus/v1/resources_pb.js";
 import { checkedTick, Parts } from "../net/parts.js";
 import type { Request } from "../net/play_socket.js";
+import { type PlayerId, playerIdOf } from "../net/player_id.js";
 import { type HelloFields, type Mode, Session, wholeNumber } from "../net/session.js";
 import type { RelayClientOptions, RelayNews, RelayTick } from "./client.js";
 import { InputSchedule } from "./input_schedule.js";
@@ -17,9 +18,9 @@ const MAX_DESYNCS = 256;
 /** Of the messages whose ticks wait for `update`, counting each tick and input as 32 more. */
 const MAX_WAITING_BYTES = 256 << 20;
 
-const weightOf = ({ inputs }: RelayTick): number =>
+const weightOf = ({ inputs }: RelayTick<PlayerId>): number =>
   inputs.reduce((sum, { data }) => sum + 32 + data.length, 32);
-const noNews = (): RelayNews => ({ state: undefined, ticks: [], wantsState: false, desyncs: [] });
+const noNews = (): RelayNews<PlayerId> => ({ state: undefined, ticks: [], wantsState: false, desyncs: [] });
 
 export class RelayMode implements Mode {
   readonly session: Session;
@@ -28,7 +29,7 @@ export class RelayMode implements Mode {
   readonly #paced: boolean;
   readonly #parts = new Parts();
   #news = noNews();
-  #waiting: RelayTick[] = [];
+  #waiting: RelayTick<PlayerId>[] = [];
   #waitingBytes = 0;
   #hasState = false;
   /** It has been outvoted, and waits for a state. */
@@ -44,7 +45,7 @@ export class RelayMode implements Mode {
     this.session = new Session(options, this);
   }
 
-  update(nowMs: number): RelayNews {
+  update(nowMs: number): RelayNews<PlayerId> {
     const { clock, player } = this.session;
     const { counts, inputs } = this;
     const news = this.#news;
@@ -178,7 +179,7 @@ export class RelayMode implements Mode {
         throw dataLoss(`the server sent tick ${given.tick} after ${counts.serverTick}`);
       }
       const inputs = given.inputs.map(({ player, data, substituted }) => ({
-        player: Number(player),
+        player: playerIdOf(player),
         data,
         substituted,
       }));
