@@ -28,10 +28,11 @@ std::string JsonOfChanges(const std::vector<std::string>& changes) {
 }
 
 TEST(MessageJson, PrintsIntegersAsNumbersAndZerosToo) {
-  EXPECT_EQ(JsonOf<v1::Save>(
-                "name: 'worlds/w/saves/s' tick: 9007199254740991 hash: '00ab' create_time {seconds: 60}"),
-            R"({"id":"s","name":"worlds/w/saves/s","create_time":"1970-01-01T00:01:00Z","epoch":0,"frame":0,)"
-            R"("tick":9007199254740991,"hash":"00ab","entities":0,"paused":false,"size_bytes":0})");
+  EXPECT_EQ(
+      JsonOf<v1::Save>(
+          "name: 'worlds/w/saves/s' tick: 9007199254740991 hash: '00ab' create_time {seconds: 60}"),
+      R"({"id":"s","name":"worlds/w/saves/s","create_time":"1970-01-01T00:01:00Z","epoch":0,"frame":0,)"
+      R"("tick":9007199254740991,"hash":"00ab","entities":0,"paused":false,"size_bytes":0,"of_deleted_world":false})");
 }
 
 TEST(MessageJson, PrintsIntegersThatJavaScriptWouldRoundAsText) {

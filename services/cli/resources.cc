@@ -83,7 +83,8 @@ Cells ToCells(const v1::Save& save) {
           {"HASH", save.hash()},
           {"ENTITIES", StrCat(save.entity_count())},
           {"BYTES", StrCat(save.size_bytes())},
-          {"CREATED", ToText(save.create_time())}};
+          {"CREATED", ToText(save.create_time())},
+          {"", save.of_deleted_world() ? "of a deleted world" : ""}};
 }
 
 Cells ToCells(const v1::Entity& entity) {

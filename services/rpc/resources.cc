@@ -203,6 +203,7 @@ v1::Save ToProto(const SaveRecord& record) {
   save.set_entity_count(record.entity_count);
   save.set_paused(record.paused);
   save.set_size_bytes(record.size_bytes);
+  save.set_of_deleted_world(record.of_deleted_world);
   return save;
 }
 

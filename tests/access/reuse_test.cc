@@ -24,7 +24,8 @@ class NameReuseTest : public AccessTest {
     v1::ListSavesResponse list;
     CallAs(token, "ListSaves", "{'parent': 'worlds/w'}", &list).IgnoreError();
     std::string text;
-    for (const v1::Save& save : list.saves()) absl::StrAppend(&text, save.name(), "@", save.tick(), " ");
+    for (const v1::Save& save : list.saves())
+      absl::StrAppend(&text, save.name(), "@", save.tick(), save.of_deleted_world() ? " (old) " : " ");
     return text;
   }
   void ExpectOutOfReach(const std::string& save) {
@@ -56,8 +57,19 @@ TEST_F(NameReuseTest, HoweverANameIsTakenAgainItsOldSavesAreOnlyForAnAdminOfEver
     Do(method, request);
     ExpectOutOfReach("s");
     EXPECT_EQ(SavesFor(own_admin_), "");
-    EXPECT_EQ(SavesFor(token_), "worlds/w/saves/s@5 ");
+    EXPECT_EQ(SavesFor(token_), "worlds/w/saves/s@5 (old) ");
   }
+}
+
+TEST_F(NameReuseTest, AWorldThatExpiresLeavesItsSavesToNoOther) {
+  Do("DeleteWorld", "{'name': 'worlds/w'}");
+  CreateFrom("{dimensions: 2, play: {expire_after: 2s}}");
+  ASSERT_THAT(CallAs(own_admin_, "CreateSave", "{'parent': 'worlds/w', 'save_id': 'last'}"), IsOk());
+  Do("ResumeWorld", "{'name': 'worlds/w'}");
+  while (Call("GetWorld", "{'name': 'worlds/w'}").ok()) absl::SleepFor(absl::Milliseconds(20));
+  Create(1);
+  ExpectOutOfReach("last");
+  EXPECT_EQ(SavesFor(token_), "worlds/w/saves/last@0 (old) worlds/w/saves/s@5 (old) ");
 }
 
 TEST_F(NameReuseTest, AWorldKeepsItsSavesWhenItIsRestored) {
@@ -72,7 +84,7 @@ TEST_F(NameReuseTest, AnOldSaveGivesItsIdUpAndIsNotLost) {
   ASSERT_THAT(CallAs(own_admin_, "CreateSave", kSave), IsOk());
   ExpectOutOfReach("s.1");
   EXPECT_EQ(SavesFor(own_admin_), "worlds/w/saves/s@0 ");
-  EXPECT_EQ(SavesFor(token_), "worlds/w/saves/s@0 worlds/w/saves/s.1@5 ");
+  EXPECT_EQ(SavesFor(token_), "worlds/w/saves/s@0 worlds/w/saves/s.1@5 (old) ");
   EXPECT_EQ(Get("RestoreSave", "{'name': 'worlds/w/saves/s.1'}").tick(), 5);
   Do("DeleteSave", "{'name': 'worlds/w/saves/s.1'}");
   EXPECT_EQ(SavesFor(token_), "worlds/w/saves/s@0 ");

@@ -91,6 +91,7 @@ export function Saves({ saves, onRestored }: SavesProps): JSX.Element {
               <p class="muted figures">Tick {formatCount(save.tick)}</p>
               <small>
                 {formatMoment(dateOf(save))} · {formatBytes(Number(save.sizeBytes))}
+                {save.ofDeletedWorld && " · of a deleted world"}
               </small>
             </div>
             <Button label={`Restore ${idOf(save.name)}`} onClick={() => setRestoring(save)}>
