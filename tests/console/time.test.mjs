@@ -34,7 +34,7 @@ consoleTest("the timeline shows an earlier tick, and forks it", {}, async ({ ser
   await server.create("pond", POND, true);
   const { hash } = await server.step("pond", 150);
   const page = await open("#/worlds/pond?entity=1");
-  await sees(page, "-24.999, 10, 0");
+  await sees(page, "-25, 10, 0");
   const then = await duckX(page);
   await server.step("pond", 450);
   await seesTick(page, 600);
