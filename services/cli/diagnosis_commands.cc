@@ -1,4 +1,6 @@
+#include <span>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -14,6 +16,7 @@
 ABSL_FLAG(int64_t, depth, tactus::SyncTestOptions().depth, "How many frames each rewind goes back");
 ABSL_FLAG(int64_t, players, tactus::SyncTestOptions().players, "How many simulated players");
 ABSL_FLAG(uint64_t, seed, tactus::SyncTestOptions().seed, "The seed of what the players do");
+ABSL_FLAG(std::vector<std::string>, allow_refused, {}, "Commands that this scene need never accept");
 ABSL_FLAG(int64_t, max_differences, 20, "List at most this many; all are counted");
 
 namespace tactus::cli {
@@ -41,13 +44,41 @@ Json DifferencesJson(const std::vector<StateDifference>& differences) {
   return list;
 }
 
-absl::Status PrintSyncReport(const Invocation& call, const SyncTestReport& report) {
-  Json json = Json::Object({{"tick", report.tick}, {"compared_frames", report.compared_frames}});
-  if (!report.fault) {
-    json.Set("desync", Json());
-    return call.Print(json, absl::StrCat("No desync in ", report.tick, " ticks (", report.compared_frames,
-                                         " frames run again and compared)\n"));
+Json CommandsJson(const CommandTally& tally) {
+  Json list = Json::Array();
+  for (const CommandTally::Count& count : tally.counts()) {
+    list.Add(Json::Object({{"name", count.type->name},
+                           {"accepted", count.accepted},
+                           {"refused", count.refused},
+                           {"last_refusal", count.refusal}}));
   }
+  return list;
+}
+
+// The lines can hold a game's own text.
+std::string PrintableLines(std::string_view lines) {
+  std::string text;
+  for (const std::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty()))
+    absl::StrAppend(&text, Printable(line), "\n");
+  return text;
+}
+
+absl::Status PrintSyncReport(const Invocation& call, const SyncTestReport& report,
+                             std::span<const std::string> excused) {
+  Json json = Json::Object({{"tick", report.tick},
+                            {"compared_frames", report.compared_frames},
+                            {"commands", CommandsJson(report.commands)}});
+  if (!report.fault) {
+    const Status tested = report.commands.CheckEachWasAccepted(excused);
+    json.Set("untested", tested.ok() ? Json() : Json(tested.message()));
+    json.Set("desync", Json());
+    RETURN_IF_ERROR(call.Print(
+        json, PrintableLines(absl::StrCat("No desync in ", report.tick, " ticks (", report.compared_frames,
+                                          " frames run again and compared)\n", ToString(report.commands),
+                                          tested.message()))));
+    return tested.ok() ? absl::OkStatus() : AlreadyReported();
+  }
+  json.Set("untested", Json());
   const SyncFault& fault = *report.fault;
   json.Set("desync", Json::Object({{"tick", fault.tick},
                                    {"system", fault.system.empty() ? Json() : Json(fault.system)},
@@ -55,11 +86,7 @@ absl::Status PrintSyncReport(const Invocation& call, const SyncTestReport& repor
                                    {"likely_cause", LikelyCause(fault.check)},
                                    {"total", fault.diff.total},
                                    {"differences", DifferencesJson(fault.diff.differences)}}));
-  const std::string lines = ToString(fault);
-  std::string text;
-  for (const std::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty()))
-    absl::StrAppend(&text, Printable(line), "\n");
-  RETURN_IF_ERROR(call.Print(json, text));
+  RETURN_IF_ERROR(call.Print(json, PrintableLines(ToString(fault))));
   return AlreadyReported();
 }
 
@@ -73,13 +100,18 @@ absl::Status SyncTest(const Invocation& call) {
   ASSIGN_OR_RETURN(const size_t most, MaxDifferences());
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[0]));
   ASSIGN_OR_RETURN(const Scene scene, LoadScene(call.game, source));
+  const std::vector<std::string> excused = absl::GetFlag(FLAGS_allow_refused);
+  for (const std::string& name : excused) {
+    if (const auto command = scene.content->game().GetType(name, RecordRole::kCommand); !command.ok())
+      return UsageError(absl::StrCat("--allow-refused: ", command.status().message()));
+  }
   const SyncTestOptions options = {.ticks = ticks,
                                    .depth = static_cast<int32_t>(depth),
                                    .players = static_cast<int32_t>(players),
                                    .seed = absl::GetFlag(FLAGS_seed),
                                    .most_differences = most};
   ASSIGN_OR_RETURN(const SyncTestReport report, ToAbsl(RunSyncTest(scene, options)));
-  return PrintSyncReport(call, report);
+  return PrintSyncReport(call, report, excused);
 }
 
 absl::Status Diff(const Invocation& call) {
@@ -106,7 +138,12 @@ std::vector<Subcommand> DiagnosisCommands() {
   return {{.name = "synctest",
            .arguments = "SCENE",
            .summary = "Rewind and reload on every tick, and locate any desync",
-           .options = {kTicksOption, {"depth", "N"}, {"players", "N"}, {"seed", "N"}, kMaxDifferencesOption},
+           .options = {kTicksOption,
+                       {"depth", "N"},
+                       {"players", "N"},
+                       {"seed", "N"},
+                       {"allow-refused", "A,B"},
+                       kMaxDifferencesOption},
            .run = SyncTest},
           {.name = "diff",
            .arguments = "A B",

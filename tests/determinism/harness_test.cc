@@ -97,6 +97,30 @@ class RefereeSystem : public System<RefereeSystem> {
   void Update() override { ++world().EditSingleton<Tally>().value; }
 };
 
+struct Order {
+  List<Entity, 8> units;
+  Vec3 to;
+
+  static constexpr auto Spec() {
+    return CommandSpec("Order", Field("units", &Order::units), Field("to", &Order::to));
+  }
+};
+
+template <bool kObeys>
+class OrderSystem : public System<OrderSystem<kObeys>> {
+ public:
+  static constexpr SystemSpec Spec() { return SystemSpec("Orders"); }
+  void Initialize() override { this->template Subscribe<&OrderSystem::OnOrder>(); }
+
+ private:
+  Status OnOrder(PlayerId /*player*/, const Order& order) {
+    for (const Entity unit : order.units) {
+      if (kObeys) this->world().template Edit<Position>(unit).value = order.to;
+    }
+    return {};
+  }
+};
+
 template <class... Systems>
 Scene SceneWith() {
   const auto game = BuildGame([](GameBuilder& builder) { builder.Add<Tally, EveryKind, Systems...>(); });
@@ -195,6 +219,16 @@ TEST(GoldenTest, ItPinsPowersOfTenAndTheLastTick) {
             "a.yaml 1 0000000000000001 1000000000000000\n"
             "a.yaml 10 000000000000000a a000000000000000\n"
             "a.yaml 12 000000000000000c c000000000000000\n");
+}
+
+TEST(GoldenTest, AGameWhoseOrdersDoNothingHasOtherHashes) {
+  const auto lines_of = [](const Scene& scene) {
+    return GoldenLines("a.yaml", *RecordScene(scene, kTicks, Players::kNone),
+                       *RecordScene(scene, kTicks, Players::kRandom));
+  };
+  EXPECT_FALSE(CompareWithGolden(lines_of(SceneWith<Order, OrderSystem<true>>()),
+                                 lines_of(SceneWith<Order, OrderSystem<false>>()))
+                   .ok());
 }
 
 TEST(GoldenTest, AChangedMissingOrExtraLineFailsButLineEndingsDoNot) {

@@ -1,5 +1,5 @@
 // The main() of every game's determinism test. It prints what the golden file should hold, or with --images
-// the scenes as portable_main.cc reads them.
+// the scenes as portable_main.cc reads them. The counts of commands go to stderr.
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,6 +19,7 @@
 #include "sim/ecs/world.h"
 #include "sim/ecs/world_image.h"
 #include "sim/netplay/diagnosis/synctest.h"
+#include "sim/netplay/random_play/command_tally.h"
 #include "sim/systems/builtins.h"
 #include "tests/determinism/golden.h"
 #include "tests/determinism/variants.h"
@@ -39,15 +40,18 @@ absl::StatusOr<std::string> NamedImage(const Scene& scene, const std::string& pa
   ByteWriter out(bytes);
   out.Text(FileName(path));
   out.Text(WriteImage(world.state()));
+  out.Text("");  // A scene has no recorded frames.
   return bytes;
 }
 
-// Gives the scene's golden lines.
-absl::StatusOr<std::string> CheckScene(const Scene& scene, const std::string& path, int64_t ticks) {
+// Gives the scene's golden lines, and adds its players' commands to the tally.
+absl::StatusOr<std::string> CheckScene(const Scene& scene, const std::string& path, int64_t ticks,
+                                       CommandTally& commands) {
   const Result<Recording> idle = RecordScene(scene, ticks, Players::kNone);
   RETURN_IF_ERROR(ToAbsl(idle.status().Within(path + ": without players")));
   const Result<Recording> played = RecordScene(scene, ticks, Players::kRandom);
   RETURN_IF_ERROR(ToAbsl(played.status().Within(path + ": with random players")));
+  commands.Add(played->commands);
   std::string faults;
   for (const std::string& line : FindDivergences(scene, *played))
     absl::StrAppend(&faults, path, ": ", line, "\n");
@@ -80,15 +84,19 @@ absl::Status Run(std::span<const std::string> arguments) {
   const bool has_golden = arguments[0] == "--golden";
   ASSIGN_OR_RETURN(const auto game, ToAbsl(BuildGame(DefineGame)));
   std::string output = wants_images ? "" : GoldenHeader(*game);
+  CommandTally commands;
   for (size_t i = has_golden ? 2 : 0; i < arguments.size(); i += 2) {
     int64_t ticks = 0;
     if (!absl::SimpleAtoi(arguments[i + 1], &ticks) || ticks < 1) return usage;
     ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(arguments[i]));
     ASSIGN_OR_RETURN(const Scene scene, LoadScene(game, source));
-    ASSIGN_OR_RETURN(const std::string part,
-                     wants_images ? NamedImage(scene, arguments[i]) : CheckScene(scene, arguments[i], ticks));
+    ASSIGN_OR_RETURN(const std::string part, wants_images ? NamedImage(scene, arguments[i])
+                                                          : CheckScene(scene, arguments[i], ticks, commands));
     output += part;
   }
+  std::cerr << ToString(commands);
+  // It is enough that one of the scenes accepts a command.
+  RETURN_IF_ERROR(ToAbsl(commands.CheckEachWasAccepted()));
   if (wants_images) ByteWriter(output).Text("");
   std::cout << output << std::flush;
   return has_golden ? CheckGolden(arguments[1], output) : absl::OkStatus();

@@ -29,7 +29,8 @@ struct Variant {
 Status MispredictAndRewind(World& world, WorldState& saved, Random& random) {
   world.Save(saved);
   for (int64_t left = random.IntBetween(0, kMostMispredictedFrames); left > 0; --left)
-    TACTUS_RETURN_IF_ERROR(world.Step(RandomFrame(world.state(), random)).Within("a mispredicted frame"));
+    TACTUS_RETURN_IF_ERROR(
+        world.Step(RandomFrame(world.state(), random, kPlayers)).Within("a mispredicted frame"));
   world.Restore(saved);
   return {};
 }
@@ -90,8 +91,9 @@ Result<Recording> RecordScene(const Scene& scene, int64_t ticks, Players players
     const WorldState& state = world->state();
     recording.hashes.push_back({state.tick(), state.Hash()});
     if (state.tick() >= ticks) return recording;
-    recording.frames.push_back(players == Players::kRandom ? RandomFrame(state, random) : Frame());
+    recording.frames.push_back(players == Players::kRandom ? RandomFrame(state, random, kPlayers) : Frame());
     TACTUS_RETURN_IF_ERROR(world->Step(recording.frames.back()));
+    recording.commands.Add(recording.frames.back(), world->report());
   }
 }
 

@@ -7,6 +7,8 @@
 
 #include "sim/base/status.h"
 #include "sim/ecs/frame.h"
+#include "sim/netplay/random_play/command_tally.h"
+#include "sim/netplay/random_play/random_players.h"
 
 namespace tactus::determinism {
 
@@ -19,9 +21,11 @@ struct Recording {
   std::vector<Frame> frames;
   // Of the new world, and then after each frame.
   std::vector<TickHash> hashes;
+  CommandTally commands;
 };
 
-// Of the generator that RandomFrame draws from.
+// The players of every pinned run, and the seed of the generator that RandomFrame draws from.
+inline constexpr RandomPlayers kPlayers = {.send_commands = true};
 inline constexpr uint64_t kPlayersSeed = 1;
 
 enum class Players : uint8_t { kNone, kRandom };

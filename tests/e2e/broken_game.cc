@@ -1,4 +1,5 @@
-// A game that desyncs, for `synctest` to find, and that can be slow, hang or crash.
+// A game that desyncs, for `synctest` to find, that refuses its one command, and that can be slow, hang or
+// crash.
 
 #include <unistd.h>
 
@@ -50,8 +51,23 @@ class TroubleSystem : public System<TroubleSystem> {
   }
 };
 
+struct Redeem {
+  static constexpr auto Spec() { return CommandSpec("Redeem"); }
+};
+
+class ShopSystem : public System<ShopSystem> {
+ public:
+  static constexpr SystemSpec Spec() { return SystemSpec("Shop"); }
+  void Initialize() override { Subscribe<&ShopSystem::OnRedeem>(); }
+
+ private:
+  Status OnRedeem(PlayerId, const Redeem&) { return FailedPrecondition("the shop is shut"); }
+};
+
 }  // namespace
 
-void DefineGame(GameBuilder& game) { game.SetName("broken", 1).Add<DriftSystem, Trouble, TroubleSystem>(); }
+void DefineGame(GameBuilder& game) {
+  game.SetName("broken", 1).Add<DriftSystem, Trouble, TroubleSystem, Redeem, ShopSystem>();
+}
 
 }  // namespace tactus

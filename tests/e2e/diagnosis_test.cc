@@ -8,6 +8,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::MatchesRegex;
 using ::testing::StartsWith;
 
 class DiagnosisTest : public CommandTest {
@@ -42,6 +43,28 @@ TEST_F(DiagnosisTest, SynctestLocatesAStaticCounter) {
   EXPECT_THAT(json.out, HasSubstr(R"("desync":{"tick":5,"system":"Drift","check":"twin",)"));
   EXPECT_THAT(json.out, HasSubstr(R"json([{"entity":1,"name":"Rock (Rock, 1)","component":"Position",)json"
                                   R"("field":"value.y","left":"0.5","right":"1"}])"));
+}
+
+TEST_F(DiagnosisTest, SynctestCountsCommandsAndFailsOnOneThatIsNeverAccepted) {
+  UseProgram("tests/e2e/broken");
+  WriteFile("empty.yaml", "");
+  const Outcome text = Tactus("synctest empty.yaml --ticks 60");
+  EXPECT_EQ(text.exit_code, 1);
+  EXPECT_THAT(Lines(text.out),
+              ElementsAre(StartsWith("No desync in 60 ticks"), StartsWith("ClearMarker: "),
+                          StartsWith("Redeem: 0 accepted, "), StartsWith("ResetMarkers: "),
+                          StartsWith("SetMarker: 0 accepted, "),
+                          MatchesRegex("The command Redeem was never accepted.*: the shop is shut"),
+                          HasSubstr("MayAlwaysBeRefused")));
+  EXPECT_THAT(Tactus("synctest empty.yaml --ticks 60 --json").out,
+              HasSubstr(R"("untested":"The command Redeem)"));
+
+  const JsonValue redeem = TactusJson("synctest empty.yaml --ticks 60 --allow-refused Redeem")["commands"][1];
+  EXPECT_EQ(redeem["accepted"].integer(), 0);
+  EXPECT_GT(redeem["refused"].integer(), 5);
+  EXPECT_EQ(redeem["last_refusal"].text(), "the shop is shut");
+  EXPECT_THAT(Tactus("synctest empty.yaml --ticks 60 --allow-refused Redeam"),
+              IsUsageError("did you mean 'Redeem'"));
 }
 
 TEST_F(DiagnosisTest, DiffIsSilentOnEqualSaves) {

@@ -100,10 +100,12 @@ class SyncTester final : private StepObserver {
     record.Clear();
     record.frame = RandomFrame(first.state(), frames_random_, players_);
     TACTUS_RETURN_IF_ERROR(Step(first, record, SyncCheck::kSave));
+    if (!report_.fault) report_.commands.Add(record.frame, first.report());
     TACTUS_RETURN_IF_ERROR(Step(twin, record, SyncCheck::kTwin));
     TACTUS_RETURN_IF_ERROR(Rewind(rewinder, number));
 
-    const Result<WorldState> loaded = ReadImage(first.state().content().shared_game(), image);
+    const Result<WorldState> loaded =
+        ReadImage(first.state().content().shared_game(), image, RulesChoice::kRecorded);
     if (!loaded.ok()) return loaded.status().Within(Concat("the image of tick ", report_.tick));
     World fresh(*loaded, {.observer = this});
     Compare(SyncCheck::kReload, {}, RecordOf(number - 1).last(), fresh.state());

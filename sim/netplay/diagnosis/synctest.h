@@ -11,6 +11,7 @@
 #include "sim/ecs/frame.h"
 #include "sim/ecs/world_state.h"
 #include "sim/netplay/diagnosis/state_diff.h"
+#include "sim/netplay/random_play/command_tally.h"
 
 namespace tactus {
 
@@ -50,6 +51,8 @@ struct SyncTestReport {
   int64_t tick = 0;
   // Frames that were run once more and compared.
   int64_t compared_frames = 0;
+  // Of the first run.
+  CommandTally commands;
   // The test stops at the first.
   std::optional<SyncFault> fault;
 };

@@ -7,7 +7,7 @@
 namespace tactus {
 
 struct RandomPlayers {
-  // They are players 0 to count - 1.
+  // They are players 0 to count - 1, or as many of those as the world has seats for.
   int32_t count = 4;
   // Whether they also send the game's commands, which it is free to refuse.
   bool send_commands = false;

@@ -1,21 +1,31 @@
 #include "sim/netplay/random_play/random_value.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "sim/ecs/schema/codec.h"
+#include "sim/ecs/world_view.h"
+#include "sim/netplay/random_play/entity_picker.h"
 
 namespace tactus {
 namespace {
 
+// Most lists are no longer than this, since one bad item has a whole command refused.
+constexpr int64_t kShortList = 4;
+// How far from an entity a place near it is, on each axis.
+constexpr Fixed kNear = 4;
+
 class ValueMaker {
  public:
-  // `state` may be null.
-  ValueMaker(const Content& content, const WorldState* state, Random& random)
-      : content_(content), state_(state), random_(random) {}
+  ValueMaker(const Content& content, Random& random) : content_(content), random_(random) {}
+  ValueMaker(const WorldState& state, std::optional<PlayerId> player, Random& random)
+      : content_(state.content()), state_(&state), picker_(std::in_place, state, player), random_(random) {}
 
   std::vector<Lane> Make(const RecordType& type) {
+    is_command_ = type.options.role == RecordRole::kCommand;
     std::vector<Lane> lanes(type.lane_count);
     Fill(type, {}, lanes);
     return lanes;
@@ -27,9 +37,7 @@ class ValueMaker {
     switch (type.kind) {
       case TypeKind::kVec2:
       case TypeKind::kVec3:
-        for (Lane& axis : lanes.first(std::min<size_t>(lanes.size(), content_.settings().dimensions)))
-          axis = Number(INT64_MIN, INT64_MAX, Fixed::kRawOne);
-        return;
+        return FillVector(lanes.first(std::min<size_t>(lanes.size(), content_.settings().dimensions)));
       case TypeKind::kText:
         return PackText(Letters(type.size), lanes);
       case TypeKind::kOptional:
@@ -82,10 +90,33 @@ class ValueMaker {
                               std::min(max, SaturatingAdd(center, reach)));
   }
 
+  void FillVector(std::span<Lane> axes) {
+    if (!is_command_ || state_ == nullptr || random_.Below(2) == 0) {
+      for (Lane& axis : axes) axis = Number(INT64_MIN, INT64_MAX, Fixed::kRawOne);
+      return;
+    }
+    const Vec3 place = WorldView(*state_).Position(SomeEntity());
+    const std::array<Fixed, 3> center = {place.x, place.y, place.z};
+    // A world of 3 dimensions can still be played on the ground.
+    const size_t moved = random_.Below(2) == 0 ? axes.size() : 2;
+    for (size_t i = 0; i < axes.size(); ++i)
+      axes[i] = (center[i] + (i < moved ? random_.Between(-kNear, kNear) : Fixed())).raw();
+  }
+
   void FillItems(const TypeInfo& type, const FieldOptions& limits, std::span<Lane> lanes) {
+    const int64_t capacity = type.kind == TypeKind::kList ? type.size : 1;
+    const bool is_short = type.kind == TypeKind::kList && random_.Below(4) != 0;
+    const auto count = static_cast<size_t>(is_short ? random_.IntBetween(1, std::min(capacity, kShortList))
+                                                    : random_.IntBetween(0, capacity));
+    if (type.kind == TypeKind::kList && type.element->kind == TypeKind::kEntity && picker_) {
+      const bool own = random_.Below(4) != 0;
+      for (const Entity entity : picker_->Pick(count, own, random_))
+        lanes[static_cast<size_t>(++lanes[0])] = static_cast<Lane>(entity.id());
+      return;
+    }
     const uint32_t stride = type.element->lane_count;
-    lanes[0] = random_.IntBetween(0, type.kind == TypeKind::kList ? type.size : 1);
-    for (Lane i = 0; i < lanes[0]; ++i) Fill(*type.element, limits, lanes.subspan(1 + i * stride, stride));
+    lanes[0] = static_cast<Lane>(count);
+    for (size_t i = 0; i < count; ++i) Fill(*type.element, limits, lanes.subspan(1 + i * stride, stride));
   }
 
   std::string Letters(uint32_t most) {
@@ -94,12 +125,12 @@ class ValueMaker {
     return text;
   }
 
+  // A single entity is as often a target as one of the player's own.
   Entity SomeEntity() {
-    Entity found;
-    if (state_ == nullptr) return found;
-    const auto first_slot = static_cast<uint32_t>(random_.Below(state_->entity_count(Domain::kGame)));
-    state_->ForEachEntity(Domain::kGame, first_slot, [&](Entity entity) { return found = entity, false; });
-    return found;
+    if (!picker_) return {};
+    const bool own = random_.Below(2) == 0;
+    const std::vector<Entity> picked = picker_->Pick(1, own, random_);
+    return picked.empty() ? Entity() : picked.front();
   }
 
   uint64_t SomePrototype(std::string_view kind) {
@@ -114,18 +145,22 @@ class ValueMaker {
   }
 
   const Content& content_;
-  const WorldState* state_;
+  // A client that has no world has neither.
+  const WorldState* state_ = nullptr;
+  std::optional<internal::EntityPicker> picker_;
   Random& random_;
+  bool is_command_ = false;
 };
 
 }  // namespace
 
-std::vector<Lane> RandomValue(const RecordType& type, const WorldState& state, Random& random) {
-  return ValueMaker(state.content(), &state, random).Make(type);
+std::vector<Lane> RandomValue(const RecordType& type, const WorldState& state, Random& random,
+                              std::optional<PlayerId> player) {
+  return ValueMaker(state, player, random).Make(type);
 }
 
 std::vector<Lane> RandomValue(const RecordType& type, const Content& content, Random& random) {
-  return ValueMaker(content, nullptr, random).Make(type);
+  return ValueMaker(content, random).Make(type);
 }
 
 }  // namespace tactus

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/ecs/schema/type_info.h"
@@ -9,8 +10,10 @@
 namespace tactus {
 
 // The lanes of a value that the world accepts from a player. Most numbers are small, and a few are at
-// the ends of their range. References name the world's own entities and prototypes.
-std::vector<Lane> RandomValue(const RecordType& type, const WorldState& state, Random& random);
+// the ends of their range. References name the world's own entities and prototypes, and with a
+// `player` mostly its own entities. A command's vectors are often places near an entity.
+std::vector<Lane> RandomValue(const RecordType& type, const WorldState& state, Random& random,
+                              std::optional<PlayerId> player = std::nullopt);
 // For a client that has no world. Its entities are never alive.
 std::vector<Lane> RandomValue(const RecordType& type, const Content& content, Random& random);
 

@@ -99,7 +99,8 @@ struct SetMarkerCommand {
   static constexpr auto Spec() {
     using S = SetMarkerCommand;
     return CommandSpec("SetMarker", Field("target", &S::target), Field("kind", &S::kind),
-                       Field("skip_animation", &S::skip_animation));
+                       Field("skip_animation", &S::skip_animation))
+        .MayAlwaysBeRefused();  // A scene can turn markers off, or have nothing to mark.
   }
 };
 

@@ -1,0 +1,60 @@
+#include "sim/netplay/random_play/command_tally.h"
+
+#include <algorithm>
+#include <string_view>
+#include <variant>
+
+#include "sim/base/text.h"
+
+namespace tactus {
+
+void CommandTally::Add(const Frame& frame, const FrameReport& report) {
+  for (size_t i = 0; i < frame.commands.size(); ++i) {
+    const auto* command = std::get_if<GameCommand>(&frame.commands[i].action);
+    if (command == nullptr) continue;
+    Count& count = CountOf(*command->value.type);
+    const Status& outcome = report.commands[i].status;
+    ++(outcome.ok() ? count.accepted : count.refused);
+    if (!outcome.ok()) count.refusal = outcome.message();
+  }
+}
+
+void CommandTally::Add(const CommandTally& other) {
+  for (const Count& more : other.counts_) {
+    Count& count = CountOf(*more.type);
+    count.accepted += more.accepted;
+    count.refused += more.refused;
+    if (more.refused > 0) count.refusal = more.refusal;
+  }
+}
+
+Status CommandTally::CheckEachWasAccepted(std::span<const std::string> excused) const {
+  std::string lines;
+  for (const auto& [type, accepted, refused, refusal] : counts_) {
+    if (accepted > 0 || type->options.may_always_be_refused || std::ranges::count(excused, type->name) > 0)
+      continue;
+    lines +=
+        Concat("The command ", type->name, " was never accepted, so what it does is untested. The last of ",
+               refused, " refusals: ", refusal, "\n");
+  }
+  if (lines.empty()) return {};
+  return FailedPrecondition(
+      lines +
+      "Run more ticks, or a scene in which players can use it. If random players cannot, "
+      "add .MayAlwaysBeRefused() to its CommandSpec.");
+}
+
+CommandTally::Count& CommandTally::CountOf(const RecordType& type) {
+  const auto name_of = [](const Count& count) { return std::string_view(count.type->name); };
+  const auto at = std::ranges::lower_bound(counts_, std::string_view(type.name), std::less(), name_of);
+  return at != counts_.end() && at->type == &type ? *at : *counts_.insert(at, {.type = &type});
+}
+
+std::string ToString(const CommandTally& tally) {
+  std::string lines;
+  for (const CommandTally::Count& count : tally.counts())
+    lines += Concat(count.type->name, ": ", count.accepted, " accepted, ", count.refused, " refused\n");
+  return lines;
+}
+
+}  // namespace tactus
