@@ -85,6 +85,7 @@ Scene MakeScene(std::string_view play, int units) {
   faults().static_counter_at = faults().system_member_at = faults().corrupt_at = faults().fail_at = -1;
   const std::string text = Concat("play: ", play, R"(
 dimensions: 2
+seed: 41
 singletons: [{type: PlayerSpawn, prototype: Runner}, {type: Tally}]
 prototypes:
   - {type: entity, id: Runner, components: [{type: Position}, {type: Stride}]}
