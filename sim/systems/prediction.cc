@@ -17,9 +17,6 @@ EntityProtoId PrototypeIdOf(const WorldState& state, Entity entity) {
   return state.internal_data().storage.Locate(entity).table->archetype().key().prototype;
 }
 
-// What an entity's numbers are for. The values decide results.
-enum class Draws : uint8_t { kStream = 0, kSteering = 1 };
-
 GhostMode ModeOf(WorldView world, Entity entity) {
   if (entity.domain() == Domain::kHidden) return GhostMode::kPredicted;
   const std::optional<Entity> root = GhostRootOf(world, entity);
@@ -28,13 +25,12 @@ GhostMode ModeOf(WorldView world, Entity entity) {
 
 // It comes from a seed that only the clients which predict the entity have, so they agree with the server and
 // no other can foresee its numbers. `key` is null to know the entity by its id.
-uint64_t EntitySeed(WorldView world, Entity entity, const SpawnKey* key, Draws draws) {
+uint64_t EntitySeed(WorldView world, Entity entity, const SpawnKey* key) {
   const Content& content = world.content();
-  const auto purpose = static_cast<uint64_t>(draws);
   const GhostOwner* const owner = world.Find<GhostOwner>(GhostRootOf(world, entity).value_or(entity));
   if (key != nullptr && owner != nullptr && owner->player == key->player) {
     // Until the server sends a predicted spawn, its owner knows it by this alone.
-    return internal::SipHash({internal::PlayerSeed(content, key->player), purpose},
+    return internal::SipHash({internal::PlayerSeed(content, key->player), 0},
                              {PrototypeIdOf(world.state(), entity).hash(),
                               static_cast<uint64_t>(key->input_tick), static_cast<uint64_t>(key->ordinal)});
   }
@@ -43,7 +39,7 @@ uint64_t EntitySeed(WorldView world, Entity entity, const SpawnKey* key, Draws d
                         : mode == GhostMode::kOwnerPredicted && owner != nullptr
                             ? internal::PlayerSeed(content, owner->player)
                             : internal::ServerSeed(content);
-  return internal::SipHash({seed, purpose}, {entity.id()});
+  return internal::SipHash({seed, 0}, {entity.id()});
 }
 
 // It is never 0. `key` is null for an entity that has none.
@@ -51,7 +47,7 @@ uint64_t StreamSeed(WorldView world, Entity entity, const SpawnKey* key) {
   if (world.rules_version() == 1)
     return internal::rules1::StreamSeed(world.settings().seed, entity, PrototypeIdOf(world.state(), entity),
                                         key);
-  return EntitySeed(world, entity, key, Draws::kStream) | 1;
+  return EntitySeed(world, entity, key) | 1;
 }
 
 }  // namespace

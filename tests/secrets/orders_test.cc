@@ -56,13 +56,10 @@ TEST_F(OrdersTest, ASceneCanOpenThem) {
   EXPECT_THAT(WhoKnows(SendWalker(GhostOwner{1})), ElementsAre(true, true, true, true));
 }
 
-TEST_F(OrdersTest, AnEnemyThatPredictsTheUnitLetsItCoastAndDoesNotSteerItToThePrototypesTarget) {
+TEST_F(OrdersTest, AnEnemyThatPredictsTheUnitLacksThemToo) {
   Start();
   const Entity walker = SendWalker(GhostOwner{1}, Ghost{.mode = GhostMode::kPredicted});
   EXPECT_THAT(WhoKnows(walker), ElementsAre(true, true, false, false));
-  const auto position = [=](const Player* player) { return (*player)->world()->Position(walker); };
-  EXPECT_TRUE(WithinDistance(position(enemy_), position(ally_), 0.5_fx));
-  EXPECT_FALSE((*enemy_)->world()->Has<Seek>(walker));
 }
 
 }  // namespace

@@ -25,17 +25,6 @@ bool IsExclusive(const GhostLayout::Part& part) {
                              [&](const FieldInfo& field) { return exclusive(field.options.send); });
 }
 
-bool IsSent(const GhostComponent& component, Relation relation, bool predicted) {
-  if (!component.send.Includes(relation == Relation::kOwner, predicted) ||
-      TeamRuleWithholds(component.send, relation))
-    return false;
-  // Predicted systems would take the prototype's values for the orders that they lack, and act on them.
-  return !predicted || relation != Relation::kOutsider ||
-         std::ranges::none_of(component.type.fields, [](const FieldInfo& field) {
-           return field.options.send.audience == Audience::kTeamIfOwned;
-         });
-}
-
 SendRule RuleOfLane(const GhostComponent& component, uint32_t lane) {
   return std::ranges::find_if(
              component.type.fields,
@@ -114,7 +103,9 @@ LayoutEntry& GhostIndex::FindLayout(GhostTable& table, Relation relation, bool p
     const std::optional<uint32_t> index = schema_->FindComponent(type->name);
     if (!index) continue;
     const GhostComponent& component = schema_->components()[*index];
-    if (!IsSent(component, relation, predicted)) continue;
+    if (!component.send.Includes(relation == Relation::kOwner, predicted) ||
+        TeamRuleWithholds(component.send, relation))
+      continue;
     key.components.push_back(*index);
     key.owner = key.owner || (relation == Relation::kOwner && DependsOnOwner(component, predicted));
   }

@@ -64,14 +64,6 @@ bool Gets(SendRule rule, Standing client) {
          rule.mode != (client.predicted ? SendFor::kInterpolated : SendFor::kPredicted);
 }
 
-bool GetsComponent(const RecordType& type, Standing client) {
-  const auto lacks_order = [&](const FieldInfo& field) {
-    return field.options.send.audience == Audience::kTeamIfOwned && !Gets(field.options.send, client);
-  };
-  return type.options.side == Side::kShared && Gets(type.options.send, client) &&
-         !(client.predicted && std::ranges::any_of(type.fields, lacks_order));
-}
-
 void Round(const TypeInfo& type, std::span<Lane> lanes, int64_t steps) {
   for (const FieldInfo& field : type.fields)
     Round(field.type, field.In(lanes), field.options.steps != 0 ? field.options.steps : steps);
@@ -100,7 +92,7 @@ SeenGhost Expected(const WorldState& state, Entity entity, Standing client) {
   SeenGhost ghost{prototype == nullptr ? "" : prototype->id, client.predicted};
   for (RecordValue& value : state.ReadAll(entity)) {
     const RecordType& type = *value.type;
-    if (!GetsComponent(type, client)) continue;
+    if (type.options.side != Side::kShared || !Gets(type.options.send, client)) continue;
     const RecordValue* given = prototype == nullptr || type.is_buffer() ? nullptr : prototype->Find(type);
     Filter(value, given == nullptr ? type.defaults : given->lanes, client);
     ghost.components[type.name] = {value.lanes, value.enabled};
