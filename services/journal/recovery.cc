@@ -75,9 +75,10 @@ absl::Status Recovery::RunTogether(std::vector<WorldRecord> records, const Recov
     record.attempts = 0;
     // From here on it can run, and so lose frames.
     if (attempts[i].result.world.ok() && !attempts[i].needs_new_history) {
-      if (!record.clean || !attempts[i].upgrade.empty()) ++record.epoch;
+      if (!record.clean || record.rules.built_in_version < kRulesVersion) ++record.epoch;
       record.clean = false;
-      // Stored before the frame that upgrades it, so that no older build takes up a journal that has one.
+      // Stored after the frame that upgrades it. An older build that finds newer rules and no frame after the
+      // checkpoint would start the world's history again, where a frame that it cannot read stops it.
       record.rules.built_in_version = kRulesVersion;
     }
     records[i] = record;
@@ -88,7 +89,9 @@ absl::Status Recovery::RunTogether(std::vector<WorldRecord> records, const Recov
     RecoveredWorld& result = attempts[i].result;
     survived_.erase(result.record.lease.history);
     if (std::ranges::find(fenced, i) != fenced.end()) continue;
-    const absl::Status trouble = StoreOutcome(attempts[i]);
+    const absl::Status trouble = MayPass(result.world.status())  ? result.world.status()
+                                 : attempts[i].needs_new_history ? StartNewHistory(result)
+                                                                 : absl::OkStatus();
     status.Update(trouble);
     if (trouble.ok()) take(std::move(result));
   }
@@ -114,15 +117,16 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
                                                return true;
                                              });
   if (replayed.ok()) {
-    ASSIGN_OR_RETURN(attempt.upgrade, UpgradeRules(world));
-    if (!record.clean || !attempt.upgrade.empty()) LookAhead(world);
-    result.wants_checkpoint = frames > 0 || !attempt.upgrade.empty();
+    const bool upgrades = record.rules.built_in_version < kRulesVersion;
+    RETURN_IF_ERROR(Upgrade(world, record.lease));
+    if (!record.clean || upgrades) LookAhead(world);
+    result.wants_checkpoint = frames > 0 || upgrades;
     if (!record.clean || frames > 0) {
       result.note = absl::StrCat("the world was recovered at tick ", head.tick,
                                  ", from the checkpoint of tick ", from.tick, " and ", frames, " frames",
                                  start.damaged > 0 ? "; a newer checkpoint is damaged" : "");
     }
-    if (!attempt.upgrade.empty()) {
+    if (upgrades) {
       absl::StrAppend(&result.note, result.note.empty() ? "the world was" : "; it was then",
                       " upgraded to built-in rules ", kRulesVersion);
     }
@@ -153,15 +157,11 @@ void Recovery::LookAhead(const World& world) const {
   }
 }
 
-absl::Status Recovery::StoreOutcome(Attempt& attempt) {
-  RecoveredWorld& result = attempt.result;
-  if (!result.world.ok()) return MayPass(result.world.status()) ? result.world.status() : absl::OkStatus();
-  if (attempt.needs_new_history) return StartNewHistory(result);
-  if (attempt.upgrade.empty()) return absl::OkStatus();
-  const JournalWrite write = {result.record.lease, std::move(attempt.upgrade)};
-  ASSIGN_OR_RETURN(const Fenced fenced, store_.AppendJournal({&write, 1}));
-  if (fenced.empty()) return absl::OkStatus();
-  return absl::AbortedError(absl::StrCat("world '", result.record.id(), "' has moved to another server"));
+absl::Status Recovery::Upgrade(World& world, const Lease& lease) const {
+  ASSIGN_OR_RETURN(JournalBatch frame, UpgradeRules(world));
+  const JournalWrite write = {lease, std::move(frame)};
+  // If the lease is over, storing the end of the attempt finds that out.
+  return write.batch.empty() ? absl::OkStatus() : store_.AppendJournal({&write, 1}).status();
 }
 
 absl::Status Recovery::StartNewHistory(RecoveredWorld& recovered) {

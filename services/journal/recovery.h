@@ -63,15 +63,14 @@ class Recovery {
     RecoveredWorld result;
     // The journal cannot go on under this build.
     bool needs_new_history = false;
-    // Unless empty, the frame that moved it on to the newest built-in rules, which its journal still lacks.
-    JournalBatch upgrade;
   };
 
   absl::Status RunTogether(std::vector<WorldRecord> records, const RecoveryOrder& order,
                            absl::FunctionRef<void(RecoveredWorld)> take);
   absl::StatusOr<World> Rebuild(Attempt& attempt, const RecoveryOrder& order) const;
+  // Moves a world on to the newest built-in rules, and adds the frame that does so to its journal.
+  absl::Status Upgrade(World& world, const Lease& lease) const;
   void LookAhead(const World& world) const;
-  absl::Status StoreOutcome(Attempt& attempt);
   absl::Status StartNewHistory(RecoveredWorld& recovered);
 
   const std::shared_ptr<const Game> game_;

@@ -112,6 +112,29 @@ TEST_F(RecoveryTest, OtherRulesOpenACheckpointThatHasNoJournalAfterIt) {
   EXPECT_THAT(store_->ListCheckpoints(Stored().lease.history).value(), SizeIs(1));
 }
 
+TEST_F(RecoveryTest, AnUpgradeOfTheBuiltInRulesThatIsCutShortIsFinishedByTheNextAttempt) {
+  for (const Fault fault : {Fault::kFail, Fault::kLoseTheAnswer}) {
+    WorldState old;
+    world_.Save(old);
+    old.internal_data().rules_version = 1;
+    const Rules rules = {TestGame()->name(), TestGame()->version(), 1};
+    record_ = store_->StartHistory({Stored().lease, rules, 1, MakeCheckpoint(old).value()}).value();
+    RunSql("UPDATE worlds SET clean = 1");
+    faulty_.SetPlan(
+        [&](std::string_view method) { return method == "AppendJournal" ? fault : Fault::kNone; });
+    EXPECT_THAT(TryToRecover(), FailsWith(Code::kUnavailable, "injected"));
+    EXPECT_EQ(Stored().rules, rules);
+
+    faulty_.SetPlan(nullptr);
+    const RecoveredWorld upgraded = Recover();
+    EXPECT_EQ(upgraded.world.value().state().rules_version(), kRulesVersion);
+    EXPECT_EQ(upgraded.world.value().state().frame(), old.frame() + 1);
+    EXPECT_EQ(Stored().rules, RulesOf(*TestGame()));
+    EXPECT_EQ(Stored().epoch, 2);
+    EXPECT_EQ(store_->ReadHead(record_.lease.history).value().frame, old.frame() + 1);
+  }
+}
+
 TEST_F(RecoveryTest, ACheckpointWhoseHashThisBuildChangesCountsAsOtherRules) {
   RunSql("UPDATE checkpoints SET hash = 1");
   EXPECT_THAT(Recover().world, FailsWith(Code::kFailedPrecondition, "other fields"));

@@ -15,7 +15,7 @@ namespace tactus {
 struct Rules {
   std::string game;
   int64_t game_version = 0;
-  // The newest version of the built-in rules that any of the journal can have been made under.
+  // That of the build. The journal can start under earlier built-in rules, which its checkpoint records.
   int64_t built_in_version = 0;
 
   // A build keeps every earlier version of the built-in rules, and only one version of its game.
