@@ -41,7 +41,10 @@ class ScriptSystem : public System<ScriptSystem> {
   }
 };
 
-uint32_t HideCloaked(WorldView world, const GhostViewer& /*viewer*/, Entity ghost) {
+uint32_t HideCloaked(WorldView world, const GhostViewer& viewer, Entity ghost) {
+  EXPECT_TRUE(viewer.center || !viewer.radius || !world.Has<Position>(ghost) ||
+              world.Find<Ghost>(ghost)->always_relevant)
+      << "a rule may rely on the centre";
   return world.Has<Cloak>(ghost) ? 0 : 1;
 }
 

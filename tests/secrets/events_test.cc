@@ -115,6 +115,43 @@ TEST_F(EventsTest, AnEntityOutsideTheViewIsNotHiddenButIsNotSeen) {
   EXPECT_THAT(Heard(enemy_), ElementsAre(1));
 }
 
+TEST_F(EventsTest, AnEntityBeyondAViewThatTheWorldEnforcesIsHidden) {
+  Start(Rule::kHideCloaked, "replication: {max_view_radius: 10, free_view: false}");
+  Spawn("Unit", GhostOwner{1});
+  Spawn("Unit", GhostOwner{3}, Position{{100, 0, 0}});
+  (*enemy_)->SetView({.radius = 1});
+  const Entity far = Spawn("Unit", Position{{105, 0, 0}});
+  const Entity beacon = Spawn("Unit", Position{{105, 0, 0}}, Ghost{.always_relevant = true});
+  Edit([=](Editor world) {
+    world.Notify(Report{1, far});
+    world.Notify(Report{2, beacon});
+  });
+  Edit([=](Editor world) {
+    world.Despawn(far);
+    world.Notify(Report{3, far});
+  });
+  EXPECT_THAT(Heard(enemy_), ElementsAre(1, 2, 3));
+  for (const Player* elsewhere : {owner_, ally_, spectator_}) EXPECT_THAT(Heard(elsewhere), ElementsAre(2));
+}
+
+TEST_F(EventsTest, APlayerThatHasResumedStillHearsOfADespawnedEntityThatItSaw) {
+  Start(Rule::kHideCloaked);
+  const Entity seen = Spawn("Unit"), cloaked = Spawn("Unit", Cloak());
+  Edit([=](Editor world) {
+    world.Despawn(seen);
+    world.Despawn(cloaked);
+  });
+  enemy_->pipe().Break();
+  Settle();
+  Settle();
+  ASSERT_EQ((*enemy_)->stats().reconnects, 1);
+  Edit([=](Editor world) {
+    world.Notify(Report{1, seen});
+    world.Notify(Report{2, cloaked});
+  });
+  EXPECT_THAT(Heard(enemy_), ElementsAre(1));
+}
+
 TEST_F(EventsTest, AnAddressRevealsAHiddenEntityOnlyIfItSaysSo) {
   Start();
   const Entity spy = Spawn("Spy");

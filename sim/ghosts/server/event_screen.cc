@@ -1,15 +1,17 @@
 #include "sim/ghosts/server/event_screen.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/ecs/world_view.h"
 #include "sim/ghosts/server/ghost_rules.h"
 
 namespace tactus {
 
-bool EventScreen::Sight::Admits(ClientId client, const GhostViewer& viewer) const {
-  return facts.IsOwnedBy(viewer) ||
-         (facts.IsVisibleTo(viewer) && (!by_rule || std::ranges::binary_search(*by_rule, client)));
+bool EventScreen::Sight::Admits(const GhostViewer& viewer) const {
+  if (facts.IsOwnedBy(viewer)) return true;
+  if (range && !(viewer.center && WithinDistance(position, *viewer.center, *range))) return false;
+  return facts.IsVisibleTo(viewer) && (!by_rule || std::ranges::binary_search(*by_rule, viewer.player));
 }
 
 bool EventScreen::Sight::IsInView(const GhostViewer& viewer) const {
@@ -31,18 +33,25 @@ std::optional<EventScreen::Sight> EventScreen::Look(const WorldState& state, Ent
   Sight sight{internal::GhostFacts::Of(*world.Find<Ghost>(*root), world.Find<GhostOwner>(*root),
                                        world.Find<GhostTeam>(*root), world.Has<Position>(*root)),
               world.Position(*root)};
+  const ReplicationSettings& settings = world.settings().replication;
+  if (kind_ == Clients::kGhost && !settings.free_view && !sight.facts.always_relevant)
+    sight.range = settings.max_view_radius;
   const GhostRules* const rules = state.content().game().FindExtension<GhostRules>();
   if (rules == nullptr || rules->relevancy_rule() == nullptr) return sight;
 
   RefreshTeams(state);
-  sight.by_rule.emplace();
+  std::vector<std::optional<PlayerId>> players;
   for (auto [client, viewer] : clients_) {
     // Such a client has no view, and can look wherever it likes.
     if (kind_ == Clients::kWholeWorld) viewer.center = sight.position;
-    if (sight.facts.IsOwnedBy(viewer) ||
-        (sight.facts.IsVisibleTo(viewer) && rules->relevancy_rule()(world, viewer, *root) > 0))
-      sight.by_rule->push_back(client);
+    // As for snapshots, the rule is not asked about a client that has no view yet.
+    const bool is_blind = viewer.radius && !viewer.center && !sight.facts.always_relevant;
+    if (!is_blind && !sight.facts.IsOwnedBy(viewer) && sight.Admits(viewer) &&
+        rules->relevancy_rule()(world, viewer, *root) > 0)
+      players.push_back(viewer.player);
   }
+  std::ranges::sort(players);
+  sight.by_rule = std::move(players);
   return sight;
 }
 
@@ -90,7 +99,7 @@ EventScreen::Admitted EventScreen::Admit(const WorldState& state, const PlayerEv
   std::vector<ClientId> admitted;
   for (const auto& entry : clients_) {
     const GhostViewer& viewer = entry.second;
-    const auto admits = [&](const Sight& sight) { return sight.Admits(entry.first, viewer); };
+    const auto admits = [&](const Sight& sight) { return sight.Admits(viewer); };
     // Only a client with the whole world sees an entity that is no ghost.
     const bool sees = seen ? admits(*seen) && seen->IsInView(viewer) : kind_ == Clients::kWholeWorld;
     if ((!to.player || to.player == viewer.player) && (!to.team || to.team == viewer.team) &&

@@ -55,11 +55,14 @@ class EventScreen final : public DespawnObserver {
   struct Sight {
     internal::GhostFacts facts;
     Vec3 position;
-    // Those from whom neither `visible_to` nor the game's rule hides it. Empty if the game has no rule.
-    Admitted by_rule;
+    // How near a view's centre must be, in a world that does not let clients look where they like.
+    std::optional<Fixed> range;
+    // The players from whom the game's rule does not hide it, in order, with an empty one for spectators.
+    // They are not clients, since a player that resumes is another client. Empty if the game has no rule.
+    std::optional<std::vector<std::optional<PlayerId>>> by_rule;
 
-    bool IsPublic() const { return facts.visible_to == Visibility::kEveryone && !by_rule; }
-    bool Admits(ClientId client, const GhostViewer& viewer) const;
+    bool IsPublic() const { return facts.visible_to == Visibility::kEveryone && !range && !by_rule; }
+    bool Admits(const GhostViewer& viewer) const;
     bool IsInView(const GhostViewer& viewer) const;
   };
 
