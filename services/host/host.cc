@@ -8,6 +8,7 @@
 #include "services/base/status.h"
 #include "services/host/one_off_job.h"
 #include "services/journal/history.h"
+#include "sim/ecs/world_core.h"
 
 namespace tactus {
 namespace {
@@ -26,10 +27,13 @@ RecoveryOptions RecoveryOptionsOf(const HostOptions& options) {
           absl::FromChrono(options.durability.max_lag + 2 * Pacer::kMaxLateness)};
 }
 
-absl::Status SetPaused(World& world, bool paused) {
-  if (world.state().paused() == paused) return absl::OkStatus();
-  return ToAbsl(world.Step({.advance = false, .commands = {{PauseCommand{paused}}}}));
+absl::Status Pause(World& world) {
+  return ToAbsl(world.Step({.advance = false, .commands = {{PauseCommand()}}}));
 }
+
+// For a world whose history has yet to start. A frame would also run the systems that work while paused, and
+// those can change its state.
+void SetPausedFlag(World& world, bool paused) { world.internal_core().data().paused = paused; }
 
 }  // namespace
 
@@ -87,7 +91,7 @@ absl::StatusOr<WorldInfo> Host::CreateWorld(const std::string& id, const Scene& 
   for (const SpawnCommand& spawn : scene.spawns) entities += EntitiesOf(*scene.content, spawn);
   RETURN_IF_ERROR(EntityShare(context_).Reserve(entities));
   ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, world_options_)));
-  RETURN_IF_ERROR(SetPaused(world, paused));
+  if (paused) RETURN_IF_ERROR(Pause(world));
   return Install(id, std::move(world), "admin created the world", receipt);
 }
 
@@ -106,7 +110,7 @@ absl::StatusOr<WorldInfo> Host::ForkWorld(const std::string& id, const std::stri
   absl::StatusOr<World> world = LoadAtTick(game_, store_, record, tick, world_options_);
   if (!world.ok()) return About(absl::StrCat("world '", id, "'"), world.status());
   RETURN_IF_ERROR(UpgradeRules(*world).status());
-  RETURN_IF_ERROR(SetPaused(*world, paused));
+  SetPausedFlag(*world, paused);
   const std::string action =
       absl::StrCat("admin forked the world from tick ", world->state().tick(), " of '", id, "'");
   return Install(fork_id, *std::move(world), action, receipt);

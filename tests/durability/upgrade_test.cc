@@ -113,10 +113,11 @@ TEST_P(UpgradeTest, ThePastAndTheSavesAreWhole) {
   for (const auto& entry : hashes_) {
     const std::string& world = entry.first;
     ExpectItsPastReplays(world);
+    // In the meadow a marker is still appearing at that tick, which pausing the fork must not cut short.
     const std::string fork = world + "-fork";
-    EXPECT_EQ(Call("world fork ", world, " ", fork, " --tick 600")["rules_version"].integer(), kRulesVersion);
+    EXPECT_EQ(Call("world fork ", world, " ", fork, " --tick 333")["rules_version"].integer(), kRulesVersion);
     Call("save create ", fork, " now");
-    ExpectSameWorld(fork, "now", world, 600);
+    ExpectSameWorld(fork, "now", world, 333);
 
     EXPECT_THAT(Call("save list ", world).Texts("id"), ElementsAre("early"));
     ExpectSameWorld(world, "early", world, 250);

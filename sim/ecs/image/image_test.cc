@@ -137,8 +137,8 @@ TEST(Images, AnotherGameOrANewerVersionOrFormatIsRefused) {
       DoesNotFit(ReadImage(*game("duel", 1).Build(), image), "version 2 of the game; this build is 1"));
   EXPECT_TRUE(DoesNotFit(ReadImage(*game("race", 2).Build(), image), "of the game 'duel', not 'race'"));
   ++image[9];
-  EXPECT_TRUE(
-      DoesNotFit(ReadImage(*game("duel", 2).Build(), WithChecksumRepaired(image)), "rules version 2"));
+  EXPECT_TRUE(DoesNotFit(ReadImage(*game("duel", 2).Build(), WithChecksumRepaired(image)),
+                         Concat("rules version ", kRulesVersion + 1)));
   ++image[8];
   EXPECT_TRUE(DoesNotFit(ReadImage(*game("duel", 2).Build(), image), "has format 2"));
 }
