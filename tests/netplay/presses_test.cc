@@ -80,6 +80,12 @@ TEST_P(PressesTest, APressThatArrivesLateWithItsReleaseIsDownForOneTick) {
   EXPECT_EQ(FiringTicks(), 1);
 }
 
+TEST_P(PressesTest, ATapWhoseInputsNameNoTickIsDownForOneTick) {
+  for (const bool fire : {true, false})
+    player_->pipe().Inject({.body = netplay::Input{.lanes = ToValue(Trigger{fire}).lanes}});
+  EXPECT_EQ(FiringTicks(), 1);
+}
+
 TEST_P(PressesTest, ATapInAPauseIsNotKeptForLater) {
   server_->SetPaused(true);
   Run(seconds(1));

@@ -20,8 +20,9 @@ void Intake::Restart(int64_t tick) {
 }
 
 InputFate Intake::AddInput(Input input, const Context& context) {
-  if (!input.lanes.empty())
-    presses_.Note(*context.content.game().input_type(), input.lanes, /*keep=*/inputs_.IsLate(input));
+  // Either kind takes effect in the next tick, unless the next input replaces it first.
+  const bool is_due = inputs_.IsLate(input) || (input.tick == 0 && !context.standing_still);
+  if (!input.lanes.empty()) presses_.Note(*context.content.game().input_type(), input.lanes, /*keep=*/is_due);
   const InputFate fate = inputs_.Add(std::move(input), context.max_lead);
   if (awaited_ && Await(*awaited_)) urgent_ = true;
   return fate;
