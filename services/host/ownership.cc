@@ -199,9 +199,9 @@ absl::Status Host::Adopt(std::vector<std::string> ids) {
 }
 
 void Host::TakeUp(RecoveredWorld recovered) {
-  const auto& [record, world, note, wants_checkpoint] = recovered;
+  const auto& [record, world, note, wants_checkpoint, seats] = recovered;
   context_.metrics.RecordRecovery(world.ok());
-  const RecoveredPast past{checkpointer_->OldestTick(record.lease).value_or(0), wants_checkpoint};
+  const RecoveredPast past{checkpointer_->OldestTick(record.lease).value_or(0), wants_checkpoint, seats};
   Instant offer_at = kNever;
   if (const std::lock_guard lock(mutex_); world.ok()) {
     unopened_.erase(record.lease.history);

@@ -45,8 +45,7 @@ void WorldRunner::Release(const Connection& client) {
 void WorldRunner::SendRepliesWhenDurable() {
   if (netplay::HeldReplies held = play_.TakeHeldReplies(); !held.empty())
     journal_.AfterCommit([held = std::move(held)] { held.Release(); });
-  // These are worth a commit: after a shutdown, the next server knows that a command ran but not how it
-  // ended.
+  // Their streams stay open until they are answered, so these must hear of a commit that fails too.
   if (netplay::HeldReplies last = play_.TakeLastReplies(); !last.empty())
     journal_.WhenDurable([last = std::move(last)](const absl::Status& stored) { last.Finish(stored.ok()); });
 }

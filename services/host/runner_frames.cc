@@ -97,6 +97,7 @@ void WorldRunner::RunFrame(bool advance) {
   CountEntities();
   // First, so that a player gets the events of the frame that it joins in.
   play_.Settle(next_frame_, *world_, world_status());
+  journal_.AddNote(play_.TakeNote(journal_.wants_whole_note()));
   broadcast_.Record(*world_);
   next_frame_.commands.clear();
   const std::vector<OnApplied> callbacks = std::exchange(on_applied_, {});

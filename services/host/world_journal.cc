@@ -25,7 +25,8 @@ WorldJournal::WorldJournal(const JournalContext& context, const Lease& lease, co
     : context_(&context),
       line_(std::make_shared<JournalWriter::Line>(lease)),
       slot_(std::make_shared<Checkpointer::Slot>()),
-      owes_checkpoint_(past && past->wants_checkpoint) {
+      owes_checkpoint_(past && past->wants_checkpoint),
+      seats_(past ? past->seats : netplay::SeatNotes()) {
   slot_->lease = lease;
   slot_->oldest_tick = past ? past->oldest_tick : world->state().tick();
   // The first copy has to get its memory, which takes several times as long as copying. So it is made here,
@@ -65,6 +66,14 @@ absl::Status WorldJournal::Record(const Frame& frame, const WorldState& after, D
   return absl::OkStatus();
 }
 
+void WorldJournal::AddNote(std::string_view note) {
+  const bool is_whole = std::exchange(wants_whole_note_, false);
+  if (context_ == nullptr || note.empty()) return;
+  batch_.AddNote(note);
+  // A whole note follows each checkpoint, so it must not bring on the next.
+  if (!is_whole) uncheckpointed_.bytes += note.size();
+}
+
 bool WorldJournal::WantsHash(const WorldState& state) const {
   const int64_t seconds = unhashed_.ticks / state.content().settings().tick_rate;
   return seconds >= (unhashed_.work >= hash_work_ * kWorkPerHash ? 1 : kMaxSecondsPerHash);
@@ -100,6 +109,7 @@ void WorldJournal::Publish(const World* world) {
   context_->checkpointer.Submit(slot_);
   uncheckpointed_ = {};
   owes_checkpoint_ = false;
+  wants_whole_note_ = true;
 }
 
 bool WorldJournal::WantsCheckpoint(const WorldState& state) const {

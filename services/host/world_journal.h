@@ -5,11 +5,14 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "services/host/checkpointer.h"
 #include "services/host/journal_writer.h"
 #include "sim/ecs/world.h"
+#include "sim/netplay/host/seat_notes.h"
 
 namespace tactus {
 
@@ -25,6 +28,7 @@ struct RecoveredPast {
   int64_t oldest_tick = 0;
   // The world is not at its newest checkpoint.
   bool wants_checkpoint = false;
+  netplay::SeatNotes seats;
 };
 
 // A world's end of the journal, under one lease: it notes frames, and decides when to add a hash or take a
@@ -45,6 +49,9 @@ class WorldJournal {
   // The first that the store retains.
   int64_t oldest_tick() const { return slot_ == nullptr ? 0 : slot_->oldest_tick.load(); }
 
+  // Those of the recovered past, once.
+  netplay::SeatNotes TakeSeatNotes() { return std::exchange(seats_, {}); }
+
   // Whether the world may make a frame.
   bool HasRoom(Instant now) const;
   // Why a change should be refused, if it should.
@@ -52,6 +59,10 @@ class WorldJournal {
 
   // After each step, with the time that it took. A frame past kMaxFrameBytes is refused.
   absl::Status Record(const Frame& frame, const WorldState& after, Duration work);
+  // After each Record, with PlayHost::TakeNote(wants_whole_note()). Recovery reads notes only from a
+  // checkpoint on, so the first after each must be whole.
+  void AddNote(std::string_view note);
+  bool wants_whole_note() const { return wants_whole_note_; }
   // Of the state after the last frame, when it has been worked out for another reason.
   void NoteHash(uint64_t hash);
   // It is stored together with the frames since the last Publish.
@@ -86,6 +97,8 @@ class WorldJournal {
   Duration hash_work_{};
   Span uncheckpointed_;
   bool owes_checkpoint_ = false;
+  bool wants_whole_note_ = true;
+  netplay::SeatNotes seats_;
 };
 
 }  // namespace tactus

@@ -25,7 +25,7 @@ WorldRunner::WorldRunner(const HostContext& context, Broadcast& broadcast, std::
       epoch_(epoch),
       journal_(std::move(journal)) {
   if (world.ok()) {
-    play_.Start(world->state(), ToHostTime(context_.clock.Now()));
+    play_.Start(world->state(), ToHostTime(context_.clock.Now()), journal_.TakeSeatNotes());
     Adopt(*std::move(world), epoch);
   } else {
     Fail(world.status().message());

@@ -37,6 +37,28 @@ absl::Status MadeByAnotherBuild(const Rules& theirs, const Rules& ours) {
 
 }  // namespace
 
+absl::StatusOr<netplay::SeatNotes> ReadSeatNotes(Store& store, int64_t history, int64_t head) {
+  // The first frame after each checkpoint has a whole note, and retention keeps the two newest checkpoints.
+  ASSIGN_OR_RETURN(std::vector<CheckpointRecord> checkpoints, store.ListCheckpoints(history));
+  std::erase_if(checkpoints, [&](const CheckpointRecord& record) { return record.frame >= head; });
+  // With no frame yet, this can be a restored save whose players were still to be seated.
+  if (checkpoints.empty()) return netplay::SeatNotes{.may_lack_seats = true};
+  netplay::SeatNotes seats;
+  int64_t read_through = checkpoints.back().frame;
+  const absl::Status read = ForEachBatch(store, history, read_through, head, [&](const JournalBatch& batch) {
+    int64_t frame = batch.first_frame() - 1;
+    ByteReader in(batch.records());
+    for (auto record = ReadJournalRecord(in); record; record = ReadJournalRecord(in)) {
+      frame += static_cast<int64_t>(record->frame_count());
+      if (record->kind == JournalRecord::Kind::kNote && frame > read_through) seats.Read(record->bytes);
+    }
+    read_through = frame;
+    return absl::StatusOr<bool>(true);
+  });
+  if (MayPass(read)) return read;
+  return read.ok() ? std::move(seats) : netplay::SeatNotes();
+}
+
 absl::Status Recovery::Run(std::span<const std::string> worlds, const RecoveryOrder& order,
                            absl::FunctionRef<void(RecoveredWorld)> take) {
   const std::lock_guard lock(mutex_);
@@ -116,6 +138,10 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
                                                RETURN_IF_ERROR(replayer.Play(batch));
                                                return true;
                                              });
+  // Unless frames are dropped, the world goes on from the state that the notes are of.
+  if (replayed.ok() || frames == 0) {
+    ASSIGN_OR_RETURN(result.seats, ReadSeatNotes(store_, history, head.frame));
+  }
   if (replayed.ok()) {
     const bool upgrades = record.rules.built_in_version < kRulesVersion;
     RETURN_IF_ERROR(Upgrade(world, record.lease));

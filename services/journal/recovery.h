@@ -14,6 +14,7 @@
 #include "absl/time/time.h"
 #include "services/store/store.h"
 #include "sim/ecs/world.h"
+#include "sim/netplay/host/seat_notes.h"
 
 namespace tactus {
 
@@ -42,7 +43,12 @@ struct RecoveredWorld {
   std::string note;
   // It is not at its newest checkpoint.
   bool wants_checkpoint = false;
+  netplay::SeatNotes seats;
 };
+
+// As of the history's last durable frame, which is `head`. They are empty if the journal is damaged, so an
+// error is the store's own trouble.
+absl::StatusOr<netplay::SeatNotes> ReadSeatNotes(Store& store, int64_t history, int64_t head);
 
 // Each attempt is stored before game code runs, because a crash there takes the process. First attempts are
 // made side by side, and a second alone, so that only the world at fault is given up. Safe from any thread.

@@ -40,6 +40,24 @@ TEST_F(RecoveryTest, AfterACleanStopTheEpochStaysUntilTheWorldHasRun) {
   EXPECT_EQ(Recover().record.epoch, 2);
 }
 
+TEST_F(RecoveryTest, SeatNotesSurviveACleanStopAndAnUpgradeOfTheGame) {
+  netplay::OutcomeLog log;
+  log.Add(/*client=*/7, /*sequence=*/1);
+  log.Refuse(1, NotFound("no such unit"));
+  netplay::SeatNoteWriter note;
+  note.Add(/*player=*/3, log, /*whole=*/true);
+  Step({});
+  batch_.AddNote(note.Finish(/*may_lack_seats=*/false));
+  Commit(world_.state().Hash());
+  const auto reason = [&] { return Recover().seats.outcomes.at(3).OutcomeOf(7, 1).message(); };
+  EXPECT_EQ(reason(), "no such unit");
+  record_ = Stored();
+  AddCheckpoint({}, /*clean=*/true);
+  EXPECT_EQ(reason(), "no such unit");
+  RunSql("UPDATE worlds SET game_version = 0");
+  EXPECT_EQ(reason(), "no such unit");
+}
+
 TEST_F(RecoveryTest, ADamagedLastCheckpointLosesNothing) {
   AddCheckpoint({}, /*clean=*/true);
   RunSql("UPDATE checkpoints SET archive = zeroblob(9) WHERE tick = 100");

@@ -64,6 +64,11 @@ void JournalBatch::AddHash(uint64_t hash) {
   Add({Kind::kHash, hash});
 }
 
+void JournalBatch::AddNote(std::string_view bytes) {
+  CHECK(!empty());
+  Add({.kind = Kind::kNote, .bytes = bytes});
+}
+
 void JournalBatch::Append(const JournalBatch& next) {
   if (next.empty()) return;
   CHECK(IsFollowedBy(next));

@@ -17,7 +17,7 @@ struct JournalRecord {
     kIdleRun,  // `value` frames that only advance time.
     kFrame,    // `bytes` is from WriteFrame.
     kHash,     // `value` is the hash of the state so far.
-    kNote,     // `bytes` changes no state. For later releases; readers pass over it.
+    kNote,     // `bytes` changes no state. A replay passes over it.
   };
 
   Kind kind = Kind::kNote;
@@ -49,6 +49,8 @@ class JournalBatch {
   void AddFrame(std::string_view bytes, int64_t frame, int64_t tick);
   // Of the state after the last frame.
   void AddHash(uint64_t hash);
+  // It belongs to the last frame.
+  void AddNote(std::string_view bytes);
   bool IsFollowedBy(const JournalBatch& next) const {
     return empty() || next.first_frame() == last_frame_ + 1;
   }

@@ -53,6 +53,7 @@ class LedgerSystem : public System<LedgerSystem> {
 
  private:
   Status OnSerial(PlayerId player, const Serial& serial) {
+    if (serial.number == 0) return InvalidArgument(std::string(kBad));
     Ledger& ledger = world().EditSingleton<Ledger>();
     while (ledger.last.Append(0)) (void)(ledger.history.Append(0) && ledger.applied.Append(0));
     if (serial.number <= ledger.last[player]) return InvalidArgument(std::string(kRepeated));

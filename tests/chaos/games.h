@@ -21,6 +21,8 @@ inline constexpr std::string_view kToken = "Token";
 inline constexpr std::string_view kRepeated = "it was applied twice, or out of order";
 // How it refuses one whose sender was told of more applied commands than the world has.
 inline constexpr std::string_view kLost = "a command that was reported as applied is lost";
+// How it refuses one with the number 0, which players send to be refused.
+inline constexpr std::string_view kBad = "it has no number";
 
 // A command whose number rises with each that a player sends.
 struct Serial {

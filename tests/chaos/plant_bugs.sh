@@ -40,7 +40,9 @@ plant "a former owner's call is acknowledged" services/host/journal_writer.cc \
 plant "a recovery keeps its epoch" services/journal/recovery.cc \
   'std::exchange(record.clean, false) ? 0 : 1' 'std::exchange(record.clean, false) * 0'
 plant "a command that is sent again is applied again" sim/netplay/host/player_line.cc \
-  'command.sequence > last_command_' 'command.sequence >= last_command_'
+  'command.sequence > outcomes_.last()' 'command.sequence >= outcomes_.last()'
+plant "a checkpoint is not followed by a whole note" services/host/world_journal.cc \
+  '  wants_whole_note_ = true;' ''
 plant "an outcome is sent before its frame is durable" services/host/world_journal.cc \
   'context_ == nullptr ? done() : listeners_.push_back(std::move(done));' 'done();'
 plant "a former owner sends an outcome" services/host/journal_writer.cc \

@@ -89,6 +89,7 @@ class WorldVisit final : public Visit {
   struct OpenCommand {
     uint64_t sequence = 0;
     int64_t history = 0;
+    bool is_bad = false;
   };
 
   bool is_ghost() const { return options_.mode == ClientMode::kGhost; }
@@ -102,19 +103,28 @@ class WorldVisit final : public Visit {
     }
     if (!OneIn(10)) return;
     const int64_t history = identity_.history();
+    const bool is_bad = OneIn(4);
     const absl::StatusOr<uint64_t> sequence =
-        client_->SendCommand(Serial{identity_.sent + 1, history, identity_.applied[history]});
+        client_->SendCommand(Serial{is_bad ? 0 : identity_.sent + 1, history, identity_.applied[history]});
     if (absl::IsResourceExhausted(sequence.status())) return;
     ++identity_.sent;
-    open_.push_back({sequence.value(), history});
+    open_.push_back({sequence.value(), history, is_bad});
   }
 
   void CheckOutcome(const CommandOutcome& outcome) {
     if (open_.empty() || open_.front().sequence != outcome.sequence)
       Fail(absl::StrCat("the outcome of command ", outcome.sequence, " came twice, or out of order"));
     const int64_t history = open_.front().history;
+    const bool was_bad = open_.front().is_bad;
     open_.pop_front();
-    if (outcome.status.code() == ErrorCode::kDataLoss) return Count("outcomes lost");
+    if (outcome.status.code() == ErrorCode::kDataLoss) {
+      if (first_history_ != 0 && first_history_ == identity_.history())
+        Fail("an outcome was lost with no restore: " + outcome.status.message());
+      return Count("outcomes lost to restores");
+    }
+    if (was_bad != (outcome.status.message() == kBad))
+      Fail(absl::StrCat("command ", outcome.sequence, " has another's outcome: ", outcome.status.message()));
+    if (was_bad) return Count("commands refused");
     // Only an admin may take applied commands back.
     if (outcome.status.message() == kLost && history != identity_.history()) return;
     if (!outcome.status.ok()) Fail("a command was refused: " + outcome.status.message());
@@ -156,6 +166,8 @@ class WorldVisit final : public Visit {
 
   const Plan& plan_;
   Identity& identity_;
+  // Admin::history when the visit began.
+  const int64_t first_history_ = identity_.history();
   // Oldest first.
   std::vector<View> views_;
   ClientOptions options_;

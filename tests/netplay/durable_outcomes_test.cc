@@ -97,6 +97,66 @@ TEST_P(DurableModesTest, AWelcomeWaitsUntilTheSeatIsDurable) {
   EXPECT_TRUE(player->connected());
 }
 
+TEST_P(DurableModesTest, OutcomesThatNeverArrivedSurviveRestartsAndACrash) {
+  Player& player = JoinAndWait();
+  player.pipe().Deafen();
+  for (const Say& say : {Say{"once"}, Say{""}, Say{"twice"}}) ASSERT_TRUE(player->SendCommand(say).ok());
+  Run(milliseconds(500));
+  player.offline = true;
+  server_->Restart();
+  Run(seconds(1));
+  server_->SetPaused(true);
+  Run(seconds(1));
+  server_->Crash(server_->State());
+  ASSERT_THAT(player.outcomes, IsEmpty());
+  player.offline = false;
+  Run(seconds(5));
+  EXPECT_EQ(LinesSaid(), 2);
+  ASSERT_EQ(player.outcomes.size(), 3);
+  EXPECT_TRUE(player.outcomes[0].status.ok());
+  EXPECT_EQ(player.outcomes[1].status.message(), "say something");
+  EXPECT_TRUE(player.outcomes[2].status.ok());
+}
+
+// Player 1 joins after the save was made, and the server crashes before it has stored a frame of the restore.
+class CrashAfterRestoreTest : public DurableModesTest {
+ protected:
+  void SetUp() override {
+    DurableModesTest::SetUp();
+    const WorldState save = server_->State();
+    player_ = &JoinAndWait();
+    player_->offline = true;
+    server_->SetStoreFailing(true);
+    server_->Restore(save);
+    server_->Crash(save);
+    server_->SetStoreFailing(false);
+    Run(seconds(1));
+  }
+
+  Player* player_ = nullptr;
+};
+
+INSTANTIATE_TEST_SUITE_P(Modes, CrashAfterRestoreTest, ::testing::Values(kGhost, kLockstep, kRollback));
+
+TEST_P(CrashAfterRestoreTest, APlayerWhomTheSaveLacksIsSeatedEvenAfterAnotherRestart) {
+  server_->Restart();
+  player_->offline = false;
+  Run(seconds(5));
+  ASSERT_TRUE(player_->status.ok()) << player_->status;
+  ASSERT_TRUE((*player_)->SendCommand(Say{"once"}).ok());
+  ExpectItAppliedOnce(*player_);
+}
+
+TEST_P(CrashAfterRestoreTest, APlayerWhoStaysAwayForTheHoldHasLostItsSeat) {
+  player_->frozen = true;
+  Run(seconds(31));
+  server_->Restart();
+  player_->frozen = player_->offline = false;
+  Run(seconds(5));
+  EXPECT_EQ(player_->status.code(), absl::StatusCode::kNotFound) << player_->status;
+  EXPECT_THAT(server_->Describe().players, IsEmpty());
+}
+
 TEST_F(DurableOutcomesTest, AShutdownSendsTheOutcomesThatStillWait) {
   Player& player = Join(1, kGhost, {});
   Run(seconds(1));

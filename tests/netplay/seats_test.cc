@@ -187,7 +187,7 @@ TEST_F(SeatsTest, PlayersKeepTheirSeatsAndCommandsThroughARestart) {
   server_->Restart();
   Run(seconds(3));
   EXPECT_EQ(LinesSaid(), 1);
-  EXPECT_THAT(ghost.outcomes.at(0).status.message(), HasSubstr("ran before the server restarted"));
+  EXPECT_THAT(ghost.outcomes.at(0).status.message(), HasSubstr("its outcome is not known"));
   EXPECT_EQ(BodyOf(*ghost->world(), 2), body);
   ExpectInStep({&rollback});
 }

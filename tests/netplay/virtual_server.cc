@@ -5,6 +5,7 @@
 
 #include "absl/log/check.h"
 #include "clients/cpp/start_client.h"
+#include "services/journal/recovery.h"
 #include "services/rpc/plain_snapshots.h"
 #include "services/store/sqlite_store.h"
 #include "sim/ecs/world_image.h"
@@ -74,17 +75,24 @@ VirtualServer::VirtualServer(const Scene& scene, Journal journal)
   Start(*World::Create(scene));
 }
 
-WorldJournal VirtualServer::StartHistory(const World& world) {
+WorldJournal VirtualServer::StartHistory(const World& world, const std::optional<RecoveredPast>& past) {
   // Even with no journal, since the store keeps a log only for a world that it has.
   const CheckpointRecord at{.frame = static_cast<int64_t>(world.state().frame()),
                             .tick = world.state().tick()};
   lease_ =
       store_->StartHistory({.lease = lease_, .epoch = epoch_, .checkpoint = {at, "unused"}}).value().lease;
-  return journals_ ? WorldJournal(*journals_, lease_, &world) : WorldJournal();
+  return journals_ ? WorldJournal(*journals_, lease_, &world, past) : WorldJournal();
 }
 
-void VirtualServer::Start(World world) {
-  WorldJournal journal = StartHistory(world);
+void VirtualServer::Recover(World world) {
+  RecoveredPast past{.oldest_tick = world.state().tick()};
+  const auto head = static_cast<int64_t>(world.state().frame());
+  if (journals_) past.seats = ReadSeatNotes(*store_, lease_.history, head).value();
+  Start(std::move(world), past);
+}
+
+void VirtualServer::Start(World world, const std::optional<RecoveredPast>& past) {
+  WorldJournal journal = StartHistory(world, past);
   world_ = HostedWorld::Start(context_, "w", epoch_, std::move(world), std::move(journal));
 }
 
@@ -172,7 +180,8 @@ void VirtualServer::Restore(const WorldState& state) {
 void VirtualServer::Restart() {
   auto closing = world_->Close(absl::UnavailableError("the server is shutting down"));
   Settle();
-  Start(World(*ReadImage(game_, WriteImage(closing.get()->state()))));
+  if (writer_ != nullptr) CHECK_OK(writer_->Flush());
+  Recover(World(*ReadImage(game_, WriteImage(closing.get()->state()))));
 }
 
 void VirtualServer::Crash(const WorldState& durable) {
@@ -180,7 +189,7 @@ void VirtualServer::Crash(const WorldState& durable) {
   world_->Close(absl::UnavailableError("the server has crashed"));
   Settle();
   ++epoch_;
-  Start(World(durable));
+  Recover(World(durable));
 }
 
 std::vector<std::string> VirtualServer::Log(std::string_view category) {

@@ -94,8 +94,10 @@ class VirtualServer {
   void Settle();
   void UpdatePlayer(Player& player);
   // Stores the world as the start of the present epoch, and gives its journal.
-  WorldJournal StartHistory(const World& world);
-  void Start(World world);
+  WorldJournal StartHistory(const World& world, const std::optional<RecoveredPast>& past = std::nullopt);
+  void Start(World world, const std::optional<RecoveredPast>& past = std::nullopt);
+  // Starts it with the seat notes that the journal has up to this state, if there is a journal.
+  void Recover(World world);
 
   VirtualClock clock_;
   const Instant start_ = clock_.Now();

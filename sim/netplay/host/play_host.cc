@@ -13,7 +13,9 @@ const PlaySettings& RulesOf(const WorldState& state) { return state.content().se
 
 }  // namespace
 
-void PlayHost::Start(const WorldState& state, HostTime now) { seating_.Hold(state, now); }
+void PlayHost::Start(const WorldState& state, HostTime now, SeatNotes notes) {
+  seating_.Hold(state, std::move(notes), now);
+}
 
 void PlayHost::Restart(const WorldState& state, const WorldStatus& status) {
   content_hash_.reset();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/ecs/world.h"
@@ -32,8 +33,9 @@ class PlayHost {
   explicit PlayHost(Observer& observer)
       : observer_(observer), seating_(observer), feed_(observer), relay_(observer) {}
 
-  // For a world's first state. The seats that it has are held for their players.
-  void Start(const WorldState& state, HostTime now);
+  // For a world's first state. The seats that it has are held for their players. `notes` must be of the
+  // frames up to this state, or empty.
+  void Start(const WorldState& state, HostTime now, SeatNotes notes = {});
   // For a state that replaces the last, in a new epoch.
   void Restart(const WorldState& state, const WorldStatus& status);
   void EndAll(const Ending& ending);
@@ -57,6 +59,9 @@ class PlayHost {
   // As in Seating.
   void Fill(const WorldState& state, bool standing_still, Frame& frame);
   void Settle(const Frame& frame, const World& world, const WorldStatus& status);
+  // After Settle: what to store in the same commit as the frame, for SeatNotes, or else nothing. A note that
+  // is `whole` needs no earlier one.
+  std::string TakeNote(bool whole) { return seating_.TakeNote(whole); }
   // Release them once the frames so far are durable, or at once if the world is not stored.
   [[nodiscard]] HeldReplies TakeHeldReplies() { return seating_.TakeHeldReplies(); }
   // Those of streams that have ended, which stay open until HeldReplies::Finish. Take them after EndAll too.

@@ -10,12 +10,13 @@ namespace tactus::netplay {
 void PlayerLine::Attach(PeerPtr peer) {
   peer_ = std::move(peer);
   mode_ = peer_->hello().mode;
-  peer_->Access([this](Session& session) { session.Seat(last_command_); });
+  client_ = OutcomeLog::ClientOf(peer_->hello().resume_token);
+  peer_->Access([this](Session& session) { session.Seat(outcomes_.last()); });
   has_new_replies_ = true;
   ready_through_ = 0;
   wanted_.reset();
   // Once a new command has been taken, what the client has sent can be this server's alone.
-  if (last_command_ == last_loaded_)
+  if (outcomes_.last() == last_loaded_)
     last_sent_before_load_ = std::max(last_sent_before_load_, peer_->hello().last_sent_command);
 }
 
@@ -44,8 +45,8 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
   if (peer_ != nullptr)
     peer_->Access([&](Session& session) { due = session.intake().TakeCommands(tick, most); });
   for (GameCommand& command : due) {
-    if (command.sequence > last_command_) {
-      last_command_ = command.sequence;
+    if (command.sequence > outcomes_.last()) {
+      outcomes_.Add(client_, command.sequence);
       if (was_restored_ && command.sequence <= last_sent_before_load_) {
         Answer(command.sequence,
                DataLoss("the command was sent before a restart and a restore, and the save may hold it"));
@@ -54,21 +55,15 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
       } else {
         commands.push_back(FromPlayer(std::move(command)));
       }
-    } else if (command.sequence <= last_loaded_.value_or(0)) {
-      Tell({command.sequence,
-            DataLoss("the command ran before the server restarted, and its outcome is lost")});
     } else {
-      const auto refusal = std::ranges::find(refusals_, command.sequence, &CommandOutcome::sequence);
-      Tell(refusal == refusals_.end() ? CommandOutcome{command.sequence} : *refusal);
+      Tell({command.sequence, outcomes_.OutcomeOf(client_, command.sequence)});
     }
   }
 }
 
 void PlayerLine::Answer(uint64_t sequence, const Status& status) {
   Tell({sequence, status});
-  if (status.ok()) return;
-  if (refusals_.size() == kMaxOpenCommands) refusals_.pop_front();
-  refusals_.push_back({sequence, status});
+  if (!status.ok()) outcomes_.Refuse(sequence, status);
 }
 
 void PlayerLine::Tell(const CommandOutcome& outcome) {

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/ecs/frame.h"
 #include "sim/ecs/world_state.h"
 #include "sim/netplay/host/held_replies.h"
+#include "sim/netplay/host/outcome_log.h"
 #include "sim/netplay/host/peer.h"
 
 namespace tactus::netplay {
@@ -16,9 +17,10 @@ namespace tactus::netplay {
 // Brings one player's inputs and commands into frames. It outlives the streams that the player uses.
 class PlayerLine {
  public:
-  // `last_loaded` is the last command of a seat that was loaded with the world.
-  explicit PlayerLine(PlayerId player, std::optional<uint64_t> last_loaded = std::nullopt)
-      : player_(player), last_command_(last_loaded.value_or(0)), last_loaded_(last_loaded) {}
+  explicit PlayerLine(PlayerId player) : player_(player) {}
+  // For a player who had a seat on an earlier server.
+  PlayerLine(PlayerId player, OutcomeLog loaded)
+      : player_(player), outcomes_(std::move(loaded)), last_loaded_(outcomes_.last()) {}
 
   // Null while the seat is held for the player.
   const PeerPtr& peer() const { return peer_; }
@@ -44,6 +46,7 @@ class PlayerLine {
   void Answer(uint64_t sequence, const Status& status);
   // Adds the stream, if it has begun to hold a reply since the last call.
   void TakeHeldReplies(HeldReplies& replies);
+  OutcomeLog& outcomes() { return outcomes_; }
 
  private:
   void Tell(const CommandOutcome& outcome);
@@ -53,6 +56,8 @@ class PlayerLine {
   PlayerId player_;
   PeerPtr peer_;
   ClientMode mode_ = ClientMode::kGhost;
+  // OutcomeLog::ClientOf its stream.
+  uint32_t client_ = 0;
   bool has_new_replies_ = false;
 
   // The last input of the present stream, or of the one that broke.
@@ -63,16 +68,14 @@ class PlayerLine {
   // The default input stands in for it.
   bool absent_ = false;
 
-  uint64_t last_command_;
-  // Up to this one they ran before the world was loaded, and their outcomes are not known.
+  OutcomeLog outcomes_;
+  // The last command that an earlier server took.
   std::optional<uint64_t> last_loaded_;
   // Up to this one they may have reached an earlier server. The loaded state lacks those above last_loaded_,
   // but a save need not, so they are not applied to a restored one.
   uint64_t last_sent_before_load_ = 0;
   bool was_restored_ = false;
   bool match_is_over_ = false;
-  // The newest, for a client that sends a command again because it never heard the outcome.
-  std::deque<CommandOutcome> refusals_;
 };
 
 }  // namespace tactus::netplay

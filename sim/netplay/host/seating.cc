@@ -45,12 +45,16 @@ bool SameSecret(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-void Seating::Hold(const WorldState& state, HostTime now) {
+void Seating::Hold(const WorldState& state, SeatNotes notes, HostTime now) {
   const HostTime until = now + ToHostTime(state.content().settings().play.hold_seat);
   EachSeat(state, [&](const Seat& seat) {
+    OutcomeLog& outcomes = notes.outcomes[seat.player];
+    // The seat is ahead if it came from a save, or from a journal with no notes.
+    outcomes.SkipTo(seat.last_command);
     players_.emplace(seat.player,
-                     Player{PlayerLine(seat.player, seat.last_command), seat.team, {}, true, until});
+                     Player{PlayerLine(seat.player, std::move(outcomes)), seat.team, {}, true, until});
   });
+  if (notes.may_lack_seats) reseat_until_ = until;
 }
 
 void Seating::Restart(const WorldState& state) {
@@ -77,9 +81,13 @@ Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTi
   }
   const auto held = players_.find(id);
   if (held == players_.end()) {
-    if (hello.resuming) return NotFound(Concat("the seat of player ", id, " is no longer held"));
-    players_.emplace(id, Player{PlayerLine(id), hello.team, hello.resume_token})
-        .first->second.line.Attach(peer);
+    if (hello.resuming && now >= reseat_until_.value_or(now))
+      return NotFound(Concat("the seat of player ", id, " is no longer held"));
+    PlayerLine& line =
+        players_.emplace(id, Player{PlayerLine(id), hello.team, hello.resume_token}).first->second.line;
+    // The restored save may hold any command that it has sent.
+    if (hello.resuming) line.outcomes().SkipTo(hello.last_sent_command);
+    line.Attach(peer);
     Join(id, hello.team);
     return false;
   }
@@ -122,6 +130,7 @@ void Seating::Remove(const Peer& peer, const PlaySettings& rules, HostTime now) 
 }
 
 HostTime Seating::Expire(HostTime now) {
+  if (reseat_until_ && now >= *reseat_until_) reseat_until_.reset();
   HostTime next = kNoTime;
   for (auto at = players_.begin(); at != players_.end();) {
     const HostTime until = at->second.held_until;
@@ -138,6 +147,17 @@ void Seating::EndAll(const Ending& ending) {
   }
   commands_.clear();
   players_.clear();
+}
+
+std::string Seating::TakeNote(bool whole) {
+  SeatNoteWriter note;
+  for (auto& [id, player] : players_) {
+    if (player.seated) note.Add(id, player.line.outcomes(), whole);
+  }
+  const bool reseating = reseat_until_.has_value();
+  if (note.empty() && reseating == noted_reseating_ && !(whole && reseating)) return {};
+  noted_reseating_ = reseating;
+  return note.Finish(reseating);
 }
 
 HeldReplies Seating::TakeHeldReplies() {

@@ -14,6 +14,7 @@
 #include "sim/netplay/host/held_replies.h"
 #include "sim/netplay/host/peer.h"
 #include "sim/netplay/host/player_line.h"
+#include "sim/netplay/host/seat_notes.h"
 
 namespace tactus::netplay {
 
@@ -30,7 +31,7 @@ class Seating {
   explicit Seating(HostObserver& observer) : observer_(observer) {}
 
   // For a state that was loaded. Its seats are held for whoever comes for them first.
-  void Hold(const WorldState& state, HostTime now);
+  void Hold(const WorldState& state, SeatNotes notes, HostTime now);
   // For a state that replaces another: seats with no player are given up, and the reverse.
   void Restart(const WorldState& state);
 
@@ -41,7 +42,8 @@ class Seating {
   // Gives up the seats that have been held for too long. Returns when the next will have been, or kNoTime.
   HostTime Expire(HostTime now);
   void EndAll(const Ending& ending);
-  // These two are as in PlayHost.
+  // These three are as in PlayHost.
+  std::string TakeNote(bool whole);
   HeldReplies TakeHeldReplies();
   HeldReplies TakeLastReplies() { return std::exchange(last_replies_, {}); }
 
@@ -89,6 +91,10 @@ class Seating {
   // The refusals that Screen made in it, by the command's place.
   std::map<size_t, Status> screened_;
   std::optional<HostTime> waiting_since_;
+  // Until then a resuming player who has no seat gets one, because of SeatNotes::may_lack_seats.
+  std::optional<HostTime> reseat_until_;
+  // Whether the last note said so.
+  bool noted_reseating_ = false;
 };
 
 }  // namespace tactus::netplay
