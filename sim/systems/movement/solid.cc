@@ -34,14 +34,15 @@ Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 trave
   }
 }
 
-Box Solid::TightBounds() const {
+Box Solid::CoreBounds() const {
   BoundingBox core;
   core.Include(SaturatingSum(position_, extent_));
   core.Include(shape_ == ObstacleShape::kBox ? SaturatingSum(position_, -extent_) : position_);
-  Box bounds = Grown(core.box, radius_);
-  if (tall_) bounds.min.z = Fixed::Min(), bounds.max.z = Fixed::Max();
-  return bounds;
+  if (tall_) core.box.min.z = Fixed::Min(), core.box.max.z = Fixed::Max();
+  return core.box;
 }
+
+Box Solid::TightBounds() const { return Grown(CoreBounds(), radius_); }
 
 Box Solid::Bounds() const {
   const Box now = TightBounds();

@@ -56,6 +56,7 @@ class Solid {
   Vec3 travel() const { return travel_; }
   bool is_moving() const { return travel_ != Vec3(); }
   bool is_wall() const { return shape_ == ObstacleShape::kWall; }
+  bool is_box() const { return shape_ == ObstacleShape::kBox; }
   // Whether it is a wall of no thickness, which has no inside.
   bool is_thin() const { return is_wall() && radius_ == 0; }
   // Orders solids by what they are, to settle ties.
@@ -64,7 +65,8 @@ class Solid {
                       travel_.x, travel_.y, travel_.z);
   }
 
-  // The smallest box around it.
+  // The smallest box around its corners, and around all of it.
+  Box CoreBounds() const;
   Box TightBounds() const;
   // A box around all that it covered in this tick, with room for rounding.
   Box Bounds() const;

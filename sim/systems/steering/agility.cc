@@ -54,7 +54,10 @@ Vec3 NextVelocity(const Agility& agility, int32_t tick_rate, int64_t tick, Vec3 
     const Fixed least =
         speed + std::clamp(respond(Length(wanted) * kMagnified / kLeastShare - speed), -most, most);
     const Fixed ahead = forward.Measure(from + change);
-    if ((ahead < least || AngleFrom(forward, from + change) > limit) && AngleFrom(forward, to) > limit)
+    // Most changes are too small to turn it that far in any direction, which saves measuring the angle.
+    const bool too_sharp =
+        !WithinDistance(change, {}, speed * Sin(limit)) && AngleFrom(forward, from + change) > limit;
+    if ((ahead < least || too_sharp) && AngleFrom(forward, to) > limit)
       change = ClampLength(Turned(forward, to, limit, std::max(ahead, least)) - from, most);
   }
 

@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -35,6 +36,9 @@ struct Wish {
   Fixed desire;
   // Higher ones take their share first. Equal ones go in order of their components' names.
   int32_t priority = 0;
+  // The place that it is making for, if there is one. AvoidObstacles then takes the shorter way round what
+  // stands before it, rather than going up to that and following it.
+  std::optional<Vec3> goal;
 };
 
 struct AgentTransform {

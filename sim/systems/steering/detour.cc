@@ -50,10 +50,13 @@ struct Passage {
   const Solid* solid;
 };
 
+// How a search chooses between the sides of an obstacle.
+enum class Side : uint8_t { kShorter, kAsMoving };
+
 class DetourSearch {
  public:
-  DetourSearch(const ObstacleIndex& obstacles, const DetourQuery& query, Vec3 goal)
-      : obstacles_(obstacles), query_(query), body_(query.body), to_goal_(goal - body_.position) {}
+  DetourSearch(const ObstacleIndex& obstacles, const DetourQuery& query, Vec3 to_goal, Side side)
+      : obstacles_(obstacles), query_(query), body_(query.body), to_goal_(to_goal), side_(side) {}
 
   // The best way round `solid`, and round those that join it if `whole`. Of equal ones it keeps to the right.
   std::optional<Passage> Around(const Solid& solid, bool whole) const {
@@ -161,21 +164,33 @@ class DetourSearch {
     const Vec3 outward = way.Raise({-edge.corner.y, edge.corner.x});
     const Fixed needed = 2 * body_.hull();
     Beside beside{.room = body_.radius + query_.margin + kGapTolerance};
-    obstacles_.ForEachNear(
-        Grown({corner, corner}, rounding + 2 * beside.room), body_.groups, [&](const Solid& other) {
-          if (std::ranges::find(trail, &other) != trail.end() || !Crosses(way, other)) return;
-          const Clearance clearance = other.ClearanceOf(corner);
-          const Fixed gap = clearance.gap - rounding;
-          if (gap >= needed) {
-            if (clearance.normal.Measure(outward) < 0) beside.room = std::min(beside.room, gap / 2);
-          } else if (other.tall() && way.aside.axes.z != 0) {
-            beside.barred = true;
-          } else {
-            const Edge next = edge_of(other, edge);
-            const auto key = [](const Edge& e) { return std::tuple(e.measure, e.solid->SortKey()); };
-            if (!beside.joined || key(next) > key(*beside.joined)) beside.joined = next;
-          }
-        });
+    const auto join = [&](const Edge& next) {
+      const auto key = [](const Edge& e) { return std::tuple(e.measure, e.solid->SortKey()); };
+      if (!beside.joined || key(next) > key(*beside.joined)) beside.joined = next;
+    };
+    // Others can also join a box along its faces, away from the corner.
+    const bool has_faces = edge.solid->is_box() && way.aside.axes.z == 0;
+    const Box core = has_faces ? edge.solid->CoreBounds() : Box{corner, corner};
+    obstacles_.ForEachNear(Grown(core, rounding + 2 * beside.room), body_.groups, [&](const Solid& other) {
+      if (std::ranges::find(trail, &other) != trail.end() || !Crosses(way, other)) return;
+      const Clearance clearance = other.ClearanceOf(corner);
+      const Fixed gap = clearance.gap - rounding;
+      if (gap < needed) {
+        if (other.tall() && way.aside.axes.z != 0) {
+          beside.barred = true;
+        } else {
+          join(edge_of(other, edge));
+        }
+        return;
+      }
+      if (clearance.normal.Measure(outward) < 0) beside.room = std::min(beside.room, gap / 2);
+      if (!has_faces) return;
+      const Vec3 nearest = core.Clamp(other.center());
+      if (way.aside.Measure(nearest - body_.position) <= 0 ||
+          other.ClearanceOf(nearest).gap - rounding >= needed)
+        return;
+      if (const Edge next = edge_of(other, edge); next.measure > edge.measure) join(next);
+    });
     return beside;
   }
 
@@ -233,9 +248,11 @@ class DetourSearch {
       const End hidden = seen.endless ? seen : flank_from(*edge.solid);
       if (hidden.barred || (!hidden.endless && !FitsInBounds(way, hidden.edge))) return std::nullopt;
       passage.detour.length = std::max(hidden.way_length, passage.detour.length);
-      // With no end in sight, it goes on the way that it is going.
-      passage.cost = hidden.endless ? kEndlessWay - way.aside.Measure(Normalize(query_.velocity))
-                                    : passage.detour.length;
+      // With no end in sight, it goes on the way that it is going. It favours that way in any case, since the
+      // lengths are only estimates, which change as it moves.
+      const Fixed momentum = way.aside.Measure(Normalize(query_.velocity));
+      passage.cost = hidden.endless || side_ == Side::kAsMoving ? kEndlessWay - momentum
+                                                                : passage.detour.length * (1 - momentum / 6);
     }
     // On a level way round, it climbs evenly to the goal's height.
     Vec3& heading = passage.detour.heading;
@@ -248,6 +265,7 @@ class DetourSearch {
   const DetourQuery& query_;
   Body body_;
   Vec3 to_goal_;
+  Side side_;
 };
 
 // Of the solid that a body at `point` would be deepest in.
@@ -284,45 +302,79 @@ bool IsBuried(const ObstacleIndex& obstacles, const Body& body, const Hit& hit, 
   return true;
 }
 
+std::optional<Hit> Cast(const ObstacleIndex& obstacles, const Body& body, Vec3 offset, Fixed most) {
+  return FirstHit(obstacles, body, ClampLength(offset, std::min(most, kMaxSweep)));
+}
+
+// Whether a body is at rest, or going more than about 25 degrees off this direction.
+bool HasTurned(const DetourQuery& query, Vec3 direction) {
+  return Dot(Normalize(query.velocity), Normalize(direction)) < 0.9_fx;
+}
+
+// How far the body was from the plane of the surface that it hit.
+Fixed Depth(const Hit& hit) { return -hit.normal.Measure(hit.travel); }
+
+// The detour of a passage, bent again if something else stands in the way of its edge.
+std::optional<Detour> Take(const ObstacleIndex& obstacles, const DetourQuery& query,
+                           const std::optional<Passage>& passage) {
+  if (!passage || passage->turn <= 0) return std::nullopt;
+  Detour detour = passage->detour;
+  const std::optional<Hit> hit = Cast(obstacles, query.body, detour.heading, query.look_ahead);
+  if (hit && *hit->solid != *passage->solid) {
+    const std::optional<Passage> first =
+        DetourSearch(obstacles, query, detour.heading, Side::kShorter).Around(*hit->solid, true);
+    if (first && first->turn > 0) detour.heading = first->detour.heading;
+  }
+  return detour;
+}
+
 }  // namespace
 
-std::optional<Detour> FindDetour(const ObstacleIndex& obstacles, const DetourQuery& query) {
+std::optional<Detour> FindDetour(const ObstacleIndex& obstacles, const DetourQuery& query, Vec3 goal) {
   const Body& body = query.body;
-  if (obstacles.empty() || query.goal == body.position) return std::nullopt;
-  const Vec3 goal = StandingPlace(obstacles, body, query.goal);
-  const auto cast = [&](const Body& cast_body, Vec3 offset, Fixed most) {
-    return FirstHit(obstacles, cast_body, ClampLength(offset, std::min(most, kMaxSweep)));
-  };
+  if (goal == body.position) return std::nullopt;
+  goal = StandingPlace(obstacles, body, body.position + ClampLength(goal - body.position, kMaxObstacleSize));
+  const Vec3 to_goal = goal - body.position;
   // A body that has turned aside looks farther, and a wall is as near as its plane. Otherwise it would lose
   // sight of what it is going round, and turn back.
   constexpr int kFarther = 4;
-  const auto has_turned = [&] {
-    return Dot(Normalize(query.velocity), Normalize(goal - body.position)) < 0.9_fx;
-  };
-  std::optional<Hit> hit = cast(body, goal - body.position, kFarther * query.look_ahead);
-  if (hit && -hit->normal.Measure(hit->travel) > query.look_ahead && !has_turned()) hit.reset();
+  std::optional<Hit> hit = Cast(obstacles, body, to_goal, kFarther * query.look_ahead);
+  if (hit && Depth(*hit) > query.look_ahead && !HasTurned(query, to_goal)) hit.reset();
   const bool blocked = hit.has_value();
   if (blocked && IsBuried(obstacles, body, *hit, goal)) return std::nullopt;
   if (!blocked) {
     const Body wide{body.position, std::min(body.radius + query.margin, kMaxObstacleSize), body.groups};
-    hit = cast(wide, goal - body.position, query.look_ahead);
+    hit = Cast(obstacles, wide, to_goal, query.look_ahead);
     // The margin gives way to a goal that lies within it.
     if (!hit || (WithinDistance(goal, hit->solid->Bounds().Clamp(goal), wide.radius) &&
                  hit->solid->ClearanceOf(goal).gap < wide.radius + kGapTolerance))
       return std::nullopt;
   }
-  const std::optional<Passage> passage = DetourSearch(obstacles, query, goal).Around(*hit->solid, blocked);
-  if (!passage || passage->turn <= 0) return std::nullopt;
-  Detour detour = passage->detour;
+  return Take(obstacles, query,
+              DetourSearch(obstacles, query, to_goal, Side::kShorter).Around(*hit->solid, blocked));
+}
 
-  // Something else can stand in the way of the edge.
-  hit = cast(body, detour.heading, query.look_ahead);
-  if (hit && hit->solid != passage->solid) {
-    const std::optional<Passage> first =
-        DetourSearch(obstacles, query, body.position + detour.heading).Around(*hit->solid, true);
-    if (first && first->turn > 0) detour.heading = first->detour.heading;
-  }
-  return detour;
+std::optional<Detour> FollowObstacle(const ObstacleIndex& obstacles, const DetourQuery& query,
+                                     Vec3 direction) {
+  const Body& body = query.body;
+  // One that is under way keeps hold of an obstacle from farther off, since its way along it is not exact,
+  // and more so of a post, since a row of them has hollows.
+  const Fixed speed = std::min(Length(query.velocity), kMaxSweep);
+  const Fixed reach = body.radius + query.margin + 2 * kGapTolerance + speed / 8;
+  bool near = false;
+  obstacles.ForEachNear(
+      Grown({body.position, body.position}, reach + speed / 2), body.groups, [&](const Solid& solid) {
+        near = near || solid.ClearanceOf(body.position).gap < reach + std::min(solid.radius(), speed / 2);
+      });
+  if (!near || !HasTurned(query, direction)) return std::nullopt;
+  // Far along a wall, the direction to a goal behind it meets the wall at a very flat angle.
+  constexpr int kFlattest = 64;
+  constexpr int kDeepest = 4;
+  const Vec3 ahead = WithLength(direction, std::min(kFlattest * reach, kMaxSweep));
+  const std::optional<Hit> hit = FirstHit(obstacles, body, ahead);
+  if (!hit || Depth(*hit) > kDeepest * reach) return std::nullopt;
+  return Take(obstacles, query,
+              DetourSearch(obstacles, query, ahead, Side::kAsMoving).Around(*hit->solid, true));
 }
 
 }  // namespace tactus::internal

@@ -1,5 +1,5 @@
 // Finds the way past an obstacle's edge, as the tangent bug algorithm does. It keeps no state: an agent takes
-// the shorter way round, which going that way only makes shorter still, so its side does not flip.
+// the shorter way round, and favours the side to which it is already moving, so its side does not flip.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,6 @@ inline constexpr int kMaxJoinedObstacles = 256;
 struct DetourQuery {
   Body body;
   Vec3 velocity;
-  Vec3 goal;
   // The room that it leaves beside obstacles, where there is so much.
   Fixed margin;
   // Obstacles that are farther than this do not count yet.
@@ -30,6 +29,12 @@ struct Detour {
 };
 
 // Nothing if the straight way is clear, or there is no way round.
-std::optional<Detour> FindDetour(const ObstacleIndex& obstacles, const DetourQuery& query);
+std::optional<Detour> FindDetour(const ObstacleIndex& obstacles, const DetourQuery& query, Vec3 goal);
+
+// For a body that knows only the direction in which it wants to go, and so not whether an obstacle stands
+// before its goal. It waits until one holds it up, and then follows that to its edge, on the side to which it
+// is moving.
+std::optional<Detour> FollowObstacle(const ObstacleIndex& obstacles, const DetourQuery& query,
+                                     Vec3 direction);
 
 }  // namespace tactus::internal

@@ -66,6 +66,23 @@ TEST(Detour, WindsThroughScatteredPosts) {
   });
 }
 
+TEST(Detour, CountsBoxesThatJoinAwayFromTheirCornersAsOne) {
+  ExpectToGetRound(kBoxes, 40, [](Trial& trial) {
+    trial.Block(-4, 0.5_fx, 1, 3);
+    trial.Block(-1.75_fx, -2, 3.5_fx, 4);
+    trial.Block(3, 2, 5, 0.5_fx);
+    trial.Block(5, 0, 1, 4);
+  });
+}
+
+TEST(Detour, TurnsOutOfACornerThatItFacesAtRest) {
+  Trial trial(0, {128, 128});
+  trial.agility = Agility{.turn_rate = 60};
+  for (const int side : {-1, 1}) trial.Wall(0, 0, -5, 5 * side);
+  const Entity agent = trial.Walker({-0.7_fx, 0, 0}, Arrive{.target = {-10, 0, 0}});
+  EXPECT_TRUE(trial.RunUntil(15, [&] { return trial.RestsAt(agent, {-10, 0, 0}); })) << trial.Describe(agent);
+}
+
 TEST(Detour, TakesADoorThatIsNarrowerThanItsMargin) {
   ExpectToGetRound(kBoxes, 40, [](Trial& trial) {
     for (const int side : {-1, 1}) trial.Block(0, 6 + 100.55_fx * side, 2, 200);

@@ -173,6 +173,15 @@ Neighborhood Flocking::NeighborsOf(size_t run, uint32_t row) const {
   return flat_ ? NeighborsIn<2>(run, row) : NeighborsIn<3>(run, row);
 }
 
+Fixed Flocking::CrowdingOf(size_t run, uint32_t row) const {
+  if (!runs_[run].flocks) return 0;
+  const uint32_t rank = RanksOf(run)[row];
+  const int32_t pressure = flat_ ? sums<2>()[rank].pressure : sums<3>()[rank].pressure;
+  const FlockGains& gains = GainsOf(run)[IsUniform(run) ? 0 : row];
+  const int32_t others = pressure - gains.sees_itself * kPeakPush * gains.unit_pressure;
+  return others > 0 ? Fixed::Ratio(others, gains.unit_pressure) : Fixed();
+}
+
 void Flocking::ForEachCandidate(size_t run, uint32_t row, FunctionRef<void(uint32_t)> fn) const {
   const uint32_t rank = RanksOf(run)[row];
   const auto visit = [&](auto walk) {
@@ -185,10 +194,7 @@ template <int kDimensions>
 Neighborhood Flocking::NeighborsIn(size_t run, uint32_t row) const {
   const NeighborSums<kDimensions>& sums = this->sums<kDimensions>()[RanksOf(run)[row]];
   const uint32_t sight = surveys_[run].first_sight + (IsUniform(run) ? 0 : row);
-  const FlockGains& gains = gains_[sight];
-  const int32_t others = sums.pressure - gains.sees_itself * kPeakPush * gains.unit_pressure;
-  Neighborhood around{.count = sums.cohesion_count(),
-                      .crowding = Fixed::Ratio(std::max(others, 0), gains.unit_pressure)};
+  Neighborhood around{.count = sums.cohesion_count(), .crowding = CrowdingOf(run, row)};
   for (int axis = 0; axis < kDimensions; ++axis) {
     around.to_center.*kAxes[axis] = Fixed::FromRaw(int64_t{sums.offset[axis]} << position_shift_) /
                                     (int64_t{around.count} << lanes_.sights[sight].cohesion.zoom);

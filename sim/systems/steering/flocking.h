@@ -35,6 +35,7 @@ class Flocking {
   int velocity_shift() const { return velocity_shift_; }
 
   Neighborhood NeighborsOf(size_t run, uint32_t row) const;
+  Fixed CrowdingOf(size_t run, uint32_t row) const;
   // Calls fn for each agent that this one looked at, itself included, with its index among those that flock.
   void ForEachCandidate(size_t run, uint32_t row, FunctionRef<void(uint32_t)> fn) const;
 

@@ -2,33 +2,13 @@
 
 #include <algorithm>
 
+#include "sim/systems/steering/avoidance.h"
 #include "sim/systems/steering/behavior_list.h"
-#include "sim/systems/steering/detour.h"
 #include "sim/systems/steering/rules1.h"
 #include "sim/systems/steering/wishes.h"
 
 namespace tactus::internal {
 namespace {
-
-// Bends the course round what is in its way, if the agent has AvoidObstacles.
-void GoRoundObstacles(const BehaviorParams& params, uint32_t agent, Course& course) {
-  const AvoidObstacles* avoid = params.Find<AvoidObstacles>(agent);
-  if (avoid == nullptr || avoid->weight <= 0 || params.obstacles->empty()) return;
-  const Body body = BodyOf(params, agent);
-  const Fixed margin = ClampedRange(avoid->margin);
-  // It goes by the speed that it wishes for, since one that an obstacle has stopped must still see it.
-  const Fixed time = std::max({avoid->look_ahead.ToSeconds(), params.tick_length.ToSeconds(), Fixed()});
-  const Fixed look_ahead =
-      std::max(course.cruise_speed * std::min(time, kMaxSweep), 2 * (body.radius + margin));
-  const Vec3 goal = body.position + ClampLength(course.goal - body.position, kMaxSteeringRange);
-  const std::optional<Detour> detour =
-      FindDetour(*params.obstacles,
-                 {body, params.velocities[agent], goal, margin, look_ahead, params.world.settings().bounds});
-  if (!detour) return;
-  course.heading = detour->heading;
-  // One that is already near enough stays where it is.
-  if (course.distance + course.overrun > 0) course.distance = std::max(course.distance, detour->length);
-}
 
 Wish WishFor(const BehaviorParams& params, uint32_t agent, const Course& course, const Maneuver& maneuver) {
   const Fixed room =

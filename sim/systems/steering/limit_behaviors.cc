@@ -39,8 +39,8 @@ Wish SteerStayInBounds(const BehaviorParams& params, uint32_t agent, const StayI
   return WishOf(stay, inwards, params.max_speeds[agent], Length(inwards) / margin);
 }
 
-// This is a reflex, which knows only the velocity. An agent with a goal plans its way round instead: see
-// Goals.
+// This is a reflex, which knows only the velocity. An agent with a goal, or one that is held up, plans its
+// way round instead: see avoidance.h.
 Wish SteerAvoidObstacles(const BehaviorParams& params, uint32_t agent, const AvoidObstacles& avoid) {
   Body body = BodyOf(params, agent);
   body.radius = std::min(body.radius + ClampedRange(avoid.margin), kMaxObstacleSize);

@@ -4,9 +4,11 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+#include <optional>
 
 #include "sim/base/prefetch.h"
 #include "sim/systems/steering/agility.h"
+#include "sim/systems/steering/avoidance.h"
 #include "sim/systems/steering/directions.h"
 #include "sim/systems/steering/goals.h"
 #include "sim/systems/steering/rules1.h"
@@ -61,7 +63,8 @@ class Merger {
         facings_(run_.chunk.Read<Facing>()),
         tick_rate_(input.state.content().settings().tick_rate),
         rules1_(input.state.rules_version() == 1),
-        cruises_(TableHas<Alignment>(*run_.chunk.table)) {
+        cruises_(TableHas<Alignment>(*run_.chunk.table)),
+        avoids_(!rules1_ && TableHas<AvoidObstacles>(*run_.chunk.table)) {
     for (size_t i = 0; i < input.behaviors.size(); ++i) {
       const RecordType* const type = input.behaviors[i].component;
       if (type == &TypeOf<Separation>()) separation_order_ = static_cast<int64_t>(i);
@@ -175,6 +178,10 @@ class Merger {
       Axes wanted = Wanted({pulls.data(), count}, rest);
       const bool rests = Within(wanted, least_wish);
       if (rests) wanted = {};
+      if constexpr (!kOnlyFlocks) {
+        if (!rules1_ && !rests && rest_bits == kCrowdedRestBits)
+          wanted = Steadied(row, max_speed, velocity, wanted);
+      }
       const bool stops = rests && Within(velocity, rest_speed);
       const Vec3 result = agilities_ ? Agile(row, velocity, wanted, stops)
                           : stops    ? Vec3()
@@ -249,43 +256,74 @@ class Merger {
     return ToAxes(direction * Fixed::FromRaw(length));
   }
 
+  // What the behaviour of this order wishes for, at a speed that the agent can reach.
+  Wish WishFrom(int order, uint32_t row, int64_t max_speed) const {
+    const Table& table = *run_.chunk.table;
+    const BehaviorType& type = input_.behaviors[static_cast<size_t>(order)];
+    const uint32_t column = table.ColumnOf(type.component->index);
+    const auto cell = [&](uint32_t at, size_t bytes) {
+      return table.ColumnData(run_.chunk.index, at) + row * bytes;
+    };
+    if (type.component->options.enableable && *cell(column + 1, 1) == std::byte{0}) return {};
+    Wish wish = type.steer(*input_.params, run_.base + row, cell(column, type.component->byte_size));
+    wish.speed = std::clamp(wish.speed, Fixed(), Fixed::FromRaw(max_speed));
+    wish.desire = std::min(wish.desire, Fixed(1));
+    return wish;
+  }
+
+  static Pull PullOf(const Wish& wish, int order) {
+    return {ToAxes(WithLength(ToVector(ToAxes(wish.direction)), wish.speed)), wish.desire.raw(),
+            RankOf(wish.priority, order)};
+  }
+
   // Adds a pull for each other behaviour that wants something.
   Answers Ask(uint32_t row, int64_t max_speed, Pull* pulls) const {
-    const Table& table = *run_.chunk.table;
     const Course* const course = rules1_ ? nullptr : input_.params->goals->CourseTaken(run_.base + row);
     Answers answers;
-    Pull* reflex = nullptr;
-    int64_t distraction = 0;
+    std::optional<int> reflex;
+    // A bit for each pull that keeps the agent going, and the highest priority that leads round obstacles.
+    uint64_t driving = 0;
+    std::optional<int32_t> guide = course != nullptr ? std::optional(course->priority) : std::nullopt;
     for (uint64_t bits = run_.behaviors; bits != 0; bits &= bits - 1) {
       const int order = std::countr_zero(bits);
-      const BehaviorType& type = input_.behaviors[static_cast<size_t>(order)];
-      const uint32_t column = table.ColumnOf(type.component->index);
-      const auto cell = [&](uint32_t at, size_t bytes) {
-        return table.ColumnData(run_.chunk.index, at) + row * bytes;
-      };
-      if (type.component->options.enableable && *cell(column + 1, 1) == std::byte{0}) continue;
-      const Wish wish = type.steer(*input_.params, run_.base + row, cell(column, type.component->byte_size));
-      if (wish.desire <= 0) continue;
       const Role role = roles_[static_cast<size_t>(order)];
+      if (role == Role::kAvoids) {
+        reflex = order;
+        continue;
+      }
+      Wish wish = WishFrom(order, row, max_speed);
+      if (wish.desire <= 0) continue;
       if (!rules1_ && role == Role::kAims && IsIdle(wish)) {
         answers.idle = true;
         continue;
       }
-      const Fixed speed = std::clamp(wish.speed, Fixed(), Fixed::FromRaw(max_speed));
-      Pull& pull = pulls[answers.count++];
-      pull = {ToAxes(WithLength(ToVector(ToAxes(wish.direction)), speed)), std::min(wish.desire.raw(), kOne),
-              RankOf(wish.priority, order)};
-      if (role == Role::kAvoids) reflex = &pull;
-      if (role == Role::kLimits || role == Role::kAvoids) continue;
-      answers.driven = true;
-      answers.fastest = std::max(answers.fastest, speed.raw());
-      if (course != nullptr && wish.priority > course->priority) distraction += pull.desire;
+      if (avoids_ && role == Role::kDrives && (course == nullptr || wish.priority > course->priority) &&
+          GoRoundObstacles(*input_.params, run_.base + row, wish))
+        guide = std::max(guide.value_or(INT32_MIN), wish.priority);
+      if (role != Role::kLimits) {
+        driving |= uint64_t{1} << answers.count;
+        answers.fastest = std::max(answers.fastest, wish.speed.raw());
+      }
+      pulls[answers.count++] = PullOf(wish, order);
     }
-    // A course already leads round obstacles, so the reflex is needed only as far as the agent is kept from
-    // it.
-    if (reflex != nullptr && course != nullptr)
-      reflex->desire = reflex->desire * std::min(2 * distraction, kOne) >> Fixed::kFractionBits;
+    answers.driven = driving != 0;
+    const int64_t need = guide ? NeedForReflex(pulls, driving, *guide) : kOne;
+    if (!reflex || need == 0) return answers;
+    Wish wish = WishFrom(*reflex, row, max_speed);
+    wish.desire = Fixed::FromRaw(wish.desire.raw() * need >> Fixed::kFractionBits);
+    if (wish.desire > 0) pulls[answers.count++] = PullOf(wish, *reflex);
     return answers;
+  }
+
+  // The reflex of AvoidObstacles is needed only as far as the `driving` pulls keep the agent from the wish
+  // that leads round obstacles, which has the priority `guide`.
+  static int64_t NeedForReflex(const Pull* pulls, uint64_t driving, int32_t guide) {
+    int64_t distraction = 0;
+    for (; driving != 0; driving &= driving - 1) {
+      const Pull& pull = pulls[std::countr_zero(driving)];
+      if (pull.rank > RankOf(guide, 0)) distraction += pull.desire;
+    }
+    return std::min(2 * distraction, kOne);
   }
 
   // Changes Separation's pull, the first of `fused`, for an agent that has the right of way. Returns the
@@ -307,8 +345,26 @@ class Merger {
     const int64_t alone = std::max(fastest >> kRestBits, std::min(max_speed >> kRestBits, kSlowest.raw()));
     if (rest_bits == kRestBits) return alone;
     // A crowd's friction grows with its pressure, so a neighbour at the end of the range holds nobody back.
-    const Fixed pressure = std::min(2 * input_.params->NeighborsOf(run_.base + row).crowding, Fixed(1));
-    return std::max(alone, (pressure * Fixed::FromRaw(max_speed >> kCrowdedRestBits)).raw());
+    const Fixed pressure = std::min(2 * CrowdingOf(*input_.params, run_.base + row), Fixed(1));
+    const Fixed lead = maneuver != nullptr ? maneuver->lead : Fixed();
+    return std::max(alone, (pressure * (1 - lead) * Fixed::FromRaw(max_speed >> kCrowdedRestBits)).raw());
+  }
+
+  // A crowd whose agents cross much of Separation's range in a tick overshoots its balance, and would shake
+  // for ever. So one that has a goal gathers speed in a new direction by only a share of what is wanted each
+  // tick.
+  Axes Steadied(uint32_t row, int64_t max_speed, const Axes& velocity, const Axes& wanted) const {
+    constexpr int kTicksToCross = 8;
+    const BehaviorParams& params = *input_.params;
+    const uint32_t agent = run_.base + row;
+    const Separation* const separation = params.Find<Separation>(agent);
+    if (separation == nullptr || params.goals->CourseTaken(agent) == nullptr) return wanted;
+    const Fixed steady_speed =
+        RangeOf(*separation, params.Find<Neighbors>(agent)) * tick_rate_ / kTicksToCross;
+    if (max_speed <= steady_speed.raw()) return wanted;
+    const Vec3 wish = ToVector(wanted);
+    const Fixed gain = Fixed::FromRaw(MulDiv(Length(wish).raw(), steady_speed.raw(), max_speed));
+    return ToAxes(ClampLength(wish, std::max(Dot(ToVector(velocity), Normalize(wish)), Fixed()) + gain));
   }
 
   // Each pull gets what those above it leave, up to its desire. What none takes goes to `rest`.
@@ -347,7 +403,7 @@ class Merger {
                                    ToVector(next));
     }
     if (stops) agility.response = tick_rate_;
-    if (agility.turn_rate > 0 && MustTurnThroughObstacle(row, ToVector(velocity), ToVector(wanted)))
+    if (agility.turn_rate > 0 && MustTurnThroughObstacle(row, ToVector(velocity), facing, ToVector(wanted)))
       agility.turn_rate = 0;
     return NextVelocity(agility, tick_rate_, input_.state.tick(), ToVector(velocity), facing,
                         ToVector(wanted));
@@ -355,14 +411,18 @@ class Merger {
 
   // An obstacle undoes each small turn into it, so an agent would slide along it the wrong way for ever, or
   // shuffle in a corner. The obstacle turns it at once instead.
-  bool MustTurnThroughObstacle(uint32_t row, Vec3 velocity, Vec3 wanted) const {
+  bool MustTurnThroughObstacle(uint32_t row, Vec3 velocity, std::optional<Angle> facing, Vec3 wanted) const {
     const BehaviorParams* const params = input_.params;
     if (params == nullptr || params->obstacles->empty() ||
         Dot(velocity, wanted) > Length(velocity) * Length(wanted) * 0.9_fx)
       return false;
     const Body body = BodyOf(run_.chunk.Read<Position>()[row].value, params->Find<Radius>(run_.base + row),
                              params->Find<SteeringGroups>(run_.base + row));
-    return FirstHit(*params->obstacles, body, WithLength(wanted, Fixed::Ratio(1, 32))).has_value();
+    const auto is_barred = [&](Vec3 direction) {
+      return FirstHit(*params->obstacles, body, WithLength(direction, Fixed::Ratio(1, 32))).has_value();
+    };
+    // One that rests facing into a corner cannot move, and so could never turn.
+    return is_barred(wanted) || (velocity == Vec3() && facing && is_barred(ToVec3(Direction(*facing))));
   }
 
   const MergeInput& input_;
@@ -374,6 +434,7 @@ class Merger {
   int32_t tick_rate_;
   bool rules1_;
   bool cruises_;
+  bool avoids_;
   // For an agent without Agility.
   int64_t usual_response_ = 0;
   int64_t rounding_ = 0;

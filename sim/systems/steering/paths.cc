@@ -1,5 +1,6 @@
 #include "sim/systems/steering/paths.h"
 
+#include "sim/ecs/commands.h"
 #include "sim/ecs/system.h"
 #include "sim/systems/steering/behavior_list.h"
 #include "sim/systems/steering/rules1.h"
@@ -8,7 +9,8 @@
 namespace tactus::internal {
 namespace {
 
-// A checksum of the first `count` points, or of as many as there are. It is 0 for none.
+// A checksum of the first `count` points, or of as many as there are. It is never 0, which marks a follower
+// that this system has not noted yet.
 uint32_t ChecksumOf(std::span<const PathPoint> points, size_t count) {
   constexpr uint64_t kMixer = 0x9e37'79b9'7f4a'7c15;
   uint64_t sum = 0;
@@ -18,7 +20,12 @@ uint32_t ChecksumOf(std::span<const PathPoint> points, size_t count) {
       sum ^= sum >> 32;
     }
   }
-  return static_cast<uint32_t>(sum);
+  return std::max(static_cast<uint32_t>(sum), uint32_t{1});
+}
+
+void NoteVisited(FollowPath& path, std::span<const PathPoint> points) {
+  path.visited = path.next;
+  path.visited_checksum = ChecksumOf(points, path.next);
 }
 
 // Moves each follower on to its next point.
@@ -27,6 +34,8 @@ class PathSystem : public System<PathSystem> {
   static constexpr SystemSpec Spec() {
     return SystemSpec("Paths").InGroup(kPhysicsGroup).Before("Steering").NotPredicted();
   }
+
+  void Initialize() override { Subscribe<&PathSystem::OnEditAttemptEvent>(); }
 
   void Update() override {
     if (world().Count<With<FollowPath>>() == 0) return;
@@ -42,13 +51,23 @@ class PathSystem : public System<PathSystem> {
   }
 
  private:
+  // Rules 1 noted no visits, so a call can replace a path before a tick has noted the old one.
+  void OnEditAttemptEvent(EditAttemptEvent& event) {
+    if (&event.type != &TypeOf<PathPoint>()) return;
+    const Entity entity = event.update.entity;
+    const FollowPath* path = world().Find<FollowPath>(entity);
+    const std::span<const PathPoint> points = world().Items<PathPoint>(entity);
+    if (path != nullptr && path->visited_checksum == 0 && path->next > 0 && path->next < points.size())
+      NoteVisited(world().Edit<FollowPath>(entity), points);
+  }
+
   void Advance(Entity entity, FollowPath& path) const {
     constexpr int kMaxPointsPerTick = 64;
     const std::span<const PathPoint> points = world().Items<PathPoint>(entity);
     // If `next` is as this system left it but the points before it are not, the path has been replaced.
     if (path.next == path.visited && ChecksumOf(points, path.next) != path.visited_checksum) {
       path.next = 0;
-      path.visited = path.visited_checksum = 0;
+      NoteVisited(path, points);
     }
     const Body body =
         BodyOf(world().Position(entity), world().Find<Radius>(entity), world().Find<SteeringGroups>(entity));
@@ -61,9 +80,7 @@ class PathSystem : public System<PathSystem> {
         break;
       path.next = static_cast<uint16_t>(after);
     }
-    if (path.next == path.visited) return;
-    path.visited = path.next;
-    path.visited_checksum = ChecksumOf(points, path.next);
+    if (path.next != path.visited) NoteVisited(path, points);
   }
 
   bool HasReached(Entity entity, const FollowPath& path, Vec3 point, Vec3 after) const {

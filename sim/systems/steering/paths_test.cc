@@ -109,6 +109,23 @@ TEST_F(ChangedPath, GoesOnWhenThePointAheadMoves) {
   EXPECT_EQ(NextAfterATick(), 2);
 }
 
+TEST_F(ChangedPath, StartsAgainWhenACallReplacesItBeforeItsFirstTickSinceRules1) {
+  const auto set_path = [&](const std::vector<Vec3>& points) {
+    const Entity holder = trial_.edit.Spawn(Position());
+    trial_.SetPath(holder, points);
+    const Patch patch{.type = &TypeOf<PathPoint>(),
+                      .lanes = trial_.world.state().Read(holder, TypeOf<PathPoint>())->lanes};
+    ASSERT_TRUE(trial_.world.Step({.advance = false, .commands = {{UpdateCommand{agent_, {patch}}}}}).ok());
+    ASSERT_TRUE(trial_.world.report().commands[0].status.ok());
+  };
+  trial_.edit.Add(agent_, FollowPath{.next = 2});
+  set_path({{2, 0, 0}, {4, 0, 0}, {9, 9, 0}});
+  EXPECT_EQ(NextAfterATick(), 2) << "only the point ahead moved";
+  trial_.edit.Add(agent_, FollowPath{.next = 2});
+  set_path(other_);
+  EXPECT_EQ(NextAfterATick(), 0);
+}
+
 TEST_F(ChangedPath, KeepsANextThatWasSetExpressly) {
   trial_.SetPath(agent_, other_);
   trial_.edit.Edit<FollowPath>(agent_).next = 1;

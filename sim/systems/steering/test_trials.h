@@ -21,6 +21,8 @@ class Trial : public Pen {
     int highest_rate = 1000;
     // Boxes turn only by quarters.
     bool any_angle = true;
+    // Adds a game's own behaviours.
+    void (*define_game)(GameBuilder&) = [](GameBuilder&) {};
   };
 
   Trial(int number, const Limits& limits) : Trial(number, limits, Random(static_cast<uint64_t>(number), 1)) {}
@@ -100,7 +102,9 @@ class Trial : public Pen {
   }
 
   Trial(int number, const Limits& limits, Random random)
-      : Pen(WorldSettings{.tick_rate = RateOf(number, limits), .dimensions = 2 + number / 2 % 2}),
+      : Pen(*World::Create(
+            {*Content::Create(*BuildGame(limits.define_game),
+                              {.tick_rate = RateOf(number, limits), .dimensions = 2 + number / 2 % 2})})),
         rate(RateOf(number, limits)),
         number_(number) {
     if (number == 0) return;

@@ -23,6 +23,7 @@ class Encounters {
         self_(travelers[agent]),
         course_(*self_.course),
         separation_(separation),
+        flat_(params.world.settings().dimensions == 2),
         range_(RangeOf(separation, params.Find<Neighbors>(agent))),
         forward_(Normalize(course_.heading)),
         // At the end of its way, an agent only keeps its distance.
@@ -35,25 +36,29 @@ class Encounters {
   void Meet(uint32_t other) {
     const Vec3 own = params_.transforms[agent_].position;
     Vec3 position = params_.transforms[other].position;
-    if (params_.world.settings().dimensions == 2) position.z = own.z;
+    if (flat_) position.z = own.z;
     if (other == agent_ || !WithinDistance(position, own, range_)) return;
+    // Only a leader heeds those that have its goal or go its way. Were all to step aside for them, crowds
+    // with goals side by side would never rest.
+    const std::optional<Fixed> distance = DistanceToSameGoal(other, position);
+    const Vec3 intent = travelers_[other].intent;
+    const bool oncoming = !distance && Dot(forward_, intent) <= 0;
+    if (lead_ == 0 && !oncoming) return;
+    if (distance && std::tuple(*distance, params_.EntityOf(other).id()) >
+                        std::tuple(course_.distance, params_.EntityOf(agent_).id()))
+      return;
     const Vec3 offset = (position - own) / range_;
     if (!Sees(other, offset)) return;
     const Fixed nearness = Saturated(1 - Length(offset));
-    if (const std::optional<Fixed> distance = DistanceToSameGoal(other, position)) {
-      if (std::tuple(*distance, params_.EntityOf(other).id()) <
-          std::tuple(course_.distance, params_.EntityOf(agent_).id()))
-        lead_ = std::min(lead_, 1 - Saturated(4 * nearness));
+    if (distance) {
+      lead_ = std::min(lead_, 1 - Saturated(4 * nearness));
       return;
     }
     // This is the push that the neighbour pass sums.
     const Fixed squared = LengthSquared(offset);
     push_ -= offset * (1 - squared + std::max(0.25_fx - squared, Fixed()) * (1 << kCoreShift));
-    const Vec3 intent = travelers_[other].intent;
-    const Vec3 step = Sidestep(offset, self_.intent - intent) * Saturated(8 * nearness);
-    // Only a leader steps aside for one that goes its way, or crowds with goals side by side would never
-    // rest.
-    (Dot(forward_, intent) <= 0 ? oncoming_step_ : crossing_step_) += step;
+    (oncoming ? oncoming_step_ : crossing_step_) +=
+        Sidestep(offset, self_.intent - intent) * Saturated(8 * nearness);
   }
 
   Maneuver Decide() const {
@@ -63,11 +68,12 @@ class Encounters {
     const Fixed onward = Dot(step, forward_);
     const Fixed pace = std::clamp(1 + onward, 0.25_fx, Fixed(1));
     Vec3 aside = (step - forward_ * onward) * kWidestStep;
+    if (MeetsObstacle(aside)) aside = {};
+    if (lead_ == 0) return {forward_ + aside, self_.speed * pace};
     Vec3 push = LeadersPush();
     // A wall would turn a push into it backwards, and two could then wedge each other between a door's posts.
     const Vec3 push_along = forward_ * Dot(push, forward_);
-    if (MeetsObstacle(aside)) aside = {};
-    if (lead_ > 0 && MeetsObstacle(push - push_along)) push = push_along;
+    if (MeetsObstacle(push - push_along)) push = push_along;
     return {forward_ + aside, self_.speed * pace, lead_ * underway_, push};
   }
 
@@ -110,8 +116,10 @@ class Encounters {
     const Vec3 along = Normalize(closing);
     const Fixed ahead = Dot(offset, along);
     const Vec3 miss = offset - along * ahead;
+    if (!WithinDistance(miss, {}, kSafeMiss)) return {};
     // When they are nearly in line, each keeps to its right.
-    const Vec3 left = along.xy() == Vec2() ? Vec3{along.z, 0, 0} : Normalize(Vec3{-along.y, along.x, 0});
+    Vec3 left{-along.y, along.x, 0};
+    if (along.z != 0) left = left == Vec3() ? Vec3{along.z, 0, 0} : Normalize(left);
     return WithLength(-(miss + left / 16),
                       Saturated(2 - 2 * Length(miss) / kSafeMiss) * Saturated(4 * ahead));
   }
@@ -132,6 +140,7 @@ class Encounters {
   const Traveler& self_;
   const Course& course_;
   const Separation& separation_;
+  bool flat_;
   Fixed range_;
   Vec3 forward_;
   Fixed underway_;
@@ -148,8 +157,7 @@ Maneuver ManeuverAmong(const BehaviorParams& params, std::span<const Traveler> t
                        std::span<const uint32_t> flockers, uint32_t agent) {
   const Maneuver alone{travelers[agent].course->heading, travelers[agent].speed};
   const Separation* separation = params.Find<Separation>(agent);
-  if (separation == nullptr || separation->weight <= 0 || params.NeighborsOf(agent).crowding == 0)
-    return alone;
+  if (separation == nullptr || separation->weight <= 0 || CrowdingOf(params, agent) == 0) return alone;
   Encounters encounters(params, travelers, agent, *separation);
   if (!encounters.underway()) return alone;
   const AgentIndex index = params.indexes[agent];

@@ -157,6 +157,20 @@ TEST(Traffic, TwoWithDifferentGoalsDoNotWedgeEachOtherInADoor) {
   }
 }
 
+TEST(Traffic, ACrowdThatTakesLongStepsComesToRestAtItsGoals) {
+  for (const int rate : {1, 2, 4}) {
+    for (const int speed : {5, 12}) {
+      Trial trial(0, {rate, rate});
+      trial.speed = speed;
+      Errands errands{trial};
+      for (int i = 0; i < 16; ++i)
+        errands.Add(trial.edit.random().Inside({{-15, -6, 0}, {-5, 6, 0}}),
+                    {5 + 2.3_fx * (i % 4), 2.3_fx * (i / 4), 0});
+      errands.ExpectAllToArrive(90);
+    }
+  }
+}
+
 TEST(Traffic, CrowdsWithGoalsSideBySideComeToRest) {
   for (const Fixed apart : {0.5_fx, 3.0_fx, 8.0_fx}) {
     Pen pen;

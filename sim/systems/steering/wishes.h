@@ -21,11 +21,14 @@ inline Fixed BrakingTime(const BehaviorParams& params, uint32_t agent) {
              : time;
 }
 
+// The same as NeighborsOf(agent).crowding, at less cost.
+Fixed CrowdingOf(const BehaviorParams& params, uint32_t agent);
+
 // The share of its speed at which an agent still makes for the place where it is to stop.
 inline Fixed RoomToArrive(const BehaviorParams& params, uint32_t agent) {
   // At this much crowding it gives up, so that a crowd does not crush its middle.
   constexpr Fixed kFullCrowding = 3;
-  return std::max(1 - params.NeighborsOf(agent).crowding / kFullCrowding, Fixed());
+  return std::max(1 - CrowdingOf(params, agent) / kFullCrowding, Fixed());
 }
 
 inline Fixed PacedSpeed(const BehaviorParams& params, uint32_t agent, Fixed pace) {
