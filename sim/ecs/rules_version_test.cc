@@ -133,7 +133,7 @@ class StoredUnderRules1Test : public ::testing::Test {
   static constexpr Entity kGear{Domain::kGame, 1, 0};
 
   StoredUnderRules1Test() {
-    using namespace before;
+    using before::Gear, before::Lever, before::Link, before::Oiled, before::Tooth, before::Wind;
     const EntityProtoId id("Gear");
     const auto content = Content::Create(Clockwork<Gear, Link, Oiled, Lever, Wind>(), {},
                                          {{"Gear", "", {ToValue(Gear{.speed = 2})}}});

@@ -109,7 +109,7 @@ EventScreen::Admitted EventScreen::Admit(const WorldState& state, const PlayerEv
   return admitted;
 }
 
-void EventScreen::Screen(const World& world, FunctionRef<void(const PlayerEvent&, Admitted)> take) {
+void EventScreen::Screen(const World& world, FunctionRef<void(const PlayerEvent&, Admitted&&)> take) {
   const FrameReport& report = world.report();
   if (report.event_count() > 0 && !clients_.empty()) {
     has_teams_ = false;

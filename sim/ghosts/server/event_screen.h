@@ -44,7 +44,7 @@ class EventScreen final : public DespawnObserver {
   void RemoveClient(ClientId client) { clients_.erase(client); }
 
   // Calls `take` for each event of the world's last step, in order.
-  void Screen(const World& world, FunctionRef<void(const PlayerEvent&, Admitted)> take);
+  void Screen(const World& world, FunctionRef<void(const PlayerEvent&, Admitted&&)> take);
   // Call when the world is restored or replaced, since it can give the same ids to other entities.
   void ForgetDespawned();
 
