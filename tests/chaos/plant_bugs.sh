@@ -38,7 +38,7 @@ plant "a commit is not synced" services/store/sqlite_store.cc \
 plant "a former owner's call is acknowledged" services/host/journal_writer.cc \
   'status.ok() && waiter.line->fenced()' 'false'
 plant "a recovery keeps its epoch" services/journal/recovery.cc \
-  'std::exchange(record.clean, false) ? 0 : 1' 'std::exchange(record.clean, false) * 0'
+  'if (!record.clean || record.rules' 'if (record.rules'
 plant "a command that is sent again is applied again" sim/netplay/host/player_line.cc \
   'command.sequence > outcomes_.last()' 'command.sequence >= outcomes_.last()'
 plant "a checkpoint is not followed by a whole note" services/host/world_journal.cc \
