@@ -45,7 +45,7 @@ absl::StatusOr<netplay::SeatNotes> ReadSeatNotes(Store& store, int64_t history, 
   if (checkpoints.empty()) return netplay::SeatNotes{.may_lack_seats = true};
   netplay::SeatNotes seats;
   int64_t read_through = checkpoints.back().frame;
-  const absl::Status read = ForEachBatch(store, history, read_through, head, [&](const JournalBatch& batch) {
+  absl::Status read = ForEachBatch(store, history, read_through, head, [&](const JournalBatch& batch) {
     int64_t frame = batch.first_frame() - 1;
     ByteReader in(batch.records());
     for (auto record = ReadJournalRecord(in); record; record = ReadJournalRecord(in)) {
