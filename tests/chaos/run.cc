@@ -97,25 +97,26 @@ class Simulation {
 
   void Converge(Admin& admin) {
     const std::vector<Player*> players = PlayersOf(admin);
-    const int64_t tick = PauseAndAwaitAgreement(admin).tick;
+    // In a world that has stood still, a client whose stream is dead is in step too. One more tick shows it
+    // up.
+    const Goal settled = PlayAndAwaitAgreement(admin, admin.Get().tick());
     // Now that all are in step, they must stay so through more play.
-    for (Player* player : players) {
-      player->ExpectToStay();
-      player->SetActive(true);
-    }
-    admin.SetPaused(false);
-    if (std::ranges::any_of(players,
-                            [](const Player* player) { return player->identity().player.has_value(); }))
-      Await("the world to run", kPatience, [&] { return admin.Get().tick() > tick + 5; });
-    const Goal goal = PauseAndAwaitAgreement(admin);
+    for (Player* player : players) player->ExpectToStay();
+    const Goal goal = PlayAndAwaitAgreement(admin, settled.tick + 5);
     admin.Audit();
     for (const WorldState& state : KeptStates(goal.frame)) {
       if (state.Hash() == goal.hash) CheckLedger(WorldView(state).Singleton<Ledger>(), players);
     }
   }
 
-  Goal PauseAndAwaitAgreement(Admin& admin) {
+  // Runs the world past a tick, if it has a player to run for, and pauses it.
+  Goal PlayAndAwaitAgreement(Admin& admin, int64_t tick) {
     const std::vector<Player*> players = PlayersOf(admin);
+    for (Player* player : players) player->SetActive(true);
+    admin.SetPaused(false);
+    if (std::ranges::any_of(players,
+                            [](const Player* player) { return player->identity().player.has_value(); }))
+      Await("the world to run", kPatience, [&] { return admin.Get().tick() > tick; });
     admin.SetPaused(true);
     for (Player* player : players) player->SetActive(false);
     Goal goal;

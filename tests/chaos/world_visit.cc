@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cpp/start_client.h"
 #include "services/base/status.h"
@@ -118,7 +119,9 @@ class WorldVisit final : public Visit {
     const bool was_bad = open_.front().is_bad;
     open_.pop_front();
     if (outcome.status.code() == ErrorCode::kDataLoss) {
-      if (first_history_ != 0 && first_history_ == identity_.history())
+      // The server gives this reason only in a restored world, where the restore can precede the visit.
+      const bool blames_restore = absl::StrContains(outcome.status.message(), "a restart and a restore");
+      if (!blames_restore && first_history_ != 0 && first_history_ == identity_.history())
         Fail("an outcome was lost with no restore: " + outcome.status.message());
       return Count("outcomes lost to restores");
     }
