@@ -8,6 +8,7 @@ _LIBRARIES = {
     "absl": _library(["absl"], ["absl_*"]),
     "benchmark": _library(["benchmark"], ["benchmark"]),
     "boost": _library(["boost"]),
+    "cli11": _library(["CLI"]),
     "entt": _library(["entt"]),
     "grpc": _library(["grpc", "grpcpp"], ["grpc++", "grpc", "gpr"], ["absl", "protobuf"]),
     "grpc_reflection": _library([], ["grpc++_reflection"], ["grpc"]),
