@@ -4,15 +4,7 @@ load("@rules_cc//cc:defs.bzl", "cc_test")
 load(":cc.bzl", "sim_library", "tactus_binary")
 load(":release.bzl", "tactus_release")
 
-_SIM = [
-    Label("//sim/base"),
-    Label("//sim/ecs"),
-    Label("//sim/ghosts/codec"),
-    Label("//sim/ghosts/model"),
-    Label("//sim/ghosts/server"),
-    Label("//sim/math"),
-    Label("//sim/systems"),
-]
+_SIM = Label("//sim")
 
 _DEFAULT_TICKS = 600
 
@@ -23,7 +15,7 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
       name: The name of the game's command.
       srcs: Sources, one of which defines tactus::DefineGame. They build without exceptions or RTTI.
       hdrs: Headers, for clients and tests of the game.
-      deps: Libraries besides those of //sim. Clients link them too, and they must be as deterministic.
+      deps: Libraries besides //sim. Clients link them too, and they must be as deterministic.
       scenes: As for tactus_determinism_test. The releases have them too, with `data`.
       data: As for tactus_determinism_test.
       golden: As for tactus_determinism_test. The default is NAME.hashes, if there is such a file.
@@ -36,7 +28,7 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
         name = library[1:],
         srcs = srcs,
         hdrs = hdrs,
-        deps = _SIM + [dep for dep in deps if native.package_relative_label(dep) not in _SIM],
+        deps = [_SIM] + [dep for dep in deps if native.package_relative_label(dep) != _SIM],
         separate = srcs,  # A game's private names need not differ.
         alwayslink = True,  # main() calls DefineGame, but cannot depend on it.
         visibility = visibility,

@@ -1,5 +1,4 @@
-#include "sim/ecs/system.h"
-#include "sim/systems/builtins.h"
+#include "sim/tactus.h"
 
 namespace tactus::my_game {
 
