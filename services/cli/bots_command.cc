@@ -12,7 +12,7 @@
 #include "services/cli/shared_flags.h"
 #include "services/cli/value_text.h"
 #include "sim/base/text.h"
-#include "sim/guests/guest_games.h"
+#include "sim/guests/game_registry.h"
 #include "tactus/v1/world_service.pb.h"
 
 ABSL_DECLARE_FLAG(uint64_t, seed);
@@ -94,7 +94,7 @@ absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call) {
   }
   RETURN_IF_ERROR(FitToToken(options));
   ASSIGN_OR_RETURN(const v1::World world, GetWorld(credentials, world_name));
-  options.client.game = ChooseGame(call.game, world.game());
+  options.client.game = GameRegistry(call.game).Choose(world.game());
   return options;
 }
 

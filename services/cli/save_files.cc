@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/files/replay_file.h"
+#include "services/journal/history.h"
 #include "services/store/archive.h"
 
 namespace tactus::cli {
@@ -87,13 +88,13 @@ absl::StatusOr<std::string> ReadSaveBytes(const std::string& path) {
 
 absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadSaveBytes(path));
-  absl::StatusOr<WorldState> state = Unarchive(game, bytes);
+  absl::StatusOr<WorldState> state = UnarchiveWorld(game, bytes);
   if (!state.ok()) return About(path, state.status());
   return state;
 }
 
 absl::Status WriteSaveFile(const WorldState& state, const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, Archive(state));
+  ASSIGN_OR_RETURN(const std::string bytes, ArchiveWorld(state));
   return ReplaceFile(path, [&](Output& file) { return file.Write(bytes); });
 }
 

@@ -12,7 +12,7 @@
 #include "sim/base/text.h"
 #include "sim/ecs/schema/reflect.h"
 #include "sim/ghosts/model/ghost_schema.h"
-#include "sim/guests/guest_games.h"
+#include "sim/guests/game_registry.h"
 
 namespace tactus::content {
 namespace {
@@ -66,14 +66,11 @@ std::shared_ptr<const Game> Load::ReadGame(std::shared_ptr<const Game> own) {
   const Node* const node = Find(scene_, "game");
   const std::string_view name = node == nullptr ? "" : TextIn(*node, "game", kMaxGameNameBytes, diagnostics_);
   if (name.empty() || !diagnostics_.checks_fully()) return own;
-  std::string others;
-  for (std::shared_ptr<const Game>& game : WithGuests(own)) {
-    if (game->name() == name) return std::move(game);
-    others += Concat(others.empty() ? "" : " and ", Quote(game->name()));
-  }
+  const GameRegistry games(own);
+  if (const auto& game = games.Choose(name); game->name() == name) return game;
   // Each of its components would be another fault.
-  diagnostics_.Stop(node->place,
-                    Concat("the scene is for the game ", Quote(name), ", and this build has ", others));
+  diagnostics_.Stop(node->place, Concat("the scene is for the game ", Quote(name), ", and this build has ",
+                                        games.QuotedNames()));
   return own;
 }
 

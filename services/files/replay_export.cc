@@ -32,13 +32,12 @@ JournalBatch CutAt(const JournalBatch& batch, const HistoryPoint& end) {
   std::string idle;
   WriteFrame({}, idle);
   JournalBatch cut;
-  int64_t frame = batch.first_frame() - 1;
-  ByteReader in(batch.records());
-  for (auto record = ReadJournalRecord(in); record; record = ReadJournalRecord(in)) {
+  int64_t frame = batch.first_frame();
+  for (JournalCursor cursor(batch); const auto record = cursor.Next();) {
     if (record->kind == JournalRecord::Kind::kHash && !cut.empty()) cut.AddHash(record->value);
-    for (uint64_t count = record->frame_count(); count > 0; --count) {
-      if (frame == end.frame) return cut;
-      cut.AddFrame(record->kind == JournalRecord::Kind::kFrame ? record->bytes : idle, ++frame, end.tick);
+    for (; frame <= cursor.frame(); ++frame) {
+      if (frame > end.frame) return cut;
+      cut.AddFrame(record->kind == JournalRecord::Kind::kFrame ? record->bytes : idle, frame, end.tick);
     }
   }
   return cut;

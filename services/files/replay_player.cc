@@ -16,9 +16,9 @@ namespace {
 
 HistoryPoint PointOf(const WorldState& state) { return {static_cast<int64_t>(state.frame()), state.tick()}; }
 
-absl::StatusOr<World> LoadStart(const std::shared_ptr<const Game>& game, const ReplayStart& start,
+absl::StatusOr<World> LoadStart(const GameRegistry& games, const ReplayStart& start,
                                 const PlaybackOptions& options) {
-  if (const Rules own = RulesFor(game, start.rules); !own.CanReplay(start.rules)) {
+  if (const Rules own = RulesOf(*games.Choose(start.rules.game)); !own.CanReplay(start.rules)) {
     Rules quoted = start.rules;
     quoted.game = Quote(quoted.game);
     return absl::FailedPreconditionError(absl::StrCat("the replay was made by ", DescribeRules(quoted),
@@ -30,8 +30,8 @@ absl::StatusOr<World> LoadStart(const std::shared_ptr<const Game>& game, const R
     return absl::OutOfRangeError(
         absl::StrCat("the replay has no tick ", *options.tick, "; its first is ", from.tick));
   }
-  ASSIGN_OR_RETURN(const WorldState state, Unarchive(game, start.checkpoint.archive, options.max_image_bytes,
-                                                     RulesChoice::kRecorded));
+  ASSIGN_OR_RETURN(const WorldState state, UnarchiveWorld(games, start.checkpoint.archive,
+                                                          options.max_image_bytes, RulesChoice::kRecorded));
   if (PointOf(state) != HistoryPoint{from.frame, from.tick})
     return absl::DataLossError("the replay is damaged: its header is not that of its checkpoint");
   if (state.Hash() != from.hash) {
@@ -55,11 +55,11 @@ absl::Status CheckEnd(const WorldState& state, const ReplayEnd& end) {
 
 }  // namespace
 
-absl::StatusOr<Playback> PlayReplay(const std::shared_ptr<const Game>& game, std::istream& file,
+absl::StatusOr<Playback> PlayReplay(const GameRegistry& games, std::istream& file,
                                     const PlaybackOptions& options) {
   ReplayReader reader(file);
   ASSIGN_OR_RETURN(ReplayStart start, reader.ReadStart());
-  ASSIGN_OR_RETURN(World world, LoadStart(game, start, options));
+  ASSIGN_OR_RETURN(World world, LoadStart(games, start, options));
   std::string().swap(start.checkpoint.archive);
   const HistoryPoint first = PointOf(world.state());
 

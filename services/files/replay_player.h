@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <istream>
-#include <memory>
 #include <optional>
 
 #include "absl/status/statusor.h"
 #include "services/store/archive.h"
 #include "sim/ecs/world.h"
+#include "sim/guests/game_registry.h"
 
 namespace tactus {
 
@@ -34,7 +34,7 @@ struct Playback {
 // Runs a replay file, and checks every hash on the way. Beside ReplayReader's errors: a wrong hash gives
 // kDataLoss and names the tick, other rules give kFailedPrecondition, and a tick that the replay does not
 // have gives kOutOfRange.
-absl::StatusOr<Playback> PlayReplay(const std::shared_ptr<const Game>& game, std::istream& file,
+absl::StatusOr<Playback> PlayReplay(const GameRegistry& games, std::istream& file,
                                     const PlaybackOptions& options = {});
 
 }  // namespace tactus

@@ -63,7 +63,7 @@ TEST_F(ReplayTest, EveryTruncationAndEveryChangedByteIsRefused) {
 }
 
 TEST_F(ReplayTest, OtherFilesFormatsAndRulesAreNamed) {
-  EXPECT_THAT(Verdict(Archive(replay_.world.state()).value()),
+  EXPECT_THAT(Verdict(ArchiveWorld(replay_.world.state()).value()),
               FailsWith(Code::kInvalidArgument, "it is a save"));
   std::string newer = replay_.file;
   ++newer[kReplayMagic.size()];

@@ -47,7 +47,7 @@ absl::StatusOr<std::unique_ptr<Host>> Host::Start(std::shared_ptr<const Game> ga
 
 Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, Metrics& metrics,
            const HostOptions& options)
-    : game_(std::move(game)),
+    : games_(std::move(game)),
       world_options_(Metered(options.world)),
       store_(store),
       workers_(clock, options.threads, {.name = "worker", .punctual = true}),
@@ -75,7 +75,7 @@ Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, M
       journals_{*writer_, *checkpointer_, clock, options.durability},
       leases_(store, *writer_, clock, options.durability.lease),
       receipts_(store, options.limits.max_request_ids),
-      recovery_(game_, store, RecoveryOptionsOf(options)) {}
+      recovery_(games_, store, RecoveryOptionsOf(options)) {}
 
 Host::~Host() {
   if (const absl::Status status = Shutdown(); !status.ok()) LOG(ERROR) << status;
@@ -107,7 +107,7 @@ absl::StatusOr<WorldInfo> Host::ForkWorld(const std::string& id, const std::stri
   };
   const bool paused = source->Ask(is_paused).get();
   ASSIGN_OR_RETURN(const WorldRecord record, FlushHistory(id));
-  absl::StatusOr<World> world = LoadAtTick(game_, store_, record, tick, world_options_);
+  absl::StatusOr<World> world = LoadAtTick(games_, store_, record, tick, world_options_);
   if (!world.ok()) return About(absl::StrCat("world '", id, "'"), world.status());
   RETURN_IF_ERROR(UpgradeRules(*world).status());
   SetPausedFlag(*world, paused);

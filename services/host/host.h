@@ -35,6 +35,7 @@
 #include "sim/ecs/frame.h"
 #include "sim/ecs/game.h"
 #include "sim/ecs/world_options.h"
+#include "sim/guests/game_registry.h"
 
 namespace tactus {
 
@@ -88,7 +89,7 @@ class Host {
                                                      const HostOptions& options);
   ~Host();
 
-  const std::shared_ptr<const Game>& game() const { return game_; }
+  const GameRegistry& games() const { return games_; }
   const Limits& limits() const { return context_.limits; }
   ReceiptKeeper& receipts() { return receipts_; }
   AdminLog& log() { return *log_; }
@@ -206,7 +207,7 @@ class Host {
   // Passes on the result of a write. If that may have been done for all its error, a review follows at once.
   absl::Status AfterWrite(absl::Status status);
 
-  const std::shared_ptr<const Game> game_;
+  const GameRegistry games_;
   const WorldOptions world_options_;
   Store& store_;
   Scheduler workers_;

@@ -172,7 +172,7 @@ absl::Status Host::AdoptFreeWorlds() {
 
 // While two builds run side by side, one that can open the world gets the first chance.
 bool Host::ShouldLeaveToOthers(const WorldRecord& record, std::map<int64_t, Instant>& seen) const {
-  const Rules own = RulesFor(game_, record.rules);
+  const Rules own = RulesOf(*games_.Choose(record.rules.game));
   const Rules& theirs = record.rules;
   const bool can_upgrade = record.clean && theirs.game == own.game &&
                            theirs.game_version <= own.game_version &&

@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "services/base/status.h"
 #include "services/host/host.h"
+#include "services/journal/history.h"
 #include "services/store/archive.h"
 
 namespace tactus {
@@ -17,7 +18,7 @@ absl::StatusOr<SaveRecord> Host::CreateSave(const std::string& id, const std::st
   ASSIGN_OR_RETURN(const Tenure tenure, RequireTenure(id));
   ASSIGN_OR_RETURN(const WorldState state,
                    tenure.world->Ask([](WorldRunner& runner) { return runner.Copy(); }).get());
-  ASSIGN_OR_RETURN(const std::string archive, Archive(state));
+  ASSIGN_OR_RETURN(const std::string archive, ArchiveWorld(state));
   SaveRecord save{.world = id,
                   .id = save_id,
                   .create_time = absl::FromUnixMicros(absl::ToUnixMicros(absl::Now())),
@@ -48,7 +49,7 @@ absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, SaveScope sco
   RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   ASSIGN_OR_RETURN(const std::string archive, store_.ReadSave(id, scope, save_id));
-  const absl::StatusOr<WorldState> state = Unarchive(game_, archive);
+  const absl::StatusOr<WorldState> state = UnarchiveWorld(games_, archive);
   if (!state.ok()) return About(absl::StrCat("save '", save_id, "'"), state.status());
   return Install(id, World(*state, world_options_), absl::StrCat("admin restored the save '", save_id, "'"),
                  receipt);

@@ -5,17 +5,12 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/journal/replayer.h"
-#include "services/store/archive.h"
 #include "sim/ecs/frame_codec.h"
-#include "sim/guests/guest_games.h"
+#include "sim/ecs/world_image.h"
 
 namespace tactus {
 
 Rules RulesOf(const Game& game) { return {game.name(), game.version(), kRulesVersion}; }
-
-Rules RulesFor(const std::shared_ptr<const Game>& game, const Rules& stored) {
-  return RulesOf(*ChooseGame(game, stored.game));
-}
 
 std::string DescribeRules(const Rules& rules) {
   return absl::StrCat(rules.game, " version ", rules.game_version, " on built-in rules ",
@@ -34,8 +29,16 @@ absl::StatusOr<JournalBatch> UpgradeRules(World& world) {
   return batch;
 }
 
+absl::StatusOr<std::string> ArchiveWorld(const WorldState& state) { return Archive(WriteImage(state)); }
+
+absl::StatusOr<WorldState> UnarchiveWorld(const GameRegistry& games, std::string_view archive,
+                                          size_t max_image_bytes, RulesChoice rules) {
+  ASSIGN_OR_RETURN(const std::string image, Unarchive(archive, max_image_bytes));
+  return ToAbsl(games.ReadImage(image, rules));
+}
+
 absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state) {
-  ASSIGN_OR_RETURN(std::string archive, Archive(state));
+  ASSIGN_OR_RETURN(std::string archive, ArchiveWorld(state));
   return Checkpoint{{static_cast<int64_t>(state.frame()), state.tick(), state.Hash(), std::ssize(archive)},
                     std::move(archive)};
 }
@@ -44,8 +47,8 @@ bool LoadedCheckpoint::Replays(const Rules& rules) const {
   return RulesOf(state.content().game()).CanReplay(rules) && state.Hash() == checkpoint.record.hash;
 }
 
-absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game>& game, Store& store,
-                                                int64_t history, int64_t tick) {
+absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const GameRegistry& games, Store& store, int64_t history,
+                                                int64_t tick) {
   ASSIGN_OR_RETURN(const std::vector<CheckpointRecord> records, store.ListCheckpoints(history));
   if (records.empty()) return absl::NotFoundError("the world has no checkpoint");
   absl::Status failure = absl::OutOfRangeError(
@@ -56,7 +59,8 @@ absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game
     absl::StatusOr<std::string> archive = store.ReadCheckpoint(history, records[i].frame);
     if (absl::IsNotFound(archive.status())) continue;  // Retention has just dropped it.
     absl::StatusOr<WorldState> state =
-        archive.ok() ? Unarchive(game, *archive, kMaxImageBytes, RulesChoice::kRecorded) : archive.status();
+        archive.ok() ? UnarchiveWorld(games, *archive, kMaxImageBytes, RulesChoice::kRecorded)
+                     : archive.status();
     if (state.ok()) return LoadedCheckpoint{{records[i], *std::move(archive)}, *std::move(state), damaged};
     if (!absl::IsDataLoss(state.status())) return state.status();
     failure = state.status();
@@ -84,9 +88,8 @@ absl::Status ForEachBatch(Store& store, int64_t history, int64_t after_frame, in
   return absl::OkStatus();
 }
 
-absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store& store,
-                                 const WorldRecord& record, std::optional<int64_t> tick,
-                                 const WorldOptions& options) {
+absl::StatusOr<World> LoadAtTick(const GameRegistry& games, Store& store, const WorldRecord& record,
+                                 std::optional<int64_t> tick, const WorldOptions& options) {
   const int64_t history = record.lease.history;
   ASSIGN_OR_RETURN(const HistoryPoint head, store.ReadHead(history));
   const int64_t last_tick = tick.value_or(head.tick);
@@ -94,7 +97,7 @@ absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store&
     return absl::OutOfRangeError(
         absl::StrCat("tick ", last_tick, " has not come; the newest is ", head.tick));
   }
-  ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(game, store, history, last_tick));
+  ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(games, store, history, last_tick));
   const CheckpointRecord& from = start.checkpoint.record;
   World world(start.state, options);
   if (from.frame < head.frame && !start.Replays(record.rules)) {

@@ -1,28 +1,36 @@
 // Reads what a store retains of a world's past, while the world runs on this server or on another.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "services/store/archive.h"
 #include "services/store/store.h"
 #include "sim/ecs/world.h"
+#include "sim/guests/game_registry.h"
 
 namespace tactus {
 
 Rules RulesOf(const Game& game);
-// What this build has for a world that was stored under `stored`: the rules of `game`, or of a guest of it.
-Rules RulesFor(const std::shared_ptr<const Game>& game, const Rules& stored);
 // As in "arena version 2 on built-in rules 1".
 std::string DescribeRules(const Rules& rules);
 
 // Moves a world on to the newest built-in rules. Gives the frame that did so, for its journal, or an empty
 // batch if the world had them.
 absl::StatusOr<JournalBatch> UpgradeRules(World& world);
+
+// A state as a checkpoint, a save or a save file has it.
+absl::StatusOr<std::string> ArchiveWorld(const WorldState& state);
+// Beside Unarchive's errors, a world that fits none of the games gives kFailedPrecondition.
+absl::StatusOr<WorldState> UnarchiveWorld(const GameRegistry& games, std::string_view archive,
+                                          size_t max_image_bytes = kMaxImageBytes,
+                                          RulesChoice rules = RulesChoice::kNewest);
 
 absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state);
 
@@ -39,8 +47,7 @@ struct LoadedCheckpoint {
 
 // The newest that is not damaged, and is at or before `tick`. One that is no longer retained gives
 // kOutOfRange.
-absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const std::shared_ptr<const Game>& game, Store& store,
-                                                int64_t history,
+absl::StatusOr<LoadedCheckpoint> LoadCheckpoint(const GameRegistry& games, Store& store, int64_t history,
                                                 int64_t tick = std::numeric_limits<int64_t>::max());
 
 // Visits the batches that hold the frames above `after_frame` up to `last_frame`, until `visit` gives false
@@ -50,8 +57,7 @@ absl::Status ForEachBatch(Store& store, int64_t history, int64_t after_frame, in
 
 // The world at the last durable frame of `tick`, or at its last durable frame of all. It is under the
 // built-in rules that it had then.
-absl::StatusOr<World> LoadAtTick(const std::shared_ptr<const Game>& game, Store& store,
-                                 const WorldRecord& record, std::optional<int64_t> tick,
-                                 const WorldOptions& options = {});
+absl::StatusOr<World> LoadAtTick(const GameRegistry& games, Store& store, const WorldRecord& record,
+                                 std::optional<int64_t> tick, const WorldOptions& options = {});
 
 }  // namespace tactus

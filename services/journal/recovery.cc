@@ -35,6 +35,13 @@ absl::Status MadeByAnotherBuild(const Rules& theirs, const Rules& ours) {
       ". Stop this server, then run that build once and stop it cleanly"));
 }
 
+// Reads the notes of the batch's frames above `after_frame`.
+void ReadNotes(const JournalBatch& batch, int64_t after_frame, netplay::SeatNotes& seats) {
+  for (JournalCursor cursor(batch); const auto record = cursor.Next();) {
+    if (record->kind == JournalRecord::Kind::kNote && cursor.frame() > after_frame) seats.Read(record->bytes);
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<netplay::SeatNotes> ReadSeatNotes(Store& store, int64_t history, int64_t head) {
@@ -46,13 +53,8 @@ absl::StatusOr<netplay::SeatNotes> ReadSeatNotes(Store& store, int64_t history, 
   netplay::SeatNotes seats;
   int64_t read_through = checkpoints.back().frame;
   absl::Status read = ForEachBatch(store, history, read_through, head, [&](const JournalBatch& batch) {
-    int64_t frame = batch.first_frame() - 1;
-    ByteReader in(batch.records());
-    for (auto record = ReadJournalRecord(in); record; record = ReadJournalRecord(in)) {
-      frame += static_cast<int64_t>(record->frame_count());
-      if (record->kind == JournalRecord::Kind::kNote && frame > read_through) seats.Read(record->bytes);
-    }
-    read_through = frame;
+    ReadNotes(batch, read_through, seats);
+    read_through = batch.last_frame();
     return absl::StatusOr<bool>(true);
   });
   if (MayPass(read)) return read;
@@ -125,22 +127,26 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
   const WorldRecord& record = result.record;
   const int64_t history = record.lease.history;
   ASSIGN_OR_RETURN(const HistoryPoint head, store_.ReadHead(history));
-  ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(game_, store_, history));
+  ASSIGN_OR_RETURN(const LoadedCheckpoint start, LoadCheckpoint(games_, store_, history));
   const CheckpointRecord& from = start.checkpoint.record;
   const int64_t frames = head.frame - from.frame;
-  const Rules own = RulesFor(game_, record.rules);
+  const Rules own = RulesOf(*games_.Choose(record.rules.game));
   World world(start.state, options_.world);
   Replayer replayer(world);
-  absl::Status replayed = !start.Replays(record.rules)
-                              ? MadeByAnotherBuild(record.rules, own)
-                              : ForEachBatch(store_, history, from.frame, head.frame,
-                                             [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
-                                               RETURN_IF_ERROR(replayer.Play(batch));
-                                               return true;
-                                             });
-  // Unless frames are dropped, the world goes on from the state that the notes are of.
-  if (replayed.ok() || frames == 0) {
+  netplay::SeatNotes seats;
+  const auto replay = [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
+    ReadNotes(batch, static_cast<int64_t>(world.state().frame()), seats);
+    RETURN_IF_ERROR(replayer.Play(batch));
+    return true;
+  };
+  absl::Status replayed = start.Replays(record.rules)
+                              ? ForEachBatch(store_, history, from.frame, head.frame, replay)
+                              : MadeByAnotherBuild(record.rules, own);
+  // With nothing to replay, the notes are in the frames before the checkpoint.
+  if (frames == 0) {
     ASSIGN_OR_RETURN(result.seats, ReadSeatNotes(store_, history, head.frame));
+  } else if (replayed.ok()) {
+    result.seats = std::move(seats);
   }
   if (replayed.ok()) {
     const bool upgrades = record.rules.built_in_version < kRulesVersion;
@@ -191,9 +197,10 @@ absl::Status Recovery::Upgrade(World& world, const Lease& lease) const {
 }
 
 absl::Status Recovery::StartNewHistory(RecoveredWorld& recovered) {
-  ASSIGN_OR_RETURN(Checkpoint checkpoint, MakeCheckpoint(recovered.world->state()));
+  const WorldState& state = recovered.world->state();
+  ASSIGN_OR_RETURN(Checkpoint checkpoint, MakeCheckpoint(state));
   ASSIGN_OR_RETURN(recovered.record,
-                   store_.StartHistory({recovered.record.lease, RulesFor(game_, recovered.record.rules),
+                   store_.StartHistory({recovered.record.lease, RulesOf(state.content().game()),
                                         recovered.record.epoch + 1, std::move(checkpoint)}));
   return absl::OkStatus();
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -14,6 +13,7 @@
 #include "absl/time/time.h"
 #include "services/store/store.h"
 #include "sim/ecs/world.h"
+#include "sim/guests/game_registry.h"
 #include "sim/netplay/host/seat_notes.h"
 
 namespace tactus {
@@ -56,8 +56,8 @@ class Recovery {
  public:
   static constexpr int64_t kMaxAttempts = 2;
 
-  Recovery(std::shared_ptr<const Game> game, Store& store, const RecoveryOptions& options)
-      : game_(std::move(game)), store_(store), options_(options) {}
+  Recovery(GameRegistry games, Store& store, const RecoveryOptions& options)
+      : games_(std::move(games)), store_(store), options_(options) {}
 
   // Claims those of the worlds that no other server has, and gives each to `take`. After an error of the
   // store, the rest may be claimed and still need recovering.
@@ -79,7 +79,7 @@ class Recovery {
   void LookAhead(const World& world) const;
   absl::Status StartNewHistory(RecoveredWorld& recovered);
 
-  const std::shared_ptr<const Game> game_;
+  const GameRegistry games_;
   Store& store_;
   const RecoveryOptions options_;
   std::mutex mutex_;

@@ -13,10 +13,9 @@ absl::Status Replayer::Play(const JournalBatch& batch) {
         absl::StrCat("the journal lacks frames ", frame() + 1, " to ", batch.first_frame() - 1));
   }
   const Frame idle;
-  int64_t reached = batch.first_frame() - 1;
-  ByteReader in(batch.records());
-  for (auto record = ReadJournalRecord(in); record && !stopped_; record = ReadJournalRecord(in)) {
-    reached += static_cast<int64_t>(record->frame_count());
+  for (JournalCursor cursor(batch); const auto record = cursor.Next();) {
+    if (stopped_) break;
+    const int64_t reached = cursor.frame();
     if (record->kind == JournalRecord::Kind::kIdleRun) {
       while (frame() < reached && !stopped_) RETURN_IF_ERROR(Step(idle));
     } else if (record->kind == JournalRecord::Kind::kFrame) {

@@ -15,7 +15,7 @@ absl::Status GetPastSnapshot(const Call& call, const v1::GetPastSnapshotRequest&
   if (request.tick() < 0) return absl::InvalidArgumentError("tick must not be negative");
   return call.InBackground([id, &request, &response](Host& host) {
     ASSIGN_OR_RETURN(const StoredPast past, host.FlushPast(id));
-    ASSIGN_OR_RETURN(const World world, LoadAtTick(host.game(), past.store, past.world, request.tick()));
+    ASSIGN_OR_RETURN(const World world, LoadAtTick(host.games(), past.store, past.world, request.tick()));
     const WorldState& state = world.state();
     ASSIGN_OR_RETURN(const auto replicator, ToAbsl(Replicator::Create(state.shared_content())));
     replicator->SetState(state);

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/files/replay_export.h"
+#include "services/journal/history.h"
 #include "services/rpc/grpc_headers.h"
 #include "services/rpc/grpc_status.h"
 #include "services/rpc/names.h"
@@ -148,7 +149,7 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
     request_.set_data(absl::StrCat(hasher_.Finish()));
     Serve([this](const Call& call) {
       return call.InBackground([this, answer = call.Answering(response_)](Host& host) {
-        ASSIGN_OR_RETURN(const WorldState state, Unarchive(host.game(), file_, kMaxImportedImageBytes));
+        ASSIGN_OR_RETURN(const WorldState state, UnarchiveWorld(host.games(), file_, kMaxImportedImageBytes));
         ASSIGN_OR_RETURN(const WorldInfo info, host.ImportWorld(id_, state, request_.replace(), answer));
         response_ = ToProto(info);
         return absl::OkStatus();

@@ -38,7 +38,7 @@ absl::Status SetPaused(const Call& call, std::string_view name, bool paused, v1:
 absl::Status CreateWorld(const Call& call, const v1::CreateWorldRequest& request, v1::World& response) {
   RETURN_IF_ERROR(CheckId("world_id", request.world_id()));
   return call.InBackground([&request, answer = call.Answering(response)](Host& host) {
-    ASSIGN_OR_RETURN(const Scene scene, LoadScene(host.game(), SourceOf(request)));
+    ASSIGN_OR_RETURN(const Scene scene, LoadScene(host.games().own(), SourceOf(request)));
     return host.CreateWorld(request.world_id(), scene, request.paused(), answer).status();
   });
 }

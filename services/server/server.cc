@@ -144,7 +144,7 @@ class GrpcServer final : public Server {
     const std::lock_guard lock(mutex_);
     if (host_ == nullptr) return ShuttingDown();
     RETURN_IF_ERROR(rpc::CheckId("a world's name", id));
-    ASSIGN_OR_RETURN(const Scene scene, LoadScene(host_->game(), source));
+    ASSIGN_OR_RETURN(const Scene scene, LoadScene(host_->games().own(), source));
     const absl::Status status = host_->CreateWorld(id, scene, /*paused=*/false).status();
     return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
   }

@@ -4,13 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "sim/base/hasher.h"
-#include "sim/ecs/world_image.h"
-#include "sim/guests/guest_games.h"
 
 namespace tactus {
 namespace {
@@ -29,26 +26,9 @@ std::string Checksum(std::string_view bytes) {
   return checksum;
 }
 
-absl::StatusOr<std::string> Decompress(std::string_view frame, size_t max_bytes) {
-  // zstd reports an unknown size, and an error, as huge sizes.
-  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > kMaxImageBytes || size > frame.size() * kBestCompression)
-    return absl::DataLossError("the data is damaged: its size is not valid");
-  if (size > max_bytes) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the world takes ", size, " bytes uncompressed; the limit is ", max_bytes));
-  }
-  std::string image(size, '\0');
-  if (ZSTD_decompress(image.data(), image.size(), frame.data(), frame.size()) != size) {
-    return absl::DataLossError("the data is damaged: it does not decompress");
-  }
-  return image;
-}
-
 }  // namespace
 
-absl::StatusOr<std::string> Archive(const WorldState& state) {
-  const std::string image = WriteImage(state);
+absl::StatusOr<std::string> Archive(std::string_view image) {
   if (image.size() > kMaxImageBytes) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the world takes ", image.size(), " bytes; the limit is ", kMaxImageBytes));
@@ -80,12 +60,22 @@ absl::Status CheckArchive(std::string_view archive) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<WorldState> Unarchive(const std::shared_ptr<const Game>& game, std::string_view archive,
-                                     size_t max_image_bytes, RulesChoice rules) {
+absl::StatusOr<std::string> Unarchive(std::string_view archive, size_t max_image_bytes) {
   RETURN_IF_ERROR(CheckArchive(archive));
   const std::string_view frame = archive.substr(kHeaderBytes, archive.size() - kHeaderBytes - kChecksumBytes);
-  ASSIGN_OR_RETURN(const std::string image, Decompress(frame, max_image_bytes));
-  return ToAbsl(ReadImage(ChooseGameForImage(game, image), image, rules));
+  // zstd reports an unknown size, and an error, as huge sizes.
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size > kMaxImageBytes || size > frame.size() * kBestCompression)
+    return absl::DataLossError("the data is damaged: its size is not valid");
+  if (size > max_image_bytes) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the world takes ", size, " bytes uncompressed; the limit is ", max_image_bytes));
+  }
+  std::string image(size, '\0');
+  if (ZSTD_decompress(image.data(), image.size(), frame.data(), frame.size()) != size) {
+    return absl::DataLossError("the data is damaged: it does not decompress");
+  }
+  return image;
 }
 
 }  // namespace tactus

@@ -54,8 +54,7 @@ class ContractTest : public ::testing::TestWithParam<std::string> {
       const std::vector<JournalBatch> batches = store.ReadJournal(lease.history, after).value();
       if (batches.empty()) return frames;
       for (const JournalBatch& batch : batches) {
-        ByteReader in(batch.records());
-        while (const auto record = ReadJournalRecord(in)) {
+        for (JournalCursor cursor(batch); const auto record = cursor.Next();) {
           const int64_t frame = std::stoll(std::string(record->bytes));
           if (frame > after) frames.push_back(after = frame);
         }

@@ -17,8 +17,7 @@ constexpr uint64_t kMaxFrame = uint64_t{1} << 60;
 constexpr std::string_view kIdleFrame("\0", 1);
 constexpr size_t kMaxHeaderBytes = 64;
 
-}  // namespace
-
+// Empty at the end of `in`, or once it is bad.
 std::optional<JournalRecord> ReadJournalRecord(ByteReader& in) {
   if (in.rest().empty()) return std::nullopt;
   const uint64_t tag = in.Unsigned();
@@ -31,6 +30,14 @@ std::optional<JournalRecord> ReadJournalRecord(ByteReader& in) {
     record.bytes = in.Raw(record.value);
   }
   return in.ok() ? std::optional(record) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<JournalRecord> JournalCursor::Next() {
+  const std::optional<JournalRecord> record = ReadJournalRecord(in_);
+  if (record) frame_ += static_cast<int64_t>(record->frame_count());
+  return record;
 }
 
 void JournalBatch::Add(const JournalRecord& record) {

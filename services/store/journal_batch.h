@@ -27,9 +27,6 @@ struct JournalRecord {
   uint64_t frame_count() const { return kind == Kind::kIdleRun ? value : kind == Kind::kFrame ? 1 : 0; }
 };
 
-// Empty at the end of `in`, or once it is bad.
-std::optional<JournalRecord> ReadJournalRecord(ByteReader& in);
-
 // Frames that follow one another, and hashes between them. Frame N is the one after which
 // WorldState::frame() is N.
 class JournalBatch {
@@ -41,7 +38,7 @@ class JournalBatch {
   int64_t first_frame() const { return last_frame_ - frame_count_ + 1; }
   int64_t last_frame() const { return last_frame_; }
   int64_t last_tick() const { return last_tick_; }
-  // For ReadJournalRecord.
+  // Encoded. JournalCursor reads them.
   std::string_view records() const { return records_; }
 
   // `bytes` is from WriteFrame; `frame` and `tick` are of the state after it. Unless the batch is empty,
@@ -81,6 +78,21 @@ class JournalBatch {
   // The length of the run that ends the records, and the bytes that it takes; 0 if they end otherwise.
   uint64_t last_run_ = 0;
   size_t last_run_bytes_ = 0;
+};
+
+// Walks through a batch's records, and counts its frames. The batch must outlive it.
+class JournalCursor {
+ public:
+  explicit JournalCursor(const JournalBatch& batch) : in_(batch.records()), frame_(batch.first_frame() - 1) {}
+
+  // Empty at the end.
+  std::optional<JournalRecord> Next();
+  // The last frame of the records so far, which is the one that a hash or a note belongs to.
+  int64_t frame() const { return frame_; }
+
+ private:
+  ByteReader in_;
+  int64_t frame_;
 };
 
 }  // namespace tactus

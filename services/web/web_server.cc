@@ -33,7 +33,7 @@ constexpr auto kShutdownGrace = std::chrono::seconds(1);
 class Listener final : public WebServer {
  public:
   Listener(const WebOptions& options, rpc::Dispatcher& dispatcher, const Gate& gate, web::SitePolicy policy)
-      : site_{options, dispatcher, std::move(policy), web::Pages(options, dispatcher.host().game()),
+      : site_{options, dispatcher, std::move(policy), web::Pages(options, dispatcher.host().games().own()),
               TaskPool(kCoderThreads, options.max_connections)},
         tls_(gate),
         loops_(std::max(std::thread::hardware_concurrency() / kCoresPerLoop, 1u)) {}

@@ -18,7 +18,7 @@
 #include "sim/ecs/frame_codec.h"
 #include "sim/ecs/world.h"
 #include "sim/ecs/world_image.h"
-#include "sim/guests/guest_games.h"
+#include "sim/guests/game_registry.h"
 #include "sim/netplay/random_play/random_players.h"
 #include "sim/systems/builtins.h"
 #include "tests/determinism/variants.h"
@@ -108,7 +108,7 @@ Result<int64_t> PlayScene(const WorldState& start, const std::vector<Pin>& pins,
 }
 
 void Run(int64_t budget) {
-  const std::shared_ptr<const Game> game = *BuildGame(DefineGame);
+  const GameRegistry games(*BuildGame(DefineGame));
   const std::string input = ReadStandardInput();
   ByteReader in(input);
   std::vector<Case> cases;
@@ -117,8 +117,7 @@ void Run(int64_t budget) {
   TACTUS_CHECK(in.ok() && !cases.empty(), "standard input holds no scenes");
   const std::string golden(in.rest());
   for (const auto& [name, image, frames] : cases) {
-    const Result<WorldState> start =
-        ReadImage(ChooseGameForImage(game, image), image, RulesChoice::kRecorded);
+    const Result<WorldState> start = games.ReadImage(image, RulesChoice::kRecorded);
     const Result<int64_t> tick = !start.ok()      ? start.status()
                                  : frames.empty() ? PlayScene(*start, PinsOf(name, golden), budget)
                                                   : PlayFrames(*start, frames);

@@ -3,14 +3,14 @@
 #include <iterator>
 #include <string>
 
-#include "services/store/archive.h"
+#include "services/journal/history.h"
 #include "sim/ecs/testing/busy_game.h"
 #include "sim/ecs/testing/test_world.h"
 
 int main() {
   const std::string file(std::istreambuf_iterator<char>(std::cin), {});
   const auto game = tactus::test::MakeBusyWorld().state().content().shared_game();
-  tactus::World world(tactus::Unarchive(game, file).value());
+  tactus::World world(tactus::UnarchiveWorld(game, file).value());
   tactus::test::RunTicks(world, 500);
   std::cout << world.state().Hash();
 }

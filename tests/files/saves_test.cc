@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "absl/strings/str_cat.h"
-#include "services/store/archive.h"
+#include "services/journal/history.h"
 #include "sim/ecs/testing/busy_game.h"
 #include "sim/ecs/testing/test_world.h"
 #include "tests/e2e/harness.h"
@@ -26,7 +26,7 @@ TEST_F(CommandTest, ASaveOfEveryTickOfABusyRunGoesOnAlikeInANewProcess) {
   World ahead = test::MakeBusyWorld();
   test::RunTicks(ahead, 500);
   for (int tick = 0; tick < kSaves; ++tick, test::RunTicks(saved, 1), test::RunTicks(ahead, 1)) {
-    WriteFile("save", Archive(saved.state()).value());
+    WriteFile("save", ArchiveWorld(saved.state()).value());
     ASSERT_THAT(Tactus("<save"), Prints(absl::StrCat(ahead.state().Hash()))) << tick;
   }
 }

@@ -9,6 +9,7 @@
 
 #include "services/files/busy_replay.h"
 #include "services/files/replay_player.h"
+#include "services/journal/history.h"
 #include "services/store/envelope.h"
 #include "sim/base/bytes.h"
 #include "sim/base/hasher.h"
@@ -94,7 +95,7 @@ bool Judge(const absl::Status& verdict) {
 }
 
 bool FeedSave(const std::shared_ptr<const Game>& game, std::string_view file) {
-  const absl::StatusOr<WorldState> state = Unarchive(game, file, kMaxImage);
+  const absl::StatusOr<WorldState> state = UnarchiveWorld(game, file, kMaxImage);
   if (state.ok()) TACTUS_CHECK(ExerciseImage(game, WriteImage(*state)).ok(), "what opens can be saved again");
   return Judge(state.status());
 }
