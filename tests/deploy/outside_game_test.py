@@ -1,4 +1,4 @@
-"""Follows docs/games.md in a new repository, with the checkout's files behind a git URL."""
+"""Follows docs/games.md, and the other pages' recipes, in a new repository, with the checkout behind a git URL."""
 
 import json
 import os
@@ -50,6 +50,16 @@ def reuse_flags():
     return flags + "build --strategy=CppCompile=local --strategy=CppLink=local\n"
 
 
+def public_targets():
+    """Returns the C++ targets of the table in docs/compatibility.md."""
+    page = (CHECKOUT / "docs/compatibility.md").read_text()
+    return set(re.findall(r"`(//[a-z_/:]+)`", "".join(re.findall(r"^\| `//[^|]*", page, re.MULTILINE))))
+
+
+def includes(headers):
+    return "".join(f'#include "{header}"\n' for header in headers)
+
+
 class Game:
     def __init__(self, folder):
         self.folder = folder
@@ -63,6 +73,11 @@ class Game:
             # The submodule's URL is a file.
             "GIT_ALLOW_PROTOCOL": "file",
         }
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).write_text(text)
 
     def shell(self, script, check=run):
         return check("bash", "-euc", script, cwd=self.folder, env=self._env, timeout=HOUR)
@@ -117,3 +132,74 @@ def test_its_image_differs_from_the_stock_one_only_in_the_last_layer(game):
 
     own, stock = layers(game.built / "game.image.tar"), layers(given("IMAGE"))
     assert [left == right for left, right in zip(own, stock, strict=True)] == [True, True, False]
+
+
+@pytest.fixture(scope="module")
+def recipes(game):
+    shutil.copytree(CHECKOUT / "tests/deploy/recipes", game.folder / "recipes")
+    game.shell("tools/bazel build //recipes:all")
+    return game.built / "recipes"
+
+
+def test_the_recipes_of_the_docs_work(game, recipes):
+    assert game.shell("tools/bazel test //recipes:all").count("PASSED") == 3
+
+
+def test_a_client_needs_only_the_rules_and_the_client_library(game, recipes, tmp_path):
+    with Server(recipes / "race", data=tmp_path) as server:
+        server.call("world", "create", "race", game.folder / "recipes/race.yaml")
+        runner, refusal = run(recipes / "client", server.addresses["address"]).splitlines()
+    assert runner == "Hare"
+    assert refusal.startswith("FAILED_PRECONDITION") and "relay" in refusal
+
+
+def test_every_header_that_the_docs_name_can_be_included(game):
+    pages = "".join(
+        page.read_text() for page in (CHECKOUT / "docs").glob("*.md") if page.name != "architecture.md"
+    )
+    headers = set(re.findall(r"\b(?:sim|clients)/[a-z_/]+\.h\b", pages))
+    assert {"sim/tactus.h", "sim/netplay/host/play_host.h", "clients/cpp/client.h"} <= headers
+    deps = sorted(f"@tactus{target}" for target in public_targets())
+    build = f'cc_library(name = "all_headers", srcs = ["all.cc"], deps = {deps}, testonly = True)'
+    game.write({"headers/BUILD.bazel": build, "headers/all.cc": includes(sorted(headers))})
+    game.shell("tools/bazel build //headers:all_headers")
+
+
+def test_only_the_documented_libraries_are_visible(game):
+    ours = " + ".join(f"@tactus//{folder}/..." for folder in ("sim", "services", "clients", "tests"))
+    found = game.shell(
+        f"tools/bazel query 'visible(//:game_lib, kind(\"cc_library|bundle\", {ours}))'"
+    ).split()
+    visible = {re.sub(r"/(\w+):\1$", r"/\1", label.removeprefix("@tactus")) for label in found}
+    # tactus_game links the two that hold main(), which have no header.
+    assert visible == public_targets() - {"//api"} | {"//services/cli:main", "//tests/determinism:main"}
+
+
+def refusal_of(game, headers, deps):
+    build = f"""load("@tactus//bazel:game.bzl", "tactus_game")
+tactus_game(name = "prying", srcs = ["prying.cc"], deps = {deps})"""
+    game.write({"prying/BUILD.bazel": build, "prying/prying.cc": includes(headers)})
+    result = game.shell("tools/bazel build //prying:prying_lib", check=attempt)
+    shutil.rmtree(game.folder / "prying")
+    assert result.returncode == 1, result.stderr
+    return result.stderr
+
+
+def test_an_internal_header_cannot_be_included(game):
+    headers = [
+        "sim/ecs/image/image_format.h",
+        "sim/ecs/storage/table.h",
+        "sim/ecs/world_core.h",
+        "sim/ghosts/server/ghost_index.h",
+        "sim/systems/steering/agents.h",
+    ]
+    errors = refusal_of(game, headers, deps=[])
+    assert re.findall(r"depend on a module exporting '(.*?)'", errors) == headers, errors
+
+
+@pytest.mark.parametrize(
+    ("target", "header"),
+    [("//sim/ecs:internal", "sim/ecs/storage/table.h"), ("//services/store:store", "services/store/store.h")],
+)
+def test_an_internal_target_cannot_be_named(game, target, header):
+    assert re.search(f"{target}'\\s+is not visible", refusal_of(game, [header], deps=[f"@tactus{target}"]))
