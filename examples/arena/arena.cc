@@ -29,7 +29,7 @@ void DefineArena(GameBuilder& game) {
   game.Add<SpawnPoint, Dead, RespawnSystem>();
   game.Add<LootTable, Pickup, PickupPad, PickupSystem>();
   game.Add<Score, RoundWonEvent, ScoreSystem>();
-  (void)game.Extension<GhostRules>().AddSerializer(BulletSerializer());  // An error fails the build.
+  game.AddSerializer(BulletSerializer());
 }
 
 }  // namespace tactus::arena

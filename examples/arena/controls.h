@@ -14,12 +14,11 @@ struct Controls {
   Vec2 move;
   Angle aim;
   bool fire = false;
-  Filler<3> filler;
 
   static constexpr auto Spec() {
     return InputSpec("Controls", Field("move", &Controls::move).Quantize(16),
                      Field("aim", &Controls::aim).Quantize(1024).Interpolate(),
-                     Field("fire", &Controls::fire), Field("filler", &Controls::filler));
+                     Field("fire", &Controls::fire));
   }
 };
 

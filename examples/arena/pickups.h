@@ -18,11 +18,10 @@ class PickupSystem;
 struct Pickup {
   std::optional<ProtoId<Weapon>> weapon;
   int32_t health = 0;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
     return ComponentSpec("Pickup", Field("weapon", &Pickup::weapon),
-                         Field("health", &Pickup::health).AtLeast(0), Field("filler", &Pickup::filler));
+                         Field("health", &Pickup::health).AtLeast(0));
   }
 };
 

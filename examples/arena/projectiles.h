@@ -15,13 +15,11 @@ class ProjectileSystem;
 struct Projectile {
   std::optional<Entity> shooter;
   int32_t damage = 1;
-  Filler<4> filler;
 
   using Writers = WrittenBy<ProjectileSystem>;
   static constexpr auto Spec() {
     return ComponentSpec("Projectile", Field("shooter", &Projectile::shooter),
-                         Field("damage", &Projectile::damage).Positive().OnlyFor(SendFor::kPredicted),
-                         Field("filler", &Projectile::filler));
+                         Field("damage", &Projectile::damage).Positive().OnlyFor(SendFor::kPredicted));
   }
 };
 

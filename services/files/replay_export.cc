@@ -29,15 +29,13 @@ std::vector<CheckpointRecord> ByPreference(std::vector<CheckpointRecord> records
 
 // Without the frames past `end`, which the world made after the export began.
 JournalBatch CutAt(const JournalBatch& batch, const HistoryPoint& end) {
-  std::string idle;
-  WriteFrame({}, idle);
   JournalBatch cut;
   int64_t frame = batch.first_frame();
   for (JournalCursor cursor(batch); const auto record = cursor.Next();) {
     if (record->kind == JournalRecord::Kind::kHash && !cut.empty()) cut.AddHash(record->value);
     for (; frame <= cursor.frame(); ++frame) {
       if (frame > end.frame) return cut;
-      cut.AddFrame(record->kind == JournalRecord::Kind::kFrame ? record->bytes : idle, frame, end.tick);
+      cut.AddFrame(record->kind == JournalRecord::Kind::kFrame ? record->bytes : kIdleFrame, frame, end.tick);
     }
   }
   return cut;

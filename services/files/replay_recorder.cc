@@ -15,7 +15,7 @@ absl::StatusOr<ReplayRecorder> ReplayRecorder::Start(const WorldState& state, in
 
 void ReplayRecorder::Add(const Frame& frame, const WorldState& after) {
   frame_bytes_.clear();
-  WriteFrame(frame, frame_bytes_);
+  WriteFrame(after.content().game(), frame, frame_bytes_);
   batch_.Clear();
   batch_.AddFrame(frame_bytes_, static_cast<int64_t>(after.frame()), after.tick());
   if (frame.advance && after.tick() % after.content().settings().tick_rate == 0) batch_.AddHash(after.Hash());

@@ -121,7 +121,7 @@ class ReplayExportTest : public ::testing::Test {
       const Frame frame = tick % 4 == 0 ? Frame{.commands = {{SpawnCommand{test::kBomb}}}} : Frame();
       EXPECT_TRUE(world_.Step(frame).ok());
       std::string bytes;
-      WriteFrame(frame, bytes);
+      WriteFrame(*game_, frame, bytes);
       const HistoryPoint point = {static_cast<int64_t>(world_.state().frame()), tick};
       write.batch.AddFrame(bytes, point.frame, tick);
       ends_[tick] = {point, world_.state().Hash()};

@@ -48,7 +48,7 @@ absl::Status WorldJournal::Trouble() const {
 absl::Status WorldJournal::Record(const Frame& frame, const WorldState& after, Duration work) {
   if (context_ == nullptr) return absl::OkStatus();
   frame_bytes_.clear();
-  WriteFrame(frame, frame_bytes_);
+  WriteFrame(after.content().game(), frame, frame_bytes_);
   if (frame_bytes_.size() > kMaxFrameBytes) {
     return absl::ResourceExhaustedError(absl::StrCat("a frame takes ", frame_bytes_.size(),
                                                      " bytes in the journal; the limit is ", kMaxFrameBytes));

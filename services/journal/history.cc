@@ -23,7 +23,7 @@ absl::StatusOr<JournalBatch> UpgradeRules(World& world) {
   const Frame upgrade = {.advance = false, .commands = {{UpgradeRulesCommand()}}};
   RETURN_IF_ERROR(ToAbsl(world.Step(upgrade)));
   std::string bytes;
-  WriteFrame(upgrade, bytes);
+  WriteFrame(world.state().content().game(), upgrade, bytes);
   batch.AddFrame(bytes, static_cast<int64_t>(world.state().frame()), world.state().tick());
   batch.AddHash(world.state().Hash());
   return batch;

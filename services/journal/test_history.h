@@ -32,7 +32,7 @@ class StoredHistoryTest : public ::testing::Test {
   void Step(const Frame& frame) {
     EXPECT_TRUE(world_.Step(frame).ok());
     std::string bytes;
-    WriteFrame(frame, bytes);
+    WriteFrame(world_.state().content().game(), frame, bytes);
     batch_.AddFrame(bytes, static_cast<int64_t>(world_.state().frame()), world_.state().tick());
   }
   void Commit(uint64_t hash) {

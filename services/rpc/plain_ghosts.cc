@@ -139,7 +139,7 @@ class GhostWriter {
     out_.Varint(v1::Ghost::kSpawnedFieldNumber, 1);
     if (!layout.prototype_id().empty()) out_.Text(v1::Ghost::kPrototypeFieldNumber, layout.prototype_id());
     if (ghost.domain() == Domain::kHidden) {
-      const bool is_seat = layout.FindPart(TypeOf<Seat>().name) != nullptr;
+      const bool is_seat = layout.FindPart(TypeOf<Seat>()) != nullptr;
       out_.Varint(v1::Ghost::kKindFieldNumber, is_seat ? v1::Ghost::KIND_SEAT : v1::Ghost::KIND_SINGLETON);
     }
     const int64_t now = change_.snapshot.tick;

@@ -12,7 +12,7 @@ namespace {
 v1::Snapshot EventPiece(const Content& content, const netplay::TimedEvent& timed) {
   v1::Snapshot piece;
   v1::Event& event = *piece.add_events();
-  event.set_type(timed.value.type->name);
+  event.set_type(content.game().NameOf(*timed.value.type));
   event.set_tick(timed.tick);
   if (timed.recipient) event.set_player(*timed.recipient);
   ValueWriter(content).WriteFields(*timed.value.type, timed.value.lanes, *event.mutable_fields());

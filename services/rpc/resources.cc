@@ -131,7 +131,7 @@ void WritePrototypes(const Content& content, v1::Schema& out) {
   }
   for (const auto& [id, value] : content.data_prototypes()) {
     v1::Prototype& described = *out.add_prototypes();
-    described.set_kind(value.type->name);
+    described.set_kind(content.game().NameOf(*value.type));
     described.set_id(id);
     writer.WriteFields(*value.type, value.lanes, *described.mutable_fields());
   }
@@ -236,13 +236,13 @@ v1::Schema DescribeSchema(std::string_view world, const Content& content) {
   const Result<std::shared_ptr<const GhostSchema>> ghosts = GhostSchema::Create(content);
   for (const RecordType* type : content.game().types()) {
     v1::RecordType& described = *schema.add_types();
-    described.set_name(type->name);
+    described.set_name(content.game().NameOf(*type));
     described.set_role(kRoles[static_cast<size_t>(type->options.role)]);
     described.set_side(kSides[static_cast<size_t>(type->options.side)]);
     described.set_enableable(type->options.enableable);
     described.set_managed(type->options.managed);
     WriteFieldList(ValueWriter(content), *type, *described.mutable_fields());
-    if (const auto index = ghosts.ok() ? (*ghosts)->FindComponent(type->name) : std::nullopt)
+    if (const auto index = ghosts.ok() ? (*ghosts)->FindComponent(*type) : std::nullopt)
       WriteReplication((*ghosts)->components()[*index], described);
   }
   WritePrototypes(content, schema);

@@ -79,7 +79,7 @@ void ValueWriter::WriteItems(const TypeInfo& item, std::span<const Lane> lanes,
 
 void ValueWriter::WriteComponents(std::span<const RecordValue> values, ComponentMap& out) const {
   for (const auto& [type, lanes, enabled] : values) {
-    v1::Component& component = out[type->name];
+    v1::Component& component = out[content_.game().NameOf(*type)];
     if (type->options.enableable) component.set_enabled(enabled);
     if (type->is_buffer()) {
       WriteItems(*type, lanes, *component.mutable_items());

@@ -15,7 +15,7 @@ struct Position {
   Vec3 value;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Position", Field("value", &Position::value).Quantize(256).Interpolate());
+    return ComponentSpec("tactus.Position", Field("value", &Position::value).Quantize(256).Interpolate());
   }
 };
 
@@ -24,7 +24,7 @@ struct Velocity {
   Vec3 value;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Velocity", Field("value", &Velocity::value).Quantize(64).Interpolate());
+    return ComponentSpec("tactus.Velocity", Field("value", &Velocity::value).Quantize(64).Interpolate());
   }
 };
 
@@ -33,7 +33,9 @@ struct Paused {
   TimeSpan since;
 
   using Writers = WrittenBy<>;
-  static constexpr auto Spec() { return ComponentSpec("Paused", Field("since", &Paused::since)).Managed(); }
+  static constexpr auto Spec() {
+    return ComponentSpec("tactus.Paused", Field("since", &Paused::since)).Managed();
+  }
 };
 
 // Set by SetParent and ClearParent.
@@ -41,7 +43,9 @@ struct Parent {
   Entity entity;
 
   using Writers = WrittenBy<>;
-  static constexpr auto Spec() { return ComponentSpec("Parent", Field("entity", &Parent::entity)).Managed(); }
+  static constexpr auto Spec() {
+    return ComponentSpec("tactus.Parent", Field("entity", &Parent::entity)).Managed();
+  }
 };
 
 // An entity's children, in the order that they were attached.
@@ -49,7 +53,9 @@ struct Child {
   Entity entity;
 
   using Writers = WrittenBy<>;
-  static constexpr auto Spec() { return BufferSpec("Children", Field("entity", &Child::entity)).Managed(); }
+  static constexpr auto Spec() {
+    return BufferSpec("tactus.Children", Field("entity", &Child::entity)).Managed();
+  }
 };
 
 // A player who has joined. It is on a hidden entity, beside the player's input.
@@ -67,7 +73,7 @@ struct Seat {
   using Writers = WrittenBy<>;
   static constexpr auto Spec() {
     constexpr Audience kNobody = Audience::kNobody;
-    return ComponentSpec("Seat", Field("player", &Seat::player), Field("team", &Seat::team),
+    return ComponentSpec("tactus.Seat", Field("player", &Seat::player), Field("team", &Seat::team),
                          Field("view_lag", &Seat::view_lag).SendTo(kNobody),
                          Field("late_at", &Seat::late_at).SendTo(kNobody),
                          Field("late_by", &Seat::late_by).SendTo(kNobody),

@@ -87,8 +87,9 @@ Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Gam
 
 Status Content::IndexPrototypes() {
   std::ranges::stable_sort(entities_, std::less(), &EntityPrototype::id);
-  std::ranges::stable_sort(data_, std::less(),
-                           [](const DataPrototype& p) { return std::tie(p.value.type->name, p.id); });
+  std::ranges::stable_sort(data_, std::less(), [this](const DataPrototype& prototype) {
+    return std::tie(game_->NameOf(*prototype.value.type), prototype.id);
+  });
   for (uint32_t i = 0; i < entities_.size(); ++i) entries_.push_back({NameHash(entities_[i].id), nullptr, i});
   for (uint32_t i = 0; i < data_.size(); ++i)
     entries_.push_back({NameHash(data_[i].id), data_[i].value.type, i});
@@ -111,8 +112,7 @@ Status Content::IndexPrototypes() {
 
 Status Content::CheckEntity(EntityPrototype& prototype) const {
   TACTUS_RETURN_IF_ERROR(CheckText("name", prototype.name, 0, kMaxNameBytes));
-  std::ranges::stable_sort(prototype.components, std::less(),
-                           [](const RecordValue& c) { return std::string_view(c.type->name); });
+  std::ranges::stable_sort(prototype.components, NameIsLess, &RecordValue::type);
   for (const RecordValue& component : prototype.components) {
     if (prototype.Find(*component.type) != &component)
       return InvalidArgument(component.type->name + " is given twice");
@@ -174,7 +174,7 @@ Result<uint64_t> Content::Resolve(std::string_view kind, std::string_view id) co
   if (!id.empty() && IdOf(kind, NameHash(id)) == id) return NameHash(id);
   std::vector<std::string_view> ids;
   for (const Entry& entry : entries_) {
-    if (KindName(entry.kind) == kind) ids.push_back(IdOf(entry));
+    if (entry.kind == game_->FindType(kind)) ids.push_back(IdOf(entry));
   }
   return NotFound(Concat("unknown or abstract ", kind, " prototype ", Quote(id), DidYouMean(id, ids)));
 }
@@ -188,7 +188,7 @@ Status Content::Check(const RecordType& type, std::span<const Lane> lanes, uint6
 Status Content::CheckAuthored(const Patch& patch, RecordRole role) const {
   const RecordType& type = *patch.type;
   TACTUS_RETURN_IF_ERROR(Check(type, patch.lanes, patch.fields));
-  TACTUS_RETURN_IF_ERROR(game_->GetType(type.name, role).status());
+  TACTUS_RETURN_IF_ERROR(game_->GetType(type.full_name, role).status());
   if (type.options.managed)
     return InvalidArgument(type.name + " is managed by the engine, and cannot be set directly");
   if (patch.enabled && !type.options.enableable)

@@ -265,5 +265,28 @@ TEST(Failures, EachMisuseStopsTheWorldWithItsCauseUntilARestore) {
   EXPECT_TRUE(IsOk(world.Step()));
 }
 
+TEST(Spawn, AnOverrideChangesOneFieldAndLeavesTheRestToThePrototype) {
+  RecordValue lowered_shield = ToValue(Shield());
+  lowered_shield.enabled = false;
+  const auto content = Content::Create(*GameBuilder().Add<Health, Shield>().Build(), {},
+                                       {{"Grunt", "", {ToValue(Health{40, 50}), lowered_shield}}}, {});
+  World world = *World::Create({*content});
+  const WorldEditor<> editor(world);
+  const Entity hurt = editor.Spawn(kGrunt, Override(&Health::max, 7), Override(&Shield::strength, 9));
+  EXPECT_EQ(editor.Get<Health>(hurt).current, 40);
+  EXPECT_EQ(editor.Get<Health>(hurt).max, 7);
+  EXPECT_EQ(editor.Get<Shield>(hurt).strength, 9);
+  EXPECT_EQ(editor.Count<With<Shield>>(), 0u) << "it stays disabled";
+}
+
+TEST(Spawn, AnOverrideAddsAMissingComponentAndFollowsAWholeOne) {
+  World world = MakeWorld();
+  const WorldEditor<> editor(world);
+  const Health added = editor.Get<Health>(editor.Spawn(kBomb, Override(&Health::max, 7)));
+  EXPECT_EQ(std::pair(added.current, added.max), std::pair(Health().current, int64_t{7}));
+  const Health both = editor.Get<Health>(editor.Spawn(Health{1, 2}, Override(&Health::max, 7)));
+  EXPECT_EQ(std::pair(both.current, both.max), std::pair(int64_t{1}, int64_t{7}));
+}
+
 }  // namespace
 }  // namespace tactus::test

@@ -32,7 +32,7 @@ constexpr size_t kLanesOfAnItem = 32;
 
 class FrameWriter {
  public:
-  explicit FrameWriter(std::string& bytes) : out_(bytes) {}
+  FrameWriter(const Game& game, std::string& bytes) : game_(game), out_(bytes) {}
 
   void Write(const Frame& frame) {
     out_.Unsigned((frame.advance ? 0 : kStandsStill) | (frame.commands.empty() ? 0 : kHasCommands) |
@@ -68,7 +68,7 @@ class FrameWriter {
   void Put(const Box& box) { PutAll(box.min, box.max); }
   void Put(Entity entity) { Put(entity.id()); }
   void Put(const RecordType* type) {
-    out_.Text(type->name);
+    out_.Text(game_.NameOf(*type));
     out_.Word(type->signature);
   }
 
@@ -119,6 +119,7 @@ class FrameWriter {
   }
   void Put(const UpgradeRulesCommand& upgrade) { Put(uint64_t{upgrade.version}); }
 
+  const Game& game_;
   ByteWriter out_;
 };
 
@@ -268,7 +269,9 @@ class FrameReader {
 
 }  // namespace
 
-void WriteFrame(const Frame& frame, std::string& out) { FrameWriter(out).Write(frame); }
+void WriteFrame(const Game& game, const Frame& frame, std::string& out) {
+  FrameWriter(game, out).Write(frame);
+}
 
 Result<Frame> ReadFrame(const Game& game, ByteReader& in, uint32_t rules_version) {
   return FrameReader(game, in, rules_version).Read();

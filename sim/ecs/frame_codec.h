@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "sim/base/bytes.h"
 #include "sim/base/status.h"
@@ -10,8 +11,11 @@
 
 namespace tactus {
 
-// Appends the frame. One that only advances time takes one byte, and unused list items take none.
-void WriteFrame(const Frame& frame, std::string& out);
+// The bytes of a frame that only advances time.
+inline constexpr std::string_view kIdleFrame{"\0", 1};
+
+// Appends the frame. Unused list items take no bytes.
+void WriteFrame(const Game& game, const Frame& frame, std::string& out);
 
 // Reads one frame, and trusts nothing. Damaged bytes give kDataLoss. A record that the game lacks, or that
 // has other fields there, gives kFailedPrecondition. Values are checked when the frame is applied.

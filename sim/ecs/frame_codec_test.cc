@@ -8,7 +8,7 @@ namespace {
 
 std::string Encoded(const Frame& frame) {
   std::string bytes;
-  WriteFrame(frame, bytes);
+  WriteFrame(**GameBuilder().Build(), frame, bytes);
   return bytes;
 }
 
@@ -54,7 +54,7 @@ TEST(FrameCodecTest, AFrameThatIsReadBackHasTheSameBytesAndTheSameEffect) {
 }
 
 TEST(FrameCodecTest, AnEmptyFrameIsOneByteAndZerosCostAlmostNothing) {
-  EXPECT_EQ(Encoded({}), std::string(1, '\0'));
+  EXPECT_EQ(Encoded({}), kIdleFrame);
   EXPECT_EQ(Encoded({.inputs = {{1, std::vector<Lane>(100)}}}),
             std::string("\x04\x01\x02\x00\x64\x00\x63", 7));
 }

@@ -11,8 +11,6 @@
 namespace tactus {
 namespace {
 
-std::string_view NameOf(const RecordType* type) { return type->name; }
-
 bool HasRole(const RecordType& type, RecordRole role) {
   return type.options.role == role || (role == RecordRole::kComponent && type.is_buffer());
 }
@@ -53,7 +51,7 @@ Status CheckType(const Game& game, const RecordType& type) {
     return InvalidArgument(
         Concat(Quote(type.name), " cannot name a record: use up to 64 letters, digits and _"));
   }
-  if (game.FindType(type.name) != &type)
+  if (game.FindType(type.full_name) != &type)
     return InvalidArgument(Concat("two records are named ", Quote(type.name)));
   for (const FieldInfo& field : type.fields) {
     if (IsReserved(type, field.name)) {
@@ -86,9 +84,20 @@ std::string_view RoleName(RecordRole role) {
   return "record";
 }
 
+TypeInfo Game::Describe(const RecordType& type) const {
+  TypeInfo described = static_cast<const TypeInfo&>(type);
+  described.name = NameOf(type);
+  return described;
+}
+
 const RecordType* Game::FindType(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(types_, name, std::less(), NameOf);
-  return found != types_.end() && NameOf(*found) == name ? *found : nullptr;
+  const auto find = [this](std::string_view wanted) -> const RecordType* {
+    const auto found = std::ranges::lower_bound(types_, wanted, std::less(), NameProjection{*this});
+    return found != types_.end() && NameOf(**found) == wanted ? *found : nullptr;
+  };
+  if (const RecordType* type = find(name)) return type;
+  const RecordType* builtin = find(ShortName(name));
+  return builtin != nullptr && builtin->full_name == name ? builtin : nullptr;
 }
 
 Result<const RecordType*> Game::GetType(std::string_view name, RecordRole role) const {
@@ -99,7 +108,7 @@ Result<const RecordType*> Game::GetType(std::string_view name, RecordRole role) 
   }
   std::vector<std::string_view> names;
   for (const RecordType* type : types_) {
-    if (HasRole(*type, role)) names.push_back(type->name);
+    if (HasRole(*type, role)) names.push_back(NameOf(*type));
   }
   return InvalidArgument(Concat("unknown ", RoleName(role), " ", Quote(name), DidYouMean(name, names)));
 }
@@ -139,7 +148,19 @@ void GameBuilder::AddType(const RecordType& type) {
   if (game_.Has(type)) return;
   game_.has_type_.resize(std::max<size_t>(game_.has_type_.size(), type.index + 1));
   game_.has_type_[type.index] = 1;
-  game_.types_.insert(std::ranges::upper_bound(game_.types_, NameOf(&type), std::less(), NameOf), &type);
+  game_.types_.insert(std::ranges::upper_bound(game_.types_, &type, NameIsLess), &type);
+}
+
+void GameBuilder::SettleNames(Game& game) {
+  for (size_t i = 1; i < game.types_.size(); ++i) {
+    if (game.types_[i]->name == game.types_[i - 1]->name) game.shadowed_.push_back(game.types_[i]);
+  }
+  std::ranges::stable_sort(game.types_, std::less(), Game::NameProjection{game});
+  for (internal::SystemType& system : game.systems_) {
+    const std::string_view name = ShortName(system.spec.name);
+    const auto has_name = [&](const internal::SystemType& other) { return other.spec.name == name; };
+    if (std::ranges::none_of(game.systems_, has_name)) system.spec.name = name;
+  }
 }
 
 void GameBuilder::AddSystem(internal::SystemType system) {
@@ -155,6 +176,13 @@ Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
     return with_input.Build();
   }
   auto game = std::make_shared<Game>(game_);
+  std::vector<SystemSpec> specs;
+  specs.reserve(game_.systems_.size());
+  for (const internal::SystemType& system : game_.systems_) specs.push_back(system.spec);
+  const Result<std::vector<size_t>> order = internal::OrderSystems(specs, groups_);
+  if (!order.ok()) return order.status();
+  for (size_t i = 0; i < order->size(); ++i) game->systems_[i] = game_.systems_[(*order)[i]];
+  SettleNames(*game);
   for (const RecordType* type : game->types_) {
     TACTUS_RETURN_IF_ERROR(CheckType(*game, *type));
     if (!is_input(type)) continue;
@@ -164,12 +192,6 @@ Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
     }
     game->input_type_ = type;
   }
-  std::vector<SystemSpec> specs;
-  specs.reserve(game_.systems_.size());
-  for (const internal::SystemType& system : game_.systems_) specs.push_back(system.spec);
-  const Result<std::vector<size_t>> order = internal::OrderSystems(specs, groups_);
-  if (!order.ok()) return order.status();
-  for (size_t i = 0; i < order->size(); ++i) game->systems_[i] = game_.systems_[(*order)[i]];
   for (const auto& [index, extension] : game->extensions_) TACTUS_RETURN_IF_ERROR(extension->Finish(*game));
   return game;
 }

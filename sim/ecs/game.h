@@ -1,6 +1,7 @@
 // A game is its record types and its systems. Many worlds share one.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -52,6 +53,9 @@ struct SystemType {
 }  // namespace internal
 
 class Game;
+class GhostRules;
+class LagCompensation;
+class Migrations;
 
 // What a layer above the ECS keeps in a game, such as its GhostRules.
 class GameExtension {
@@ -69,9 +73,21 @@ class Game {
   // The game's own version of its rules.
   uint32_t version() const { return version_; }
 
-  // In order of name.
+  // What files, saves and the API call the record: its short name, unless it is a built-in and the game has a
+  // record of its own with that name. Names are unique over all roles.
+  const std::string& NameOf(const RecordType& type) const {
+    return std::ranges::count(shadowed_, &type) == 0 ? type.name : type.full_name;
+  }
+  // NameOf, for sorting and searching lists of records.
+  struct NameProjection {
+    const Game& game;
+    std::string_view operator()(const RecordType* type) const { return game.NameOf(*type); }
+  };
+  // The record's fields under that name, as they are stored and sent.
+  TypeInfo Describe(const RecordType& type) const;
+  // In order of NameOf.
   std::span<const RecordType* const> types() const { return types_; }
-  // Null if there is none. Names are unique over all roles.
+  // By NameOf, or by full name. Null if there is none.
   const RecordType* FindType(std::string_view name) const;
   // The record with this name and role, or an error that suggests the nearest. kComponent finds buffers too.
   Result<const RecordType*> GetType(std::string_view name, RecordRole role) const;
@@ -101,6 +117,8 @@ class Game {
   std::string name_ = "tactus";
   uint32_t version_ = 1;
   std::vector<const RecordType*> types_;
+  // The built-ins that go by their full names.
+  std::vector<const RecordType*> shadowed_;
   std::vector<uint8_t> has_type_;
   const RecordType* input_type_ = nullptr;
   std::vector<internal::SystemType> systems_;
@@ -132,6 +150,27 @@ class GameBuilder {
 
   GameBuilder& AddGroup(GroupSpec group);
 
+  // Shorthand for the extensions that most games use. Each needs its extension's header, which says what the
+  // arguments are, and each reports its errors through Build.
+
+  template <class Rules = GhostRules>
+  GameBuilder& SetRelevancyRule(typename Rules::Rule rule) {
+    return static_cast<void>(Extension<Rules>().SetRelevancyRule(rule)), *this;
+  }
+  template <class Rules = GhostRules>
+  GameBuilder& AddSerializer(typename Rules::Serializer serializer) {
+    return static_cast<void>(Extension<Rules>().AddSerializer(std::move(serializer))), *this;
+  }
+  // TrackHistory<Stance>(), or TrackHistory(&Shield::angle, &Shield::raised).
+  template <class T, class Lag = LagCompensation, class... Members>
+  GameBuilder& TrackHistory(Members T::*... members) {
+    return Extension<Lag>().template Track<T>(members...), *this;
+  }
+  template <class Steps = Migrations>
+  auto& MigrateTo(uint32_t version) {
+    return Extension<Steps>().To(version);
+  }
+
   // The game's one GameExtension of this type, which the first call makes.
   template <class T>
   T& Extension() {
@@ -154,6 +193,7 @@ class GameBuilder {
     }
   }
   void AddType(const RecordType& type);
+  static void SettleNames(Game& game);
   void AddSystem(internal::SystemType system);
 
   Game game_;

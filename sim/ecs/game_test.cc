@@ -10,9 +10,9 @@ namespace {
 
 // The systems' names in order, or the error. The order given must not matter.
 std::string Order(std::vector<SystemSpec> systems, std::vector<GroupSpec> groups = {}) {
-  groups.push_back(GroupSpec("Input"));
-  groups.push_back(GroupSpec("Update").After("Input"));
-  groups.push_back(GroupSpec("Late").After("Update"));
+  groups.push_back(GroupSpec(kInputGroup));
+  groups.push_back(GroupSpec(kUpdateGroup).After("Input"));
+  groups.push_back(GroupSpec(kLateGroup).After("Update"));
   const auto describe = [&] {
     const Result<std::vector<size_t>> order = internal::OrderSystems(systems, groups);
     if (!order.ok()) return order.status().message();
@@ -52,7 +52,18 @@ TEST(SystemOrder, ABadNameIsExplained) {
   EXPECT_EQ(Order({S("A").After("Inptu")}),
             "'A' runs after 'Inptu', but no system or group has that name; did you mean 'Input'?");
   EXPECT_EQ(Order({S("A"), S("B").InGroup("A")}), "'B' is in 'A', which is a system, not a group");
-  EXPECT_EQ(Order({S("Late")}), "two systems or groups are named 'Late'");
+  EXPECT_EQ(Order({S("A")}, {GroupSpec("A")}), "two systems or groups are named 'A'");
+}
+
+TEST(SystemOrder, AShortNameMeansTheGamesOwnExceptToABuiltin) {
+  using S = SystemSpec;
+  EXPECT_EQ(Order({S("A").After("B"), S("tactus.B")}), "tactus.BA");
+  EXPECT_EQ(Order({S("tactus.B"), S("C"), S("B"), S("A")}), "ABtactus.BC");
+  EXPECT_EQ(Order({S("A").After("B"), S("B"), S("tactus.B")}), "BAtactus.B");
+  EXPECT_EQ(Order({S("A").After("tactus.B"), S("B"), S("tactus.B")}), "Btactus.BA");
+  EXPECT_EQ(Order({S("tactus.A").After("B"), S("B").After("C"), S("tactus.B"), S("C")}),
+            "tactus.Btactus.ACB");
+  EXPECT_EQ(Order({S("Late"), S("A").InGroup(kLateGroup)}), "LateA");
 }
 
 template <class Self>
@@ -101,7 +112,7 @@ TEST(Systems, NoneRunsAfterAFailure) {
 }
 
 struct Impostor {
-  static constexpr auto Spec() { return ComponentSpec("Position"); }
+  static constexpr auto Spec() { return ComponentSpec("tactus.Position"); }
 };
 struct BadName {
   static constexpr auto Spec() { return ComponentSpec("Bad name"); }

@@ -36,15 +36,14 @@ struct Ghost {
   Visibility visible_to = Visibility::kEveryone;
   // It is sent even from outside a client's view, as is every ghost without a Position.
   bool always_relevant = false;
-  Filler<1> filler;
 
   static constexpr auto Spec() {
     constexpr Audience kNobody = Audience::kNobody;
-    return ComponentSpec(
-        "Ghost", Field("mode", &Ghost::mode), Field("visible_to", &Ghost::visible_to).SendTo(kNobody),
-        Field("always_relevant", &Ghost::always_relevant).SendTo(kNobody),
-        Field("priority", &Ghost::priority).Between(1, 1000).SendTo(kNobody),
-        Field("since", &Ghost::since).Deadline().SendTo(kNobody), Field("filler", &Ghost::filler));
+    return ComponentSpec("tactus.Ghost", Field("mode", &Ghost::mode),
+                         Field("visible_to", &Ghost::visible_to).SendTo(kNobody),
+                         Field("always_relevant", &Ghost::always_relevant).SendTo(kNobody),
+                         Field("priority", &Ghost::priority).Between(1, 1000).SendTo(kNobody),
+                         Field("since", &Ghost::since).Deadline().SendTo(kNobody));
   }
 };
 
@@ -52,7 +51,7 @@ struct GhostOwner {
   PlayerId player = 0;
 
   static constexpr auto Spec() {
-    return ComponentSpec("GhostOwner", Field("player", &GhostOwner::player).AtLeast(0));
+    return ComponentSpec("tactus.GhostOwner", Field("player", &GhostOwner::player).AtLeast(0));
   }
 };
 
@@ -61,7 +60,7 @@ struct GhostTeam {
   TeamId team = 0;
 
   static constexpr auto Spec() {
-    return ComponentSpec("GhostTeam", Field("team", &GhostTeam::team).AtLeast(0));
+    return ComponentSpec("tactus.GhostTeam", Field("team", &GhostTeam::team).AtLeast(0));
   }
 };
 

@@ -1,6 +1,6 @@
 // How a game opens the worlds that its earlier versions saved. docs/saves.md is the guide.
 //
-//   game.SetName("duel", 2).Extension<Migrations>().To(2)
+//   game.SetName("duel", 2).MigrateTo(2)
 //       .RenameRecord("Hp", "Health")
 //       .DropField("Health", "armor");
 #pragma once

@@ -155,7 +155,7 @@ class StoredUnderRules1Test : public ::testing::Test {
                             {.commands = {{SpawnCommand{.prototype = id, .overrides = {ToPatch(toothed)}}}}},
                             {.commands = {{UpdateCommand{.entity = kGear, .remove = {&TypeOf<Oiled>()}}}}}}) {
       EXPECT_TRUE(world.Step(frame).ok());
-      WriteFrame(frame, frames_);
+      WriteFrame(world.state().content().game(), frame, frames_);
       hashes_.push_back(world.state().Hash());
     }
   }
@@ -202,7 +202,7 @@ TEST_F(StoredUnderRules1Test, AnUpgradeChangesTheResultsAndNoField) {
   WorldState earlier;
   world.Save(earlier);
   std::string bytes;
-  WriteFrame({.advance = false, .commands = {{UpgradeRulesCommand{2}}}}, bytes);
+  WriteFrame(*game_, {.advance = false, .commands = {{UpgradeRulesCommand{2}}}}, bytes);
   ByteReader in(bytes);
   ASSERT_TRUE(world.Step(*ReadFrame(*game_, in, 1)).ok());
   EXPECT_EQ(world.state().ReadAll(kGear), earlier.ReadAll(kGear));
@@ -225,12 +225,12 @@ TEST_F(StoredUnderRules1Test, AWorldGoesNeitherBackNorPastTheBuild) {
 
 TEST_F(StoredUnderRules1Test, ItsFramesAreRefusedUnderOtherRulesOrWithTheWrongLength) {
   std::string bytes;
-  WriteFrame({.commands = {{GameCommand{0, ToValue(before::Wind{20})}}}}, bytes);
+  WriteFrame(*game_, {.commands = {{GameCommand{0, ToValue(before::Wind{20})}}}}, bytes);
   ByteReader in(bytes);
   EXPECT_EQ(ReadFrame(*game_, in).status().code(), ErrorCode::kFailedPrecondition);
 
   bytes.clear();
-  WriteFrame({.inputs = {{0, {1, 2}}}}, bytes);
+  WriteFrame(*game_, {.inputs = {{0, {1, 2}}}}, bytes);
   ByteReader too_long(bytes);
   EXPECT_EQ(ReadFrame(*game_, too_long, 1).status().code(), ErrorCode::kDataLoss);
 }

@@ -31,7 +31,7 @@ class Graph {
   Status Add(const SystemSpec& spec, std::optional<size_t> system) {
     const Extent extent{nodes_.size(), nodes_.size() + (system ? 0 : 1)};
     if (!extents_.emplace(spec.name, extent).second) {
-      return InvalidArgument(Concat("two systems or groups are named ", Quote(spec.name)));
+      return InvalidArgument(Concat("two systems or groups are named ", Quote(ShortName(spec.name))));
     }
     nodes_.resize(extent.last + 1, {spec.name, system});
     if (!system) Link(extent.first, extent.last);
@@ -45,7 +45,7 @@ class Graph {
       if (!group.ok()) return group.status();
       if (group->first == group->last) {
         return InvalidArgument(
-            Concat(Quote(spec.name), " is in ", Quote(name), ", which is a system, not a group"));
+            Concat(Quote(Shown(spec.name)), " is in ", Quote(name), ", which is a system, not a group"));
       }
       Link(group->first, own.first);
       Link(own.last, group->last);
@@ -63,12 +63,14 @@ class Graph {
     return {};
   }
 
-  // Of the nodes that are ready, takes a group's boundary first, and otherwise the first by name.
+  // Of the nodes that are ready, takes a group's boundary first, and otherwise the first by short name. A
+  // game's own comes before the built-in of the same name.
   Result<std::vector<size_t>> Sort() const {
     std::vector<size_t> waiting_for(nodes_.size());
-    std::set<std::tuple<bool, std::string_view, size_t>> ready;
+    std::set<std::tuple<bool, std::string_view, size_t, size_t>> ready;
     const auto make_ready = [&](size_t node) {
-      ready.emplace(nodes_[node].system.has_value(), nodes_[node].name, node);
+      const std::string_view name = nodes_[node].name;
+      ready.emplace(nodes_[node].system.has_value(), ShortName(name), name.size(), node);
     };
     for (size_t node = 0; node < nodes_.size(); ++node) {
       waiting_for[node] = nodes_[node].predecessors.size();
@@ -76,7 +78,7 @@ class Graph {
     }
     std::vector<size_t> order;
     while (!ready.empty()) {
-      const Node& node = nodes_[std::get<2>(ready.extract(ready.begin()).value())];
+      const Node& node = nodes_[std::get<3>(ready.extract(ready.begin()).value())];
       if (node.system) order.push_back(*node.system);
       for (const size_t next : node.successors) {
         if (--waiting_for[next] == 0) make_ready(next);
@@ -93,12 +95,19 @@ class Graph {
     nodes_[to].predecessors.push_back(from);
   }
 
+  // The short name, unless something else has it.
+  std::string_view Shown(std::string_view name) const {
+    return extents_.contains(ShortName(name)) ? name : ShortName(name);
+  }
+
   Result<Extent> Find(std::string_view name, const SystemSpec& user, std::string_view relation) const {
-    if (const auto found = extents_.find(name); found != extents_.end()) return found->second;
+    auto found = user.name.starts_with(kBuiltinPrefix) ? extents_.end() : extents_.find(name);
+    if (found == extents_.end()) found = extents_.find(Concat(kBuiltinPrefix, ShortName(name)));
+    if (found != extents_.end()) return found->second;
     std::vector<std::string_view> names;
     names.reserve(extents_.size());
-    for (const auto& entry : extents_) names.push_back(entry.first);
-    return InvalidArgument(Concat(Quote(user.name), " ", relation, " ", Quote(name),
+    for (const auto& entry : extents_) names.push_back(Shown(entry.first));
+    return InvalidArgument(Concat(Quote(Shown(user.name)), " ", relation, " ", Quote(name),
                                   ", but no system or group has that name", DidYouMean(name, names)));
   }
 
@@ -110,8 +119,8 @@ class Graph {
       node = *std::ranges::find_if(nodes_[node].predecessors,
                                    [&](size_t other) { return waiting_for[other] > 0; });
     }
-    std::vector<std::string_view> names = {nodes_[node].name};
-    for (auto at = path.rbegin(); *at != node; ++at) names.push_back(nodes_[*at].name);
+    std::vector<std::string_view> names = {Shown(nodes_[node].name)};
+    for (auto at = path.rbegin(); *at != node; ++at) names.push_back(Shown(nodes_[*at].name));
     names.erase(std::unique(names.begin(), names.end()), names.end());
     if (names.size() > 1 && names.back() == names.front()) names.pop_back();
     std::ranges::rotate(names, std::ranges::min_element(names));

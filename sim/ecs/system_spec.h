@@ -9,11 +9,11 @@
 namespace tactus {
 
 // The built-in groups of systems, in the order that they run.
-inline constexpr std::string_view kInputGroup = "Input";                // Turns players' inputs into intent.
-inline constexpr std::string_view kUpdateGroup = "Update";              // The default.
-inline constexpr std::string_view kPhysicsGroup = "Physics";            // Steering and movement.
-inline constexpr std::string_view kLateGroup = "Late";                  // Reacts to the new positions.
-inline constexpr std::string_view kPresentationGroup = "Presentation";  // Markers, and what clients show.
+inline constexpr std::string_view kInputGroup = "tactus.Input";      // Turns players' inputs into intent.
+inline constexpr std::string_view kUpdateGroup = "tactus.Update";    // The default.
+inline constexpr std::string_view kPhysicsGroup = "tactus.Physics";  // Steering and movement.
+inline constexpr std::string_view kLateGroup = "tactus.Late";        // Reacts to the new positions.
+inline constexpr std::string_view kPresentationGroup = "tactus.Presentation";  // What clients show.
 
 // The name of a system or a group, and when it runs. Systems that no constraint orders run in order
 // of name, so the order of registration never matters. Names must outlive the game: use literals.
@@ -23,7 +23,8 @@ struct SystemSpec {
   constexpr SystemSpec InGroup(std::string_view group_name) && {
     return group = group_name, std::move(*this);
   }
-  // Each names a system or a whole group, and can be given several times.
+  // Each names a system or a whole group, and can be given several times. A short name means the game's own,
+  // if it has one; in a built-in's spec it always means a built-in.
   constexpr SystemSpec After(std::string_view other) && { return after.push_back(other), std::move(*this); }
   constexpr SystemSpec Before(std::string_view other) && { return before.push_back(other), std::move(*this); }
   // It never runs on clients, so the game admits ghost clients only.

@@ -50,7 +50,7 @@ void Fire(WorldCore& core, Entity entity, T& component, TimeSpan now, Fn& fn) {
   for (int fired = 0; fired < kMaxFiringsPerTick && now >= component.*kTimer.deadline; ++fired) {
     if (component.*kTimer.interval <= TimeSpan()) {
       core.Fail(ErrorCode::kFailedPrecondition,
-                Concat("the ", kSpec<T>.name, " timer of ", core.state().Describe(entity),
+                Concat("the ", TypeOf<T>().name, " timer of ", core.state().Describe(entity),
                        " needs an interval above 0"));
     }
     const bool despawning = core.storage().ids(entity.domain()).Find(entity)->despawning;

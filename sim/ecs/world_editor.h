@@ -21,6 +21,35 @@
 
 namespace tactus {
 
+// For Spawn: one field of a component, whose other fields stay as the prototype has them.
+//   world().Spawn(kGoblin, Position{at}, Override(&Health::current, 20));
+template <class Component, class Member>
+struct Override {
+  constexpr Override(Member Component::* field, const std::type_identity_t<Member>& new_value)
+      : member(field), value(new_value) {}
+
+  Member Component::* member;
+  Member value;
+};
+
+namespace internal {
+
+// What a spawn takes: a whole component, or an Override.
+template <class Part>
+struct SpawnPart {
+  using Component = Part;
+};
+template <class T, class Member>
+struct SpawnPart<Override<T, Member>> {
+  using Component = T;
+};
+template <class Part>
+using ComponentOf = typename SpawnPart<Part>::Component;
+template <class Part>
+concept Spawnable = Record<ComponentOf<Part>>;
+
+}  // namespace internal
+
 // Reads and changes a world, as the system `Who`.
 //
 // A misuse, such as Get of a component that is not there, stops this one world with a message. The
@@ -123,9 +152,10 @@ class WorldEditor : public WorldReader<Who> {
   }
 
   // Spawning takes effect at once, so the new entity can be read and edited. The given components
-  // replace or add to the prototype's, before any life-cycle event. A deadline left at zero is set from now.
+  // replace or add to the prototype's, and each Override changes one field, in the order given and before any
+  // life-cycle event. A deadline left at zero is set from now.
 
-  template <Domain kDomain = Domain::kGame, Record... Components>
+  template <Domain kDomain = Domain::kGame, internal::Spawnable... Components>
   Entity Spawn(EntityProtoId id, const Components&... components) const {
     internal::CheckDomain<Who, kDomain>();
     const EntityPrototype* prototype = this->content().Find(id);
@@ -133,7 +163,7 @@ class WorldEditor : public WorldReader<Who> {
     return SpawnInto(TableWith<Components...>(core().TableFor(kDomain, *prototype)), prototype,
                      components...);
   }
-  template <Domain kDomain = Domain::kGame, Record... Components>
+  template <Domain kDomain = Domain::kGame, internal::Spawnable... Components>
   Entity Spawn(const Components&... components) const {
     internal::CheckDomain<Who, kDomain>();
     const uint32_t number = internal::TypeIndex<std::tuple<InDomain<kDomain>, Components...>>();
@@ -258,7 +288,7 @@ class WorldEditor : public WorldReader<Who> {
 
   template <class... Components>
   internal::Table* TableWith(internal::Table* table) const {
-    ((table = core().TableWith(table, TypeOf<Components>())), ...);
+    ((table = core().TableWith(table, TypeOf<internal::ComponentOf<Components>>())), ...);
     return table;
   }
 
@@ -269,10 +299,23 @@ class WorldEditor : public WorldReader<Who> {
     const Entity entity = core().BeginSpawn(table);
     if (entity == Entity()) [[unlikely]]
       return entity;
+    (ConstructDefault<Components>(*table, table->size() - 1), ...);
     if (prototype != nullptr) core().WritePrototype(entity, *prototype);
     (Construct(*table, table->size() - 1, components), ...);
     core().FinishSpawn(entity, *table, prototype);
     return entity;
+  }
+
+  // An Override needs a component to change, even if the prototype has none.
+  template <class Part>
+  static void ConstructDefault(internal::Table& table, uint32_t row) {
+    if constexpr (!Record<Part>) Construct(table, row, internal::ComponentOf<Part>());
+  }
+
+  template <class T, class Member>
+  static void Construct(internal::Table& table, uint32_t row, const Override<T, Member>& change) {
+    reinterpret_cast<T*>(table.Cell(row, table.ColumnOf(internal::TypeIndex<T>())))->*change.member =
+        change.value;
   }
 
   template <class T>

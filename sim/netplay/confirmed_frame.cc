@@ -9,8 +9,9 @@
 
 namespace tactus::netplay {
 
-void WriteConfirmedFrame(const Frame& frame, std::optional<uint64_t> hash, std::string& out) {
-  WriteFrame(frame, out);
+void WriteConfirmedFrame(const Game& game, const Frame& frame, std::optional<uint64_t> hash,
+                         std::string& out) {
+  WriteFrame(game, frame, out);
   ByteWriter writer(out);
   writer.Unsigned(hash ? 1 : 0);
   if (hash) writer.Word(*hash);

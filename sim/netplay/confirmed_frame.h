@@ -23,7 +23,8 @@ inline bool IsChecked(const Frame& frame, const WorldState& after) {
   return !frame.advance || after.tick() % after.content().settings().play.hash_interval == 0;
 }
 
-void WriteConfirmedFrame(const Frame& frame, std::optional<uint64_t> hash, std::string& out);
+void WriteConfirmedFrame(const Game& game, const Frame& frame, std::optional<uint64_t> hash,
+                         std::string& out);
 Result<ConfirmedFrame> ReadConfirmedFrame(const Game& game, ByteReader& in);
 
 // Adds the input to the frame, unless the player has no seat in `before`, or it changes nothing there.

@@ -218,6 +218,8 @@ struct Event {
   std::vector<Lane> lanes;
   // Empty if it is for everyone.
   std::optional<PlayerId> player;
+  // Not sent: a client that has the game finds it from `type`.
+  const RecordType* record = nullptr;
 };
 
 // A snapshot, or a part of one. Parts repeat the first three fields: join their `packed` and their `events`.

@@ -10,14 +10,14 @@ struct Lifetime {
   TimeSpan expires;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Lifetime", Field("duration", &Lifetime::duration).Positive(),
+    return ComponentSpec("tactus.Lifetime", Field("duration", &Lifetime::duration).Positive(),
                          Field("expires", &Lifetime::expires).Countdown(&Lifetime::duration));
   }
 };
 
 class LifetimeSystem : public System<LifetimeSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("Lifetime"); }
+  static constexpr SystemSpec Spec() { return SystemSpec("tactus.Lifetime"); }
   void Update() override {
     world().EachDue<Lifetime>([this](Entity entity, Lifetime&) { world().Despawn(entity); });
   }

@@ -30,7 +30,7 @@ void internal::AddMatch(GameBuilder& game) {
   game.Add<PlayerSpawn, PlayerBody, PlayerBodySystem, MoveInputSystem>();
   game.Add<MatchResult, MatchEndedEvent, MatchSystem>();
   game.Add<LagCompensated, LagHistory, LagHistorySystem>();
-  game.Extension<LagCompensation>().Track<Position>();
+  game.TrackHistory<Position>();
 }
 
 }  // namespace tactus

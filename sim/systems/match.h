@@ -19,7 +19,7 @@ struct MatchResult {
   using Writers = WrittenBy<MatchSystem>;
   static constexpr auto Spec() {
     using S = MatchResult;
-    return SingletonSpec("MatchResult", Field("ended", &S::ended), Field("winner", &S::winner),
+    return SingletonSpec("tactus.MatchResult", Field("ended", &S::ended), Field("winner", &S::winner),
                          Field("winning_team", &S::winning_team), Field("reason", &S::reason))
         .Managed();
   }
@@ -33,8 +33,8 @@ struct MatchEndedEvent {
 
   static constexpr auto Spec() {
     using S = MatchEndedEvent;
-    return EventSpec("MatchEnded", Field("winner", &S::winner), Field("winning_team", &S::winning_team),
-                     Field("reason", &S::reason));
+    return EventSpec("tactus.MatchEnded", Field("winner", &S::winner),
+                     Field("winning_team", &S::winning_team), Field("reason", &S::reason));
   }
 };
 
@@ -46,7 +46,7 @@ class MatchSystem : public System<MatchSystem> {
  public:
   // It comes after the game's systems, so that a win in the last tick stands.
   static constexpr SystemSpec Spec() {
-    return SystemSpec("Match").InGroup(kPresentationGroup).NotPredicted();
+    return SystemSpec("tactus.Match").InGroup(kPresentationGroup).NotPredicted();
   }
   void Update() override;
 

@@ -10,7 +10,7 @@ struct MoveInput {
   // A length of 1 is full speed, and so is anything longer.
   Vec3 move;
 
-  static constexpr auto Spec() { return InputSpec("MoveInput", Field("move", &MoveInput::move)); }
+  static constexpr auto Spec() { return InputSpec("tactus.MoveInput", Field("move", &MoveInput::move)); }
 };
 
 }  // namespace tactus

@@ -12,7 +12,7 @@ struct Radius {
   Fixed value = 0.5_fx;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Radius", Field("value", &Radius::value).Between(0, 1'000'000));
+    return ComponentSpec("tactus.Radius", Field("value", &Radius::value).Between(0, 1'000'000));
   }
 };
 
@@ -21,7 +21,7 @@ struct MaxSpeed {
   Fixed value = 5;
 
   static constexpr auto Spec() {
-    return ComponentSpec("MaxSpeed", Field("value", &MaxSpeed::value).Between(0, 1'000'000));
+    return ComponentSpec("tactus.MaxSpeed", Field("value", &MaxSpeed::value).Between(0, 1'000'000));
   }
 };
 
@@ -31,7 +31,7 @@ struct Facing {
   Angle value;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Facing", Field("value", &Facing::value).Quantize(4096).Interpolate());
+    return ComponentSpec("tactus.Facing", Field("value", &Facing::value).Quantize(4096).Interpolate());
   }
 };
 
@@ -40,7 +40,7 @@ struct Pitch {
   Angle value;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Pitch", Field("value", &Pitch::value).Quantize(4096).Interpolate());
+    return ComponentSpec("tactus.Pitch", Field("value", &Pitch::value).Quantize(4096).Interpolate());
   }
 };
 
@@ -48,14 +48,18 @@ struct Pitch {
 struct Scale {
   Fixed value = 1;
 
-  static constexpr auto Spec() { return ComponentSpec("Scale", Field("value", &Scale::value).AtLeast(0)); }
+  static constexpr auto Spec() {
+    return ComponentSpec("tactus.Scale", Field("value", &Scale::value).AtLeast(0));
+  }
 };
 
 // Keeps a child at this offset from its parent.
 struct Attached {
   Vec3 offset;
 
-  static constexpr auto Spec() { return ComponentSpec("Attached", Field("offset", &Attached::offset)); }
+  static constexpr auto Spec() {
+    return ComponentSpec("tactus.Attached", Field("offset", &Attached::offset));
+  }
 };
 
 // Adds Velocity to Position. An entity slides along obstacles, and bounces off the world's bounds.
@@ -64,7 +68,7 @@ class MovementSystem : public System<MovementSystem> {
   MovementSystem();
   ~MovementSystem() override;
 
-  static constexpr SystemSpec Spec() { return SystemSpec("Movement").InGroup(kPhysicsGroup); }
+  static constexpr SystemSpec Spec() { return SystemSpec("tactus.Movement").InGroup(kPhysicsGroup); }
   void Update() override;
 
  private:
@@ -80,7 +84,7 @@ class MovementSystem : public System<MovementSystem> {
 class AttachmentSystem : public System<AttachmentSystem> {
  public:
   static constexpr SystemSpec Spec() {
-    return SystemSpec("Attachment").InGroup(kPhysicsGroup).After("Movement").AlsoWhilePaused();
+    return SystemSpec("tactus.Attachment").InGroup(kPhysicsGroup).After("Movement").AlsoWhilePaused();
   }
   void Initialize() override;
   void Update() override;

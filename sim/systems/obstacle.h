@@ -18,7 +18,7 @@ struct SteeringGroups {
   uint16_t bits = 1;
 
   static constexpr auto Spec() {
-    return ComponentSpec("SteeringGroups", Field("bits", &SteeringGroups::bits).AtLeast(1));
+    return ComponentSpec("tactus.SteeringGroups", Field("bits", &SteeringGroups::bits).AtLeast(1));
   }
 };
 
@@ -33,7 +33,6 @@ inline constexpr Fixed kMaxObstacleSize = 1'000'000;
 // an obstacle itself. For a ghost client to predict that, give it a Ghost with the mode `predicted`.
 struct Obstacle {
   ObstacleShape shape = ObstacleShape::kCircle;
-  Filler<5> filler;
   // The SteeringGroups that it blocks.
   uint16_t groups = kAllGroups;
   // Of a circle or a sphere. It also thickens a box or a wall on every side.
@@ -42,10 +41,9 @@ struct Obstacle {
   Vec3 size;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Obstacle", Field("shape", &Obstacle::shape),
+    return ComponentSpec("tactus.Obstacle", Field("shape", &Obstacle::shape),
                          Field("radius", &Obstacle::radius).Between(0, kMaxObstacleSize),
-                         Field("size", &Obstacle::size), Field("groups", &Obstacle::groups),
-                         Field("filler", &Obstacle::filler));
+                         Field("size", &Obstacle::size), Field("groups", &Obstacle::groups));
   }
 };
 

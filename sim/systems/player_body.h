@@ -32,15 +32,15 @@ struct PlayerSpawn {
 
   static constexpr auto Spec() {
     using S = PlayerSpawn;
-    return SingletonSpec("PlayerSpawn", Field("prototype", &S::prototype).Required(), Field("at", &S::at),
-                         Field("area", &S::area), Field("teams", &S::teams));
+    return SingletonSpec("tactus.PlayerSpawn", Field("prototype", &S::prototype).Required(),
+                         Field("at", &S::at), Field("area", &S::area), Field("teams", &S::teams));
   }
 };
 
 // On what was spawned for the player that its GhostOwner names.
 struct PlayerBody {
   using Writers = WrittenBy<PlayerBodySystem>;
-  static constexpr auto Spec() { return ComponentSpec("PlayerBody").Managed(); }
+  static constexpr auto Spec() { return ComponentSpec("tactus.PlayerBody").Managed(); }
 };
 
 // Spawns a body on a join and despawns it on a leave, and keeps its GhostTeam that of the seat.
@@ -48,7 +48,7 @@ class PlayerBodySystem : public System<PlayerBodySystem> {
  public:
   // It is late, so that it sees the team that a game's own handler gives to a player who joins.
   static constexpr SystemSpec Spec() {
-    return SystemSpec("PlayerBody")
+    return SystemSpec("tactus.PlayerBody")
         .InGroup(kPresentationGroup)
         .Before("Markers")
         .AlsoWhilePaused()
@@ -78,7 +78,7 @@ class PlayerBodySystem : public System<PlayerBodySystem> {
 // client those of the other players.
 class MoveInputSystem : public System<MoveInputSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("MoveInput").InGroup(kInputGroup); }
+  static constexpr SystemSpec Spec() { return SystemSpec("tactus.MoveInput").InGroup(kInputGroup); }
   void Update() override;
 
  private:

@@ -55,7 +55,7 @@ uint64_t StreamSeed(WorldView world, Entity entity, const SpawnKey* key) {
 // Gives each spawn that a client can predict its SpawnKey, and seeds its RandomStream.
 class SpawnKeySystem : public System<SpawnKeySystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("SpawnKey"); }
+  static constexpr SystemSpec Spec() { return SystemSpec("tactus.SpawnKey"); }
   void Initialize() override {
     Subscribe<&SpawnKeySystem::OnOwnedGhostSpawnedEvent>();
     Subscribe<&SpawnKeySystem::OnChildSpawnedEvent>();

@@ -29,7 +29,7 @@ struct SpawnKey {
 
   using Writers = WrittenBy<SpawnKeySystem>;
   static constexpr auto Spec() {
-    return ComponentSpec("SpawnKey", Field("player", &SpawnKey::player),
+    return ComponentSpec("tactus.SpawnKey", Field("player", &SpawnKey::player),
                          Field("input_tick", &SpawnKey::input_tick), Field("ordinal", &SpawnKey::ordinal))
         .Managed()
         .SendTo(Audience::kOwner)
@@ -44,7 +44,7 @@ struct RandomStream {
   uint64_t uses = 0;
 
   static constexpr auto Spec() {
-    return ComponentSpec("RandomStream", Field("seed", &RandomStream::seed),
+    return ComponentSpec("tactus.RandomStream", Field("seed", &RandomStream::seed),
                          Field("uses", &RandomStream::uses))
         .OnlyFor(SendFor::kPredicted);
   }
@@ -56,7 +56,7 @@ struct PredictionContext {
   std::optional<Fixed> range;
 
   static constexpr auto Spec() {
-    return ComponentSpec("PredictionContext", Field("range", &PredictionContext::range).Positive());
+    return ComponentSpec("tactus.PredictionContext", Field("range", &PredictionContext::range).Positive());
   }
 };
 

@@ -18,16 +18,17 @@ struct Spawner {
   std::optional<int64_t> remaining;
 
   static constexpr auto Spec() {
-    return ComponentSpec(
-        "Spawner", Field("prototype", &Spawner::prototype).Required(), Field("interval", &Spawner::interval),
-        Field("next_update", &Spawner::next_update).Timer(&Spawner::interval),
-        Field("speed", &Spawner::speed).AtLeast(0), Field("remaining", &Spawner::remaining).AtLeast(0));
+    return ComponentSpec("tactus.Spawner", Field("prototype", &Spawner::prototype).Required(),
+                         Field("interval", &Spawner::interval),
+                         Field("next_update", &Spawner::next_update).Timer(&Spawner::interval),
+                         Field("speed", &Spawner::speed).AtLeast(0),
+                         Field("remaining", &Spawner::remaining).AtLeast(0));
   }
 };
 
 class SpawnerSystem : public System<SpawnerSystem> {
  public:
-  static constexpr SystemSpec Spec() { return SystemSpec("Spawner"); }
+  static constexpr SystemSpec Spec() { return SystemSpec("tactus.Spawner"); }
   void Update() override;
 
  private:

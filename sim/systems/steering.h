@@ -59,7 +59,7 @@ struct Agility {
   Fixed turn_rate;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Agility", Field("response", &Agility::response).Between(0, 1000),
+    return ComponentSpec("tactus.Agility", Field("response", &Agility::response).Between(0, 1000),
                          Field("acceleration", &Agility::acceleration).AtLeast(0),
                          Field("turn_rate", &Agility::turn_rate).AtLeast(0));
   }
@@ -72,7 +72,8 @@ struct Neighbors {
   Fixed range = 4;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Neighbors", Field("range", &Neighbors::range).Positive().AtMost(kMaxSteeringRange));
+    return ComponentSpec("tactus.Neighbors",
+                         Field("range", &Neighbors::range).Positive().AtMost(kMaxSteeringRange));
   }
 };
 
@@ -84,7 +85,7 @@ struct Separation {
   int16_t field_of_view = 360;
   uint16_t groups = kAllGroups;
 
-  static constexpr auto Spec() { return internal::FlockingSpec<Separation>("Separation"); }
+  static constexpr auto Spec() { return internal::FlockingSpec<Separation>("tactus.Separation"); }
 };
 
 // Matches the neighbours' mean velocity. Whatever share no behaviour takes then goes straight on at MaxSpeed.
@@ -95,7 +96,7 @@ struct Alignment {
   int16_t field_of_view = 360;
   uint16_t groups = kAllGroups;
 
-  static constexpr auto Spec() { return internal::FlockingSpec<Alignment>("Alignment"); }
+  static constexpr auto Spec() { return internal::FlockingSpec<Alignment>("tactus.Alignment"); }
 };
 
 // Moves towards the neighbours' centre.
@@ -106,7 +107,7 @@ struct Cohesion {
   int16_t field_of_view = 360;
   uint16_t groups = kAllGroups;
 
-  static constexpr auto Spec() { return internal::FlockingSpec<Cohesion>("Cohesion"); }
+  static constexpr auto Spec() { return internal::FlockingSpec<Cohesion>("tactus.Cohesion"); }
 };
 
 // Targets. These five aim at `entity` if it is set, or else at the nearest other entity whose SteeringGroups
@@ -121,9 +122,8 @@ struct Seek {
   Fixed weight = 1;
   int32_t priority = 10;
   uint16_t groups = 0;
-  Filler<2> filler;
 
-  static constexpr auto Spec() { return internal::TargetSpec<Seek>("Seek", Field("filler", &Seek::filler)); }
+  static constexpr auto Spec() { return internal::TargetSpec<Seek>("tactus.Seek"); }
 };
 
 // Heads for the target, and slows to a stop `distance` from it, or at the edge of a crowd around it.
@@ -135,11 +135,9 @@ struct Arrive {
   Fixed weight = 1;
   int32_t priority = 10;
   uint16_t groups = 0;
-  Filler<2> filler;
 
   static constexpr auto Spec() {
-    return internal::TargetSpec<Arrive>("Arrive", Field("distance", &Arrive::distance).AtLeast(0),
-                                        Field("filler", &Arrive::filler));
+    return internal::TargetSpec<Arrive>("tactus.Arrive", Field("distance", &Arrive::distance).AtLeast(0));
   }
 };
 
@@ -152,12 +150,10 @@ struct Pursue {
   Fixed weight = 1;
   int32_t priority = 10;
   uint16_t groups = 0;
-  Filler<2> filler;
 
   static constexpr auto Spec() {
-    return internal::TargetSpec<Pursue>("Pursue",
-                                        Field("look_ahead", &Pursue::look_ahead).AtLeast(TimeSpan()),
-                                        Field("filler", &Pursue::filler));
+    return internal::TargetSpec<Pursue>("tactus.Pursue",
+                                        Field("look_ahead", &Pursue::look_ahead).AtLeast(TimeSpan()));
   }
 };
 
@@ -169,9 +165,8 @@ struct Flee {
   Fixed weight = 1;
   int32_t priority = 30;
   uint16_t groups = 0;
-  Filler<2> filler;
 
-  static constexpr auto Spec() { return internal::TargetSpec<Flee>("Flee", Field("filler", &Flee::filler)); }
+  static constexpr auto Spec() { return internal::TargetSpec<Flee>("tactus.Flee"); }
 };
 
 // Flees from where the target is going to pass, looking at most `look_ahead` into the future.
@@ -183,11 +178,10 @@ struct Evade {
   Fixed weight = 1;
   int32_t priority = 30;
   uint16_t groups = 0;
-  Filler<2> filler;
 
   static constexpr auto Spec() {
-    return internal::TargetSpec<Evade>("Evade", Field("look_ahead", &Evade::look_ahead).AtLeast(TimeSpan()),
-                                       Field("filler", &Evade::filler));
+    return internal::TargetSpec<Evade>("tactus.Evade",
+                                       Field("look_ahead", &Evade::look_ahead).AtLeast(TimeSpan()));
   }
 };
 
@@ -198,11 +192,10 @@ struct GoForward {
   Fixed pace = 1;
   Fixed weight = 1;
   int32_t priority = 0;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
-    return internal::BehaviorSpec<GoForward>("GoForward", Field("pace", &GoForward::pace).Between(0, 1),
-                                             Field("filler", &GoForward::filler));
+    return internal::BehaviorSpec<GoForward>("tactus.GoForward",
+                                             Field("pace", &GoForward::pace).Between(0, 1));
   }
 };
 
@@ -215,13 +208,11 @@ struct Wander {
   Fixed pace = 1;
   Fixed weight = 1;
   int32_t priority = 5;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
     return internal::BehaviorSpec<Wander>(
-        "Wander", Field("turn", &Wander::turn), Field("climb", &Wander::climb),
-        Field("interval", &Wander::interval).Positive(), Field("pace", &Wander::pace).Between(0, 1),
-        Field("filler", &Wander::filler));
+        "tactus.Wander", Field("turn", &Wander::turn), Field("climb", &Wander::climb),
+        Field("interval", &Wander::interval).Positive(), Field("pace", &Wander::pace).Between(0, 1));
   }
 };
 
@@ -229,7 +220,7 @@ struct PathPoint {
   Vec3 at;
 
   static constexpr auto Spec() {
-    return BufferSpec("PathPoints", Field("at", &PathPoint::at)).SendTo(internal::kOrdersAudience);
+    return BufferSpec("tactus.PathPoints", Field("at", &PathPoint::at)).SendTo(internal::kOrdersAudience);
   }
 };
 
@@ -244,7 +235,6 @@ struct FollowPath {
   // The point that it is heading for.
   uint16_t next = 0;
   bool loop = false;
-  Filler<1> filler;
   // What `next` was after the last tick, and a checksum of the points before it. They show when the path has
   // been replaced, so leave them alone.
   uint32_t visited = 0;
@@ -252,9 +242,9 @@ struct FollowPath {
 
   static constexpr auto Spec() {
     return internal::BehaviorSpec<FollowPath>(
-        "FollowPath", Field("radius", &FollowPath::radius).Positive(), Field("loop", &FollowPath::loop),
-        Field("next", &FollowPath::next).SendTo(internal::kOrdersAudience),
-        Field("pace", &FollowPath::pace).Between(0, 1), Field("filler", &FollowPath::filler),
+        "tactus.FollowPath", Field("radius", &FollowPath::radius).Positive(),
+        Field("loop", &FollowPath::loop), Field("next", &FollowPath::next).SendTo(internal::kOrdersAudience),
+        Field("pace", &FollowPath::pace).Between(0, 1),
         Field("visited", &FollowPath::visited).SendTo(Audience::kNobody).Since(2),
         Field("visited_checksum", &FollowPath::visited_checksum).SendTo(Audience::kNobody).Since(2));
   }
@@ -268,12 +258,10 @@ struct KeepHeight {
   Fixed tolerance = 8;
   Fixed weight = 1;
   int32_t priority = 25;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
-    return internal::BehaviorSpec<KeepHeight>("KeepHeight", Field("height", &KeepHeight::height),
-                                              Field("tolerance", &KeepHeight::tolerance).Positive(),
-                                              Field("filler", &KeepHeight::filler));
+    return internal::BehaviorSpec<KeepHeight>("tactus.KeepHeight", Field("height", &KeepHeight::height),
+                                              Field("tolerance", &KeepHeight::tolerance).Positive());
   }
 };
 
@@ -283,13 +271,11 @@ struct StayInBounds {
   Fixed margin = 4;
   Fixed weight = 1;
   int32_t priority = 50;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
     return internal::BehaviorSpec<StayInBounds>(
-        "StayInBounds", Field("box", &StayInBounds::box).SendTo(internal::kOrdersAudience),
-        Field("margin", &StayInBounds::margin).Positive().AtMost(kMaxSteeringRange),
-        Field("filler", &StayInBounds::filler));
+        "tactus.StayInBounds", Field("box", &StayInBounds::box).SendTo(internal::kOrdersAudience),
+        Field("margin", &StayInBounds::margin).Positive().AtMost(kMaxSteeringRange));
   }
 };
 
@@ -300,13 +286,11 @@ struct AvoidObstacles {
   Fixed margin = 0.25_fx;
   Fixed weight = 1;
   int32_t priority = 60;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
     return internal::BehaviorSpec<AvoidObstacles>(
-        "AvoidObstacles", Field("look_ahead", &AvoidObstacles::look_ahead).Positive(),
-        Field("margin", &AvoidObstacles::margin).Between(0, kMaxSteeringRange),
-        Field("filler", &AvoidObstacles::filler));
+        "tactus.AvoidObstacles", Field("look_ahead", &AvoidObstacles::look_ahead).Positive(),
+        Field("margin", &AvoidObstacles::margin).Between(0, kMaxSteeringRange));
   }
 };
 

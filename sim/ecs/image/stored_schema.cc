@@ -140,6 +140,13 @@ Status StoredSchema::Match(StoredRecord& record) const {
                                      InstructionText("RenameRecord", {name, ""}), " or ",
                                      InstructionText("DropRecord", {name})));
   }
+  // The game had a record of its own beside this built-in, and has it no more.
+  if (std::ranges::count(records_, record.current, &StoredRecord::current) > 1) {
+    const std::string& own = record.current->name;
+    return FailedPrecondition(Concat("the game has no record of its own named ", Quote(own), Advice(),
+                                     InstructionText("RenameRecord", {own, ""}), " or ",
+                                     InstructionText("DropRecord", {own})));
+  }
   const Result<LaneConverter> converter = LaneConverter::Create(record.type, *record.current, Advice());
   if (converter.ok()) record.converter = *converter;
   return converter.status();

@@ -54,12 +54,12 @@ class ImageWriter {
         std::ranges::copy(table->archetype().key().components, std::back_inserter(types_));
       }
     }
-    std::ranges::sort(types_, std::less(), Name);  // Ties are one type.
+    std::ranges::sort(types_, std::less(), name_of_);  // Ties are one type.
     types_.erase(std::unique(types_.begin(), types_.end()), types_.end());
     out_.Unsigned(types_.size());
     for (const RecordType* type : types_) {
       out_.Unsigned(static_cast<uint64_t>(type->options.role));
-      internal::WriteType(*type, out_);
+      internal::WriteType(content_.game().Describe(*type), out_);
     }
   }
 
@@ -96,15 +96,17 @@ class ImageWriter {
   void WriteTable(const Table& table) {
     const internal::ArchetypeKey& key = table.archetype().key();
     out_.Word(key.prototype.hash());
-    out_.Unsigned(key.components.size());
-    for (const RecordType* type : key.components) WriteTypeIndex(*type);
+    std::vector<const RecordType*> columns = key.components;
+    std::ranges::sort(columns, std::less(), name_of_);
+    out_.Unsigned(columns.size());
+    for (const RecordType* type : columns) WriteTypeIndex(*type);
     out_.Unsigned(table.size());
     int64_t previous = 0;
     for (uint32_t row = 0; row < table.size(); ++row) {
       const int64_t slot = table.EntityAt(row).slot();
       out_.Signed(slot - std::exchange(previous, slot));
     }
-    for (const RecordType* type : key.components) WriteColumn(table, *type);
+    for (const RecordType* type : columns) WriteColumn(table, *type);
   }
 
   void WriteColumn(const Table& table, const RecordType& type) {
@@ -131,15 +133,14 @@ class ImageWriter {
   }
 
   void WriteTypeIndex(const RecordType& type) {
-    out_.Unsigned(static_cast<uint64_t>(std::ranges::lower_bound(types_, Name(&type), std::less(), Name) -
-                                        types_.begin()));
+    out_.Unsigned(static_cast<uint64_t>(
+        std::ranges::lower_bound(types_, name_of_(&type), std::less(), name_of_) - types_.begin()));
   }
-
-  static std::string_view Name(const RecordType* type) { return type->name; }
 
   const internal::StateData& data_;
   const Content& content_;
   ByteWriter out_;
+  const Game::NameProjection name_of_{content_.game()};
   // In order of name.
   std::vector<const RecordType*> types_;
   std::vector<Lane> lanes_;

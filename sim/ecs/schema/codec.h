@@ -230,7 +230,8 @@ struct Codec<T> {
   }
 
   static TypeInfo Describe() {
-    TypeInfo type{.kind = TypeKind::kRecord, .lane_count = kLanes, .name = std::string(kSpec<T>.name)};
+    TypeInfo type{
+        .kind = TypeKind::kRecord, .lane_count = kLanes, .name = std::string(ShortName(kSpec<T>.name))};
     ForEachField<T>([&]<class F>(const F& field) {
       if constexpr (Codec<MemberOf<F>>::kLanes > 0) {
         type.fields.push_back({std::string(field.name), Codec<MemberOf<F>>::Describe(),

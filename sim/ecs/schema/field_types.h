@@ -90,7 +90,7 @@ class List {
   std::array<T, N> items_{};
 };
 
-// N bytes that hold nothing. A component lists one where the compiler would otherwise pad it.
+// N bytes that hold nothing. Like the compiler's own padding, they have no lanes.
 template <size_t N>
 struct Filler {
   std::array<std::byte, N> unused{};

@@ -66,20 +66,6 @@ constexpr bool FieldsAreDistinct() {
   return matches == kFieldCount<T>;
 }
 
-template <class T>
-constexpr bool IsPaddingFree() {
-  if constexpr (Record<T>) {
-    size_t bytes = 0;
-    bool parts_are_padding_free = true;
-    ForEachField<T>([&]<class F>(const F&) {
-      bytes += sizeof(MemberOf<F>);
-      parts_are_padding_free = parts_are_padding_free && IsPaddingFree<MemberOf<F>>();
-    });
-    return parts_are_padding_free && (std::is_empty_v<T> || bytes == sizeof(T));
-  }
-  return true;
-}
-
 // How many fields are timers or countdowns.
 template <class T>
 constexpr size_t TimerCount() {
@@ -102,10 +88,6 @@ constexpr bool CheckRecord() {
                 "a record is plain data: public members, and no constructor, destructor or virtual function; "
                 "use Text<N> for text, and List<T, N> or a buffer for lists");
   static_assert(!kHasUnlisted, "a member is missing from the field list in Spec()");
-  static_assert(
-      kHasUnlisted || !LivesOnEntities(kOpts.role) || IsPaddingFree<T>(),
-      "this component has padding: order its members from largest to smallest, then widen the last or "
-      "add and list a Filler<N>");
   static_assert(FieldsAreDistinct<T>(), "the field list has a member or a name twice");
   static_assert(kFieldCount<T> <= 64, "a record has at most 64 fields");
   static_assert(alignof(T) <= 8, "a record needs no alignment above 8 bytes");

@@ -33,6 +33,7 @@ RecordType MakeRecordType() {
   RecordType type;
   type.options = kOptions<T>;  // First, for its message about a missing field list.
   static_cast<TypeInfo&>(type) = Codec<T>::Describe();
+  type.full_name = kSpec<T>.name;
   type.index = TypeIndex<T>();
   type.byte_size = std::is_empty_v<T> ? 0 : sizeof(T);
   type.pack = [](const void* records, size_t count, Lane* lanes) {

@@ -4,10 +4,9 @@
 //     Fixed current = 100;
 //     Fixed max = 100;
 //
-//     using Writers = WrittenBy<HealthSystem>;  // Optional.
+//     using Writers = WrittenBy<class HealthSystem>;  // Optional.
 //     static constexpr auto Spec() {
-//       return ComponentSpec("Health", Field("current", &Health::current),
-//                            Field("max", &Health::max).Positive());
+//       return ComponentSpec("Health", Field<&Health::current>(), Field<&Health::max>().Positive());
 //     }
 //   };
 //
@@ -21,6 +20,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "sim/ecs/schema/member_name.h"
 #include "sim/ecs/schema/type_info.h"
 #include "sim/math/time_span.h"
 
@@ -50,53 +50,52 @@ struct WithoutOptional<std::optional<T>> {
 
 }  // namespace internal
 
-// One entry of a field list.
+// One entry of a field list, as Field makes it.
 template <class Record, class Member>
-struct Field {
+struct FieldSpec {
   using Type = Member;
   using Scalar = typename internal::WithoutOptional<Member>::Type;
 
-  constexpr Field(std::string_view field_name, Member Record::* field_member)
-      : name(field_name), member(field_member) {}
-
   // Limits on what files and API calls may give, for integers, Fixed and TimeSpan.
-  constexpr Field AtLeast(const Scalar& min) const { return With(&FieldOptions::min, Raw(min)); }
-  constexpr Field AtMost(const Scalar& max) const { return With(&FieldOptions::max, Raw(max)); }
-  constexpr Field Between(const Scalar& min, const Scalar& max) const { return AtLeast(min).AtMost(max); }
-  constexpr Field Positive() const { return With(&FieldOptions::min, Raw(Scalar()) + 1); }
+  constexpr FieldSpec AtLeast(const Scalar& min) const { return With(&FieldOptions::min, Raw(min)); }
+  constexpr FieldSpec AtMost(const Scalar& max) const { return With(&FieldOptions::max, Raw(max)); }
+  constexpr FieldSpec Between(const Scalar& min, const Scalar& max) const { return AtLeast(min).AtMost(max); }
+  constexpr FieldSpec Positive() const { return With(&FieldOptions::min, Raw(Scalar()) + 1); }
 
-  constexpr Field Required() const { return With(&FieldOptions::required, true); }
+  constexpr FieldSpec Required() const { return With(&FieldOptions::required, true); }
 
   // Marks a field that this version of the built-in rules added to a built-in record. Under earlier versions
   // it is left out of hashes and stored frames, and no result may depend on it. A game's own records have no
   // use for this: they change with the game's version.
-  constexpr Field Since(uint32_t rules_version) const { return With(&FieldOptions::since, rules_version); }
+  constexpr FieldSpec Since(uint32_t rules_version) const {
+    return With(&FieldOptions::since, rules_version);
+  }
 
   // Sends the field's Fixed, vector, Angle and TimeSpan values to interpolated ghosts in `steps` steps
   // to a unit, a turn or a second: 1 to 65,536, and for an angle a power of two. The world keeps them exact.
-  constexpr Field Quantize(uint32_t steps) const { return With(&FieldOptions::steps, steps); }
+  constexpr FieldSpec Quantize(uint32_t steps) const { return With(&FieldOptions::steps, steps); }
   // Clients blend its Fixed, vector and Angle values between snapshots.
-  constexpr Field Interpolate() const { return With(&FieldOptions::interpolated, true); }
+  constexpr FieldSpec Interpolate() const { return With(&FieldOptions::interpolated, true); }
   // A client that does not get the field sees the prototype's value.
-  constexpr Field SendTo(Audience audience) const {
+  constexpr FieldSpec SendTo(Audience audience) const {
     return With(&FieldOptions::send, {audience, options.send.mode});
   }
-  constexpr Field OnlyFor(SendFor mode) const {
+  constexpr FieldSpec OnlyFor(SendFor mode) const {
     return With(&FieldOptions::send, {options.send.audience, mode});
   }
 
   // A moment on the world's clock, which moves later by the time that its entity spends paused. In a
   // prototype it counts from the spawn.
-  constexpr Field Deadline() const {
+  constexpr FieldSpec Deadline() const {
     static_assert(std::is_same_v<Scalar, TimeSpan>, "a deadline is a TimeSpan");
     return With(&FieldOptions::deadline, DeadlineKind::kPlain);
   }
   // A deadline that starts `duration` after the component is added. EachDue finds it once it passes.
-  constexpr Field Countdown(TimeSpan Record::* duration) const {
+  constexpr FieldSpec Countdown(TimeSpan Record::* duration) const {
     return Every(DeadlineKind::kCountdown, duration);
   }
   // A countdown that EachDue advances by adding `period`, which must be above zero.
-  constexpr Field Timer(TimeSpan Record::* period) const { return Every(DeadlineKind::kTimer, period); }
+  constexpr FieldSpec Timer(TimeSpan Record::* period) const { return Every(DeadlineKind::kTimer, period); }
 
   std::string_view name;
   Member Record::* member;
@@ -112,18 +111,30 @@ struct Field {
     }
   }
   template <class Option>
-  constexpr Field With(Option FieldOptions::* option, Option value) const {
-    Field copy = *this;
+  constexpr FieldSpec With(Option FieldOptions::* option, Option value) const {
+    FieldSpec copy = *this;
     copy.options.*option = value;
     return copy;
   }
-  constexpr Field Every(DeadlineKind kind, TimeSpan Record::* length) const {
+  constexpr FieldSpec Every(DeadlineKind kind, TimeSpan Record::* length) const {
     static_assert(std::is_same_v<Member, TimeSpan>, "a timer or a countdown is a TimeSpan");
-    Field copy = With(&FieldOptions::deadline, kind);
+    FieldSpec copy = With(&FieldOptions::deadline, kind);
     copy.interval = length;
     return copy;
   }
 };
+
+// A field that files, saves and the API know by this name.
+template <class Record, class Member>
+constexpr FieldSpec<Record, Member> Field(std::string_view name, Member Record::* member) {
+  return {name, member};
+}
+
+// A field with its member's name. To rename the member later, give the field its old name, or migrate.
+template <auto kMember>
+constexpr auto Field() {
+  return Field(internal::kMemberName<kMember>, kMember);
+}
 
 template <class... Fields>
 struct FieldList {

@@ -31,6 +31,14 @@ struct EarlierLayout;
 
 using Lane = int64_t;
 
+// The spec of a built-in record, system or group has a name that starts with this. Its short name is the
+// rest, which it goes by unless the game has taken that name for something of its own.
+inline constexpr std::string_view kBuiltinPrefix = "tactus.";
+
+constexpr std::string_view ShortName(std::string_view name) {
+  return name.starts_with(kBuiltinPrefix) ? name.substr(kBuiltinPrefix.size()) : name;
+}
+
 // The numbers are stored in world images.
 enum class TypeKind : uint8_t {
   kBool = 0,
@@ -120,7 +128,7 @@ struct TypeInfo {
   uint32_t lane_count = 0;
   // An integer's bits, a text's bytes or a list's items.
   uint32_t size = 0;
-  // A record's name, or the kind of prototype that a ProtoId refers to.
+  // A record's short name, or the full name of the kind of prototype that a ProtoId refers to.
   std::string name;
   // An enum's names, by value.
   std::vector<std::string> enum_names;
@@ -162,12 +170,15 @@ struct RecordOptions {
 // A component, prototype kind, command or event. There is one for each C++ type, and it lives as
 // long as the process.
 struct RecordType : TypeInfo {
+  // As its spec has it: "Health", or "tactus.Position" for a built-in. It is unique in a game, as the short
+  // name is not. What is stored or sent uses Game::NameOf.
+  std::string full_name;
   RecordOptions options;
   // Dense, for look-up tables. It differs between runs, so no result may depend on it.
   uint32_t index = 0;
   // Of the C++ struct; 0 for a tag.
   uint32_t byte_size = 0;
-  // A hash of the record's name and its fields' names.
+  // A hash of the record's short name and its fields' names.
   uint64_t signature = 0;
   // Null unless it has gained fields since the first version of the built-in rules.
   std::shared_ptr<const std::vector<internal::EarlierLayout>> earlier_layouts;
@@ -180,6 +191,13 @@ struct RecordType : TypeInfo {
   bool is_buffer() const { return options.role == RecordRole::kBuffer; }
   bool is_client_only() const { return options.side == Side::kClientOnly; }
 };
+
+// The order of records in tables and hashes, which is the same in every game: by short name, and then a
+// game's own before a built-in.
+inline bool NameIsLess(const RecordType* a, const RecordType* b) {
+  const int order = a->name.compare(b->name);
+  return order != 0 ? order < 0 : a->full_name.size() < b->full_name.size();
+}
 
 // A record held as lanes. A buffer's lanes are those of all its items.
 struct RecordValue {

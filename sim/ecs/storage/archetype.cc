@@ -7,11 +7,6 @@
 #include "sim/ecs/storage/buffer_heap.h"
 
 namespace tactus::internal {
-namespace {
-
-bool NameIsLess(const RecordType* a, const RecordType* b) { return a->name < b->name; }
-
-}  // namespace
 
 void ArchetypeKey::Insert(const RecordType& type) {
   const auto at = std::ranges::lower_bound(components, &type, NameIsLess);

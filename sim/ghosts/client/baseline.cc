@@ -64,7 +64,7 @@ void Baseline::GatherDeclaredContext(SampleOf sample_of) {
   };
   for (const auto& section : snapshot->sections) {
     const GhostLayout& layout = *section->layout;
-    if (layout.key().domain != Domain::kGame || layout.FindPart(TypeOf<PredictionContext>().name) == nullptr)
+    if (layout.key().domain != Domain::kGame || layout.FindPart(TypeOf<PredictionContext>()) == nullptr)
       continue;
     for (const Entity id : *section->ids) {
       const GhostSample* sample = sample_of(id);

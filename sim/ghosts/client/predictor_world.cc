@@ -182,9 +182,10 @@ const GhostBinding* PredictorWorld::BindingFor(const Table& table, bool owned) {
     if (EntityProtoId(schema_->prototypes()[i].id) == archetype.prototype) key.prototype = i + 1;
   }
   for (const RecordType* type : archetype.components) {
-    const std::optional<uint32_t> index = schema_->FindComponent(type->name);
+    const std::optional<uint32_t> index = schema_->FindComponent(*type);
     if (index && schema_->components()[*index].send.Includes(owned, true)) key.components.push_back(*index);
   }
+  std::ranges::sort(key.components);
   const Result<const GhostBinding*> bound = mirror_.Bind(GhostLayout(schema_, std::move(key)));
   return binding = bound.ok() ? *bound : nullptr;
 }

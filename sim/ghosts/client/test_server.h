@@ -14,11 +14,10 @@ namespace tactus::test {
 struct Aim {
   std::optional<Fixed> range;
   Angle angle;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
     return ComponentSpec("Aim", Field("range", &Aim::range).Interpolate(),
-                         Field("angle", &Aim::angle).Interpolate(), Field("filler", &Aim::filler));
+                         Field("angle", &Aim::angle).Interpolate());
   }
 };
 

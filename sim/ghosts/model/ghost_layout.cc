@@ -30,9 +30,14 @@ std::string_view GhostLayout::prototype_id() const {
   return key_.prototype == 0 ? std::string_view() : schema_->prototypes()[key_.prototype - 1].id;
 }
 
-const GhostLayout::Part* GhostLayout::FindPart(std::string_view component_name) const {
-  const auto found = std::ranges::find_if(
-      parts_, [&](const Part& part) { return part.component->type.name == component_name; });
+const GhostLayout::Part* GhostLayout::FindPart(const RecordType& type) const {
+  const auto found = std::ranges::find_if(parts_, [&](const Part& part) {
+    // A schema that was decoded without a game knows its components only by name.
+    const GhostComponent& component = *part.component;
+    return component.record != nullptr
+               ? component.record == &type
+               : schema_->FindComponent(type) == schema_->FindComponent(component.type.name);
+  });
   return found == parts_.end() ? nullptr : &*found;
 }
 

@@ -88,7 +88,7 @@ class GhostLayout {
   // One for each of key().components.
   std::span<const Part> parts() const { return parts_; }
   // Null if these ghosts lack the component.
-  const Part* FindPart(std::string_view component_name) const;
+  const Part* FindPart(const RecordType& type) const;
   std::span<const Column> columns() const { return columns_; }
   std::span<const Channel> channels() const { return channels_; }
   std::span<const Field> fields() const { return fields_; }

@@ -51,13 +51,10 @@ bool HasSendRules(const TypeInfo& type) {
   });
 }
 
-GhostComponent Describe(const RecordType& record) {
-  GhostComponent component{record,
-                           record.is_buffer(),
-                           record.options.enableable,
-                           record.options.send,
-                           internal::LaneRulesOf(record),
-                           &record};
+GhostComponent Describe(const Game& game, const RecordType& record) {
+  GhostComponent component{game.Describe(record),         record.is_buffer(),
+                           record.options.enableable,     record.options.send,
+                           internal::LaneRulesOf(record), &record};
   std::ranges::stable_sort(component.type.fields, std::less(), &FieldInfo::first_lane);
   return component;
 }
@@ -96,10 +93,10 @@ Status ApplyOverride(const SendOverride& change, std::string_view field_name, Gh
 
 Status ApplyOverride(const SendOverride& change, std::vector<GhostComponent>& components) {
   const std::string_view path = change.path.view();
-  const std::string_view name = path.substr(0, path.find('.'));
+  const std::string_view name = path.substr(0, path.find('.', path.size() - ShortName(path).size()));
   std::vector<std::string_view> names;
   for (GhostComponent& component : components) {
-    if (component.type.name == name)
+    if (component.type.name == name || component.record->full_name == name)
       return ApplyOverride(change, path.substr(std::min(name.size() + 1, path.size())), component);
     names.push_back(component.type.name);
   }
@@ -133,7 +130,7 @@ uint64_t ReplicatedTypesHash(const Game& game) {
   Hasher hasher;
   for (const RecordType* type : game.types()) {
     if (IsReplicated(*type))
-      hasher.AddBytes(internal::ShapeOf(*type, type->is_buffer(), type->options.enableable));
+      hasher.AddBytes(internal::ShapeOf(game.Describe(*type), type->is_buffer(), type->options.enableable));
   }
   return hasher.Finish() | 1;
 }
@@ -157,7 +154,7 @@ Result<std::shared_ptr<const GhostSchema>> GhostSchema::Create(const Content& co
   schema->tick_rate_ = content.settings().tick_rate;
   schema->dimensions_ = content.settings().dimensions;
   for (const RecordType* type : content.game().types()) {
-    if (IsReplicated(*type)) schema->components_.push_back(Describe(*type));
+    if (IsReplicated(*type)) schema->components_.push_back(Describe(content.game(), *type));
   }
   if (schema->components_.size() > kMaxComponents)
     return InvalidArgument(Concat("a game can replicate at most ", kMaxComponents, " components"));
@@ -169,11 +166,18 @@ Result<std::shared_ptr<const GhostSchema>> GhostSchema::Create(const Content& co
   for (const EntityPrototype& prototype : content.entity_prototypes()) {
     GhostPrototype& published = schema->prototypes_.emplace_back(GhostPrototype{prototype.id});
     for (const RecordValue& value : prototype.components) {
-      if (const auto index = schema->FindComponent(value.type->name))
+      if (const auto index = schema->FindComponent(*value.type))
         published.values.push_back({*index, value.lanes, value.enabled});
     }
+    std::ranges::sort(published.values, std::less(), &GhostPrototype::Value::component);
   }
   return schema;
+}
+
+std::optional<uint32_t> GhostSchema::FindComponent(const RecordType& type) const {
+  // A built-in goes by its full name only if the game's own record has the short one.
+  const std::optional<uint32_t> index = FindComponent(type.full_name);
+  return index ? index : FindComponent(type.name);
 }
 
 std::optional<uint32_t> GhostSchema::FindComponent(std::string_view name) const {

@@ -77,7 +77,9 @@ class GhostSchema {
   // In order of id, as in Content.
   std::span<const GhostPrototype> prototypes() const { return prototypes_; }
 
+  // An index into components(), by the name in the schema or by the record that it stands for.
   std::optional<uint32_t> FindComponent(std::string_view name) const;
+  std::optional<uint32_t> FindComponent(const RecordType& type) const;
 
  private:
   GhostSchema() = default;

@@ -88,7 +88,7 @@ Status Bind(const Game& game, GhostComponent& component) {
     return FailedPrecondition(
         Concat("the server replicates ", Quote(component.type.name), ", which this build lacks"));
   }
-  if (internal::ShapeOf(*record, record->is_buffer(), record->options.enableable) !=
+  if (internal::ShapeOf(game.Describe(*record), record->is_buffer(), record->options.enableable) !=
       internal::ShapeOf(component.type, component.is_buffer, component.enableable)) {
     return FailedPrecondition(Concat("the server's ", record->name, " has other fields than this build's"));
   }

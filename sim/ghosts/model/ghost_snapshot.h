@@ -68,8 +68,8 @@ struct GhostRef {
   template <class T>
   std::optional<T> Read() const {
     static_assert(internal::kOptions<T>.role != RecordRole::kBuffer, "read a buffer with GhostSection::Read");
-    const GhostLayout::Part* part = section->layout->FindPart(TypeOf<T>().name);
-    if (part == nullptr || part->component->record != &TypeOf<T>()) return std::nullopt;
+    const GhostLayout::Part* part = section->layout->FindPart(TypeOf<T>());
+    if (part == nullptr || part->component->record == nullptr) return std::nullopt;
     std::vector<Lane> lanes;
     section->Read(*part, row, lanes);
     return FromLanes<T>(lanes);

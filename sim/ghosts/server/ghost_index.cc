@@ -100,7 +100,7 @@ LayoutEntry& GhostIndex::FindLayout(GhostTable& table, Relation relation, bool p
   GhostLayoutKey key{archetype.domain, prototype == nullptr ? 0 : 1 + state_->content().IndexOf(*prototype),
                      false, predicted};
   for (const RecordType* type : archetype.components) {
-    const std::optional<uint32_t> index = schema_->FindComponent(type->name);
+    const std::optional<uint32_t> index = schema_->FindComponent(*type);
     if (!index) continue;
     const GhostComponent& component = schema_->components()[*index];
     if (!component.send.Includes(relation == Relation::kOwner, predicted) ||
@@ -109,6 +109,7 @@ LayoutEntry& GhostIndex::FindLayout(GhostTable& table, Relation relation, bool p
     key.components.push_back(*index);
     key.owner = key.owner || (relation == Relation::kOwner && DependsOnOwner(component, predicted));
   }
+  std::ranges::sort(key.components);
   LayoutEntry& entry = layouts_[key];
   if (entry.layout == nullptr) {
     entry.layout = std::make_shared<GhostLayout>(schema_, key);
@@ -130,7 +131,7 @@ void GhostIndex::FindSerializer(LayoutEntry& entry) const {
       if ((member == 0 ? EntityProtoId(root->id) : root->children[member - 1]) != own) continue;
       std::vector<uint32_t> parts;
       for (const RecordType* type : serializer.order[member]) {
-        if (const GhostLayout::Part* part = layout.FindPart(type->name))
+        if (const GhostLayout::Part* part = layout.FindPart(*type))
           parts.push_back(static_cast<uint32_t>(part - layout.parts().data()));
       }
       // A type's own serializer comes before one that has it as a child.

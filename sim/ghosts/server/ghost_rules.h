@@ -1,6 +1,6 @@
 // A game's own part in replication. Register it in DefineGame:
 //
-//   (void)game.Extension<GhostRules>().SetRelevancyRule(FogOfWar);
+//   game.SetRelevancyRule(FogOfWar);
 #pragma once
 
 #include <cstddef>
@@ -42,6 +42,9 @@ struct GhostSerializer {
 // Every call is an error once the game is built. An error before then also fails GameBuilder::Build.
 class GhostRules final : public GameExtension {
  public:
+  using Rule = RelevancyRule;
+  using Serializer = GhostSerializer;
+
   Status SetRelevancyRule(RelevancyRule rule);
   Status AddSerializer(GhostSerializer serializer);
 

@@ -95,6 +95,8 @@ Status ClientSession::Update(TimeSpan now) {
     clock_->Advance(now);
     status = OnUpdate(now);
   }
+  for (Event& event : coming_.events)
+    event.record = options_.game ? options_.game->FindType(event.type) : nullptr;
   MoveAll(coming_.events, news_.events);
   MoveAll(coming_.outcomes, news_.outcomes);
   MoveAll(coming_.appearances, news_.appearances);
@@ -138,7 +140,8 @@ Result<uint64_t> ClientSession::SendCommand(const RecordValue& command) {
   const int64_t tick = clock_->input_tick() == 0 ? 0 : clock_->input_tick() + 1;
   std::vector<Lane> lanes = command.lanes;
   while (lanes.size() > 1 && lanes.back() == 0) lanes.pop_back();
-  commands_.push_back({++last_sequence_, tick, type.name, std::move(lanes)});
+  commands_.push_back(
+      {++last_sequence_, tick, options_.game ? options_.game->NameOf(type) : type.name, std::move(lanes)});
   if (tick != 0) OnCommand(tick, {*options_.player, command, last_sequence_});
   return last_sequence_;
 }

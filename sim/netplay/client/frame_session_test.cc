@@ -19,7 +19,7 @@ class FrameSessionTest : public ::testing::Test {
   }
   Status Send(const Frame& frame, size_t count) {
     std::string one;
-    WriteConfirmedFrame(frame, std::nullopt, one);
+    WriteConfirmedFrame(world_.state().content().game(), frame, std::nullopt, one);
     Frames frames;
     for (; count > 0; --count) frames.data += one;
     return session_.Receive(std::move(frames), {});

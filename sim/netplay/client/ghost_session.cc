@@ -94,7 +94,8 @@ Status GhostSession::OnUpdate(TimeSpan /*now*/) {
   std::vector<Event> expected;
   for (const PredictedEvent& event : world_->predicted_events()) {
     if (!event.recipient || event.recipient == options().player)
-      expected.push_back({event.value.type->name, event.tick, event.value.lanes, event.recipient});
+      expected.push_back(
+          {options().game->NameOf(*event.value.type), event.tick, event.value.lanes, event.recipient});
   }
   ledger().Predict(expected, snapshot_->tick, coming().events);
   return status;

@@ -59,8 +59,10 @@ Status RollbackWorld::Run(const Frame& frame, Step& step) {
   step.events.clear();
   screen_->Screen(world_, [&](const PlayerEvent& event, const EventScreen::Admitted& admitted) {
     if (admitted ? !admitted->empty() : !event.recipient || event.recipient == player_)
-      step.events.push_back(
-          {event.type->name, tick, {event.lanes.begin(), event.lanes.end()}, event.recipient});
+      step.events.push_back({world_.state().content().game().NameOf(*event.type),
+                             tick,
+                             {event.lanes.begin(), event.lanes.end()},
+                             event.recipient});
   });
   return {};
 }

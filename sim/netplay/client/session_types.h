@@ -105,7 +105,8 @@ struct ClientEvent : Event {
 template <class T>
 std::optional<T> EventAs(const Event& event) {
   const RecordType& type = TypeOf<T>();
-  if (event.type != type.name || event.lanes.size() != type.lane_count) return std::nullopt;
+  const bool is_same = event.record != nullptr ? event.record == &type : event.type == type.name;
+  if (!is_same || event.lanes.size() != type.lane_count) return std::nullopt;
   return FromLanes<T>(event.lanes);
 }
 

@@ -13,16 +13,16 @@ namespace {
 Result<std::vector<const RecordType*>> FindTypes(const Game& game, std::span<const uint64_t> name_hashes,
                                                  const DumpTable& table) {
   std::vector<const RecordType*> types;
-  // The game's types are in order of name too, so each search goes on from the last.
-  auto next = name_hashes.begin();
   for (const DumpColumn& column : table.columns) {
-    next = std::find(next, name_hashes.end(), column.name_hash);
-    if (next == name_hashes.end()) return FailedPrecondition("it has a component that this game lacks");
-    const RecordType* type = game.types()[static_cast<size_t>(next++ - name_hashes.begin())];
+    const auto found = std::ranges::find(name_hashes, column.name_hash);
+    if (found == name_hashes.end()) return FailedPrecondition("it has a component that this game lacks");
+    const RecordType* type = game.types()[static_cast<size_t>(found - name_hashes.begin())];
     if (column.signature != type->signature || column.item_lanes != type->lane_count ||
         column.is_buffer != type->is_buffer()) {
       return FailedPrecondition(Concat("its ", type->name, " has other fields than this game's"));
     }
+    if (!types.empty() && !NameIsLess(types.back(), type))
+      return InvalidArgument("its components are out of order");
     types.push_back(type);
   }
   return types;
@@ -38,7 +38,8 @@ Result<IndexedDump> IndexedDump::Create(const Content& content, const StateDump&
   indexed.layout_ = *std::move(layout);
   std::vector<uint64_t> name_hashes;
   name_hashes.reserve(content.game().types().size());
-  for (const RecordType* type : content.game().types()) name_hashes.push_back(NameHash(type->name));
+  for (const RecordType* type : content.game().types())
+    name_hashes.push_back(NameHash(content.game().NameOf(*type)));
   for (size_t domain = 0; domain < kDomainCount; ++domain) {
     for (const DumpTable& table : indexed.layout_.domains[domain].tables) {
       Result<std::vector<const RecordType*>> types = FindTypes(content.game(), name_hashes, table);

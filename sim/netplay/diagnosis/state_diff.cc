@@ -125,7 +125,7 @@ class Differ {
         CompareComponent(*left_types[i], left, left_.TableOf(left).columns[i], right,
                          right_.TableOf(right).columns[j]);
         ++i, ++j;
-      } else if (both_have_more ? left_types[i]->name < right_types[j]->name : i < left_types.size()) {
+      } else if (both_have_more ? NameIsLess(left_types[i], right_types[j]) : i < left_types.size()) {
         AddOneSided(left_, left, i++);
       } else {
         AddOneSided(right_, right, j++);
@@ -141,7 +141,7 @@ class Differ {
 
       *out = {left.entity,
               left_.Describe(left),
-              type.name,
+              left_.content().game().NameOf(type),
               std::string(field.path),
               SideToString(left_.content(), field.type, field.left),
               SideToString(right_.content(), field.type, field.right)};

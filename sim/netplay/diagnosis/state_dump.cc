@@ -19,7 +19,8 @@ using internal::Table;
 // Writes the layout of dump_layout.h over a vector's old lanes.
 class DumpWriter {
  public:
-  DumpWriter(const Storage& storage, std::vector<Lane>& lanes) : storage_(storage), lanes_(lanes) {}
+  DumpWriter(const Game& game, const Storage& storage, std::vector<Lane>& lanes)
+      : game_(game), storage_(storage), lanes_(lanes) {}
 
   size_t size() const { return size_; }
 
@@ -55,7 +56,7 @@ class DumpWriter {
 
   void AddColumn(const Table& table, const RecordType& type) {
     const uint32_t column = table.ColumnOf(type.index);
-    Add(NameHash(type.name));
+    Add(NameHash(game_.NameOf(type)));
     Add(type.signature);
     Add(type.lane_count);
     Add(type.is_buffer() ? 1 : 0);
@@ -97,6 +98,7 @@ class DumpWriter {
     return lanes_.data() + std::exchange(size_, size_ + count);
   }
 
+  const Game& game_;
   const Storage& storage_;
   std::vector<Lane>& lanes_;
   size_t size_ = 0;
@@ -114,7 +116,7 @@ uint64_t HashRelayLog(const RelayLog& log) {
 
 void StateDump::Capture(const WorldState& state) {
   const internal::StateData& data = state.internal_data();
-  DumpWriter out(data.storage, lanes_);
+  DumpWriter out(state.content().game(), data.storage, lanes_);
   out.Add(static_cast<uint64_t>(data.tick));
   for (const uint64_t word : data.random.state()) out.Add(word);
   out.Add(HashRelayLog(data.relay));

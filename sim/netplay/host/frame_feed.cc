@@ -61,7 +61,8 @@ void FrameFeed::Record(const Frame& frame, const WorldState& after, bool holds_s
   const bool checked = IsChecked(frame, after);
   history_.Record(after, checked);
   std::string bytes;
-  WriteConfirmedFrame(frame, checked ? std::optional(after.Hash()) : std::nullopt, bytes);
+  WriteConfirmedFrame(after.content().game(), frame, checked ? std::optional(after.Hash()) : std::nullopt,
+                      bytes);
   const SharedBytes shared = std::make_shared<const std::string>(std::move(bytes));
   for (const Client& client : clients_)
     client.peer->Access([&](Session& session) { session.frames().AddFrame(shared); });

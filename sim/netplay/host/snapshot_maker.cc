@@ -25,7 +25,7 @@ std::string Cut(std::string_view& bytes, size_t most) {
   return std::string(front);
 }
 
-void AddEvents(const EventBatch& batch, std::vector<SnapshotPart>& parts) {
+void AddEvents(const Game& game, const EventBatch& batch, std::vector<SnapshotPart>& parts) {
   size_t bytes = parts.back().packed.size();
   for (const auto& event : batch.events) {
     if (bytes >= kPartBytes) {
@@ -33,8 +33,8 @@ void AddEvents(const EventBatch& batch, std::vector<SnapshotPart>& parts) {
       bytes = 0;
     }
     const RecordValue& value = event->value;
-    parts.back().events.push_back({value.type->name, event->tick, value.lanes, event->recipient});
-    bytes += value.type->name.size() + (value.lanes.size() + 3) * kMaxLaneBytes;
+    parts.back().events.push_back({game.NameOf(*value.type), event->tick, value.lanes, event->recipient});
+    bytes += parts.back().events.back().type.size() + (value.lanes.size() + 3) * kMaxLaneBytes;
   }
   parts.back().missed_events = batch.missed;
 }
@@ -95,7 +95,7 @@ std::vector<SnapshotPart> SnapshotMaker::PackedParts(Publisher& publisher, const
     for (std::string_view rest = packed.bytes; !rest.empty();)
       parts.push_back({.sequence = packed.sequence, .packed = Cut(rest, kPartBytes)});
   }
-  AddEvents(events, parts);
+  AddEvents(publisher.content()->game(), events, parts);
   return parts;
 }
 

@@ -45,8 +45,7 @@ Status CommandTally::CheckEachWasAccepted(std::span<const std::string> excused) 
 }
 
 CommandTally::Count& CommandTally::CountOf(const RecordType& type) {
-  const auto name_of = [](const Count& count) { return std::string_view(count.type->name); };
-  const auto at = std::ranges::lower_bound(counts_, std::string_view(type.name), std::less(), name_of);
+  const auto at = std::ranges::lower_bound(counts_, &type, NameIsLess, &Count::type);
   return at != counts_.end() && at->type == &type ? *at : *counts_.insert(at, {.type = &type});
 }
 

@@ -139,7 +139,7 @@ class ValueMaker {
       for (const EntityPrototype& entity : content_.entity_prototypes()) ids.push_back(NameHash(entity.id));
     }
     for (const DataPrototype& data : content_.data_prototypes()) {
-      if (data.value.type->name == kind) ids.push_back(NameHash(data.id));
+      if (data.value.type->full_name == kind) ids.push_back(NameHash(data.id));
     }
     return ids.empty() ? 0 : ids[random_.Below(ids.size())];
   }

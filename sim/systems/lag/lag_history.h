@@ -21,7 +21,7 @@ struct LagCompensated {
   Fixed teleport_speed = 100;
 
   static constexpr auto Spec() {
-    return ComponentSpec("LagCompensated",
+    return ComponentSpec("tactus.LagCompensated",
                          Field("teleport_speed", &LagCompensated::teleport_speed).Positive())
         .SendTo(Audience::kNobody);
   }
@@ -33,7 +33,9 @@ struct LagHistory {
 
   using Writers = WrittenBy<LagHistorySystem>;
   static constexpr auto Spec() {
-    return BufferSpec("LagHistory", Field("lane", &LagHistory::lane)).SendTo(Audience::kNobody).Managed();
+    return BufferSpec("tactus.LagHistory", Field("lane", &LagHistory::lane))
+        .SendTo(Audience::kNobody)
+        .Managed();
   }
 };
 
@@ -71,7 +73,7 @@ class LagHistorySystem : public System<LagHistorySystem> {
  public:
   // It comes after the game's systems, so that it records what snapshots show.
   static constexpr SystemSpec Spec() {
-    return SystemSpec("LagHistory").InGroup(kPresentationGroup).After("Match").NotPredicted();
+    return SystemSpec("tactus.LagHistory").InGroup(kPresentationGroup).After("Match").NotPredicted();
   }
   void Update() override;
 

@@ -12,8 +12,6 @@ namespace {
 using internal::TrackedComponent;
 using TrackedLane = TrackedComponent::TrackedLane;
 
-std::string_view NameOf(const TrackedComponent& component) { return component.type->name; }
-
 // Those of a record's fields that the mask chooses, in the order of their lanes.
 std::vector<const FieldInfo*> ChosenFields(const TypeInfo& record, uint64_t mask) {
   std::vector<const FieldInfo*> chosen;
@@ -56,7 +54,7 @@ const TrackedComponent* LagCompensation::Find(const RecordType& type) const {
 }
 
 LagCompensation& LagCompensation::Add(const RecordType& type, uint64_t fields) {
-  auto at = std::ranges::lower_bound(components_, std::string_view(type.name), std::less(), NameOf);
+  auto at = std::ranges::lower_bound(components_, &type, NameIsLess, &TrackedComponent::type);
   if (at == components_.end() || at->type != &type) at = components_.insert(at, {.type = &type});
   at->fields |= fields;
   LayOut();

@@ -1,7 +1,7 @@
 // Which fields lag compensation remembers. Position always is. A game adds its own in DefineGame:
 //
-//   game.Extension<LagCompensation>().Track<Stance>();
-//   game.Extension<LagCompensation>().Track(&Shield::angle, &Shield::raised);
+//   game.TrackHistory<Stance>();
+//   game.TrackHistory(&Shield::angle, &Shield::raised);
 #pragma once
 
 #include <cstdint>
@@ -79,7 +79,7 @@ class LagCompensation final : public GameExtension {
     uint64_t bit = 1;
     internal::ForEachField<T>([&]<class F>(const F& field) {
       if constexpr (std::is_same_v<internal::MemberOf<F>, Member>) found |= field.member == member ? bit : 0;
-      bit <<= 1;
+      if constexpr (internal::Codec<internal::MemberOf<F>>::kLanes > 0) bit <<= 1;
     });
     return found;
   }

@@ -21,18 +21,17 @@ struct Icon {
   bool temporary = false;
   // A renderer may merge it with the icons around it. This is never so for a marker's.
   bool clustered = true;
-  Filler<5> filler;
 
   Fixed RadiusAt(Fixed distance) const {
     return Lerp(min_size, max_size, Fixed::Ratio(priority, 255)) * distance;
   }
 
   static constexpr auto Spec() {
-    return ComponentSpec("Icon", Field("image", &Icon::image),
+    return ComponentSpec("tactus.Icon", Field("image", &Icon::image),
                          Field("min_size", &Icon::min_size).Between(0, 100),
                          Field("max_size", &Icon::max_size).Between(0, 100),
                          Field("priority", &Icon::priority), Field("temporary", &Icon::temporary),
-                         Field("clustered", &Icon::clustered), Field("filler", &Icon::filler))
+                         Field("clustered", &Icon::clustered))
         .Enableable();
   }
 };

@@ -42,7 +42,6 @@ struct MarkerSettings {
   MarkerStyle selected;
   MarkerStyle followed;
   bool enabled = true;
-  Filler<7> filler;
 
   const MarkerStyle& StyleOf(MarkerKind kind) const {
     return kind == MarkerKind::kSelected ? selected : followed;
@@ -50,8 +49,8 @@ struct MarkerSettings {
 
   static constexpr auto Spec() {
     using S = MarkerSettings;
-    return SingletonSpec("MarkerSettings", Field("enabled", &S::enabled), Field("selected", &S::selected),
-                         Field("followed", &S::followed), Field("filler", &S::filler));
+    return SingletonSpec("tactus.MarkerSettings", Field("enabled", &S::enabled),
+                         Field("selected", &S::selected), Field("followed", &S::followed));
   }
 };
 
@@ -69,7 +68,6 @@ struct Marker {
   bool shown = false;
   // It was cleared or lost its target, and is deleted once it has disappeared.
   bool ended = false;
-  Filler<5> filler;
 
   MarkerPhase PhaseAt(TimeSpan now) const;
   // How much of it shows: from 0 to 1 as it appears, and back as it disappears.
@@ -79,11 +77,11 @@ struct Marker {
   using Writers = WrittenBy<MarkerSystem>;
   static constexpr auto Spec() {
     using S = Marker;
-    return ComponentSpec("Marker", Field("player", &S::player), Field("target", &S::target),
+    return ComponentSpec("tactus.Marker", Field("player", &S::player), Field("target", &S::target),
                          Field("position", &S::position).Quantize(256).Interpolate(),
                          Field("settles_at", &S::settles_at).Deadline(),
                          Field("animation_length", &S::animation_length), Field("kind", &S::kind),
-                         Field("shown", &S::shown), Field("ended", &S::ended), Field("filler", &S::filler))
+                         Field("shown", &S::shown), Field("ended", &S::ended))
         .Managed();
   }
 };
@@ -98,7 +96,7 @@ struct SetMarkerCommand {
 
   static constexpr auto Spec() {
     using S = SetMarkerCommand;
-    return CommandSpec("SetMarker", Field("target", &S::target), Field("kind", &S::kind),
+    return CommandSpec("tactus.SetMarker", Field("target", &S::target), Field("kind", &S::kind),
                        Field("skip_animation", &S::skip_animation))
         .MayAlwaysBeRefused();  // A scene can turn markers off, or have nothing to mark.
   }
@@ -111,13 +109,14 @@ struct ClearMarkerCommand {
 
   static constexpr auto Spec() {
     using S = ClearMarkerCommand;
-    return CommandSpec("ClearMarker", Field("kind", &S::kind), Field("skip_animation", &S::skip_animation));
+    return CommandSpec("tactus.ClearMarker", Field("kind", &S::kind),
+                       Field("skip_animation", &S::skip_animation));
   }
 };
 
 // Deletes both of the player's markers at once.
 struct ResetMarkersCommand {
-  static constexpr auto Spec() { return CommandSpec("ResetMarkers"); }
+  static constexpr auto Spec() { return CommandSpec("tactus.ResetMarkers"); }
 };
 
 }  // namespace tactus

@@ -13,7 +13,7 @@ namespace tactus {
 class MarkerSystem : public System<MarkerSystem> {
  public:
   static constexpr SystemSpec Spec() {
-    return SystemSpec("Markers").InGroup(kPresentationGroup).AlsoWhilePaused().NotPredicted();
+    return SystemSpec("tactus.Markers").InGroup(kPresentationGroup).AlsoWhilePaused().NotPredicted();
   }
   void Initialize() override;
   void Update() override;

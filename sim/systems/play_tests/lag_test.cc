@@ -28,12 +28,11 @@ struct Guard {
   int64_t stance = 0;
   int64_t untracked = 0;
   Angle angle;
-  Filler<4> filler;
 
   static constexpr auto Spec() {
     return ComponentSpec("Guard", Field("reach", &Guard::reach).Interpolate(),
                          Field("stance", &Guard::stance), Field("untracked", &Guard::untracked),
-                         Field("angle", &Guard::angle).Interpolate(), Field("filler", &Guard::filler))
+                         Field("angle", &Guard::angle).Interpolate())
         .Enableable();
   }
 };

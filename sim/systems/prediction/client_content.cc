@@ -21,7 +21,7 @@ Result<std::shared_ptr<const Content>> WithoutSecrets(const Content& content,
   std::vector data(content.data_prototypes().begin(), content.data_prototypes().end());
   std::erase_if(data, [&](const DataPrototype& prototype) { return is_secret(prototype.value); });
   // A game without the built-ins has no use for them.
-  if (seeds && content.game().FindType(seeds_type.name) == &seeds_type)
+  if (seeds && content.game().Has(seeds_type))
     data.push_back({std::string(internal::kClientSeedsId), ToValue(*seeds)});
   WorldSettings settings = content.settings();
   settings.seed = 0;

@@ -8,11 +8,9 @@ namespace {
 struct Errand {
   Vec3 place;
   bool names_goal = false;
-  Filler<7> filler;
 
   static constexpr auto Spec() {
-    return ComponentSpec("Errand", Field("place", &Errand::place), Field("names_goal", &Errand::names_goal),
-                         Field("filler", &Errand::filler));
+    return ComponentSpec("Errand", Field("place", &Errand::place), Field("names_goal", &Errand::names_goal));
   }
 };
 

@@ -32,12 +32,12 @@ void internal::AddBehaviorType(GameBuilder& game, const BehaviorType& type) {
 Status internal::BehaviorList::Finish(const Game& /*game*/) {
   if (types.size() > kMaxBehaviors)
     return InvalidArgument(Concat("a game has at most ", kMaxBehaviors, " behaviours, not ", types.size()));
-  const auto name_of = [](const BehaviorType& type) -> std::string_view { return type.component->name; };
   // A game that was built before shares this list, and may be running.
-  if (!std::ranges::is_sorted(types, {}, name_of)) std::ranges::sort(types, {}, name_of);
-  const auto twice = std::ranges::adjacent_find(types, {}, name_of);
+  if (!std::ranges::is_sorted(types, NameIsLess, &BehaviorType::component))
+    std::ranges::sort(types, NameIsLess, &BehaviorType::component);
+  const auto twice = std::ranges::adjacent_find(types, {}, &BehaviorType::component);
   if (twice != types.end())
-    return InvalidArgument(Concat("two behaviours use the component ", name_of(*twice)));
+    return InvalidArgument(Concat("two behaviours use the component ", twice->component->name));
   return {};
 }
 

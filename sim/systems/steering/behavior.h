@@ -79,7 +79,7 @@ class TargetIndex;
 
 // Behaviours have the rights of a shared system that writes nothing.
 struct BehaviorRights {
-  static constexpr SystemSpec Spec() { return SystemSpec("Steering"); }
+  static constexpr SystemSpec Spec() { return SystemSpec("tactus.Steering"); }
 };
 
 }  // namespace internal

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <type_traits>
 
 #include "sim/systems/steering/agents.h"
 
@@ -18,6 +19,7 @@ constexpr int kLeastRangeBits = kRangeBits - 2;
 
 template <class T>
 bool AllEqual(const T* column, uint32_t size) {
+  static_assert(std::has_unique_object_representations_v<T>, "padding must not be compared");
   return column == nullptr || std::memcmp(column, column + 1, (size - 1) * sizeof(T)) == 0;
 }
 

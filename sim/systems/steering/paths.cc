@@ -32,7 +32,7 @@ void NoteVisited(FollowPath& path, std::span<const PathPoint> points) {
 class PathSystem : public System<PathSystem> {
  public:
   static constexpr SystemSpec Spec() {
-    return SystemSpec("Paths").InGroup(kPhysicsGroup).Before("Steering").NotPredicted();
+    return SystemSpec("tactus.Paths").InGroup(kPhysicsGroup).Before("Steering").NotPredicted();
   }
 
   void Initialize() override { Subscribe<&PathSystem::OnEditAttemptEvent>(); }

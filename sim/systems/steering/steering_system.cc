@@ -20,7 +20,7 @@ namespace {
 class SteeringSystem : public System<SteeringSystem> {
  public:
   static constexpr SystemSpec Spec() {
-    return SystemSpec("Steering").InGroup(kPhysicsGroup).Before("Movement").NotPredicted();
+    return SystemSpec("tactus.Steering").InGroup(kPhysicsGroup).Before("Movement").NotPredicted();
   }
 
   void Initialize() override { behaviors_ = world().content().game().FindExtension<BehaviorList>()->types; }

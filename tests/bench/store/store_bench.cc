@@ -177,7 +177,7 @@ void Replay(benchmark::State& state, const Scene& scene, const std::vector<Frame
   for (const Frame& frame : frames) {
     CHECK(world.Step(frame).ok());
     std::string bytes;
-    WriteFrame(frame, bytes);
+    WriteFrame(scene.content->game(), frame, bytes);
     batch.AddFrame(bytes, static_cast<int64_t>(world.state().frame()), world.state().tick());
     if (world.state().tick() % scene.content->settings().tick_rate == 0) batch.AddHash(world.state().Hash());
   }
