@@ -2,13 +2,11 @@
 
 namespace tactus::my_game {
 
-class AgeSystem;
-
 struct Age {
   int64_t ticks = 0;
 
-  using Writers = WrittenBy<AgeSystem>;
-  static constexpr auto Spec() { return ComponentSpec("Age", Field("ticks", &Age::ticks)); }
+  using Writers = WrittenBy<class AgeSystem>;
+  static constexpr auto Spec() { return ComponentSpec("Age", Field<&Age::ticks>()); }
 };
 
 class AgeSystem : public System<AgeSystem> {

@@ -1,5 +1,4 @@
 #include "examples/tutorial/plant.h"
-#include "sim/systems/builtins.h"
 
 void tactus::DefineGame(GameBuilder& game) {
   game.SetName("garden", 1);

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "sim/ecs/system.h"
+#include "sim/tactus.h"
 
 namespace tactus::garden {
-
-class PlantSystem;
 
 struct Plant {
   Fixed height;
@@ -12,12 +10,10 @@ struct Plant {
   TimeSpan interval = TimeSpan::Seconds(1);
   TimeSpan next_update;
 
-  using Writers = WrittenBy<PlantSystem>;
+  using Writers = WrittenBy<class PlantSystem>;
   static constexpr auto Spec() {
-    return ComponentSpec("Plant", Field("height", &Plant::height).AtLeast(0),
-                         Field("full_height", &Plant::full_height).Positive(),
-                         Field("interval", &Plant::interval).Positive(),
-                         Field("next_update", &Plant::next_update).Timer(&Plant::interval));
+    return ComponentSpec("Plant", Field<&Plant::height>().AtLeast(0), Field<&Plant::full_height>().Positive(),
+                         Field<&Plant::interval>(), Field<&Plant::next_update>().Timer(&Plant::interval));
   }
 };
 

@@ -12,8 +12,9 @@ function ghostsOf(snapshot) {
   for (const section of snapshot.sections) {
     const { key, parts } = section.layout;
     for (const [row, id] of section.ids.entries()) {
-      const components = [...parts].map(
-        ([name, part]) => `${section.isEnabled(part, row) ? "" : "!"}${name}=${section.lanes(part, row)}`,
+      const components = parts.map(
+        (part) =>
+          `${section.isEnabled(part, row) ? "" : "!"}${part.component.name}=${section.lanes(part, row)}`,
       );
       const prototype = schema.prototypes[key.prototype - 1]?.id ?? "-";
       const text = [prototype, key.predicted ? "predicted" : "interpolated", ...components].join(" ");

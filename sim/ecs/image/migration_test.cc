@@ -121,9 +121,9 @@ New ConvertedValue(const Old& old) {
 
 TEST(Migrations, EachRefusalNamesTheInstructionThatIsMissing) {
   const World old = OldWorld();
-  EXPECT_TRUE(
-      Refused(Open(Version<Life>(1), old.state()),
-              R"(raise the game's version to 2, and add to its Migrations: To(2).RenameRecord("Body")"));
+  EXPECT_TRUE(Refused(
+      Open(Version<Life>(1), old.state()),
+      R"(raise the game's version to 2, and add to DefineGame: game.MigrateTo(2).RenameRecord("Body")"));
   GameBuilder game = Version<Life>(2);
   EXPECT_TRUE(Refused(Open(game, old.state()), R"(To(2).RenameRecord("Body", ...) or DropRecord("Body"))"));
   To(game, 2).RenameRecord("Body", "Life");

@@ -185,9 +185,11 @@ Result<std::vector<RecordValue>> StoredSchema::Migrate(std::span<const StoredVal
 }
 
 std::string StoredSchema::Advice() const {
-  if (version_ < game_.version()) return Concat("; add to the game's Migrations: To(", game_.version(), ").");
+  if (version_ < game_.version())
+    return Concat("; add to DefineGame: game.MigrateTo(", game_.version(), ").");
   const uint64_t next = uint64_t{version_} + 1;
-  return Concat("; raise the game's version to ", next, ", and add to its Migrations: To(", next, ").");
+  return Concat("; raise the game's version to ", next, ", and add to DefineGame: game.MigrateTo(", next,
+                ").");
 }
 
 }  // namespace tactus::internal

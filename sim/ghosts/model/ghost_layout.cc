@@ -32,11 +32,10 @@ std::string_view GhostLayout::prototype_id() const {
 
 const GhostLayout::Part* GhostLayout::FindPart(const RecordType& type) const {
   const auto found = std::ranges::find_if(parts_, [&](const Part& part) {
+    const RecordType* record = part.component->record;
+    if (record != nullptr) return record == &type;
     // A schema that was decoded without a game knows its components only by name.
-    const GhostComponent& component = *part.component;
-    return component.record != nullptr
-               ? component.record == &type
-               : schema_->FindComponent(type) == schema_->FindComponent(component.type.name);
+    return schema_->FindComponent(type) == part.component - schema_->components().data();
   });
   return found == parts_.end() ? nullptr : &*found;
 }

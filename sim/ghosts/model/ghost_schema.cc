@@ -176,8 +176,10 @@ Result<std::shared_ptr<const GhostSchema>> GhostSchema::Create(const Content& co
 
 std::optional<uint32_t> GhostSchema::FindComponent(const RecordType& type) const {
   // A built-in goes by its full name only if the game's own record has the short one.
-  const std::optional<uint32_t> index = FindComponent(type.full_name);
-  return index ? index : FindComponent(type.name);
+  std::optional<uint32_t> index = FindComponent(type.full_name);
+  if (!index) index = FindComponent(type.name);
+  const RecordType* found = index ? components_[*index].record : nullptr;
+  return found == nullptr || found == &type ? index : std::nullopt;
 }
 
 std::optional<uint32_t> GhostSchema::FindComponent(std::string_view name) const {

@@ -1,6 +1,7 @@
 // Which lanes a section sends, and in what order: "Layouts" in docs/wire-format.md.
 import type { Component, GhostSchema, PrototypeValue, SendRule } from "../schema/ghost_schema.js";
 import type { Lane } from "../schema/lanes.js";
+import { BUILTIN_PREFIX, findRecord } from "../schema/names.js";
 import { Quantizer } from "../schema/quantizer.js";
 import type { Field } from "../schema/types.js";
 
@@ -63,10 +64,11 @@ export class Layout {
   readonly key: LayoutKey;
   /** Equal for equal keys. */
   readonly name: string;
-  readonly parts = new Map<string, Part>();
+  readonly parts: Part[] = [];
   readonly columns: SentLane[] = [];
   readonly buffers: BufferLayout[] = [];
   readonly units: Unit[] = [];
+  readonly #named = new Map<string, Part>();
 
   constructor(schema: GhostSchema, key: LayoutKey) {
     this.schema = schema;
@@ -78,10 +80,17 @@ export class Layout {
       const initial =
         given && !component.isBuffer ? given.lanes : component.lanes.map((lane) => lane.default);
       const part: Part = { component, initial, columns: [], blended: [] };
-      this.parts.set(component.name, part);
+      this.parts.push(part);
+      for (const name of [component.name, BUILTIN_PREFIX + component.name]) {
+        if (findRecord(schema.components, name) === component) this.#named.set(name, part);
+      }
       if (component.isBuffer) this.#addBuffer(part, given?.lanes ?? []);
       else this.#addFields(part, given);
     }
+  }
+
+  part(component: string): Part | undefined {
+    return this.#named.get(component);
   }
 
   #addFields(part: Part, given: PrototypeValue | undefined): void {

@@ -52,7 +52,7 @@ export class Ghost {
   }
 
   position(): Vec3 | undefined {
-    const part = this.#part("Position");
+    const part = this.#part("tactus.Position");
     if (part?.component.lanes.length !== 3) return undefined;
     const along = (axis: number) => this.#table.numberAt(part, axis, this.#row);
     return { x: along(0), y: along(1), z: along(2) };
@@ -71,12 +71,12 @@ export class Ghost {
   }
 
   components(): Record<string, ComponentData> {
-    const parts = this.exists ? [...this.#table.layout.parts] : [];
-    return Object.fromEntries(parts.map(([name, part]) => [name, this.#read(part)]));
+    const parts = this.exists ? this.#table.layout.parts : [];
+    return Object.fromEntries(parts.map((part) => [part.component.name, this.#read(part)]));
   }
 
   #part(component: string): Part | undefined {
-    return this.exists ? this.#table.layout.parts.get(component) : undefined;
+    return this.exists ? this.#table.layout.part(component) : undefined;
   }
 
   #read(part: Part): ComponentData {

@@ -27,9 +27,9 @@ const matches = new RowList();
 /** Whether a row is the player's. */
 export function isOwned(samples: Samples, row: number, player: PlayerId | undefined): boolean {
   const { section } = samples;
-  const { key, parts } = section.layout;
-  if (key.owner) return true;
-  const column = parts.get("GhostOwner")?.columns[0] ?? parts.get("Seat")?.columns[0];
+  const { layout } = section;
+  if (layout.key.owner) return true;
+  const column = layout.part("tactus.GhostOwner")?.columns[0] ?? layout.part("tactus.Seat")?.columns[0];
   return column !== undefined && section.value(column, row) === player;
 }
 
@@ -120,7 +120,7 @@ export class Motion {
   #planOwn(samples: Samples, { coming, player, ownTick }: Playhead): void {
     const { ids, layout } = samples.section;
     if (this.#leading.size > 0) this.#leading.clear();
-    if (ownTick === undefined || !(layout.key.owner || layout.parts.has("GhostOwner"))) return;
+    if (ownTick === undefined || !(layout.key.owner || layout.part("tactus.GhostOwner"))) return;
     for (let row = 0; row < ids.length; row++) {
       if (!isOwned(samples, row, player)) continue;
       const lead = { samples, row, last: false };

@@ -65,7 +65,7 @@ export class Samples {
         if (held[row] && rows[row] !== NO_ROW) this.ticks[row] = before.tickOf(rows[row]);
       }
     }
-    for (const part of section.layout.parts.values()) {
+    for (const part of section.layout.parts) {
       for (const lane of part.blended) {
         if (before) this.#measureStayers(part, lane, before, rows, aligned);
         for (const [row, from] of movers) this.#measureMover(part, lane, row, from);
@@ -83,14 +83,14 @@ export class Samples {
   }
 
   slopesOf(component: string, lane: number): Float64Array | undefined {
-    const column = this.section.layout.parts.get(component)?.columns[lane];
+    const column = this.section.layout.part(component)?.columns[lane];
     return column === undefined ? undefined : (this.#slopes[column]?.values as Float64Array | undefined);
   }
 
   /** In world units, degrees or seconds. Undefined if the lane is not sent. */
   valueAt(component: string, lane: number, row: number): number | undefined {
     const { layout } = this.section;
-    const column = layout.parts.get(component)?.columns[lane];
+    const column = layout.part(component)?.columns[lane];
     if (column === undefined) return undefined;
     return Number(this.section.value(column, row)) * layout.columns[column].quantizer.scale;
   }
@@ -163,7 +163,7 @@ export class Samples {
     { before, movers }: Origins,
     rows: Int32Array,
   ): void {
-    const [xs, ys, zs] = [0, 1, 2].map((axis) => this.slopesOf("Position", axis));
+    const [xs, ys, zs] = [0, 1, 2].map((axis) => this.slopesOf("tactus.Position", axis));
     if (!xs && !ys && !zs) return;
     for (let row = 0; row < this.section.size; row++) {
       const squared = (xs ? xs[row] ** 2 : 0) + (ys ? ys[row] ** 2 : 0) + (zs ? zs[row] ** 2 : 0);

@@ -1,5 +1,6 @@
 import type { Layout, Part } from "../codec/layout.js";
 import { type Lane, toLane } from "../schema/lanes.js";
+import { BUILTIN_PREFIX } from "../schema/names.js";
 import { RAW_PER_UNIT } from "../schema/quantizer.js";
 import { laneAt } from "../schema/types.js";
 import { Ghost } from "./ghost.js";
@@ -52,7 +53,7 @@ export class GhostTable {
   }
 
   has(component: string): boolean {
-    return this.layout.parts.has(component);
+    return this.layout.part(component) !== undefined;
   }
 
   ghost(row: number): Ghost {
@@ -140,8 +141,8 @@ export class GhostTable {
   }
 
   #addColumn(path: string): ShownColumn | undefined {
-    const dot = path.indexOf(".");
-    const part = this.layout.parts.get(path.slice(0, dot));
+    const dot = path.indexOf(".", path.startsWith(BUILTIN_PREFIX) ? BUILTIN_PREFIX.length : 0);
+    const part = this.layout.part(path.slice(0, dot));
     if (dot < 0 || !part || part.component.isBuffer) return undefined;
     const lane = laneAt(part.component.type, path.slice(dot + 1).split("."));
     if (lane === undefined) return undefined;

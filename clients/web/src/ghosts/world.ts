@@ -6,6 +6,7 @@ import type { Schema } from "../gen/tactus/v1/resources_pb.js";
 import type { PlayerId } from "../net/player_id.js";
 import { decodeSchema, type GhostSchema } from "../schema/ghost_schema.js";
 import { PrototypeIds, recordToJson } from "../schema/json.js";
+import { findRecord } from "../schema/names.js";
 import type { Ghost } from "./ghost.js";
 import type { Keyframe } from "./keyframe.js";
 import { KeyframeQueue } from "./keyframe_queue.js";
@@ -123,7 +124,7 @@ export class GhostWorld {
   /** The fields of data that the world has one of. */
   singleton(name: string): JsonObject | undefined {
     const table = this.#tables.find(
-      (table) => table.domain === "hidden" && table.has(name) && !table.has("Seat"),
+      (table) => table.domain === "hidden" && table.has(name) && !table.has("tactus.Seat"),
     );
     return table?.ghost(0).fields(name);
   }
@@ -131,7 +132,8 @@ export class GhostWorld {
   /** @internal A prototype's value of a component, or with none the component's default. */
   initialFields(component: string, prototype?: string): JsonObject | undefined {
     const { components, prototypes } = this.#schema;
-    const index = components.findIndex(({ name, isBuffer }) => name === component && !isBuffer);
+    const found = findRecord(components, component);
+    const index = components.findIndex((candidate) => candidate === found && !candidate.isBuffer);
     const lanes =
       prototype === undefined
         ? components[index]?.lanes.map((lane) => lane.default)

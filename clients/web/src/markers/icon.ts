@@ -30,7 +30,7 @@ function toIcon(fields: JsonObject): Icon {
 }
 
 export function iconOf(ghost: Ghost): Icon | undefined {
-  const fields = ghost.fields("Icon");
+  const fields = ghost.fields("tactus.Icon");
   return fields && toIcon(fields);
 }
 
@@ -42,6 +42,6 @@ export function iconRadius({ minSize, maxSize, priority }: Icon, distance: numbe
 /** The icon that a world's settings give to markers of one kind. */
 export function markerIcon(world: GhostWorld, kind: MarkerKind): Icon {
   const { prototype } = styleOf(world, kind);
-  const own = prototype === undefined ? undefined : world.initialFields("Icon", prototype);
-  return toIcon({ ...(own ?? { ...world.initialFields("Icon"), image: kind }), clustered: false });
+  const own = prototype === undefined ? undefined : world.initialFields("tactus.Icon", prototype);
+  return toIcon({ ...(own ?? { ...world.initialFields("tactus.Icon"), image: kind }), clustered: false });
 }

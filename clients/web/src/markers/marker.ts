@@ -27,7 +27,7 @@ export interface MarkerState {
 export const seconds = (duration: JsonValue | undefined): number => Number.parseFloat(String(duration)) || 0;
 
 export function settingsOf(world: GhostWorld): JsonObject {
-  return world.singleton("MarkerSettings") ?? world.initialFields("MarkerSettings") ?? {};
+  return world.singleton("tactus.MarkerSettings") ?? world.initialFields("tactus.MarkerSettings") ?? {};
 }
 
 export function styleOf(

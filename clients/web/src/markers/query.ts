@@ -56,7 +56,7 @@ export function answerQuery(
 }
 
 function readMarker(world: GhostWorld, ghost: Ghost): FoundMarker {
-  const fields = ghost.fields("Marker") ?? {};
+  const fields = ghost.fields("tactus.Marker") ?? {};
   const [x = 0, y = 0, z = 0] = Array.isArray(fields.position) ? fields.position.map(Number) : [];
   const state: MarkerState = {
     kind: fields.kind === "followed" ? "followed" : "selected",
@@ -73,7 +73,7 @@ function readMarker(world: GhostWorld, ghost: Ghost): FoundMarker {
 /** The markers of a client's player, selected before followed, as they are at the moment that the world shows. */
 export function findMarkers(world: GhostWorld, query: MarkerQuery = {}): MarkerInfo[] {
   const markers = world.tables
-    .filter((table) => table.domain === "marker" && table.has("Marker"))
+    .filter((table) => table.domain === "marker" && table.has("tactus.Marker"))
     .flatMap((table) => Array.from(table.ids, (_, row) => readMarker(world, table.ghost(row))))
     .sort((a, b) => Number(a.state.kind === "followed") - Number(b.state.kind === "followed"));
   return answerQuery(world, query, markers);

@@ -20,8 +20,12 @@ const MAX_ICON_DEPTH = 64;
 /** An icon resolves to its owner. */
 function resolveTarget(world: GhostWorld, id: number): Ghost {
   let target = world.get(id);
-  for (let depth = 0; depth < MAX_ICON_DEPTH && target?.has("Icon") && target.has("Parent"); depth++) {
-    target = world.get(Number(target.fields("Parent")?.entity));
+  for (
+    let depth = 0;
+    depth < MAX_ICON_DEPTH && target?.has("tactus.Icon") && target.has("tactus.Parent");
+    depth++
+  ) {
+    target = world.get(Number(target.fields("tactus.Parent")?.entity));
   }
   if (target?.domain === "game") return target;
   throw new ConnectError(

@@ -28,10 +28,10 @@ const inOnePlace = (a: Vec3, b: Vec3): boolean => distanceBetween(a, b) < 0.1;
 /** The radius of the largest icon that a marker's target has at the marker's place. */
 function clearance(world: GhostWorld, { target, position }: Stackable, distance: number): number {
   const owner = world.get(target);
-  const children = (owner?.items("Children") ?? []).map(({ entity }) => world.get(Number(entity)));
+  const children = (owner?.items("tactus.Children") ?? []).map(({ entity }) => world.get(Number(entity)));
   let radius = 0;
   for (const ghost of [owner, ...children]) {
-    const icon = ghost?.isEnabled("Icon") ? iconOf(ghost) : undefined;
+    const icon = ghost?.isEnabled("tactus.Icon") ? iconOf(ghost) : undefined;
     const place = icon && (ghost?.position() ?? owner?.position());
     if (place && !icon.temporary && inOnePlace(place, position))
       radius = Math.max(radius, iconRadius(icon, distance));

@@ -46,9 +46,9 @@ function anglesOf(table: GhostTable): Float64Array {
   const { size } = table;
   if (scratch.length < size) scratch = new Float64Array(2 * size);
   const angles = scratch;
-  const facings = table.column("Facing.value");
-  const xs = table.column("Velocity.value.x");
-  const ys = table.column("Velocity.value.y");
+  const facings = table.column("tactus.Facing.value");
+  const xs = table.column("tactus.Velocity.value.x");
+  const ys = table.column("tactus.Velocity.value.y");
   if (facings) {
     for (let row = 0; row < size; row++) angles[row] = (facings[row] * Math.PI) / 180;
   } else if (xs && ys) {
@@ -67,8 +67,8 @@ export function drawBodies(
   inkOf: (row: number, heading: number) => Ink,
 ): void {
   const { xs, ys } = placesOf(table);
-  const radii = table.column("Radius.value");
-  const scales = table.column("Scale.value");
+  const radii = table.column("tactus.Radius.value");
+  const scales = table.column("tactus.Scale.value");
   const angles = anglesOf(table);
   const few = table.size <= FEW;
   const least = Math.min(Math.max(Math.min(camera.width, camera.height) / 280, 1), 2.4) * (few ? 2 : 1);

@@ -9,11 +9,11 @@ const CROWD = 200;
 
 /** Whether a table's ghosts are the game's, and have a place. */
 export function isPlaced(table: GhostTable): boolean {
-  return table.domain === "game" && table.has("Position");
+  return table.domain === "game" && table.has("tactus.Position");
 }
 
 export function isBody(table: GhostTable): boolean {
-  return isPlaced(table) && !table.has("Obstacle") && !table.has("Icon");
+  return isPlaced(table) && !table.has("tactus.Obstacle") && !table.has("tactus.Icon");
 }
 
 /** Chooses bodies' colours. A prototype keeps the one that it first got. */
@@ -25,9 +25,11 @@ export class Coloring {
   modeFor(world: GhostWorld): ColorBy {
     if (this.chosen) return this.chosen;
     const tables = world.tables.filter(isBody);
-    if (tables.some((table) => table.has("GhostTeam"))) return "team";
+    if (tables.some((table) => table.has("tactus.GhostTeam"))) return "team";
     const [first] = tables;
-    const alike = tables.every((table) => table.prototype === first?.prototype && table.has("Velocity"));
+    const alike = tables.every(
+      (table) => table.prototype === first?.prototype && table.has("tactus.Velocity"),
+    );
     return alike && world.size >= CROWD ? "heading" : "prototype";
   }
 
@@ -40,7 +42,7 @@ export class Coloring {
   /** Gives the colour of each of a table's rows. */
   forTable(table: GhostTable, mode: ColorBy): (row: number, heading: number) => Ink {
     if (mode === "heading") return (_, heading) => (heading === NO_HEADING ? NEUTRAL : headingInk(heading));
-    const teams = mode === "team" ? table.column("GhostTeam.team") : undefined;
+    const teams = mode === "team" ? table.column("tactus.GhostTeam.team") : undefined;
     if (teams) return (row) => seriesInk(teams[row]);
     const ink = mode === "team" ? NEUTRAL : this.ofPrototype(table.prototype);
     return () => ink;

@@ -34,10 +34,10 @@ interface ShownIcon {
 /** Notification icons, each centred on its own place or its owner's. */
 function iconsOf(world: GhostWorld, camera: Camera): ShownIcon[] {
   const icons: ShownIcon[] = [];
-  for (const ghost of world.ghosts("Icon").slice(0, MAX_ICONS)) {
+  for (const ghost of world.ghosts("tactus.Icon").slice(0, MAX_ICONS)) {
     const icon = iconOf(ghost);
-    const place = ghost.position() ?? world.get(numberOf(ghost, "Parent", "entity"))?.position();
-    if (icon && place && ghost.isEnabled("Icon"))
+    const place = ghost.position() ?? world.get(numberOf(ghost, "tactus.Parent", "entity"))?.position();
+    if (icon && place && ghost.isEnabled("tactus.Icon"))
       icons.push({ ghost, icon, center: camera.toScreen(place), radius: iconRadius(icon, EYE_PIXELS) });
   }
   return icons;

@@ -39,7 +39,7 @@ function outlinesOf(table: GhostTable, camera: Camera): (row: number) => Path2D 
 
 function* outlines(world: GhostWorld, camera: Camera): Iterable<[id: number, outline: Path2D]> {
   for (const table of world.tables) {
-    if (!isPlaced(table) || !table.has("Obstacle")) continue;
+    if (!isPlaced(table) || !table.has("tactus.Obstacle")) continue;
     const outlineOf = outlinesOf(table, camera);
     for (let row = 0; row < table.size; row++) yield [table.ids[row], outlineOf(row)];
   }

@@ -11,7 +11,10 @@ const NONE = new Float64Array(0);
 
 /** The columns of a table that has a Position. */
 export function placesOf(table: GhostTable): { xs: Float64Array; ys: Float64Array } {
-  return { xs: table.column("Position.value.x") ?? NONE, ys: table.column("Position.value.y") ?? NONE };
+  return {
+    xs: table.column("tactus.Position.value.x") ?? NONE,
+    ys: table.column("tactus.Position.value.y") ?? NONE,
+  };
 }
 
 /** A numeric field, or 0 if the ghost lacks it. */
@@ -20,7 +23,7 @@ export function numberOf(ghost: Ghost, component: string, field: string): number
 }
 
 export function radiusOf(ghost: Ghost): number {
-  return ghost.has("Radius") ? numberOf(ghost, "Radius", "value") : DEFAULT_RADIUS;
+  return ghost.has("tactus.Radius") ? numberOf(ghost, "tactus.Radius", "value") : DEFAULT_RADIUS;
 }
 
 /** The box around all ghosts, or around the origin if there are none. */
@@ -47,7 +50,7 @@ export function nearestGhost(world: GhostWorld, camera: Camera, pixel: Point): n
   let least = Infinity;
   for (const table of world.tables.filter(isPlaced)) {
     const { xs, ys } = placesOf(table);
-    const radii = table.column("Radius.value");
+    const radii = table.column("tactus.Radius.value");
     for (let row = 0; row < table.size; row++) {
       const distance = Math.hypot(xs[row] - x, ys[row] - y);
       if (!(distance < least && distance <= (radii?.[row] ?? DEFAULT_RADIUS) + REACH_PIXELS / camera.scale))

@@ -56,7 +56,7 @@ function drawPickup({ pen, world, ghost, at, unit }: Sitting): void {
 }
 
 function drawProjectile({ pen, world, ghost, at, unit }: Sitting): void {
-  const [x = 0, y = 0] = (ghost.fields("Velocity")?.value ?? []) as number[];
+  const [x = 0, y = 0] = (ghost.fields("tactus.Velocity")?.value ?? []) as number[];
   const trail = Math.min(TRAIL_SECONDS, MAX_TRAIL / Math.hypot(x, y)) * unit;
   const shooter = fighterNamed(world, ghost.fields("Projectile")?.shooter);
   pen.beginPath();

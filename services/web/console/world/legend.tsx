@@ -14,7 +14,7 @@ function tally(world: GhostWorld, coloring: Coloring, mode: ColorBy): Tally {
   const add = (name: string, ink: Ink, count: number) =>
     rows.set(name, { ink, count: count + (rows.get(name)?.count ?? 0) });
   for (const table of world.tables.filter(isBody)) {
-    const teams = table.column("GhostTeam.team");
+    const teams = table.column("tactus.GhostTeam.team");
     if (mode === "prototype")
       add(table.prototype ?? "No prototype", coloring.ofPrototype(table.prototype), table.size);
     else if (teams) for (const team of teams) add(`Team ${team}`, seriesInk(team), 1);

@@ -1,0 +1,17 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Server, updateUntil } from "../web_client/server.mjs";
+
+test("the npm package tells a game's components from the built-ins of the same names", async () => {
+  await using server = await Server.start();
+  await server.create("both", readFileSync("tests/names/both.yaml", "utf8"), true);
+  const client = await server.connect({ world: "both" });
+  await updateUntil(client, () => client.world.ghosts("Collider").length === 1);
+  const [runner] = client.world.ghosts("Collider");
+  assert.deepEqual(runner.position(), { x: 2, y: 3, z: 0 });
+  assert.deepEqual(runner.fields("Position"), { own: 5 });
+  assert.deepEqual([runner.fields("Radius").value, runner.fields("tactus.Radius").value], [7, 0.25]);
+  const table = client.world.tables.find((candidate) => candidate.has("Collider"));
+  assert.deepEqual([...table.column("tactus.Position.value.y")], [3]);
+});
