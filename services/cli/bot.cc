@@ -29,7 +29,7 @@ class Bot {
         random_(seed, static_cast<uint64_t>(player)),
         record_{.player = player, .stats = client.stats()} {}
 
-  BotRecord Play(Turnstile& cores, const std::atomic<bool>& stop) && {
+  BotRecord Play(FairSemaphore& cores, const std::atomic<bool>& stop) && {
     while (!stop) {
       record_.status = RunFrame(cores);
       if (!record_.status.ok()) break;
@@ -41,7 +41,7 @@ class Bot {
   }
 
  private:
-  absl::Status RunFrame(Turnstile& cores) {
+  absl::Status RunFrame(FairSemaphore& cores) {
     const std::lock_guard turn(cores);
     const absl::Status status = client_.Update();
     TakeNotes();
@@ -86,7 +86,7 @@ class Bot {
 
 }  // namespace
 
-BotRecord PlayAtRandom(tactus::Client& client, PlayerId player, uint64_t seed, Turnstile& cores,
+BotRecord PlayAtRandom(tactus::Client& client, PlayerId player, uint64_t seed, FairSemaphore& cores,
                        const std::atomic<bool>& stop) {
   return Bot(client, player, seed).Play(cores, stop);
 }

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "clients/cpp/client.h"
-#include "services/cli/turnstile.h"
+#include "services/cli/fair_semaphore.h"
 
 namespace tactus::cli {
 
@@ -30,7 +30,7 @@ struct BotRecord {
 
 // Plays with random inputs until `stop` is set or the client is out, and then leaves. Each desync is printed
 // on stderr as it is found. It holds `cores` for each frame.
-BotRecord PlayAtRandom(tactus::Client& client, PlayerId player, uint64_t seed, Turnstile& cores,
+BotRecord PlayAtRandom(tactus::Client& client, PlayerId player, uint64_t seed, FairSemaphore& cores,
                        const std::atomic<bool>& stop);
 
 }  // namespace tactus::cli

@@ -96,7 +96,7 @@ class Crowd {
   const CrowdOptions& options_;
   const std::atomic<bool>& interrupted_;
   // Hundreds of busy threads would leave no time for those that join, for gRPC's, or for a server nearby.
-  Turnstile cores_{std::max(std::thread::hardware_concurrency(), 1u)};
+  FairSemaphore cores_{std::max(std::thread::hardware_concurrency(), 1u)};
   std::atomic<bool> stop_ = false;
   std::atomic<int64_t> joined_ = 0;
   std::atomic<int64_t> finished_ = 0;

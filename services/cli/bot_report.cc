@@ -64,16 +64,14 @@ uint64_t TotalOf(const Figure& figure, Bots bots) {
 }
 
 void SetFigures(Bots bots, Json& object) {
-  for (const Figure& figure : kFigures) object.Set(figure.key, TotalOf(figure, bots));
+  for (const Figure& figure : kFigures) object[figure.key] = TotalOf(figure, bots);
 }
 
 Json BotJson(const BotRecord& bot) {
-  Json object = Json::Object({{"id", bot.player}});
+  Json object = {{"id", bot.player}};
   SetFigures({&bot, 1}, object);
-  Json reports = Json::Array();
-  for (const std::string& report : bot.desync_reports) reports.Add(report);
-  object.Set("desync_reports", reports);
-  object.Set("error", bot.status.ok() ? Json() : Json(bot.status.message()));
+  object["desync_reports"] = bot.desync_reports;
+  object["error"] = bot.status.ok() ? Json() : Json(bot.status.message());
   return object;
 }
 
@@ -91,13 +89,12 @@ double RoundedSeconds(std::chrono::duration<double> span) { return std::round(sp
 }  // namespace
 
 Json ReportJson(const CrowdRecord& crowd) {
-  Json object = Json::Object({{"count", crowd.bots.size()},
-                              {"join_seconds", RoundedSeconds(crowd.joining)},
-                              {"seconds", RoundedSeconds(crowd.playing)}});
+  Json object = {{"count", crowd.bots.size()},
+                 {"join_seconds", RoundedSeconds(crowd.joining)},
+                 {"seconds", RoundedSeconds(crowd.playing)}};
   SetFigures(crowd.bots, object);
-  Json bots = Json::Array();
-  for (const BotRecord& bot : crowd.bots) bots.Add(BotJson(bot));
-  object.Set("bots", bots);
+  Json& bots = object["bots"] = Json::array();
+  for (const BotRecord& bot : crowd.bots) bots.push_back(BotJson(bot));
   return object;
 }
 

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 #include "services/cli/bot_crowd.h"
-#include "services/cli/json.h"
+#include "services/cli/json_line.h"
 
 namespace tactus::cli {
 

@@ -9,7 +9,8 @@
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
 #include "services/base/redirect.h"
-#include "services/cli/shared_flags.h"
+#include "services/cli/command.h"
+#include "services/cli/read_credentials.h"
 #include "sim/base/check.h"
 #include "tactus/v1/play_service.grpc.pb.h"
 
@@ -53,12 +54,11 @@ absl::Status CheckText(const Message& request) {
 
 absl::Status Client::Connect() {
   if (route_.channel != nullptr) return absl::OkStatus();
-  if (address_.empty()) address_ = absl::GetFlag(FLAGS_server);
-  RETURN_IF_ERROR(HostOf("--server", address_).status());
+  RETURN_IF_ERROR(HostOf("--server", flags_.server).status());
   if (!credentials_) {
-    ASSIGN_OR_RETURN(credentials_, ReadCredentials());
+    ASSIGN_OR_RETURN(credentials_, ReadCredentials(flags_));
   }
-  ASSIGN_OR_RETURN(route_, internal::OpenRoute(address_, *credentials_, Arguments()));
+  ASSIGN_OR_RETURN(route_, internal::OpenRoute(flags_.server, *credentials_, Arguments()));
   const auto deadline = absl::ToChronoTime(absl::Now() + kConnectTimeout);
   while (true) {
     const grpc_connectivity_state state = route_.channel->GetState(/*try_to_connect=*/true);
@@ -72,7 +72,7 @@ absl::Status Client::Connect() {
   }
 }
 
-absl::Status Client::Following(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call) {
+absl::Status Client::FollowRedirects(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call) {
   for (int redirects = 0;; ++redirects) {
     RETURN_IF_ERROR(Connect());
     grpc::ClientContext context;
@@ -80,8 +80,8 @@ absl::Status Client::Following(absl::FunctionRef<absl::Status(grpc::ClientContex
     absl::Status status = call(context);
     const std::optional<std::string> elsewhere = RedirectOf(status);
     if (!elsewhere || redirects == kMaxRedirects) return status;
-    RETURN_IF_ERROR(internal::CheckRedirect(address_, *elsewhere));
-    address_ = *elsewhere;
+    RETURN_IF_ERROR(internal::CheckRedirect(flags_.server, *elsewhere));
+    flags_.server = *elsewhere;
     route_ = {};
     connected_ = false;
   }
@@ -89,7 +89,7 @@ absl::Status Client::Following(absl::FunctionRef<absl::Status(grpc::ClientContex
 
 absl::Status Client::CallInto(const Message& request, Message& response, absl::Duration timeout) {
   RETURN_IF_ERROR(CheckText(request));
-  return Following([&](grpc::ClientContext& context) {
+  return FollowRedirects([&](grpc::ClientContext& context) {
     context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
     const auto done = std::make_shared<std::promise<grpc::Status>>();
     std::future<grpc::Status> status = done->get_future();
@@ -103,11 +103,17 @@ absl::Status Client::CallInto(const Message& request, Message& response, absl::D
 absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
                                      absl::FunctionRef<absl::Status(v1::Snapshot&)> receive) {
   RETURN_IF_ERROR(CheckText(request));
-  return Following([&](grpc::ClientContext& context) {
+  return FollowRedirects([&](grpc::ClientContext& context) {
     v1::PlayService::Stub stub(route_.channel);
     const auto stream = stub.StreamSnapshots(&context, request);
     absl::Status status;
-    for (v1::Snapshot part; status.ok() && stream->Read(&part);) status = receive(part);
+    while (status.ok()) {
+      // An arena makes and frees a part's many small messages at once.
+      google::protobuf::Arena arena;
+      auto* part = google::protobuf::Arena::Create<v1::Snapshot>(&arena);
+      if (!stream->Read(part)) break;
+      status = receive(*part);
+    }
     if (!status.ok()) context.TryCancel();
     status.Update(Explain(stream->Finish()));
     return status;
@@ -126,8 +132,8 @@ absl::Status Client::Explain(const grpc::Status& status) const {
   const std::string_view question = !listens            ? "is `tactus serve` running?"
                                     : credentials_->tls ? "does it serve TLS, and are the --tls flags right?"
                                                         : "does it need --tls?";
-  return absl::UnavailableError(
-      absl::StrCat("cannot reach a server at ", address_, "; ", question, " (", status.error_message(), ")"));
+  return absl::UnavailableError(absl::StrCat("cannot reach a server at ", flags_.server, "; ", question, " (",
+                                             status.error_message(), ")"));
 }
 
 }  // namespace tactus::cli

@@ -7,9 +7,12 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "clients/cpp/channel.h"
+#include "clients/cpp/credentials.h"
+#include "google/protobuf/arena.h"
 #include "google/protobuf/message.h"
 #include "services/base/status.h"
-#include "services/cli/access/dial.h"
+#include "services/cli/connection_flags.h"
 #include "tactus/v1/play_service.pb.h"
 
 namespace grpc {
@@ -24,17 +27,16 @@ class ImportSaveRequest;
 
 namespace tactus::cli {
 
-// Calls the server that --server names, or the one that it says has the world. It connects on first use.
+// Calls a server, or the one that it says has the world. It connects on first use.
 class Client {
  public:
   static constexpr absl::Duration kConnectTimeout = absl::Seconds(3);
   static constexpr absl::Duration kCallTimeout = absl::Minutes(2);
 
-  Client() = default;
-  // Starts at this HOST:PORT instead.
-  explicit Client(std::string address) : address_(std::move(address)) {}
-  // In place of those of the flags.
-  explicit Client(Credentials credentials) : credentials_(std::move(credentials)) {}
+  explicit Client(ConnectionFlags flags) : flags_(std::move(flags)) {}
+  // Takes the server's HOST:PORT, and credentials that have been read already.
+  explicit Client(std::string address, Credentials credentials = {})
+      : flags_{.server = std::move(address)}, credentials_(std::move(credentials)) {}
 
   // Calls the one method of the API that takes this type of request.
   template <class Response>
@@ -43,6 +45,20 @@ class Client {
     Response response;
     RETURN_IF_ERROR(CallInto(request, response, timeout));
     return response;
+  }
+
+  // Gives `receive` each page of a listing, until there are no more or it returns false.
+  template <class Response, class Request>
+  absl::Status ForEachPage(Request request, absl::FunctionRef<bool(const Response&)> receive) {
+    do {
+      // An arena makes and frees a page's many small messages at once.
+      google::protobuf::Arena arena;
+      Response& page = *google::protobuf::Arena::Create<Response>(&arena);
+      RETURN_IF_ERROR(CallInto(request, page, kCallTimeout));
+      if (!receive(page)) break;
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
   }
 
   // Gives `receive` each message, until the stream ends or it returns an error.
@@ -58,12 +74,13 @@ class Client {
  private:
   absl::Status Connect();
   // Connects and makes a call, and again at each server that the answer points to.
-  absl::Status Following(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call);
+  absl::Status FollowRedirects(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call);
   absl::Status CallInto(const google::protobuf::Message& request, google::protobuf::Message& response,
                         absl::Duration timeout);
   absl::Status Explain(const grpc::Status& status) const;
 
-  std::string address_;
+  // Its `server` follows redirects.
+  ConnectionFlags flags_;
   // Read once, since a token can come through a pipe.
   std::optional<Credentials> credentials_;
   internal::Route route_;

@@ -21,7 +21,7 @@ grpc::Status ReadParts(grpc::ClientContext& context, grpc::ClientReader<Response
 }  // namespace
 
 absl::Status Client::Export(const v1::ExportSaveRequest& request, ReceivePart receive) {
-  return Following([&](grpc::ClientContext& context) {
+  return FollowRedirects([&](grpc::ClientContext& context) {
     v1::SaveService::Stub stub(route_.channel);
     absl::Status status;
     status.Update(Explain(ReadParts(context, *stub.ExportSave(&context, request), receive, status)));
@@ -30,7 +30,7 @@ absl::Status Client::Export(const v1::ExportSaveRequest& request, ReceivePart re
 }
 
 absl::Status Client::Export(const v1::ExportReplayRequest& request, ReceivePart receive) {
-  return Following([&](grpc::ClientContext& context) {
+  return FollowRedirects([&](grpc::ClientContext& context) {
     v1::SaveService::Stub stub(route_.channel);
     absl::Status status;
     status.Update(Explain(ReadParts(context, *stub.ExportReplay(&context, request), receive, status)));
@@ -39,7 +39,7 @@ absl::Status Client::Export(const v1::ExportReplayRequest& request, ReceivePart 
 }
 
 absl::Status Client::Import(const v1::ImportSaveRequest& first, std::string_view file, v1::World& world) {
-  return Following([&](grpc::ClientContext& context) {
+  return FollowRedirects([&](grpc::ClientContext& context) {
     v1::SaveService::Stub stub(route_.channel);
     const auto stream = stub.ImportSave(&context, &world);
     bool open = stream->Write(first);

@@ -1,16 +1,14 @@
 #include "services/cli/command.h"
 
-#include <algorithm>
+#include <optional>
+#include <utility>
 
-#include "absl/flags/flag.h"
 #include "absl/strings/cord.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "services/access/address.h"
 #include "services/base/status.h"
-#include "services/cli/shared_flags.h"
 #include "sim/base/text.h"
-
-ABSL_FLAG(bool, json, false, "Print JSON");
 
 namespace tactus::cli {
 namespace {
@@ -20,24 +18,14 @@ constexpr std::string_view kReportedPayload = "tactus.cli/reported";
 
 }  // namespace
 
-absl::Status Invocation::Print(const Json& json, std::string_view text) const {
-  return WantsJson() ? out.WriteLine(json.text()) : out.Write(text);
+absl::Status Invocation::Print(Json value, std::string_view text) const {
+  return json ? out.WriteLine(JsonLine(std::move(value))) : out.Write(text);
 }
 
-Source Invocation::SourceOf(std::string_view option) const {
-  const auto found = sources.find(option);
-  return found == sources.end() ? Source::kDefault : found->second;
+std::vector<Subcommand> CallingServer(std::vector<Subcommand> commands) {
+  for (Subcommand& command : commands) command.calls_server = true;
+  return commands;
 }
-
-std::vector<Option> AllOptions(const Subcommand& command) {
-  std::vector<Option> options = command.options;
-  if (std::ranges::count(options, kServerOption.name, &Option::name) > 0)
-    options.insert(options.end(), kDialOptions.begin(), kDialOptions.end());
-  options.push_back({"json"});
-  return options;
-}
-
-bool WantsJson() { return absl::GetFlag(FLAGS_json); }
 
 absl::Status UsageError(std::string_view message) {
   absl::Status status = absl::InvalidArgumentError(message);
@@ -62,13 +50,19 @@ absl::Status CheckRange(std::string_view what, int64_t value, int64_t min, int64
   return UsageError(absl::StrCat(what, " must be ", range, ", not ", value));
 }
 
-absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, std::string_view text, int64_t min) {
+absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, std::string_view text, int64_t min,
+                                         int64_t max) {
   int64_t value = 0;
   if (!absl::SimpleAtoi(text, &value)) {
     return UsageError(absl::StrCat(what, " must be a whole number, not ", Quote(text)));
   }
-  RETURN_IF_ERROR(CheckRange(what, value, min));
+  RETURN_IF_ERROR(CheckRange(what, value, min, max));
   return value;
+}
+
+absl::StatusOr<std::string_view> HostOf(std::string_view what, std::string_view address) {
+  if (const std::optional<std::string_view> host = HostOfAddress(address)) return *host;
+  return UsageError(absl::StrCat(what, " takes HOST:PORT, not ", Quote(address)));
 }
 
 }  // namespace tactus::cli

@@ -1,7 +1,8 @@
-// How a command describes itself. Parsing, checking and help all work from that description.
+// How a command describes itself, and what it is given when it runs.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -10,68 +11,77 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "services/cli/json.h"
+#include "services/cli/connection_flags.h"
+#include "services/cli/flags.h"
+#include "services/cli/json_line.h"
 #include "services/cli/output.h"
 #include "sim/ecs/game.h"
 
 namespace tactus::cli {
 
-// A command's use of an Abseil flag, whose definition holds the type, the default and the help.
-struct Option {
-  // As users type it, with hyphens where the flag has underscores.
-  std::string_view name;
-  // Stands for the value in help. Empty for a boolean flag. "on|off" allows only those words.
-  std::string_view value;
-  bool required = false;
-  // Replaces the help of a flag that means something else to each command.
-  std::string_view help;
-};
-
 // Where a flag's value came from. A later one wins.
 enum class Source : uint8_t { kDefault, kVariable, kFlag };
-// By option, for those that are not at their default.
-using Sources = std::map<std::string_view, Source>;
+// For each flag of a command, by its name with the dashes.
+using Sources = std::map<std::string, Source>;
 
-// What a running command is given, beside its flags.
+// What a running command is given, beside its own flags.
 struct Invocation {
-  // As many as its `arguments` allow.
-  std::vector<std::string> arguments;
-  std::shared_ptr<const Game> game;
+  Output& out;
   // How the user can start this program again.
   std::string program;
-  Output& out;
+  std::shared_ptr<const Game> game;
+  // As many as the command's `arguments` allow. None is empty.
+  std::vector<std::string> arguments;
+  // From --json, which every command takes.
+  bool json = false;
+  // Only for a command that calls a server.
+  ConnectionFlags connection;
   Sources sources;
   // For the user, about variables that look misspelt.
   std::vector<std::string> warnings;
 
-  Source SourceOf(std::string_view option) const;
-
   // Prints one or the other, as --json says. The text ends with its own line break.
-  absl::Status Print(const Json& json, std::string_view text) const;
+  absl::Status Print(Json value, std::string_view text) const;
 };
 
+// A command that is ready to run, with the values of its own flags.
+using Action = std::function<absl::Status(const Invocation&)>;
+
+// The function that does a command's work. If the command has flags of its own, the second parameter is a
+// struct that holds them, with a method `void Declare(FlagSet&)`.
+struct Handler {
+  Handler(absl::Status (*run)(const Invocation&)) : declare([run](FlagSet&) { return run; }) {}
+
+  template <class Flags>
+  Handler(absl::Status (*run)(const Invocation&, const Flags&))
+      : declare([run](FlagSet& set) {
+          const auto flags = std::make_shared<Flags>();
+          flags->Declare(set);
+          return [run, flags](const Invocation& call) { return run(call, *flags); };
+        }) {}
+
+  // Adds the command's own flags to the set. The action owns what they set.
+  std::function<Action(FlagSet&)> declare;
+};
+
+// One command of the program, as its help describes it.
 struct Subcommand {
   // One word, or a group and a word: "run", "world create".
   std::string_view name;
-  // "NAME SCENE". Those in brackets can be left out, and a last one with "..." can be repeated.
+  // "NAME SCENE". A last one that ends in "..." can be repeated, and can be left out if it is in brackets.
   std::string_view arguments;
   // One line, with no full stop.
   std::string_view summary;
-  std::vector<Option> options;
-  absl::Status (*run)(const Invocation&) = nullptr;
+  Handler handler;
   // Lines for the command's own help only.
   std::string_view details;
   int failure_exit_code = 1;
-
-  // The first word of the name.
-  std::string_view group() const { return name.substr(0, name.find(' ')); }
+  // Whether it takes the ConnectionFlags.
+  bool calls_server = false;
 };
 
-// The command's own options, then kDialOptions if it takes --server, and then those that every command has.
-std::vector<Option> AllOptions(const Subcommand& command);
-
-// Whether --json, which every command takes, was given.
-bool WantsJson();
+// Returns the same commands, each with `calls_server` set.
+std::vector<Subcommand> CallingServer(std::vector<Subcommand> commands);
 
 // A mistake in the command line. It is shown with a usage line, and exits with 2.
 absl::Status UsageError(std::string_view message);
@@ -81,8 +91,11 @@ bool IsUsageError(const absl::Status& status);
 absl::Status AlreadyReported();
 bool IsAlreadyReported(const absl::Status& status);
 
-// `what` names the argument or flag in the usage error.
+// In these, `what` names the argument or flag in the usage error.
 absl::Status CheckRange(std::string_view what, int64_t value, int64_t min, int64_t max = INT64_MAX);
-absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, std::string_view text, int64_t min = 0);
+absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, std::string_view text, int64_t min = 0,
+                                         int64_t max = INT64_MAX);
+// Returns the HOST of HOST:PORT.
+absl::StatusOr<std::string_view> HostOf(std::string_view what, std::string_view address);
 
 }  // namespace tactus::cli

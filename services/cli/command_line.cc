@@ -2,211 +2,290 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <optional>
+#include <utility>
 
-#include "absl/flags/reflection.h"
+#include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "services/base/status.h"
+#include "services/cli/help_formatter.h"
 #include "services/cli/variables.h"
-#include "sim/base/check.h"
 #include "sim/base/text.h"
 
 namespace tactus::cli {
 namespace {
 
-struct TypedFlag {
-  // With its dashes.
-  std::string name;
-  std::optional<std::string> value;
-};
-
-struct Tokens {
-  std::vector<std::string> words;
-  std::vector<TypedFlag> flags;
-  bool help = false;
-  bool version = false;
-};
-
-std::string Dashed(const Option& option) { return absl::StrCat("--", option.name); }
-
-std::optional<Option> FindOption(std::span<const Subcommand> commands, std::string_view typed) {
-  for (const Subcommand& command : commands) {
-    for (const Option& option : AllOptions(command)) {
-      if (Dashed(option) == typed) return option;
-    }
-  }
-  return std::nullopt;
-}
+using absl::StrCat;
+using Words = std::vector<std::string>;
 
 // "-" and negative numbers are arguments.
-bool IsFlag(std::string_view text) {
-  return text.size() > 1 && text[0] == '-' && !absl::ascii_isdigit(text[1]);
+bool IsFlag(std::string_view word) {
+  return word.size() > 1 && word[0] == '-' && !absl::ascii_isdigit(word[1]);
 }
 
-// A flag has one definition, so whether it takes a value is known before the command is.
-Tokens Tokenize(std::span<const Subcommand> commands, std::span<const std::string> typed) {
-  Tokens tokens;
-  bool flags_ended = false;
-  for (size_t i = 0; i < typed.size(); ++i) {
-    const std::string& text = typed[i];
-    if (flags_ended || !IsFlag(text)) {
-      const bool asks_for_help = !flags_ended && tokens.words.empty() && text == "help";
-      tokens.help |= asks_for_help;
-      if (!asks_for_help) tokens.words.push_back(text);
-    } else if (text == "--") {
-      flags_ended = true;
-    } else if (text == "--help" || text == "-h") {
-      tokens.help = true;
-    } else if (text == "--version") {
-      tokens.version = true;
-    } else if (const size_t equals = text.find('='); equals != std::string::npos) {
-      tokens.flags.push_back({text.substr(0, equals), text.substr(equals + 1)});
+// CLI11 takes "[a,b]" for a list. With each character doubled, it takes it as it is.
+std::string EscapeBrackets(const std::string& value) {
+  if (!value.starts_with('[') || !value.ends_with(']')) return value;
+  std::string doubled;
+  for (const char character : value) doubled.append(2, character);
+  return doubled;
+}
+
+// "SCENE" for an argument, and "--ticks N" for a flag.
+std::string Spelling(const CLI::Option& option) {
+  return option.get_positional() ? option.get_name() : StrCat(option.get_name(), " ", option.get_type_name());
+}
+
+Words SubcommandNames(const CLI::App& group) {
+  Words names;
+  for (const CLI::App* member : group.get_subcommands({})) names.push_back(member->get_name());
+  return names;
+}
+
+std::string Suggest(std::string_view typed, const Words& known) {
+  return DidYouMean(typed, std::vector<std::string_view>(known.begin(), known.end()));
+}
+
+void DeclareArguments(std::string_view spelling, CLI::App& app, Words& values) {
+  for (const std::string_view word : absl::StrSplit(spelling, ' ', absl::SkipEmpty())) {
+    const std::string name(*absl::StrSplit(word, absl::ByAnyChar("[]."), absl::SkipEmpty()).begin());
+    const auto append = [name, &values](const std::string& value) {
+      if (value.empty()) throw CLI::ConversionError(name + " is empty");
+      values.push_back(value);
+    };
+    CLI::Option* argument = app.add_option(name)->required(!word.starts_with('['))->each(append);
+    if (absl::StrContains(word, "...")) argument->expected(1, -1)->allow_extra_args();
+  }
+}
+
+// Adds to `app` what `command` takes, or if that is null what a group takes.
+Action Declare(const Subcommand* command, CLI::App& app, Invocation& call) {
+  FlagSet flags(app);
+  Action action;
+  if (command != nullptr) {
+    DeclareArguments(command->arguments, app, call.arguments);
+    action = command->handler.declare(flags);
+    if (command->calls_server) call.connection.Declare(flags);
+  }
+  flags.Add("--json", &call.json, "Print JSON");
+  // So that it is set even if --version ends the parsing.
+  app.get_option("--json")->trigger_on_parse();
+  app.set_help_flag("-h,--help", "Print this help");
+  CLI::Option* version =
+      app.set_version_flag("--version", "", "Print the versions of the release and the game");
+  if (app.get_parent() != nullptr) version->group("");
+  return action;
+}
+
+// Parses one line. Only the command that the line names gets its flags declared, which keeps start-up short.
+class Parser {
+ public:
+  Parser(std::span<const Subcommand> commands, Invocation& call) : commands_(commands), call_(call) {
+    root_.set_help_flag();
+    root_.formatter(std::make_shared<HelpFormatter>());
+    root_.require_subcommand(0, 1)->group("Commands")->option_defaults()->group("Flags");
+    for (const Subcommand& command : commands) {
+      CLI::App* app = &root_;
+      for (const std::string& word : Words(absl::StrSplit(command.name, ' '))) {
+        CLI::App* known = app->get_subcommand_no_throw(word);
+        app = known != nullptr ? known : app->add_subcommand(word);
+      }
+      app->description(std::string(command.summary))
+          ->footer(std::string(absl::StripTrailingAsciiWhitespace(command.details)));
+      app->usage(StrCat(command.name, command.arguments.empty() ? "" : " ", command.arguments));
+      command_of_[app] = &command;
+    }
+  }
+
+  CommandLine Parse(std::span<const std::string> typed, const Action& print_version) {
+    CommandLine line = {.status = ClassifyWords(typed)};
+    if (command_ == nullptr) Declare(nullptr, *app_, call_);
+    app_->usage(Synopsis());
+    line.usage = StrCat("Usage: tactus ", app_->get_usage(), "\nFor more, run: tactus ", Path(), "--help\n");
+    if (command_ != nullptr) line.failure_exit_code = command_->failure_exit_code;
+    if (!line.status.ok()) return line;
+    try {
+      root_.parse(InLibraryOrder());
+      line.action = action_;
+    } catch (const CLI::CallForHelp&) {
+      return {.help = app_->help()};
+    } catch (const CLI::CallForVersion&) {
+      return {.action = print_version};
+    } catch (const CLI::RequiredError&) {
+      const auto is_missing = [](const CLI::Option* option) {
+        return option->get_required() && option->empty();
+      };
+      line.status = UsageError("missing " + Spelling(*std::as_const(*app_).get_options(is_missing).front()));
+    } catch (const CLI::ParseError& error) {
+      line.status = UsageError(error.what());
+    }
+    if (const absl::Status mistake = FindMistake(); !mistake.ok()) line.status = mistake;
+    RecordSources();
+    call_.warnings = MisspeltVariables(
+        call_.sources, [&](const std::string& variable) { return TakesValue(variable).has_value(); });
+    return line;
+  }
+
+ private:
+  // CLI11 takes a command's flags only after its name, so this sorts the words into the name, flags and
+  // arguments.
+  absl::Status ClassifyWords(std::span<const std::string> typed) {
+    bool flags_ended = false;
+    while (!typed.empty()) {
+      const std::string& word = typed.front();
+      typed = typed.subspan(1);
+      if (!flags_ended && word == "--") {
+        flags_ended = true;
+      } else if (!flags_ended && IsFlag(word)) {
+        RETURN_IF_ERROR(TakeFlag(word, typed));
+      } else if (command_ != nullptr) {
+        arguments_.push_back(EscapeBrackets(word));
+      } else if (word == "help") {
+        flags_.emplace_back("--help");
+      } else {
+        RETURN_IF_ERROR(EnterSubcommand(word));
+      }
+    }
+    // A world may be named "help", so the word asks for help only where it cannot be all the arguments.
+    if (arguments_ == Words{"help"} &&
+        (command_->arguments.empty() || absl::StrContains(command_->arguments, ' ')))
+      flags_.emplace_back("--help");
+    return absl::OkStatus();
+  }
+
+  // Takes the flag's value from `rest`, if it is there.
+  absl::Status TakeFlag(const std::string& word, std::span<const std::string>& rest) {
+    auto [name, value] = std::pair<std::string, std::string>(absl::StrSplit(word, absl::MaxSplits('=', 1)));
+    const std::optional<bool> takes_value = TakesValue(name);
+    if (!takes_value && command_ == nullptr) return UsageError(StrCat("unknown flag ", Quote(name)));
+    if (name == word && !takes_value.value_or(false)) {
+      flags_.push_back(name);
+      return absl::OkStatus();
+    }
+    if (name == word && !rest.empty() && !rest.front().starts_with("--")) {
+      value = rest.front();
+      rest = rest.subspan(1);
+    }
+    // CLI11 would take the next flag for the value, and `--insecure=$UNSET` for true.
+    if (value.empty()) {
+      missing_value_.Update(UsageError(name + " needs a value"));
     } else {
-      const std::optional<Option> option = FindOption(commands, text);
-      const bool has_value =
-          option && !option->value.empty() && i + 1 < typed.size() && !typed[i + 1].starts_with("--");
-      tokens.flags.push_back({text, has_value ? std::optional(typed[++i]) : std::nullopt});
+      flags_.push_back(StrCat(name, "=", EscapeBrackets(value)));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status EnterSubcommand(const std::string& word) {
+    CLI::App* member = app_->get_subcommand_no_throw(word);
+    if (member == nullptr)
+      return UsageError(
+          StrCat("unknown ", Path(), "command ", Quote(word), Suggest(word, SubcommandNames(*app_))));
+    app_ = member;
+    path_.push_back(word);
+    if (command_of_.contains(app_)) {
+      command_ = command_of_.at(app_);
+      action_ = Declare(command_, *app_, call_);
+    }
+    return absl::OkStatus();
+  }
+
+  // For a flag or a variable of any command, and otherwise empty. The commands that share one agree.
+  std::optional<bool> TakesValue(const std::string& name) const {
+    if (const CLI::Option* own = app_->get_option_no_throw(name)) return own->get_expected_min() > 0;
+    // The last commands have the fewest flags to declare.
+    for (auto command = commands_.rbegin(); command != commands_.rend(); ++command) {
+      CLI::App app;
+      Invocation unused = {.out = call_.out};
+      const Action action = Declare(&*command, app, unused);
+      if (const CLI::Option* flag = app.get_option_no_throw(name)) return flag->get_expected_min() > 0;
+    }
+    return std::nullopt;
+  }
+
+  // CLI11 reads from the back.
+  Words InLibraryOrder() const {
+    Words words = path_;
+    words.insert(words.end(), flags_.begin(), flags_.end());
+    if (!arguments_.empty()) words.emplace_back("--");
+    words.insert(words.end(), arguments_.begin(), arguments_.end());
+    return {words.rbegin(), words.rend()};
+  }
+
+  // Finds the mistakes that CLI11 reports only after their effects, such as the flag that a typo leaves out.
+  absl::Status FindMistake() const {
+    if (command_ == nullptr) return UsageError("missing command");
+    RETURN_IF_ERROR(missing_value_);
+    Words known;
+    for (const CLI::Option* flag : Flags()) {
+      known.push_back(flag->get_name());
+      if (TimesTyped(flag) > 1) return UsageError(flag->get_name() + " is given more than once");
+    }
+    for (const std::string& flag : flags_) {
+      const std::string name = flag.substr(0, flag.find('='));
+      if (app_->get_option_no_throw(name) == nullptr)
+        return UsageError(StrCat(Path(), "has no flag ", Quote(name), Suggest(name, known)));
+    }
+    for (const std::string& word : root_.remaining(/*recurse=*/true)) {
+      if (word != "--") return UsageError(StrCat("unexpected argument ", Quote(word)));
+    }
+    return absl::OkStatus();
+  }
+
+  void RecordSources() {
+    for (const CLI::Option* flag : Flags()) {
+      const bool has_variable = !absl::NullSafeStringView(std::getenv(flag->get_envname().c_str())).empty();
+      const Source if_untyped = has_variable ? Source::kVariable : Source::kDefault;
+      call_.sources[flag->get_name()] = TimesTyped(flag) > 0 ? Source::kFlag : if_untyped;
     }
   }
-  return tokens;
-}
 
-absl::Status UnknownCommand(std::span<const Subcommand> commands, std::string_view group,
-                            std::string_view word) {
-  return UsageError(absl::StrCat("unknown ", group, group.empty() ? "" : " ", "command ", Quote(word),
-                                 DidYouMean(word, WordsAfter(commands, group))));
-}
+  // Leaves out the arguments, --help and --version.
+  std::vector<const CLI::Option*> Flags() const {
+    return std::as_const(*app_).get_options(
+        [](const CLI::Option* flag) { return !flag->get_envname().empty(); });
+  }
 
-absl::Status CheckArguments(const Subcommand& command, std::span<const std::string> given) {
-  const std::vector<std::string_view> wanted = absl::StrSplit(command.arguments, ' ', absl::SkipEmpty());
-  if (given.size() < wanted.size() && !wanted[given.size()].starts_with('[')) {
-    return UsageError(absl::StrCat("missing ", absl::StrReplaceAll(wanted[given.size()], {{"...", ""}})));
+  ptrdiff_t TimesTyped(const CLI::Option* flag) const {
+    return std::ranges::count(app_->parse_order(), flag);
   }
-  if (given.size() > wanted.size() && command.arguments.find("...") == std::string_view::npos) {
-    return UsageError(absl::StrCat("unexpected argument ", Quote(given[wanted.size()])));
-  }
-  for (size_t i = 0; i < given.size(); ++i) {
-    if (given[i].empty())
-      return UsageError(absl::StrCat(wanted[std::min(i, wanted.size() - 1)], " is empty"));
-  }
-  return absl::OkStatus();
-}
 
-// Takes the command's name from the front of `tokens.words`, and leaves the rest as arguments.
-absl::Status FindCommand(std::span<const Subcommand> commands, Tokens& tokens, CommandLine& line) {
-  const std::vector<std::string>& words = tokens.words;
-  if (words.empty()) return absl::OkStatus();
-  auto found = std::ranges::find(commands, words[0], &Subcommand::group);
-  if (found == commands.end()) return UnknownCommand(commands, "", words[0]);
-  line.group = found->group();
-  const bool is_grouped = found->name != line.group;
-  if (is_grouped) {
-    if (words.size() == 1) return absl::OkStatus();
-    const bool asks_for_help = words[1] == "help";
-    tokens.help |= asks_for_help;
-    const std::string& word = asks_for_help ? words.back() : words[1];
-    if (word == "help") return absl::OkStatus();
-    found = std::ranges::find(commands, absl::StrCat(line.group, " ", word), &Subcommand::name);
-    if (found == commands.end()) return UnknownCommand(commands, line.group, word);
-  }
-  line.command = &*found;
-  line.arguments.assign(words.begin() + (is_grouped ? 2 : 1), words.end());
-  // A world may be named "help", so the word asks for help only where it cannot be a whole command.
-  tokens.help |=
-      line.arguments == std::vector<std::string>{"help"} && !CheckArguments(*found, line.arguments).ok();
-  return absl::OkStatus();
-}
+  // The words of the command's name so far, each with a space after it.
+  std::string Path() const { return path_.empty() ? "" : absl::StrJoin(path_, " ") + " "; }
 
-absl::Status UnknownFlag(const Subcommand& command, std::string_view typed) {
-  std::vector<std::string> known;
-  for (const Option& option : AllOptions(command)) known.push_back(Dashed(option));
-  return UsageError(
-      absl::StrCat(command.name, " has no flag ", Quote(typed),
-                   DidYouMean(typed, std::vector<std::string_view>(known.begin(), known.end()))));
-}
-
-absl::Status SetFlag(const Subcommand& command, const TypedFlag& typed) {
-  const std::optional<Option> option = FindOption({&command, 1}, typed.name);
-  if (!option) return UnknownFlag(command, typed.name);
-  if (!option->value.empty() && typed.value.value_or("").empty()) {
-    return UsageError(absl::StrCat(typed.name, " needs a value: ", typed.name, " ", option->value));
-  }
-  const std::string value = typed.value.value_or("true");
-  const auto malformed = [&](std::string_view expected) {
-    return UsageError(absl::StrCat(typed.name, " takes ", expected, ", not ", Quote(value)));
-  };
-  const std::vector<std::string_view> choices = absl::StrSplit(option->value, '|');
-  if (choices.size() > 1 && std::ranges::count(choices, value) == 0)
-    return malformed(absl::StrJoin(choices, " or "));
-  if (std::string unused; FlagOf(*option).ParseFrom(value, &unused)) return absl::OkStatus();
-  return malformed(option->value.empty() ? "true or false" : "a whole number");
-}
-
-absl::Status SetFlags(const Subcommand& command, std::span<const TypedFlag> flags, Sources& sources) {
-  const auto times_given = [&](std::string_view name) {
-    return std::ranges::count(flags, name, &TypedFlag::name);
-  };
-  for (const TypedFlag& flag : flags) {
-    RETURN_IF_ERROR(SetFlag(command, flag));
-    if (times_given(flag.name) > 1) return UsageError(absl::StrCat(flag.name, " is given more than once"));
-  }
-  for (const Option& option : AllOptions(command)) {
-    const char* const variable = std::getenv(VariableOf(option.name).c_str());
-    if (times_given(Dashed(option)) > 0) {
-      sources[option.name] = Source::kFlag;
-    } else if (variable != nullptr && *variable != '\0') {
-      sources[option.name] = Source::kVariable;
-      RETURN_IF_ERROR(SetFlag(command, {Dashed(option), variable}));
-    } else if (option.required) {
-      return UsageError(absl::StrCat("missing ", Dashed(option), " ", option.value));
+  // The command with all that it cannot do without, or the words that can come next.
+  std::string Synopsis() const {
+    if (command_ == nullptr) return StrCat(Path(), absl::StrJoin(SubcommandNames(*app_), "|"), " ...");
+    std::string synopsis = app_->get_usage();
+    for (const CLI::Option* flag : Flags()) {
+      if (flag->get_required()) absl::StrAppend(&synopsis, " ", Spelling(*flag));
     }
+    return synopsis + " [FLAGS]";
   }
-  return absl::OkStatus();
-}
 
-absl::Status Parse(std::span<const Subcommand> commands, Tokens tokens, CommandLine& line) {
-  absl::Status found = FindCommand(commands, tokens, line);
-  if (found.ok() && (tokens.help || tokens.version)) {
-    line.action = tokens.help ? CommandLine::Action::kShowHelp : CommandLine::Action::kShowVersion;
-    const auto json = std::ranges::find(tokens.flags, "--json", &TypedFlag::name);
-    return json == tokens.flags.end() ? absl::OkStatus() : SetFlag(commands.front(), *json);
-  }
-  if (line.command != nullptr) {
-    RETURN_IF_ERROR(SetFlags(*line.command, tokens.flags, line.sources));
-    return CheckArguments(*line.command, line.arguments);
-  }
-  // The value of an unknown flag passes for a word, so the flag is the likelier mistake.
-  for (const TypedFlag& flag : tokens.flags) {
-    if (!FindOption(commands, flag.name)) return UsageError(absl::StrCat("unknown flag ", Quote(flag.name)));
-  }
-  return found.ok() ? UsageError("missing command") : found;
-}
+  const std::span<const Subcommand> commands_;
+  Invocation& call_;
+  CLI::App root_{"Tactus hosts deterministic game worlds"};
+  std::map<const CLI::App*, const Subcommand*> command_of_;
+  // The program, group or command that the words in `path_` name. The next two are set once it is a command.
+  CLI::App* app_ = &root_;
+  const Subcommand* command_ = nullptr;
+  Action action_;
+  Words path_;
+  Words flags_;
+  Words arguments_;
+  // Kept until the end, since asking for help wins over it.
+  absl::Status missing_value_;
+};
 
 }  // namespace
 
-CommandLine ParseCommandLine(std::span<const Subcommand> commands, std::span<const std::string> typed) {
-  CommandLine line;
-  line.status = Parse(commands, Tokenize(commands, typed), line);
-  return line;
-}
-
-std::vector<std::string_view> WordsAfter(std::span<const Subcommand> commands, std::string_view group) {
-  std::vector<std::string_view> words;
-  for (const Subcommand& command : commands) {
-    if (command.group() == group) words.push_back(command.name.substr(group.size() + 1));
-    if (group.empty() && std::ranges::count(words, command.group()) == 0) words.push_back(command.group());
-  }
-  return words;
-}
-
-absl::CommandLineFlag& FlagOf(const Option& option) {
-  absl::CommandLineFlag* flag = absl::FindCommandLineFlag(absl::StrReplaceAll(option.name, {{"-", "_"}}));
-  TACTUS_CHECK(flag != nullptr, "every option is an Abseil flag");
-  return *flag;
+CommandLine ParseCommandLine(std::span<const Subcommand> commands, const Action& print_version,
+                             std::span<const std::string> typed, Invocation& call) {
+  return Parser(commands, call).Parse(typed, print_version);
 }
 
 }  // namespace tactus::cli

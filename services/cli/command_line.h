@@ -1,37 +1,30 @@
-// Turns what a user typed into a command to run, and sets its flags.
+// Turns what a user typed into a command to run.
 #pragma once
 
 #include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "absl/flags/commandlineflag.h"
 #include "absl/status/status.h"
 #include "services/cli/command.h"
 
 namespace tactus::cli {
 
+// What a command line asks for.
 struct CommandLine {
-  enum class Action { kRun, kShowHelp, kShowVersion };
-
-  Action action = Action::kRun;
-  // As far as they were recognised, after an error too, so that the right usage can be shown.
-  std::string_view group;
-  const Subcommand* command = nullptr;
-  std::vector<std::string> arguments;
-  Sources sources;
   // A usage error, if the line is wrong.
   absl::Status status;
+  // If the line asks for help, this is the text. Otherwise the action runs the command or prints the version.
+  std::string help;
+  Action action;
+  // "Usage: ...", and how to get the help, for as much of a command's name as was typed.
+  std::string usage;
+  int failure_exit_code = 1;
 };
 
-// Flags may stand anywhere, as `--flag value` or `--flag=value`, until a `--`. `typed` is without the
-// program's name. A flag that is not typed is read from its variable, unless that is empty.
-CommandLine ParseCommandLine(std::span<const Subcommand> commands, std::span<const std::string> typed);
-
-// The words that can follow a group's name, or the program's if `group` is empty.
-std::vector<std::string_view> WordsAfter(std::span<const Subcommand> commands, std::string_view group);
-
-absl::CommandLineFlag& FlagOf(const Option& option);
+// Sets the members of `call` that come from the line and the environment. `typed` is without the program's
+// name. Flags may stand anywhere, as `--flag value` or `--flag=value`, until a `--`. A flag that is not typed
+// is read from its variable, unless that is empty.
+CommandLine ParseCommandLine(std::span<const Subcommand> commands, const Action& print_version,
+                             std::span<const std::string> typed, Invocation& call);
 
 }  // namespace tactus::cli

@@ -19,5 +19,7 @@ std::vector<Subcommand> EntityCommands();
 std::vector<Subcommand> MarkerCommands();
 std::vector<Subcommand> WatchCommands();
 std::vector<Subcommand> BotsCommands();
+std::vector<Subcommand> TokenCommands();
+std::vector<Subcommand> KeyCommands();
 
 }  // namespace tactus::cli

@@ -1,11 +1,8 @@
-#include "absl/flags/flag.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/cli/commands.h"
 #include "services/cli/escape.h"
 #include "services/content/inspect.h"
-
-ABSL_FLAG(bool, no_check, false, "Accept unknown components, keep values as written, and skip other kinds");
 
 namespace tactus::cli {
 namespace {
@@ -17,15 +14,23 @@ std::string Counted(size_t count, std::string_view noun) {
 absl::Status Check(const Invocation& call) {
   ASSIGN_OR_RETURN(const CheckSummary checked, CheckPaths(call.game, call.arguments));
   return call.Print(
-      Json::Object(
-          {{"files", checked.files}, {"scenes", checked.scenes}, {"prototypes", checked.prototypes}}),
+      {{"files", checked.files}, {"scenes", checked.scenes}, {"prototypes", checked.prototypes}},
       absl::StrCat("No faults in ", Counted(checked.files, "file"), ": ", Counted(checked.scenes, "scene"),
                    ", ", Counted(checked.prototypes, "prototype"), ".\n"));
 }
 
-absl::Status PrintPrototypes(const Invocation& call) {
+struct PrototypesFlags {
+  bool no_check = false;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--no-check", &no_check,
+              "Accept unknown components, keep values as written, and skip other kinds");
+  }
+};
+
+absl::Status PrintPrototypes(const Invocation& call, const PrototypesFlags& flags) {
   ASSIGN_OR_RETURN(const PrototypeListing listing,
-                   PrototypesAsJson(call.game, call.arguments[0], !absl::GetFlag(FLAGS_no_check)));
+                   PrototypesAsJson(call.game, call.arguments[0], !flags.no_check));
   for (const std::string& warning : listing.warnings) PrintToStandardError(Printable(warning) + "\n");
   return call.out.Write(listing.json);
 }
@@ -34,17 +39,9 @@ absl::Status PrintPrototypes(const Invocation& call) {
 
 std::vector<Subcommand> ContentCommands() {
   return {
-      {"check",
-       "PATH...",
-       "Validate scenes and prototypes",
-       {},
-       Check,
+      {"check", "PATH...", "Validate scenes and prototypes", Check,
        "Each PATH is a scene, a prototype file, or a folder of .yml and .yaml files.\n"},
-      {"prototypes",
-       "PATH",
-       "Print entity prototypes after inheritance",
-       {{"no-check"}},
-       PrintPrototypes,
+      {"prototypes", "PATH", "Print entity prototypes after inheritance", PrintPrototypes,
        "PATH is a scene, a prototype file or a folder. The output is always JSON:\n"
        "{id: {component: {field: value}}}.\n"},
   };

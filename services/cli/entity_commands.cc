@@ -1,19 +1,12 @@
+#include <optional>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "services/cli/commands.h"
+#include "services/cli/escape.h"
 #include "services/cli/resources.h"
-#include "services/cli/shared_flags.h"
 #include "services/cli/value_text.h"
 #include "tactus/v1/world_service.pb.h"
-
-ABSL_FLAG(std::string, prototype, "", "Only those spawned from this prototype");
-ABSL_FLAG(std::vector<std::string>, with, {}, "Only those with all of these components");
-ABSL_FLAG(std::optional<int64_t>, limit, std::nullopt, "Only the first N");
-ABSL_FLAG(std::string, at, "", "Put them all at this point");
-ABSL_FLAG(std::string, speed, "0", "Start each at this speed, in a random direction");
-ABSL_FLAG(std::vector<std::string>, remove, {}, "Remove these components");
-ABSL_FLAG(bool, pause, false, "Make systems and timers skip it");
-ABSL_FLAG(bool, resume, false, "End its pause");
 
 namespace tactus::cli {
 namespace {
@@ -25,7 +18,7 @@ absl::StatusOr<std::string> EntityName(const Invocation& call) {
 }
 
 absl::Status CallAndDescribe(const Invocation& call, const google::protobuf::Message& request) {
-  ASSIGN_OR_RETURN(const auto entity, Client().Call<v1::Entity>(request));
+  ASSIGN_OR_RETURN(const auto entity, Client(call.connection).Call<v1::Entity>(request));
   Table components;
   for (const auto* entry : SortedByKey(entity.components()))
     components.AddRow({entry->first, ToText(entry->second)});
@@ -34,23 +27,26 @@ absl::Status CallAndDescribe(const Invocation& call, const google::protobuf::Mes
   return call.Print(ToJson(entity), absl::StrCat(Printable(title), "\n", components.ToString("  ")));
 }
 
-template <class Ids>
-absl::Status PrintIds(const Invocation& call, const Ids& ids, int64_t tick, std::string_view text) {
-  Json array = Json::Array();
-  for (const int64_t id : ids) array.Add(id);
-  return call.Print(Json::Object({{"ids", array}, {"tick", tick}}), text);
-}
+struct ListEntitiesFlags {
+  std::string prototype;
+  std::vector<std::string> with;
+  std::optional<v1::Box> area;
+  std::optional<int64_t> limit;
 
-absl::Status ListEntities(const Invocation& call) {
-  ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::ListEntitiesRequest>(call));
-  request.set_prototype(absl::GetFlag(FLAGS_prototype));
-  for (const std::string& component : absl::GetFlag(FLAGS_with)) request.add_components(component);
-  if (const std::string area = absl::GetFlag(FLAGS_area); !area.empty()) {
-    ASSIGN_OR_RETURN(*request.mutable_region(), ParseBox("--area", area));
+  void Declare(FlagSet& flags) {
+    flags.Add("--prototype ID", &prototype, "Only those spawned from this prototype");
+    flags.Add("--with A,B", &with, "Only those with all of these components");
+    flags.Add("--area MIN:MAX", &area, "Only those in this box: X,Y[,Z]:X,Y[,Z]", ParseBox);
+    flags.Add("--limit N", &limit, "Only the first N").InRange(1);
   }
-  const int64_t limit = absl::GetFlag(FLAGS_limit).value_or(INT64_MAX);
-  RETURN_IF_ERROR(CheckRange("--limit", limit, 1));
-  return ListAndPrint(call, request, &v1::ListEntitiesResponse::entities, limit);
+};
+
+absl::Status ListEntities(const Invocation& call, const ListEntitiesFlags& flags) {
+  ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::ListEntitiesRequest>(call));
+  request.set_prototype(flags.prototype);
+  for (const std::string& component : flags.with) request.add_components(component);
+  if (flags.area) *request.mutable_region() = *flags.area;
+  return ListAndPrint(call, request, &v1::ListEntitiesResponse::entities, flags.limit.value_or(INT64_MAX));
 }
 
 absl::Status Get(const Invocation& call) {
@@ -59,42 +55,54 @@ absl::Status Get(const Invocation& call) {
   return CallAndDescribe(call, request);
 }
 
-absl::Status SetPlace(v1::SpawnEntitiesRequest& request) {
-  const std::string at = absl::GetFlag(FLAGS_at);
-  const std::string area = absl::GetFlag(FLAGS_area);
-  if (!at.empty() && !area.empty()) return UsageError("give --at or --area, not both");
-  if (!at.empty()) {
-    ASSIGN_OR_RETURN(*request.mutable_at(), ParseVector("--at", at));
-  } else if (!area.empty()) {
-    ASSIGN_OR_RETURN(*request.mutable_area(), ParseBox("--area", area));
-  }
-  return absl::OkStatus();
-}
+struct SpawnFlags {
+  int32_t count = 1;
+  std::optional<v1::Vector> at;
+  std::optional<v1::Box> area;
+  double speed = 0;
 
-absl::Status Spawn(const Invocation& call) {
+  void Declare(FlagSet& flags) {
+    flags.Add("--count N", &count, "How many").InRange(1, INT32_MAX);
+    flags.Add("--at X,Y[,Z]", &at, "Put them all at this point", ParseVector);
+    flags.Add("--area MIN:MAX", &area, "Put each at a random point of this box: X,Y[,Z]:X,Y[,Z]", ParseBox);
+    flags.Add("--speed S", &speed, "Start each at this speed, in a random direction", ParseNumber);
+  }
+};
+
+absl::Status Spawn(const Invocation& call, const SpawnFlags& flags) {
+  if (flags.at && flags.area) return UsageError("give --at or --area, not both");
   ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::SpawnEntitiesRequest>(call));
   request.set_prototype(call.arguments[1]);
-  const int64_t count = absl::GetFlag(FLAGS_count).value_or(1);
-  RETURN_IF_ERROR(CheckRange("--count", count, 1, INT32_MAX));
-  request.set_count(static_cast<int32_t>(count));
-  RETURN_IF_ERROR(SetPlace(request));
-  ASSIGN_OR_RETURN(const double speed, ParseNumber("--speed", absl::GetFlag(FLAGS_speed)));
-  request.set_speed(speed);
+  request.set_count(flags.count);
+  if (flags.at) *request.mutable_at() = *flags.at;
+  if (flags.area) *request.mutable_area() = *flags.area;
+  request.set_speed(flags.speed);
   ASSIGN_OR_RETURN(*request.mutable_components(), ParseChanges(std::span(call.arguments).subspan(2)));
-  ASSIGN_OR_RETURN(const auto spawned, Client().Call<v1::SpawnEntitiesResponse>(request));
-  return PrintIds(call, spawned.ids(), spawned.tick(), absl::StrJoin(spawned.ids(), "\n") + "\n");
+  ASSIGN_OR_RETURN(const auto spawned, Client(call.connection).Call<v1::SpawnEntitiesResponse>(request));
+  return call.Print({{"ids", spawned.ids()}, {"tick", spawned.tick()}},
+                    absl::StrJoin(spawned.ids(), "\n") + "\n");
 }
 
-absl::Status Update(const Invocation& call) {
+struct UpdateFlags {
+  std::vector<std::string> remove;
+  bool pause = false;
+  bool resume = false;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--remove A,B", &remove, "Remove these components");
+    flags.Add("--pause", &pause, "Make systems and timers skip it");
+    flags.Add("--resume", &resume, "End its pause");
+  }
+};
+
+absl::Status Update(const Invocation& call, const UpdateFlags& flags) {
   v1::UpdateEntityRequest request;
   v1::Entity& entity = *request.mutable_entity();
   ASSIGN_OR_RETURN(*entity.mutable_name(), EntityName(call));
   ASSIGN_OR_RETURN(*entity.mutable_components(), ParseChanges(std::span(call.arguments).subspan(2)));
-  for (const std::string& component : absl::GetFlag(FLAGS_remove)) request.add_remove_components(component);
-  const bool pause = absl::GetFlag(FLAGS_pause);
-  const bool resume = absl::GetFlag(FLAGS_resume);
-  if (pause && resume) return UsageError("give --pause or --resume, not both");
-  if (pause || resume) entity.set_paused(pause);
+  for (const std::string& component : flags.remove) request.add_remove_components(component);
+  if (flags.pause && flags.resume) return UsageError("give --pause or --resume, not both");
+  if (flags.pause || flags.resume) entity.set_paused(flags.pause);
   if (entity.components().empty() && request.remove_components().empty() && !entity.has_paused()) {
     return UsageError("nothing to change: give a CHANGE, --remove, --pause or --resume");
   }
@@ -107,37 +115,23 @@ absl::Status Despawn(const Invocation& call) {
     ASSIGN_OR_RETURN(const int64_t id, ParseWholeNumber("ID", text));
     request.add_ids(id);
   }
-  ASSIGN_OR_RETURN(const auto despawned, Client().Call<v1::DespawnEntitiesResponse>(request));
-  return PrintIds(call, request.ids(), despawned.tick(),
-                  absl::StrCat("Despawned ", absl::StrJoin(request.ids(), ", "), ".\n"));
+  ASSIGN_OR_RETURN(const auto despawned, Client(call.connection).Call<v1::DespawnEntitiesResponse>(request));
+  return call.Print({{"ids", request.ids()}, {"tick", despawned.tick()}},
+                    absl::StrCat("Despawned ", absl::StrJoin(request.ids(), ", "), ".\n"));
 }
 
 }  // namespace
 
 std::vector<Subcommand> EntityCommands() {
-  const std::vector<Option> filters = {
-      {"prototype", "ID"}, {"with", "A,B"}, {"area", "MIN:MAX"}, {"limit", "N"}, kServerOption};
-  const std::vector<Option> spawn_options = {
-      {.name = "count", .value = "N", .help = "How many (default 1)"},
-      {"at", "X,Y[,Z]"},
-      {.name = "area", .value = "MIN:MAX", .help = "Put each at a random point of this box: X,Y[,Z]:X,Y[,Z]"},
-      {"speed", "S"},
-      kServerOption};
-  const std::vector<Option> update_options = {{"remove", "A,B"}, {"pause"}, {"resume"}, kServerOption};
-  return {
-      {"entity list", "NAME", "List a world's entities", filters, ListEntities},
-      {"entity get", "NAME ID", "Print an entity's components", {kServerOption}, Get},
-      {"entity spawn", "NAME PROTOTYPE [CHANGE...]", "Make entities, and print their ids", spawn_options,
-       Spawn, kChangesHelp},
-      {"entity update", "NAME ID [CHANGE...]", "Change an entity's components", update_options, Update,
+  return CallingServer({
+      {"entity list", "NAME", "List a world's entities", ListEntities},
+      {"entity get", "NAME ID", "Print an entity's components", Get},
+      {"entity spawn", "NAME PROTOTYPE [CHANGE...]", "Make entities, and print their ids", Spawn,
        kChangesHelp},
-      {"entity despawn",
-       "NAME ID...",
-       "Remove entities and their children",
-       {kServerOption},
-       Despawn,
+      {"entity update", "NAME ID [CHANGE...]", "Change an entity's components", Update, kChangesHelp},
+      {"entity despawn", "NAME ID...", "Remove entities and their children", Despawn,
        "If one of them is missing, none is removed.\n"},
-  };
+  });
 }
 
 }  // namespace tactus::cli

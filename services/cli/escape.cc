@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <optional>
 
 #include "absl/strings/str_format.h"
 #include "sim/base/text.h"
@@ -11,61 +10,42 @@
 namespace tactus::cli {
 namespace {
 
-struct Character {
-  std::string_view bytes;
-  // Empty for a byte that is not UTF-8.
-  std::optional<uint32_t> code;
-};
-
-Character TakeCharacter(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const size_t length = std::max(std::countl_one(lead), 1);
-  Character character = {text.substr(0, 1)};
-  if (lead < 0x80) {
-    character.code = lead;
-  } else if (ValidTextLength(text.substr(0, length)) == length) {
-    character = {text.substr(0, length), lead & (0x7f >> length)};
-    for (const char byte : character.bytes.substr(1)) character.code = *character.code << 6 | (byte & 0x3f);
-  }
-  text.remove_prefix(character.bytes.size());
-  return character;
+// `character` is one valid character of two bytes or more.
+uint32_t CodePoint(std::string_view character) {
+  uint32_t code = character[0] & (0x7f >> character.size());
+  for (const char byte : character.substr(1)) code = code << 6 | (byte & 0x3f);
+  return code;
 }
 
 bool ActsOnTerminals(uint32_t code) {
   const auto within = [code](uint32_t first, uint32_t last) { return code >= first && code <= last; };
-  return code < 0x20 || within(0x7f, 0x9f) || within(0x2028, 0x202e) || within(0x2066, 0x2069);
+  return within(0x80, 0x9f) || within(0x2028, 0x202e) || within(0x2066, 0x2069);
 }
 
 }  // namespace
 
 std::string Printable(std::string_view text) {
   std::string out;
-  while (!text.empty()) {
-    const auto [bytes, code] = TakeCharacter(text);
-    if (code && !ActsOnTerminals(*code)) {
-      out += bytes;
-    } else if (bytes.size() == 1) {
-      absl::StrAppendFormat(&out, "\\x%02x", static_cast<uint8_t>(bytes[0]));
+  while (true) {
+    // Most text is plain ASCII, which is copied in runs.
+    const size_t plain =
+        std::ranges::find_if(text, [](char byte) { return byte < ' ' || byte > '~'; }) - text.begin();
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return out;
+    const auto lead = static_cast<uint8_t>(text[0]);
+    const size_t length = std::countl_one(lead);
+    const bool is_character = length > 1 && ValidTextLength(text.substr(0, length)) == length;
+    const std::string_view bytes = text.substr(0, is_character ? length : 1);
+    if (!is_character) {
+      absl::StrAppendFormat(&out, "\\x%02x", lead);
+    } else if (ActsOnTerminals(CodePoint(bytes))) {
+      absl::StrAppendFormat(&out, "\\u%04x", CodePoint(bytes));
     } else {
-      absl::StrAppendFormat(&out, "\\u%04x", *code);
-    }
-  }
-  return out;
-}
-
-std::string JsonString(std::string_view text) {
-  constexpr uint32_t kReplacementCharacter = 0xfffd;
-  std::string out = "\"";
-  while (!text.empty()) {
-    const auto [bytes, code] = TakeCharacter(text);
-    if (!code || ActsOnTerminals(*code)) {
-      absl::StrAppendFormat(&out, "\\u%04x", code.value_or(kReplacementCharacter));
-    } else {
-      if (bytes == "\"" || bytes == "\\") out += '\\';
       out += bytes;
     }
+    text.remove_prefix(bytes.size());
   }
-  return out + '"';
 }
 
 }  // namespace tactus::cli

@@ -1,5 +1,3 @@
-// Keeps users' text from acting on a terminal. Both functions escape control characters, line breaks
-// among them, the marks that reorder text, and broken UTF-8.
 #pragma once
 
 #include <string>
@@ -7,10 +5,8 @@
 
 namespace tactus::cli {
 
-// With \x1b for a byte and \u202e for a character.
+// Keeps users' text from acting on a terminal. It escapes control characters, line breaks among them, the
+// marks that reorder text, and broken UTF-8: with \x1b for a byte and \u202e for a character.
 std::string Printable(std::string_view text);
-
-// A JSON string, with its quotes. A broken byte becomes U+FFFD.
-std::string JsonString(std::string_view text);
 
 }  // namespace tactus::cli

@@ -1,6 +1,7 @@
 #include "services/cli/escape.h"
 
 #include "gtest/gtest.h"
+#include "services/cli/json_line.h"
 #include "services/cli/table.h"
 
 namespace tactus::cli {
@@ -19,8 +20,17 @@ TEST(Printable, EscapesBrokenTextByteByByte) {
   EXPECT_EQ(Printable("\x9b \xc0\x80 \xff \xe2\x80"), R"(\x9b \xc0\x80 \xff \xe2\x80)");
 }
 
-TEST(JsonString, IsValidJsonForAnyBytes) {
-  EXPECT_EQ(JsonString("a\"b\\c\n\xc2\x9b\xffé"), "\"a\\\"b\\\\c\\u000a\\u009b\\ufffdé\"");
+TEST(JsonLine, IsValidJsonThatNoTerminalActsOnForAnyBytes) {
+  EXPECT_EQ(JsonLine("a\"b\\c\n\x1b\x7f\xc2\x9b\xe2\x80\xae\xffé"),
+            "\"a\\\"b\\\\c\\n\\u001b\\u007f\\u009b\\u202e\ufffdé\"");
+}
+
+TEST(JsonLine, GivesEveryFractionOfAFixedPointNumberExactly) {
+  EXPECT_EQ(JsonLine({0.399993896484375, -2.0, 0.5}), "[0.399993896484375,-2,0.5]");
+  for (int raw = 0; raw < 65536; ++raw) {
+    const double number = -1234 + raw / 65536.0;
+    ASSERT_EQ(std::stod(JsonLine(number)), number);
+  }
 }
 
 TEST(Table, AlignsByCharactersAndKeepsEachRowOnOneLine) {

@@ -4,11 +4,7 @@
 #include "services/base/status.h"
 #include "services/cli/client.h"
 #include "services/cli/commands.h"
-#include "services/cli/shared_flags.h"
 #include "services/telemetry/http.h"
-
-ABSL_DECLARE_FLAG(std::string, metrics);
-ABSL_FLAG(bool, live, false, "Ask whether it is alive, even if it is not ready");
 
 namespace tactus::cli {
 namespace {
@@ -32,37 +28,38 @@ absl::Status AskOverHttp(std::string address, bool live) {
   return Unhealthy(live, absl::StripAsciiWhitespace(response->body).substr(0, kMaxReasonBytes));
 }
 
-absl::Status AskOverGrpc(bool live) {
+absl::Status AskOverGrpc(const Invocation& call, bool live) {
   using Response = grpc::health::v1::HealthCheckResponse;
   grpc::health::v1::HealthCheckRequest request;
   request.set_service(live ? "liveness" : "readiness");
-  ASSIGN_OR_RETURN(const Response response, Client().Call<Response>(request, absl::FromChrono(kTimeout)));
+  ASSIGN_OR_RETURN(const Response response,
+                   Client(call.connection).Call<Response>(request, absl::FromChrono(kTimeout)));
   return response.status() == Response::SERVING ? absl::OkStatus()
                                                 : Unhealthy(live, "the server says NOT_SERVING");
 }
 
-absl::Status Health(const Invocation& call) {
-  const bool live = absl::GetFlag(FLAGS_live);
-  const std::string metrics = absl::GetFlag(FLAGS_metrics);
-  const Source source = call.SourceOf("metrics");
-  const bool over_http = source != Source::kDefault && source >= call.SourceOf("server") && metrics != "off";
-  RETURN_IF_ERROR(over_http ? AskOverHttp(metrics, live) : AskOverGrpc(live));
+struct HealthFlags {
+  bool live = false;
+  std::string metrics = "off";
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--live", &live, "Ask whether it is alive, even if it is not ready");
+    flags.Add("--metrics HOST:PORT", &metrics, "If given, ask there over HTTP, in place of --server");
+  }
+};
+
+absl::Status Health(const Invocation& call, const HealthFlags& flags) {
+  const auto& [live, metrics] = flags;
+  const bool over_http = metrics != "off" && call.sources.at("--metrics") >= call.sources.at("--server");
+  RETURN_IF_ERROR(over_http ? AskOverHttp(metrics, live) : AskOverGrpc(call, live));
   const std::string_view word = live ? "live" : "ready";
-  return call.Print(Json::Object({{word, true}}), absl::StrCat(word, "\n"));
+  return call.Print({{word, true}}, absl::StrCat(word, "\n"));
 }
 
 }  // namespace
 
 std::vector<Subcommand> HealthCommands() {
-  return {{"health",
-           "",
-           "Exit with 0 if a server is ready",
-           {{"live"},
-            kServerOption,
-            {.name = "metrics",
-             .value = "HOST:PORT",
-             .help = "If given, ask there over HTTP, in place of --server"}},
-           Health}};
+  return CallingServer({{"health", "", "Exit with 0 if a server is ready", Health}});
 }
 
 }  // namespace tactus::cli

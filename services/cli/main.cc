@@ -1,6 +1,7 @@
 // The main() of every game's `tactus` command. The game links its own DefineGame.
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -15,11 +16,9 @@
 #include "absl/strings/str_split.h"
 #include "services/access/tls_identity.h"
 #include "services/base/status.h"
-#include "services/cli/access/access_flags.h"
 #include "services/cli/command_line.h"
 #include "services/cli/commands.h"
 #include "services/cli/escape.h"
-#include "services/cli/help.h"
 #include "services/cli/variables.h"
 #include "services/telemetry/version.h"
 #include "sim/systems/builtins.h"
@@ -33,7 +32,7 @@ std::vector<Subcommand> AllCommands() {
   std::vector<Subcommand> all;
   for (const auto commands : {ServeCommands, HealthCommands, RunCommands, ReplayCommands, DiagnosisCommands,
                               ContentCommands, WorldCommands, SaveCommands, EntityCommands, MarkerCommands,
-                              WatchCommands, BotsCommands, TokenCommands}) {
+                              WatchCommands, BotsCommands, TokenCommands, KeyCommands}) {
     for (Subcommand& command : commands()) all.push_back(std::move(command));
   }
   return all;
@@ -45,6 +44,11 @@ void PrepareProcess() {
   // A closed standard stream would lend its number to the next file opened, and output would land there.
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+  // Each client of a server, and each bot, takes a descriptor, and the soft limit is often 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
   }
   KeepTlsUntilExit();
   // Commands report their own errors, so libraries stay quiet.
@@ -72,24 +76,20 @@ std::string ProgramName(std::string_view path) {
 
 absl::Status PrintVersion(const Invocation& call) {
   const Game& game = *call.game;
-  return call.Print(Json::Object({{"version", kVersion},
-                                  {"rules_version", kRulesVersion},
-                                  {"game", game.name()},
-                                  {"game_version", game.version()}}),
+  return call.Print({{"version", kVersion},
+                     {"rules_version", kRulesVersion},
+                     {"game", game.name()},
+                     {"game_version", game.version()}},
                     absl::StrCat("tactus ", kVersion, " (rules ", kRulesVersion, ", game ",
                                  Printable(game.name()), " ", game.version(), ")\n"));
 }
 
-absl::Status Execute(std::span<const Subcommand> commands, const CommandLine& line, std::string_view program,
-                     Output& out) {
+absl::Status Execute(const CommandLine& line, Invocation& call) {
   RETURN_IF_ERROR(line.status);
-  if (line.action == CommandLine::Action::kShowHelp) return out.Write(Help(commands, line));
+  if (!line.help.empty()) return call.out.Write(line.help);
   RETURN_IF_ERROR(EnterUsersFolder());
-  ASSIGN_OR_RETURN(auto game, ToAbsl(BuildGame(DefineGame)));
-  Invocation call = {line.arguments, std::move(game), ProgramName(program), out, line.sources};
-  if (line.action == CommandLine::Action::kShowVersion) return PrintVersion(call);
-  call.warnings = MisspeltVariables(commands, *line.command);
-  return line.command->run(call);
+  ASSIGN_OR_RETURN(call.game, ToAbsl(BuildGame(DefineGame)));
+  return line.action(call);
 }
 
 // Several faults each start a line, where an editor looks for "path:line:column".
@@ -103,17 +103,17 @@ std::string DescribeError(const absl::Status& error) {
 
 int Main(std::string_view program, const std::vector<std::string>& typed) {
   PrepareProcess();
-  const std::vector<Subcommand> commands = AllCommands();
-  const CommandLine line = ParseCommandLine(commands, typed);
   Output out = Output::StandardOutput();
-  absl::Status status = BlameVariables(Execute(commands, line, program, out), line.sources);
+  Invocation call = {.out = out, .program = ProgramName(program)};
+  const CommandLine line = ParseCommandLine(AllCommands(), PrintVersion, typed, call);
+  absl::Status status = NameVariables(Execute(line, call), call.sources);
   const bool already_reported = IsAlreadyReported(status);
   if (already_reported) status = absl::OkStatus();
   status.Update(out.Close());
   if (status.ok()) return already_reported ? EXIT_FAILURE : EXIT_SUCCESS;
   PrintToStandardError(DescribeError(status));
-  if (!IsUsageError(status)) return line.command == nullptr ? EXIT_FAILURE : line.command->failure_exit_code;
-  PrintToStandardError(Usage(commands, line));
+  if (!IsUsageError(status)) return line.failure_exit_code;
+  PrintToStandardError(line.usage);
   return kUsageExitCode;
 }
 

@@ -15,16 +15,30 @@ namespace pb = google::protobuf;
 
 Json ValueJson(const pb::Value& value);
 
+// An object copies all that it holds whenever it grows, so this makes room first.
+Json ObjectWithRoom(size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
+// Adds a key that the object lacks, without looking for it.
+void Append(Json& object, std::string_view key, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+}
+
 Json StructJson(const pb::Struct& fields) {
-  Json object = Json::Object();
-  for (const auto* field : SortedByKey(fields.fields())) object.Set(field->first, ValueJson(field->second));
+  Json object = ObjectWithRoom(fields.fields_size());
+  for (const auto* field : SortedByKey(fields.fields()))
+    Append(object, field->first, ValueJson(field->second));
   return object;
 }
 
 Json ListJson(const pb::ListValue& list) {
-  Json array = Json::Array();
-  for (const pb::Value& item : list.values()) array.Add(ValueJson(item));
-  return array;
+  Json::array_t items;
+  items.reserve(list.values_size());
+  for (const pb::Value& item : list.values()) items.push_back(ValueJson(item));
+  return items;
 }
 
 Json ValueJson(const pb::Value& value) {
@@ -70,22 +84,23 @@ Json ItemJson(const pb::Message& message, const pb::FieldDescriptor& field, int 
 }
 
 void SetComponents(const pb::Map<std::string, v1::Component>& components, Json& object) {
-  Json values = Json::Object();
-  Json enabled = Json::Object();
+  Json values = ObjectWithRoom(components.size());
+  Json enabled = Json::object();
   for (const auto* entry : SortedByKey(components)) {
     const auto& [name, component] = *entry;
-    values.Set(name, component.has_items() ? ListJson(component.items()) : StructJson(component.fields()));
-    if (component.has_enabled()) enabled.Set(name, component.enabled());
+    Append(values, name,
+           component.has_items() ? ListJson(component.items()) : StructJson(component.fields()));
+    if (component.has_enabled()) Append(enabled, name, component.enabled());
   }
-  object.Set("components", values);
-  if (!enabled.empty()) object.Set("enabled", enabled);
+  Append(object, "components", std::move(values));
+  if (!enabled.empty()) Append(object, "enabled", std::move(enabled));
 }
 
 void SetMoreItems(const v1::Ghost& ghost, Json& object) {
-  Json buffers = Json::Object();
+  Json buffers = ObjectWithRoom(ghost.more_items_size());
   for (const auto* entry : SortedByKey(ghost.more_items()))
-    buffers.Set(entry->first, ListJson(entry->second));
-  object.Set("more_items", buffers);
+    Append(buffers, entry->first, ListJson(entry->second));
+  Append(object, "more_items", std::move(buffers));
 }
 
 template <class T>
@@ -111,11 +126,11 @@ void SetField(const pb::Message& message, const pb::FieldDescriptor& field, Json
   if (field.is_map()) {
     SetMap(message, field, object);
   } else if (field.is_repeated()) {
-    Json array = Json::Array();
-    for (int index = 0; index < count; ++index) array.Add(ItemJson(message, field, index));
-    object.Set(field.name(), array);
+    Json array = Json::array();
+    for (int index = 0; index < count; ++index) array.push_back(ItemJson(message, field, index));
+    Append(object, field.name(), std::move(array));
   } else {
-    object.Set(field.name() == "entity_count" ? "entities" : field.name(), ItemJson(message, field));
+    Append(object, field.name() == "entity_count" ? "entities" : field.name(), ItemJson(message, field));
   }
 }
 
@@ -126,12 +141,12 @@ Json ToJson(const pb::Message& message) {
   if (const auto* fields = As<pb::Struct>(message)) return StructJson(*fields);
   if (const auto* time = As<pb::Timestamp>(message)) return pb::util::TimeUtil::ToString(*time);
   if (const auto* vector = As<v1::Vector>(message))
-    return Json::Array({vector->x(), vector->y(), vector->z()});
+    return Json::array({vector->x(), vector->y(), vector->z()});
 
-  Json object = Json::Object();
-  if (const auto* world = As<v1::World>(message)) object.Set("id", LastSegment(world->name()));
-  if (const auto* save = As<v1::Save>(message)) object.Set("id", LastSegment(save->name()));
   const pb::Descriptor& type = *message.GetDescriptor();
+  Json object = ObjectWithRoom(type.field_count() + 1);  // With `id` or `enabled`.
+  if (const auto* world = As<v1::World>(message)) Append(object, "id", LastSegment(world->name()));
+  if (const auto* save = As<v1::Save>(message)) Append(object, "id", LastSegment(save->name()));
   for (int index = 0; index < type.field_count(); ++index) SetField(message, *type.field(index), object);
   return object;
 }

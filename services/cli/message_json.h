@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "google/protobuf/message.h"
-#include "services/cli/json.h"
+#include "services/cli/json_line.h"
 
 namespace tactus::cli {
 
 // A message of the API as the command prints it. Fields keep their names, and:
 //
-//   - integers below 2^53 are numbers, enums are short lower-case words, and maps are in order of key;
+//   - integers are numbers, enums are short lower-case words, and maps are in order of key;
 //   - a world or a save also has an `id`, and its `entity_count` is `entities`;
 //   - a Vector is [x, y, z];
 //   - a Component is its fields, or a buffer's items, and its switch is under `enabled`, beside `components`;

@@ -15,7 +15,7 @@ template <class Message>
 std::string JsonOf(std::string_view text) {
   Message message;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message));
-  return ToJson(message).text();
+  return JsonLine(ToJson(message));
 }
 
 // A ghost prints only what is set.
@@ -24,7 +24,7 @@ std::string JsonOfChanges(const std::vector<std::string>& changes) {
   if (!components.ok()) return std::string(components.status().message());
   v1::Ghost ghost;
   ghost.mutable_components()->swap(*components);
-  return ToJson(ghost).text();
+  return JsonLine(ToJson(ghost));
 }
 
 TEST(MessageJson, PrintsIntegersAsNumbersAndZerosToo) {
@@ -38,7 +38,7 @@ TEST(MessageJson, PrintsIntegersAsNumbersAndZerosToo) {
 TEST(MessageJson, PrintsIntegersThatJavaScriptWouldRoundAsText) {
   EXPECT_THAT(JsonOf<v1::Marker>("id: 9007199254740992 player: 76561198000000001"),
               HasSubstr(R"({"id":"9007199254740992","player":"76561198000000001",)"));
-  EXPECT_EQ(Json::Array({-9007199254740991, -9007199254740992, INT64_MIN, UINT64_MAX}).text(),
+  EXPECT_EQ(JsonLine({-9007199254740991, -9007199254740992, INT64_MIN, UINT64_MAX}),
             R"([-9007199254740991,"-9007199254740992","-9223372036854775808","18446744073709551615"])");
 }
 

@@ -9,18 +9,25 @@
 #include "services/cli/progress_bar.h"
 #include "services/cli/resources.h"
 #include "services/cli/save_files.h"
-#include "services/cli/shared_flags.h"
+#include "services/cli/stepping_flags.h"
 #include "services/files/replay_player.h"
 #include "services/rpc/resources.h"
 #include "services/threads/thread_pool_executor.h"
 
-ABSL_DECLARE_FLAG(std::optional<int64_t>, tick);
-ABSL_DECLARE_FLAG(int64_t, threads);
-ABSL_DECLARE_FLAG(std::string, save);
-ABSL_FLAG(bool, entities, false, "List the entities too; with --json, with all their fields");
-
 namespace tactus::cli {
 namespace {
+
+struct ReplayFlags {
+  std::optional<int64_t> tick;
+  bool entities = false;
+  SteppingFlags stepping;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--tick T", &tick, "Stop at this tick; by default, at the last").InRange(0);
+    flags.Add("--entities", &entities, "List the entities too; with --json, with all their fields");
+    stepping.Declare(flags);
+  }
+};
 
 absl::StatusOr<Playback> Play(const Invocation& call, PlaybackOptions options) {
   std::ifstream file(call.arguments[0], std::ios::binary);
@@ -34,22 +41,21 @@ absl::StatusOr<Playback> Play(const Invocation& call, PlaybackOptions options) {
 }
 
 // As `entity list` would give them.
-void ListEntities(const WorldState& state, Json& json, std::string& text) {
-  Json list = Json::Array();
+void AppendEntities(const Invocation& call, const WorldState& state, Json& json, std::string& text) {
+  Json& list = json["entity_list"] = Json::array();
   Table table;
   table.AddRow(Headings(ToCells(v1::Entity())));
   for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
     state.ForEachEntity(domain, 0, [&](Entity entity) {
       const v1::Entity described = rpc::DescribeEntity("replay", state, entity);
-      WantsJson() ? list.Add(ToJson(described)) : table.AddRow(Values(ToCells(described)));
+      call.json ? list.push_back(ToJson(described)) : table.AddRow(Values(ToCells(described)));
       return true;
     });
   }
-  json.Set("entity_list", list);
   absl::StrAppend(&text, "\n", table.ToString());
 }
 
-absl::Status Print(const Invocation& call, const Playback& played) {
+absl::Status Print(const Invocation& call, const Playback& played, bool with_entities) {
   const WorldState& state = played.world.state();
   const std::string hash = absl::StrFormat("%016x", state.Hash());
   Table table;
@@ -58,44 +64,32 @@ absl::Status Print(const Invocation& call, const Playback& played) {
                 absl::StrCat(played.first_tick), absl::StrCat(played.frames),
                 absl::StrCat(played.hashes_checked)});
   std::string text = table.ToString();
-  Json json = Json::Object({{"tick", state.tick()},
-                            {"hash", hash},
-                            {"entities", state.entity_count()},
-                            {"first_tick", played.first_tick},
-                            {"frames", played.frames},
-                            {"hashes_checked", played.hashes_checked}});
-  if (absl::GetFlag(FLAGS_entities)) ListEntities(state, json, text);
-  return call.Print(json, text);
+  Json json = {{"tick", state.tick()},
+               {"hash", hash},
+               {"entities", state.entity_count()},
+               {"first_tick", played.first_tick},
+               {"frames", played.frames},
+               {"hashes_checked", played.hashes_checked}};
+  if (with_entities) AppendEntities(call, state, json, text);
+  return call.Print(std::move(json), text);
 }
 
-absl::Status Replay(const Invocation& call) {
-  const std::optional<int64_t> tick = absl::GetFlag(FLAGS_tick);
-  const int64_t threads = absl::GetFlag(FLAGS_threads);
-  const std::string save = absl::GetFlag(FLAGS_save);
-  RETURN_IF_ERROR(CheckRange("--tick", tick.value_or(0), 0));
-  RETURN_IF_ERROR(CheckRange("--threads", threads, 1, kMaxThreads));
+absl::Status Replay(const Invocation& call, const ReplayFlags& flags) {
+  const auto& [threads, simd, save] = flags.stepping;
   if (IsSameFile(save, call.arguments[0])) return UsageError("--save would overwrite the replay");
 
   ThreadPoolExecutor pool(threads);
-  const absl::StatusOr<Playback> played =
-      Play(call, {.tick = tick, .world = {.executor = threads > 1 ? &pool : nullptr, .simd = WantsSimd()}});
+  const absl::StatusOr<Playback> played = Play(
+      call, {.tick = flags.tick, .world = {.executor = threads > 1 ? &pool : nullptr, .simd = simd == "on"}});
   if (!played.ok()) return About(call.arguments[0], played.status());
   if (!save.empty()) RETURN_IF_ERROR(WriteSaveFile(played->world.state(), save));
-  return Print(call, *played);
+  return Print(call, *played, flags.entities);
 }
 
 }  // namespace
 
 std::vector<Subcommand> ReplayCommands() {
-  return {{"replay",
-           "FILE",
-           "Verify a replay with no server, or show one of its ticks",
-           {{.name = "tick", .value = "T", .help = "Stop at this tick; by default, at the last"},
-            {"entities"},
-            {"save", "FILE"},
-            {"threads", "N"},
-            kSimdOption},
-           Replay,
+  return {{"replay", "FILE", "Verify a replay with no server, or show one of its ticks", Replay,
            "FILE is from `world replay`. A wrong hash is an error that names its tick.\n"}};
 }
 

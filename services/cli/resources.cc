@@ -4,6 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/empty.pb.h"
+#include "services/cli/escape.h"
 #include "services/cli/value_text.h"
 
 namespace tactus::cli {
@@ -127,8 +128,8 @@ std::vector<std::string> Values(Cells cells) {
 
 absl::Status DeleteAndPrint(const Invocation& call, const google::protobuf::Message& request,
                             std::string_view name) {
-  RETURN_IF_ERROR(Client().Call<google::protobuf::Empty>(request).status());
-  return call.Print(Json::Object({{"id", LastSegment(name)}, {"deleted", true}}),
+  RETURN_IF_ERROR(Client(call.connection).Call<google::protobuf::Empty>(request).status());
+  return call.Print({{"id", LastSegment(name)}, {"deleted", true}},
                     StrCat("Deleted ", Printable(name), ".\n"));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "services/cli/client.h"
 #include "services/cli/command.h"
 #include "services/cli/message_json.h"
@@ -54,13 +55,35 @@ absl::Status PrintResource(const Invocation& call, const Resource& resource) {
 // Makes a call and prints the resource that it returns.
 template <class Resource>
 absl::Status CallAndPrint(const Invocation& call, const google::protobuf::Message& request) {
-  ASSIGN_OR_RETURN(const Resource resource, Client().Call<Resource>(request));
+  ASSIGN_OR_RETURN(const Resource resource, Client(call.connection).Call<Resource>(request));
   return PrintResource(call, resource);
 }
 
 // Makes a call that deletes the resource with this name, and says so.
 absl::Status DeleteAndPrint(const Invocation& call, const google::protobuf::Message& request,
                             std::string_view name);
+
+// Gathers resources as a table, or with --json as an array.
+template <class Resource>
+class Listing {
+ public:
+  explicit Listing(const Invocation& call) : call_(call) { table_.AddRow(Headings(ToCells(Resource()))); }
+
+  void Add(const Resource& resource) {
+    if (!call_.json) return table_.AddRow(Values(ToCells(resource)));
+    // As text, a long list takes a fraction of the memory.
+    absl::StrAppend(&items_, items_.empty() ? "" : ",", JsonLine(ToJson(resource)));
+  }
+
+  absl::Status Print() const {
+    return call_.out.Write(call_.json ? absl::StrCat("[", items_, "]\n") : table_.ToString());
+  }
+
+ private:
+  const Invocation& call_;
+  Table table_;
+  std::string items_;
+};
 
 template <class Response, class Resource>
 using ItemsOfPage = const google::protobuf::RepeatedPtrField<Resource>& (Response::*)() const;
@@ -71,20 +94,15 @@ template <class Request, class Response, class Resource>
 absl::Status ListAndPrint(const Invocation& call, Request request, ItemsOfPage<Response, Resource> items,
                           int64_t limit = INT64_MAX) {
   constexpr int64_t kMaxPageSize = 1000;
-  Json array = Json::Array();
-  Table table;
-  table.AddRow(Headings(ToCells(Resource())));
   request.set_page_size(static_cast<int>(std::min(limit, kMaxPageSize)));
-  Client client;
-  do {
-    ASSIGN_OR_RETURN(const Response page, client.Call<Response>(request));
+  Listing<Resource> listing(call);
+  RETURN_IF_ERROR(Client(call.connection).ForEachPage<Response>(request, [&](const Response& page) {
     for (const Resource& item : (page.*items)()) {
-      if (--limit < 0) break;
-      WantsJson() ? array.Add(ToJson(item)) : table.AddRow(Values(ToCells(item)));
+      if (--limit >= 0) listing.Add(item);
     }
-    request.set_page_token(page.next_page_token());
-  } while (limit > 0 && !request.page_token().empty());
-  return call.Print(array, table.ToString());
+    return limit > 0;
+  }));
+  return listing.Print();
 }
 
 }  // namespace tactus::cli

@@ -6,23 +6,29 @@
 #include "services/base/status.h"
 #include "services/cli/commands.h"
 #include "services/cli/save_files.h"
-#include "services/cli/shared_flags.h"
+#include "services/cli/stepping_flags.h"
 #include "services/cli/table.h"
 #include "services/cli/trace.h"
 #include "services/content/scene_loader.h"
 #include "services/threads/thread_pool_executor.h"
 #include "sim/ecs/world.h"
 
-ABSL_FLAG(int64_t, threads, 1, "Threads that share each tick; results are the same");
-ABSL_FLAG(std::string, trace, "", "Write tick,id,x,y for every tick, in thousandths of a unit");
-ABSL_FLAG(std::string, save, "", "Write the world after the last tick, for `diff` and `save import`");
-
 namespace tactus::cli {
 namespace {
 
-absl::Status CheckOutputs(const SceneSource& source) {
-  const std::string trace = absl::GetFlag(FLAGS_trace);
-  const std::string save = absl::GetFlag(FLAGS_save);
+struct RunFlags {
+  int64_t ticks = 0;
+  std::string trace;
+  SteppingFlags stepping;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--ticks N", &ticks, "How many ticks to run").InRange(0).Required();
+    flags.Add("--trace FILE", &trace, "Write tick,id,x,y for every tick, in thousandths of a unit");
+    stepping.Declare(flags);
+  }
+};
+
+absl::Status CheckOutputs(const SceneSource& source, const std::string& trace, const std::string& save) {
   if (IsSameFile(save, trace)) return UsageError("--save would overwrite the trace");
   for (const auto& [flag, path] : {std::pair("--trace", trace), std::pair("--save", save)}) {
     const auto is_output = [&](const SourceFile& file) { return IsSameFile(path, file.path); };
@@ -32,8 +38,7 @@ absl::Status CheckOutputs(const SceneSource& source) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<TraceWriter>> OpenTrace() {
-  const std::string path = absl::GetFlag(FLAGS_trace);
+absl::StatusOr<std::optional<TraceWriter>> OpenTrace(const std::string& path) {
   if (path.empty()) return std::nullopt;
   ASSIGN_OR_RETURN(Output file, Output::CreateFile(path));
   return TraceWriter(std::move(file));
@@ -52,41 +57,32 @@ absl::Status PrintResult(const Invocation& call, const WorldState& state) {
   Table table;
   table.AddRow({"TICK", "HASH", "ENTITIES"});
   table.AddRow({absl::StrCat(state.tick()), hash, absl::StrCat(state.entity_count())});
-  return call.Print(
-      Json::Object({{"tick", state.tick()}, {"hash", hash}, {"entities", state.entity_count()}}),
-      table.ToString());
+  return call.Print({{"tick", state.tick()}, {"hash", hash}, {"entities", state.entity_count()}},
+                    table.ToString());
 }
 
-absl::Status Run(const Invocation& call) {
-  const int64_t ticks = absl::GetFlag(FLAGS_ticks);
-  const int64_t threads = absl::GetFlag(FLAGS_threads);
-  RETURN_IF_ERROR(CheckRange("--ticks", ticks, 0));
-  RETURN_IF_ERROR(CheckRange("--threads", threads, 1, kMaxThreads));
+absl::Status Run(const Invocation& call, const RunFlags& flags) {
+  const auto& [threads, simd, save] = flags.stepping;
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[0]));
-  RETURN_IF_ERROR(CheckOutputs(source));
+  RETURN_IF_ERROR(CheckOutputs(source, flags.trace, save));
   ASSIGN_OR_RETURN(const Scene scene, LoadScene(call.game, source));
 
   ThreadPoolExecutor pool(threads);
-  const WorldOptions options = {.executor = threads > 1 ? &pool : nullptr, .simd = WantsSimd()};
+  const WorldOptions options = {.executor = threads > 1 ? &pool : nullptr, .simd = simd == "on"};
   ASSIGN_OR_RETURN(World world, ToAbsl(World::Create(scene, options)));
-  ASSIGN_OR_RETURN(std::optional<TraceWriter> trace, OpenTrace());
-  absl::Status status = StepTo(ticks, world, trace);
+  ASSIGN_OR_RETURN(std::optional<TraceWriter> trace, OpenTrace(flags.trace));
+  absl::Status status = StepTo(flags.ticks, world, trace);
   // The ticks before a failure are the ones worth looking at.
   if (trace) status.Update(trace->Finish());
   RETURN_IF_ERROR(status);
-  if (const std::string path = absl::GetFlag(FLAGS_save); !path.empty())
-    RETURN_IF_ERROR(WriteSaveFile(world.state(), path));
+  if (!save.empty()) RETURN_IF_ERROR(WriteSaveFile(world.state(), save));
   return PrintResult(call, world.state());
 }
 
 }  // namespace
 
 std::vector<Subcommand> RunCommands() {
-  return {{"run",
-           "SCENE",
-           "Run a scene with no server, and print its hash",
-           {kTicksOption, {"threads", "N"}, kSimdOption, {"trace", "FILE"}, {"save", "FILE"}},
-           Run}};
+  return {{"run", "SCENE", "Run a scene with no server, and print its hash", Run}};
 }
 
 }  // namespace tactus::cli

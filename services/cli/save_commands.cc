@@ -3,11 +3,7 @@
 #include "services/cli/escape.h"
 #include "services/cli/resources.h"
 #include "services/cli/save_files.h"
-#include "services/cli/shared_flags.h"
 #include "tactus/v1/save_service.pb.h"
-
-ABSL_FLAG(bool, replace, false, "Put it in the place of a world that exists");
-ABSL_FLAG(int64_t, from_tick, 0, "Start at the last checkpoint up to this tick, and not at the oldest");
 
 namespace tactus::cli {
 namespace {
@@ -40,12 +36,12 @@ absl::Status Download(const Invocation& call, const Request& request) {
   const std::string& path = call.arguments.back();
   size_t bytes = 0;
   RETURN_IF_ERROR(ReplaceFile(path, [&](Output& file) {
-    return Client().Export(request, [&](std::string_view part) {
+    return Client(call.connection).Export(request, [&](std::string_view part) {
       bytes += part.size();
       return file.Write(part);
     });
   }));
-  return call.Print(Json::Object({{"file", path}, {"size_bytes", bytes}}),
+  return call.Print({{"file", path}, {"size_bytes", bytes}},
                     absl::StrCat("Wrote ", bytes, " bytes to ", Printable(path), ".\n"));
 }
 
@@ -55,21 +51,37 @@ absl::Status Export(const Invocation& call) {
   return Download(call, request);
 }
 
-absl::Status ExportReplay(const Invocation& call) {
+struct ExportReplayFlags {
+  int64_t from_tick = 0;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--from-tick T", &from_tick, "Start at the last checkpoint up to this tick, not the oldest")
+        .InRange(0);
+  }
+};
+
+absl::Status ExportReplay(const Invocation& call, const ExportReplayFlags& flags) {
   v1::ExportReplayRequest request;
   ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
-  request.set_from_tick(absl::GetFlag(FLAGS_from_tick));
-  RETURN_IF_ERROR(CheckRange("--from-tick", request.from_tick(), 0));
+  request.set_from_tick(flags.from_tick);
   return Download(call, request);
 }
 
-absl::Status Import(const Invocation& call) {
+struct ImportFlags {
+  bool replace = false;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--replace", &replace, "Put it in the place of a world that exists");
+  }
+};
+
+absl::Status Import(const Invocation& call, const ImportFlags& flags) {
   v1::ImportSaveRequest request;
   ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
-  request.set_replace(absl::GetFlag(FLAGS_replace));
+  request.set_replace(flags.replace);
   ASSIGN_OR_RETURN(const std::string file, ReadSaveBytes(call.arguments[1]));
   v1::World world;
-  const absl::Status status = Client().Import(request, file, world);
+  const absl::Status status = Client(call.connection).Import(request, file, world);
   if (absl::IsAlreadyExists(status))
     return absl::AlreadyExistsError(absl::StrCat(status.message(), "; --replace puts the file in its place"));
   RETURN_IF_ERROR(status);
@@ -79,34 +91,18 @@ absl::Status Import(const Invocation& call) {
 }  // namespace
 
 std::vector<Subcommand> SaveCommands() {
-  return {
-      {"world replay",
-       "NAME FILE",
-       "Write a world's retained past to a file, for `replay`",
-       {{"from-tick", "T"}, kServerOption},
-       ExportReplay},
-      {"save create",
-       "NAME SAVE",
-       "Save a world as it is now",
-       {kServerOption},
-       CreateSave,
+  return CallingServer({
+      {"world replay", "NAME FILE", "Write a world's retained past to a file, for `replay`", ExportReplay},
+      {"save create", "NAME SAVE", "Save a world as it is now", CreateSave,
        "SAVE is new, and is 1 to 63 lower-case letters, digits and hyphens.\n"},
-      {"save restore",
-       "NAME SAVE",
-       "Put a world back as it was saved",
-       {kServerOption},
-       Restore,
+      {"save restore", "NAME SAVE", "Put a world back as it was saved", Restore,
        "It comes back running or paused, as it was. An admin of every world can restore a deleted one.\n"},
-      {"save list", "NAME", "List a world's saves", {kServerOption}, ListSaves},
-      {"save delete", "NAME SAVE", "Remove a save", {kServerOption}, DeleteSave},
-      {"save export", "NAME SAVE FILE", "Write a save to a file", {kServerOption}, Export},
-      {"save import",
-       "NAME FILE",
-       "Make a world from a save file",
-       {{"replace"}, kServerOption},
-       Import,
+      {"save list", "NAME", "List a world's saves", ListSaves},
+      {"save delete", "NAME SAVE", "Remove a save", DeleteSave},
+      {"save export", "NAME SAVE FILE", "Write a save to a file", Export},
+      {"save import", "NAME FILE", "Make a world from a save file", Import,
        "It is running or paused, as it was saved. A bad file changes nothing.\n"},
-  };
+  });
 }
 
 }  // namespace tactus::cli

@@ -8,74 +8,60 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "services/base/status.h"
-#include "services/cli/access/access_flags.h"
-#include "services/cli/shared_flags.h"
-#include "services/cli/web/web_flags.h"
+#include "services/cli/stepping_flags.h"
+#include "services/cli/web/embedded.h"
 #include "sim/base/text.h"
-
-ABSL_FLAG(std::string, listen, tactus::ServerOptions().listen,
-          "Where to serve gRPC; port 0 takes a free one");
-ABSL_FLAG(std::string, metrics, tactus::ServerOptions().metrics,
-          "Where to serve /metrics, /healthz and /readyz, or 'off'");
-ABSL_FLAG(std::string, data, "./tactus-data", "The folder for worlds and saves");
-ABSL_FLAG(std::string, store, "", "A PostgreSQL database to use in its place, which servers can share");
-ABSL_FLAG(std::string, store_password_file, "", "A file with that database's password");
-ABSL_FLAG(bool, agones, false, "Report to the Agones sidecar of this pod");
-ABSL_FLAG(std::string, advertise, "", "Where other servers send this one's clients; by default, --listen");
-ABSL_FLAG(int64_t, max_lag_ms, tactus::DurabilityOptions().max_lag.count(),
-          "How far inputs can be from durable before worlds wait");
-ABSL_FLAG(int64_t, checkpoint_seconds, tactus::DurabilityOptions().checkpoint_interval.count() / 1000,
-          "A world's time between checkpoints");
-ABSL_FLAG(int64_t, retain_seconds, tactus::DurabilityOptions().retention.count() / 1000,
-          "How much of a world's past can be forked or replayed");
-ABSL_FLAG(int64_t, retain_mib, tactus::DurabilityOptions().retention_bytes >> 20,
-          "The most that one world's past can take");
-ABSL_FLAG(int64_t, lease_ms, tactus::DurabilityOptions().lease.count(),
-          "How long a server can be silent before others take its worlds");
-ABSL_FLAG(int64_t, workers, 0, "Threads that tick worlds; 0 is one for each core that it may use");
-ABSL_FLAG(bool, check_serializers, false, "Compare the game's ghost serializers with the generic path");
-ABSL_FLAG(int64_t, max_worlds, tactus::Limits().max_worlds, "Worlds on this server");
-ABSL_FLAG(int64_t, max_entities, tactus::Limits().max_entities, "Entities in all worlds");
-ABSL_FLAG(int64_t, max_world_entities, tactus::Limits().max_world_entities, "Entities in one world");
-ABSL_FLAG(int64_t, max_input_rate, tactus::Limits().max_input_rate,
-          "Messages a second from one client; 0 is 240, and 4 for each tick");
-ABSL_FLAG(int64_t, max_streams, tactus::Limits().max_streams, "Open streams of players and watchers");
-ABSL_FLAG(int64_t, max_request_bytes, tactus::Limits().max_request_bytes, "The size of one request");
-ABSL_FLAG(int64_t, max_step_ticks, tactus::Limits().max_step_ticks, "Ticks in one StepWorld call");
-ABSL_FLAG(int64_t, max_queued_calls, tactus::Limits().max_queued_calls, "Calls that wait for one world");
-ABSL_FLAG(int64_t, max_saves_per_world, tactus::Limits().max_saves_per_world, "Saves of one world");
-ABSL_FLAG(int64_t, max_log_entries, tactus::Limits().max_log_entries, "Admin log entries kept for one world");
-ABSL_FLAG(int64_t, max_request_ids, tactus::Limits().max_request_ids, "Calls with a request id in an hour");
 
 namespace tactus::cli {
 namespace {
 
-struct LimitFlag {
-  std::string_view name;
-  const absl::Flag<int64_t>* flag;
-  int32_t Limits::* limit;
-  int64_t least = 1;
-  int64_t most = INT32_MAX;
-};
+constexpr int64_t kMaxStopSeconds = 86'400;
 
-constexpr std::array<LimitFlag, 11> kLimitFlags = {{
-    {"max-worlds", &FLAGS_max_worlds, &Limits::max_worlds},
-    {"max-entities", &FLAGS_max_entities, &Limits::max_entities},
-    {"max-world-entities", &FLAGS_max_world_entities, &Limits::max_world_entities},
-    {"max-input-rate", &FLAGS_max_input_rate, &Limits::max_input_rate, 0, Limits::kMostInputRate},
-    {"max-streams", &FLAGS_max_streams, &Limits::max_streams},
-    {"max-request-bytes", &FLAGS_max_request_bytes, &Limits::max_request_bytes},
-    {"max-step-ticks", &FLAGS_max_step_ticks, &Limits::max_step_ticks},
-    {"max-queued-calls", &FLAGS_max_queued_calls, &Limits::max_queued_calls},
-    {"max-saves-per-world", &FLAGS_max_saves_per_world, &Limits::max_saves_per_world},
-    {"max-log-entries", &FLAGS_max_log_entries, &Limits::max_log_entries},
-    {"max-request-ids", &FLAGS_max_request_ids, &Limits::max_request_ids},
-}};
+void DeclareWebFlags(WebOptions& web, FlagSet& flags) {
+  flags.Add("--web HOST:PORT", &web.listen, "Where to serve the console and browsers, or 'off'");
+  flags.Add("--web-hosts NAME,...", &web.allowed_hosts,
+            "Names of this server that browsers use, besides localhost");
+  flags.Add("--web-origins ORIGIN,...", &web.allowed_origins,
+            "Other sites whose pages may call, as in https://game.example");
+  flags.Add("--max-web-connections N", &web.max_connections, "Connections to the web port")
+      .InRange(1, INT32_MAX);
+}
 
-absl::StatusOr<int64_t> ReadInRange(std::string_view name, const absl::Flag<int64_t>& flag, int64_t least,
-                                    int64_t most) {
-  RETURN_IF_ERROR(CheckRange(name, absl::GetFlag(flag), least, most));
-  return absl::GetFlag(flag);
+void DeclareAccessFlags(AccessOptions& access, FlagSet& flags) {
+  flags.Add("--tls-cert FILE", &access.tls_cert_file, "Serve TLS with this PEM certificate chain");
+  flags.Add("--tls-key FILE", &access.tls_key_file, "The PEM private key of that certificate");
+  flags.Add("--tls-client-ca FILE", &access.tls_client_ca_file,
+            "Take only clients with a certificate from these authorities");
+  flags.Add("--token-keys FILE", &access.token_keys_file,
+            "Require tokens that are signed with one of these keys");
+  flags.Add("--token-audience TEXT", &access.token_audience,
+            "The audience of tokens, if it is not \"tactus\"");
+  flags.Add("--token-issuer TEXT", &access.token_issuer, "The issuer that tokens must name as their \"iss\"");
+  flags.Add("--behind-tls-proxy", &access.behind_tls_proxy,
+            "Take tokens in plain text on any address, since a proxy does TLS");
+  flags.Add("--insecure", &access.insecure,
+            "Serve on any address and through any proxy, even without access control");
+}
+
+void AddPositive(FlagSet& flags, std::string_view spelling, FlagSet::Target target, const std::string& help) {
+  flags.Add(spelling, target, help).InRange(1, INT32_MAX);
+}
+
+void DeclareLimitFlags(Limits& limits, FlagSet& flags) {
+  AddPositive(flags, "--max-worlds N", &limits.max_worlds, "Worlds on this server");
+  AddPositive(flags, "--max-entities N", &limits.max_entities, "Entities in all worlds");
+  AddPositive(flags, "--max-world-entities N", &limits.max_world_entities, "Entities in one world");
+  flags
+      .Add("--max-input-rate N", &limits.max_input_rate,
+           "Messages a second from one client; 0 is 240, and 4 for each tick")
+      .InRange(0, Limits::kMostInputRate);
+  AddPositive(flags, "--max-streams N", &limits.max_streams, "Open streams of players and watchers");
+  AddPositive(flags, "--max-request-bytes N", &limits.max_request_bytes, "The size of one request");
+  AddPositive(flags, "--max-step-ticks N", &limits.max_step_ticks, "Ticks in one StepWorld call");
+  AddPositive(flags, "--max-queued-calls N", &limits.max_queued_calls, "Calls that wait for one world");
+  AddPositive(flags, "--max-saves-per-world N", &limits.max_saves_per_world, "Saves of one world");
+  AddPositive(flags, "--max-log-entries N", &limits.max_log_entries, "Admin log entries kept for one world");
+  AddPositive(flags, "--max-request-ids N", &limits.max_request_ids, "Calls with a request id in an hour");
 }
 
 // As a parameter of the URL, where it wins over any other.
@@ -90,96 +76,92 @@ absl::StatusOr<std::string> WithPasswordFrom(const std::string& path, std::strin
 }
 
 // Empty for the data folder.
-absl::StatusOr<std::string> ReadStoreUrl(const Invocation& call) {
-  const std::string url = absl::GetFlag(FLAGS_store);
-  if (call.SourceOf("data") == Source::kFlag && call.SourceOf("store") == Source::kFlag)
+absl::StatusOr<std::string> ReadStoreUrl(const ServeFlags& flags, const Sources& sources) {
+  const std::string& url = flags.server.store_url;
+  const bool folder_is_typed = sources.at("--data") == Source::kFlag;
+  if (folder_is_typed && sources.at("--store") == Source::kFlag)
     return UsageError("give --data or --store, not both");
   // With a variable for each, the database wins: an image sets the folder's.
-  if (url.empty() || call.SourceOf("data") == Source::kFlag) return "";
+  if (url.empty() || folder_is_typed) return "";
   // It is not quoted, since it can hold a password.
   if (!url.starts_with("postgres://") && !url.starts_with("postgresql://"))
     return UsageError("--store takes a URL that starts with postgres://");
-  const std::string password_file = absl::GetFlag(FLAGS_store_password_file);
-  return password_file.empty() ? url : WithPasswordFrom(password_file, url);
+  return flags.store_password_file.empty() ? url : WithPasswordFrom(flags.store_password_file, url);
 }
 
 // Agones sets the variable in every game server's container.
-absl::StatusOr<int> ReadAgonesPort() {
+absl::StatusOr<int64_t> ReadAgonesPort() {
   const char* const text = std::getenv("AGONES_SDK_HTTP_PORT");
   if (text == nullptr)
     return UsageError("--agones needs AGONES_SDK_HTTP_PORT, which Agones sets in its pods");
-  ASSIGN_OR_RETURN(const int64_t port, ParseWholeNumber("AGONES_SDK_HTTP_PORT", text));
-  RETURN_IF_ERROR(CheckRange("AGONES_SDK_HTTP_PORT", port, 1, UINT16_MAX));
-  return static_cast<int>(port);
-}
-
-absl::Status ReadStoreOptions(const Invocation& call, ServerOptions& options) {
-  ASSIGN_OR_RETURN(options.store_url, ReadStoreUrl(call));
-  options.advertise = absl::GetFlag(FLAGS_advertise);
-  if (!options.advertise.empty()) RETURN_IF_ERROR(HostOf("--advertise", options.advertise).status());
-  ASSIGN_OR_RETURN(const int64_t lag, ReadInRange("--max-lag-ms", FLAGS_max_lag_ms, 1, 60'000));
-  ASSIGN_OR_RETURN(const int64_t interval,
-                   ReadInRange("--checkpoint-seconds", FLAGS_checkpoint_seconds, 1, INT32_MAX));
-  ASSIGN_OR_RETURN(const int64_t retention,
-                   ReadInRange("--retain-seconds", FLAGS_retain_seconds, 1, INT32_MAX));
-  ASSIGN_OR_RETURN(const int64_t mib, ReadInRange("--retain-mib", FLAGS_retain_mib, 1, INT32_MAX));
-  ASSIGN_OR_RETURN(const int64_t lease, ReadInRange("--lease-ms", FLAGS_lease_ms, 500, 3'600'000));
-  options.durability = {.max_lag = std::chrono::milliseconds(lag),
-                        .checkpoint_interval = std::chrono::seconds(interval),
-                        .retention = std::chrono::seconds(retention),
-                        .retention_bytes = mib << 20,
-                        .lease = std::chrono::milliseconds(lease)};
-  return absl::OkStatus();
+  return ParseWholeNumber("AGONES_SDK_HTTP_PORT", text, 1, UINT16_MAX);
 }
 
 }  // namespace
 
-absl::StatusOr<ServerOptions> ReadServerFlags(const Invocation& call) {
-  ServerOptions options = {.listen = absl::GetFlag(FLAGS_listen),
-                           .metrics = absl::GetFlag(FLAGS_metrics),
-                           .data_folder = absl::GetFlag(FLAGS_data),
-                           .simd = WantsSimd(),
-                           .check_serializers = absl::GetFlag(FLAGS_check_serializers)};
-  RETURN_IF_ERROR(HostOf("--listen", options.listen).status());
-  if (options.metrics == "off") {
-    options.metrics.clear();
-  } else {
-    RETURN_IF_ERROR(HostOf("--metrics", options.metrics).status());
-  }
-  RETURN_IF_ERROR(ReadStoreOptions(call, options));
-  if (absl::GetFlag(FLAGS_agones)) {
-    ASSIGN_OR_RETURN(options.agones_port, ReadAgonesPort());
-  }
-  ASSIGN_OR_RETURN(options.access, ReadAccessFlags());
-  ASSIGN_OR_RETURN(options.web, ReadWebFlags());
-  RETURN_IF_ERROR(CheckRange("--workers", absl::GetFlag(FLAGS_workers), 0, kMaxThreads));
-  options.worker_threads = static_cast<int>(absl::GetFlag(FLAGS_workers));
-  for (const auto& [name, flag, limit, least, most] : kLimitFlags) {
-    RETURN_IF_ERROR(CheckRange(absl::StrCat("--", name), absl::GetFlag(*flag), least, most));
-    options.limits.*limit = static_cast<int32_t>(absl::GetFlag(*flag));
-  }
-  return options;
+void ServeFlags::Declare(FlagSet& flags) {
+  flags.Add("--demo", &demo, "Host example worlds");
+  flags.Add("--listen HOST:PORT", &server.listen, "Where to serve gRPC; port 0 takes a free one");
+  flags.Add("--metrics HOST:PORT", &server.metrics,
+            "Where to serve /metrics, /healthz and /readyz, or 'off'");
+  DeclareWebFlags(server.web, flags);
+  DeclareAccessFlags(server.access, flags);
+
+  flags.Add("--data DIR", &server.data_folder, "The folder for worlds and saves");
+  flags.Add("--store postgres://...", &server.store_url,
+            "A PostgreSQL database to use in its place, which servers can share");
+  flags.Add("--store-password-file FILE", &store_password_file, "A file with that database's password");
+  flags.Add("--advertise HOST:PORT", &server.advertise,
+            "Where other servers send this one's clients; by default, --listen");
+  flags.Add("--max-lag-ms N", &max_lag_ms, "How far inputs can be from durable before worlds wait")
+      .InRange(1, 60'000);
+  AddPositive(flags, "--checkpoint-seconds N", &checkpoint_seconds, "A world's time between checkpoints");
+  AddPositive(flags, "--retain-seconds N", &retain_seconds,
+              "How much of a world's past can be forked or replayed");
+  AddPositive(flags, "--retain-mib N", &retain_mib, "The most that one world's past can take");
+  flags.Add("--lease-ms N", &lease_ms, "How long a server can be silent before others take its worlds")
+      .InRange(500, 3'600'000);
+
+  DeclareLimitFlags(server.limits, flags);
+  flags
+      .Add("--workers N", &server.worker_threads,
+           "Threads that tick worlds; 0 is one for each core that it may use")
+      .InRange(0, kMaxThreads);
+  flags.Add("--simd on|off", &simd, kSimdHelp);
+  flags.Add("--check-serializers", &server.check_serializers,
+            "Compare the game's ghost serializers with the generic path");
+
+  flags.Add("--agones", &agones, "Report to the Agones sidecar of this pod");
+  flags.Add("--log-format text|json", &log_format, "How the log is written");
+  flags.Add("--log-level debug|info|warning|error", &log_level, "The least severe entries that are logged");
+  flags.Add("--drain-seconds N", &drain_seconds, "How long to go on serving, not ready, after SIGTERM")
+      .InRange(0, kMaxStopSeconds);
+  flags.Add("--shutdown-seconds N", &shutdown_seconds, "How long it then has to store its worlds and exit")
+      .InRange(1, kMaxStopSeconds);
 }
 
-std::vector<Option> ServerFlags() {
-  std::vector<Option> options = {{"listen", "HOST:PORT"},
-                                 {"metrics", "HOST:PORT"},
-                                 {"data", "DIR"},
-                                 {"store", "postgres://..."},
-                                 {"store-password-file", "FILE"},
-                                 {"advertise", "HOST:PORT"},
-                                 {"agones"},
-                                 {"max-lag-ms", "N"},
-                                 {"checkpoint-seconds", "N"},
-                                 {"retain-seconds", "N"},
-                                 {"retain-mib", "N"},
-                                 {"lease-ms", "N"},
-                                 {"workers", "N"},
-                                 kSimdOption,
-                                 {"check-serializers"}};
-  for (const Option& option : WebFlags()) options.push_back(option);
-  for (const Option& option : AccessFlags()) options.push_back(option);
-  for (const LimitFlag& limit : kLimitFlags) options.push_back({limit.name, "N"});
+absl::StatusOr<ServerOptions> ReadServerOptions(const ServeFlags& flags, const Sources& sources) {
+  ServerOptions options = flags.server;
+  options.web.pages = ConsolePages();
+  options.web.example_scenes = ExampleScenes();
+  if (options.web.listen == "off") options.web = {};
+  if (options.metrics == "off") options.metrics.clear();
+  for (const auto& [flag, address] : {std::pair("--listen", options.listen),
+                                      {"--metrics", options.metrics},
+                                      {"--web", options.web.listen},
+                                      {"--advertise", options.advertise}}) {
+    if (!address.empty()) RETURN_IF_ERROR(HostOf(flag, address).status());
+  }
+  ASSIGN_OR_RETURN(options.store_url, ReadStoreUrl(flags, sources));
+  if (flags.agones) {
+    ASSIGN_OR_RETURN(options.agones_port, ReadAgonesPort());
+  }
+  options.simd = flags.simd == "on";
+  options.durability = {.max_lag = std::chrono::milliseconds(flags.max_lag_ms),
+                        .checkpoint_interval = std::chrono::seconds(flags.checkpoint_seconds),
+                        .retention = std::chrono::seconds(flags.retain_seconds),
+                        .retention_bytes = flags.retain_mib << 20,
+                        .lease = std::chrono::milliseconds(flags.lease_ms)};
   return options;
 }
 

@@ -1,6 +1,5 @@
 #include "services/cli/server_log.h"
 
-#include "absl/flags/flag.h"
 #include "absl/log/globals.h"
 #include "absl/log/log_entry.h"
 #include "absl/log/log_sink.h"
@@ -9,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
-
-ABSL_FLAG(std::string, log_format, "text", "How the log is written");
-ABSL_FLAG(std::string, log_level, "info", "The least severe entries that are logged");
+#include "services/cli/escape.h"
+#include "services/cli/json_line.h"
+#include "services/cli/output.h"
 
 namespace tactus::cli {
 namespace {
@@ -41,12 +40,12 @@ std::string TextLogLine(const absl::LogEntry& entry) {
 }
 
 std::string JsonLogLine(const absl::LogEntry& entry) {
-  Json line = Json::Object({{"time", TimeOf(entry)},
-                            {"level", absl::AsciiStrToLower(LevelOf(entry))},
-                            {"message", MessageOf(entry)},
-                            {"source", absl::StrCat(entry.source_basename(), ":", entry.source_line())}});
-  if (const std::string_view world = WorldOf(MessageOf(entry)); !world.empty()) line.Set("world", world);
-  return line.text() + "\n";
+  Json line = {{"time", TimeOf(entry)},
+               {"level", absl::AsciiStrToLower(LevelOf(entry))},
+               {"message", MessageOf(entry)},
+               {"source", absl::StrCat(entry.source_basename(), ":", entry.source_line())}};
+  if (const std::string_view world = WorldOf(MessageOf(entry)); !world.empty()) line["world"] = world;
+  return JsonLine(std::move(line)) + "\n";
 }
 
 class Sink final : public absl::LogSink {
@@ -65,21 +64,12 @@ class Sink final : public absl::LogSink {
 
 }  // namespace
 
-std::vector<Option> LogFlags() {
-  return {{"log-format", "text|json"}, {"log-level", "debug|info|warning|error"}};
-}
-
-bool WantsJsonLog() { return absl::GetFlag(FLAGS_log_format) == "json"; }
-
-void StartServerLog() {
+void StartServerLog(bool json, std::string_view level) {
   using enum absl::LogSeverity;
-  const std::string level = absl::GetFlag(FLAGS_log_level);
   if (level == "debug") absl::SetGlobalVLogLevel(1);
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfinity);
   // Never freed, since threads can log while the process exits.
-  absl::AddLogSink(new Sink(WantsJsonLog(), level == "error"     ? kError
-                                            : level == "warning" ? kWarning
-                                                                 : kInfo));
+  absl::AddLogSink(new Sink(json, level == "error" ? kError : level == "warning" ? kWarning : kInfo));
 }
 
 }  // namespace tactus::cli

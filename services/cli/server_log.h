@@ -1,16 +1,11 @@
 // The log of `tactus serve`, on standard error: one line for each entry, the libraries' entries too.
 #pragma once
 
-#include <vector>
-
-#include "services/cli/command.h"
+#include <string_view>
 
 namespace tactus::cli {
 
-std::vector<Option> LogFlags();
-bool WantsJsonLog();
-
-// Follows the flags from now to the end of the process.
-void StartServerLog();
+// Logs from now to the end of the process. `level` is debug, info, warning or error.
+void StartServerLog(bool json, std::string_view level);
 
 }  // namespace tactus::cli

@@ -24,7 +24,7 @@ namespace pb = google::protobuf;
 // A Fixed arrives as its exact value, 0.399993896484375, which people know as 0.4.
 std::string NumberText(double number) {
   const double raw = number * Fixed::kRawOne;
-  if (raw != std::trunc(raw) || std::abs(raw) >= 0x1p62) return Json(number).text();
+  if (raw != std::trunc(raw) || std::abs(raw) >= 0x1p62) return JsonLine(number);
   return ToString(Fixed::FromRaw(static_cast<int64_t>(raw)));
 }
 
@@ -97,7 +97,7 @@ std::string ToText(const pb::Value& value) {
   if (value.has_number_value()) return NumberText(value.number_value());
   if (value.has_list_value()) return ListText(value.list_value());
   if (value.has_struct_value()) return StructText(value.struct_value());
-  return value.string_value().empty() ? ToJson(value).text() : value.string_value();
+  return value.string_value().empty() ? JsonLine(ToJson(value)) : value.string_value();
 }
 
 std::string ToText(const v1::Vector& vector) {

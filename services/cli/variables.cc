@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "sim/base/text.h"
 
 namespace tactus::cli {
@@ -14,49 +17,36 @@ namespace {
 
 constexpr std::string_view kPrefix = "TACTUS_";
 
-std::string Shouted(std::string_view option) {
-  return absl::AsciiStrToUpper(absl::StrReplaceAll(option, {{"-", "_"}}));
-}
-
-bool HasVariable(const Subcommand& command, std::string_view name) {
-  return std::ranges::any_of(AllOptions(command),
-                             [&](const Option& option) { return Shouted(option.name) == name; });
-}
-
 }  // namespace
 
-std::string VariableOf(std::string_view option) { return absl::StrCat(kPrefix, Shouted(option)); }
-
-absl::Status BlameVariables(const absl::Status& error, const Sources& sources) {
-  if (!IsUsageError(error)) return error;
-  std::string message;
-  for (std::string_view rest = error.message(); !rest.empty();) {
-    const size_t length = rest.starts_with("--") ? rest.find_first_not_of("-abcdefghijklmnopqrstuvwxyz") : 1;
-    const std::string_view word = rest.substr(0, length);
-    const auto source = word.size() > 2 ? sources.find(word.substr(2)) : sources.end();
-    const bool is_blamed = source != sources.end() && source->second == Source::kVariable;
-    absl::StrAppend(&message, is_blamed ? VariableOf(word.substr(2)) : std::string(word));
-    rest.remove_prefix(word.size());
-  }
-  return UsageError(message);
+std::string VariableOf(std::string_view flag) {
+  return absl::AsciiStrToUpper(absl::StrReplaceAll(flag, {{"--", kPrefix}, {"-", "_"}}));
 }
 
-std::vector<std::string> MisspeltVariables(std::span<const Subcommand> commands, const Subcommand& command) {
+absl::Status NameVariables(const absl::Status& error, const Sources& sources) {
+  if (!IsUsageError(error)) return error;
+  // The longest match wins, so listing every flag keeps --tls from matching the start of --tls-ca.
+  std::vector<std::pair<std::string, std::string>> names;
+  for (const auto& [flag, source] : sources)
+    names.emplace_back(flag, source == Source::kVariable ? VariableOf(flag) : flag);
+  return UsageError(absl::StrReplaceAll(error.message(), names));
+}
+
+std::vector<std::string> MisspeltVariables(const Sources& own_flags,
+                                           absl::FunctionRef<bool(const std::string&)> is_read) {
   std::vector<std::string> own;
-  for (const Option& option : AllOptions(command)) own.push_back(Shouted(option.name));
+  for (const auto& [flag, source] : own_flags) own.push_back(VariableOf(flag).substr(kPrefix.size()));
   std::vector<std::string> sentences;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view name = *entry;
     name = name.substr(0, name.find('='));
-    if (!name.starts_with(kPrefix)) continue;
-    name.remove_prefix(kPrefix.size());
+    if (!absl::ConsumePrefix(&name, kPrefix) || std::ranges::count(own, name) > 0) continue;
     if (name == "TOKEN") continue;  // A secret, which has no flag.
     // Kubernetes adds these for each Service whose name starts with "tactus".
-    if (name.find("PORT") != std::string_view::npos || name.ends_with("SERVICE_HOST")) continue;
-    if (std::ranges::any_of(commands, [&](const Subcommand& any) { return HasVariable(any, name); }))
-      continue;
+    if (absl::StrContains(name, "PORT") || name.ends_with("SERVICE_HOST")) continue;
     const std::string guess = DidYouMean(name, std::vector<std::string_view>(own.begin(), own.end()));
-    if (!guess.empty()) sentences.push_back(absl::StrCat(kPrefix, name, " is ignored", guess));
+    if (!guess.empty() && !is_read(absl::StrCat(kPrefix, name)))
+      sentences.push_back(absl::StrCat(kPrefix, name, " is ignored", guess));
   }
   return sentences;
 }

@@ -5,17 +5,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "services/cli/commands.h"
+#include "services/cli/escape.h"
 #include "services/cli/resources.h"
-#include "services/cli/shared_flags.h"
 #include "services/cli/value_text.h"
 #include "services/content/scene_loader.h"
 #include "services/host/limits.h"
 #include "tactus/v1/world_service.pb.h"
-
-ABSL_FLAG(bool, paused, false, "Start paused, at tick 0");
-ABSL_FLAG(std::optional<int64_t>, tick, std::nullopt, "The tick to go back to; by default, the newest");
-ABSL_FLAG(int64_t, drop_frames, 0, "The most frames to give up, if the journal cannot be replayed");
-ABSL_FLAG(std::string, category, "", "Only entries of this category");
 
 namespace tactus::cli {
 namespace {
@@ -34,7 +29,13 @@ absl::StatusOr<v1::SourceFile> ToMessage(const SourceFile& file) {
   return message;
 }
 
-absl::Status CreateWorld(const Invocation& call) {
+struct CreateWorldFlags {
+  bool paused = false;
+
+  void Declare(FlagSet& flags) { flags.Add("--paused", &paused, "Start paused, at tick 0"); }
+};
+
+absl::Status CreateWorld(const Invocation& call, const CreateWorldFlags& flags) {
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[1]));
   ASSIGN_OR_RETURN(const v1::SourceFile scene, ToMessage(source.scene));
   v1::CreateWorldRequest request;
@@ -44,7 +45,7 @@ absl::Status CreateWorld(const Invocation& call) {
   for (const SourceFile& file : source.included) {
     ASSIGN_OR_RETURN(*request.add_included_files(), ToMessage(file));
   }
-  request.set_paused(absl::GetFlag(FLAGS_paused));
+  request.set_paused(flags.paused);
   return CallAndPrint<v1::World>(call, request);
 }
 
@@ -63,40 +64,56 @@ absl::Status CallOnWorld(const Invocation& call) {
 }
 
 absl::Status ListWorlds(const Invocation& call) {
-  Json array = Json::Array();
-  Table table;
-  table.AddRow(Headings(ToCells(v1::World())));
-  Client client;
+  Listing<v1::World> listing(call);
   std::map<std::string, Client> others;
-  v1::ListWorldsRequest request;
-  do {
-    ASSIGN_OR_RETURN(const auto page, client.Call<v1::ListWorldsResponse>(request));
+  const auto add_page = [&](const v1::ListWorldsResponse& page) {
     for (v1::World world : page.worlds()) {
       // A world whose server does not answer is listed with what is known.
       if (const auto server = page.servers().find(world.name());
           server != page.servers().end() && !server->second.empty()) {
         v1::GetWorldRequest get;
         get.set_name(world.name());
-        Client& owner = others.try_emplace(server->second, server->second).first->second;
+        ConnectionFlags connection = call.connection;
+        connection.server = server->second;
+        Client& owner = others.try_emplace(server->second, connection).first->second;
         world = owner.Call<v1::World>(get, Client::kConnectTimeout).value_or(world);
       }
-      WantsJson() ? array.Add(ToJson(world)) : table.AddRow(Values(ToCells(world)));
+      listing.Add(world);
     }
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return call.Print(array, table.ToString());
+    return true;
+  };
+  RETURN_IF_ERROR(
+      Client(call.connection).ForEachPage<v1::ListWorldsResponse>(v1::ListWorldsRequest(), add_page));
+  return listing.Print();
 }
 
-absl::Status Fork(const Invocation& call) {
+struct ForkFlags {
+  std::optional<int64_t> tick;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--tick T", &tick, "The tick to go back to; by default, the newest");
+  }
+};
+
+absl::Status Fork(const Invocation& call, const ForkFlags& flags) {
   ASSIGN_OR_RETURN(auto request, RequestFor<v1::ForkWorldRequest>(call));
   request.set_world_id(call.arguments[1]);
-  if (const std::optional<int64_t> tick = absl::GetFlag(FLAGS_tick)) request.set_tick(*tick);
+  if (flags.tick) request.set_tick(*flags.tick);
   return CallAndPrint<v1::World>(call, request);
 }
 
-absl::Status Recover(const Invocation& call) {
+struct RecoverFlags {
+  int64_t drop_frames = 0;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--drop-frames N", &drop_frames,
+              "The most frames to give up, if the journal cannot be replayed");
+  }
+};
+
+absl::Status Recover(const Invocation& call, const RecoverFlags& flags) {
   ASSIGN_OR_RETURN(auto request, RequestFor<v1::RecoverWorldRequest>(call));
-  request.set_drop_frames(absl::GetFlag(FLAGS_drop_frames));
+  request.set_drop_frames(flags.drop_frames);
   return CallAndPrint<v1::World>(call, request);
 }
 
@@ -104,7 +121,7 @@ absl::Status Step(const Invocation& call) {
   ASSIGN_OR_RETURN(int64_t left, ParseWholeNumber("N", call.arguments[1]));
   if (left == 0) return CallOnWorld<v1::GetWorldRequest>(call);
   ASSIGN_OR_RETURN(auto request, RequestFor<v1::StepWorldRequest>(call));
-  Client client;
+  Client client(call.connection);
   for (int64_t most = Limits().max_step_ticks;;) {
     request.set_ticks(std::min(left, most));
     const absl::StatusOr<v1::World> world = client.Call<v1::World>(request, absl::InfiniteDuration());
@@ -145,62 +162,44 @@ std::string SchemaText(const v1::Schema& schema) {
 
 absl::Status PrintSchema(const Invocation& call) {
   ASSIGN_OR_RETURN(const auto request, RequestFor<v1::GetSchemaRequest>(call));
-  ASSIGN_OR_RETURN(const auto schema, Client().Call<v1::Schema>(request));
+  ASSIGN_OR_RETURN(const auto schema, Client(call.connection).Call<v1::Schema>(request));
   return call.Print(ToJson(schema), SchemaText(schema));
 }
 
-absl::Status PrintLog(const Invocation& call) {
+struct AdminLogFlags {
+  std::string category;
+
+  void Declare(FlagSet& flags) { flags.Add("--category TEXT", &category, "Only entries of this category"); }
+};
+
+absl::Status PrintLog(const Invocation& call, const AdminLogFlags& flags) {
   ASSIGN_OR_RETURN(auto request, RequestInWorld<v1::ListLogEntriesRequest>(call));
-  request.set_category(absl::GetFlag(FLAGS_category));
+  request.set_category(flags.category);
   return ListAndPrint(call, request, &v1::ListLogEntriesResponse::log_entries);
 }
 
 }  // namespace
 
 std::vector<Subcommand> WorldCommands() {
-  return {
-      {"world create",
-       "NAME SCENE",
-       "Make a world from a scene file",
-       {{"paused"}, kServerOption},
-       CreateWorld,
+  return CallingServer({
+      {"world create", "NAME SCENE", "Make a world from a scene file", CreateWorld,
        "NAME is 1 to 63 lower-case letters, digits and hyphens. The server shortens a long list of\n"
        "faults; `tactus check SCENE` prints them all.\n"},
-      {"world get",
-       "NAME",
-       "Print a world's tick, hash and entity count",
-       {kServerOption},
-       CallOnWorld<v1::GetWorldRequest>},
-      {"world list", "", "List worlds", {kServerOption}, ListWorlds},
-      {"world pause", "NAME", "Stop a world's time", {kServerOption}, CallOnWorld<v1::PauseWorldRequest>},
-      {"world resume",
-       "NAME",
-       "Let a world's time pass",
-       {kServerOption},
-       CallOnWorld<v1::ResumeWorldRequest>},
-      {"world step",
-       "NAME N",
-       "Run N ticks of a paused world",
-       {kServerOption},
-       Step,
+      {"world get", "NAME", "Print a world's tick, hash and entity count", CallOnWorld<v1::GetWorldRequest>},
+      {"world list", "", "List worlds", ListWorlds},
+      {"world pause", "NAME", "Stop a world's time", CallOnWorld<v1::PauseWorldRequest>},
+      {"world resume", "NAME", "Let a world's time pass", CallOnWorld<v1::ResumeWorldRequest>},
+      {"world step", "NAME N", "Run N ticks of a paused world", Step,
        "If it is interrupted, the ticks that ran stay.\n"},
-      {"world fork",
-       "NAME NEW",
-       "Make a world from another's present or past",
-       {{"tick", "T"}, kServerOption},
-       Fork,
+      {"world fork", "NAME NEW", "Make a world from another's present or past", Fork,
        "NEW is paused if NAME is. By default a server retains ten minutes of ticks.\n"},
-      {"world recover",
-       "NAME",
-       "Load a failed world from the store again",
-       {{"drop-frames", "N"}, kServerOption},
-       Recover,
+      {"world recover", "NAME", "Load a failed world from the store again", Recover,
        "If a crash left its journal under other game rules, it says how many frames an upgrade would "
        "drop.\n"},
-      {"world delete", "NAME", "Remove a world, and keep its saves", {kServerOption}, DeleteWorld},
-      {"world schema", "NAME", "Print a world's types and prototypes", {kServerOption}, PrintSchema},
-      {"world log", "NAME", "Print who did what to a world", {{"category", "TEXT"}, kServerOption}, PrintLog},
-  };
+      {"world delete", "NAME", "Remove a world, and keep its saves", DeleteWorld},
+      {"world schema", "NAME", "Print a world's types and prototypes", PrintSchema},
+      {"world log", "NAME", "Print who did what to a world", PrintLog},
+  });
 }
 
 }  // namespace tactus::cli

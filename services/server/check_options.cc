@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "services/access/address.h"
 #include "services/base/status.h"
 #include "sim/base/text.h"
 
@@ -12,14 +12,8 @@ namespace {
 
 // gRPC also takes other forms, and gives them meanings that would surprise.
 absl::Status CheckAddress(std::string_view address) {
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  const bool valid = colon != std::string_view::npos && colon > 0 &&
-                     address.find_first_of(",/") == std::string_view::npos &&
-                     absl::SimpleAtoi(address.substr(colon + 1), &port) && port <= 65535;
-  return valid
-             ? absl::OkStatus()
-             : absl::InvalidArgumentError(absl::StrCat("an address must be HOST:PORT, not ", Quote(address)));
+  if (HostOfAddress(address)) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("an address must be HOST:PORT, not ", Quote(address)));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ using ::testing::StartsWith;
 TEST_F(CommandTest, EveryCommandThatTheHelpListsHasHelpOfItsOwn) {
   int commands = 0;
   for (const std::string& line : Lines(Tactus("--help").out)) {
-    if (!line.starts_with("  ")) continue;
+    if (!line.starts_with("  ") || !absl::ascii_islower(line[2])) continue;
     const std::string command(
         absl::StripAsciiWhitespace(line.substr(0, line.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))));
     EXPECT_THAT(Tactus("help " + command),

@@ -7,7 +7,6 @@
 #include "absl/strings/str_replace.h"
 #include "services/base/status.h"
 #include "services/cli/escape.h"
-#include "services/cli/shared_flags.h"
 #include "services/cli/web/embedded.h"
 #include "services/content/scene_loader.h"
 

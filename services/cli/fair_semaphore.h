@@ -7,11 +7,11 @@
 
 namespace tactus::cli {
 
-// Lets a few threads in at a time. Unlike a semaphore, it keeps them in the order that they came, so none
-// starves. Hold it with std::lock_guard.
-class Turnstile {
+// A counting semaphore that admits threads in the order that they came, so that none starves, which
+// std::counting_semaphore does not promise. Hold it with std::lock_guard.
+class FairSemaphore {
  public:
-  explicit Turnstile(size_t places) : free_(places) {}
+  explicit FairSemaphore(size_t permits) : free_(permits) {}
 
   void lock() {
     std::unique_lock guard(mutex_);
@@ -20,19 +20,19 @@ class Turnstile {
       return;
     }
     Waiter waiter;
-    line_.push_back(&waiter);
+    waiters_.push_back(&waiter);
     waiter.woken.wait(guard, [&] { return waiter.admitted; });
   }
 
   void unlock() {
     const std::lock_guard guard(mutex_);
-    if (line_.empty()) {
+    if (waiters_.empty()) {
       ++free_;
       return;
     }
-    line_.front()->admitted = true;
-    line_.front()->woken.notify_one();
-    line_.pop_front();
+    waiters_.front()->admitted = true;
+    waiters_.front()->woken.notify_one();
+    waiters_.pop_front();
   }
 
  private:
@@ -43,7 +43,7 @@ class Turnstile {
 
   std::mutex mutex_;
   size_t free_;
-  std::deque<Waiter*> line_;
+  std::deque<Waiter*> waiters_;
 };
 
 }  // namespace tactus::cli
