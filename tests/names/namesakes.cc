@@ -8,7 +8,7 @@ namespace tactus::namesakes {
 namespace {
 
 constexpr auto kTakenNames = std::to_array<std::string_view>(
-    {"Children", "ClientSeeds", "Facing", "Ghost", "GhostOwner", "Icon", "LagCompensated", "Marker",
+    {"Children", "TactusClientSeeds", "Facing", "Ghost", "GhostOwner", "Icon", "LagCompensated", "Marker",
      "MarkerSettings", "MaxSpeed", "MoveInput", "Parent", "PlayerSpawn", "Position", "PredictionContext",
      "Seat", "Seek", "Velocity"});
 

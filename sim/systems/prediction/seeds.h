@@ -19,12 +19,12 @@ struct ClientSeeds {
 
   static constexpr auto Spec() {
     using S = ClientSeeds;
-    return PrototypeSpec("tactus.ClientSeeds", Field("shared", &S::shared), Field("player", &S::player),
+    return PrototypeSpec("tactus.TactusClientSeeds", Field("shared", &S::shared), Field("player", &S::player),
                          Field("of_player", &S::of_player))
         .Managed();
   }
 };
-inline constexpr std::string_view kClientSeedsId = "ClientSeeds";
+inline constexpr std::string_view kClientSeedsId = "TactusClientSeeds";
 
 // For numbers that any client may predict.
 uint64_t SharedSeed(const Content& content);
