@@ -10,6 +10,7 @@ _LIBRARIES = {
     "boost": _library(["boost"]),
     "cli11": _library(["CLI"]),
     "entt": _library(["entt"]),
+    "fyaml": _library(["libfyaml"], ["fyaml"]),  # Without libfyaml.h, whose atomics do not compile as C++20.
     "grpc": _library(["grpc", "grpcpp"], ["grpc++", "grpc", "gpr"], ["absl", "protobuf"]),
     "grpc_reflection": _library([], ["grpc++_reflection"], ["grpc"]),
     "gtest": _library(["gtest", "gmock"], ["gmock", "gtest"]),
@@ -21,9 +22,9 @@ _LIBRARIES = {
     "openssl": _library(["openssl"], ["ssl", "crypto"]),
     "prometheus": _library(["prometheus"], ["prometheus-cpp-pull", "prometheus-cpp-core"]),
     "protobuf": _library(["google", "utf8_range.h", "utf8_validity.h"], ["protobuf", "utf8_validity"], ["absl"]),
+    "rapidjson": _library(["rapidjson"]),
     "sqlite": _library(["sqlite3.h"], ["sqlite3"]),
     "xxhash": _library(["xxhash.h"]),  # Used inline, so that sim/ links no prebuilt library.
-    "yaml_cpp": _library(["yaml-cpp"], ["yaml-cpp"]),
     "zstd": _library(["zstd.h", "zstd_errors.h"], ["zstd"]),
 }
 

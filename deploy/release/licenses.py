@@ -9,7 +9,7 @@ from toolchain import ReleaseError
 from tree import File, Tree, under
 
 # Compiled into the binary, so no library's file leads to them.
-HEADER_PACKAGES = ("cli11", "jwt-cpp", "libboost-headers", "libhwy", "nlohmann_json", "xxhash")
+HEADER_PACKAGES = ("cli11", "jwt-cpp", "libboost-headers", "libhwy", "nlohmann_json", "rapidjson", "xxhash")
 
 # In the console, which the binary serves.
 _WEB_PACKAGES = (

@@ -40,7 +40,7 @@ absl::Status PrintPrototypes(const Invocation& call, const PrototypesFlags& flag
 std::vector<Subcommand> ContentCommands() {
   return {
       {"check", "PATH...", "Validate scenes and prototypes", Check,
-       "Each PATH is a scene, a prototype file, or a folder of .yml and .yaml files.\n"},
+       "Each PATH is a scene, a prototype file, or a folder of .yml, .yaml and .json files.\n"},
       {"prototypes", "PATH", "Print entity prototypes after inheritance", PrintPrototypes,
        "PATH is a scene, a prototype file or a folder. The output is always JSON:\n"
        "{id: {component: {field: value}}}.\n"},

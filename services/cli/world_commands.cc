@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -15,20 +14,6 @@
 namespace tactus::cli {
 namespace {
 
-// The API carries only UTF-8.
-absl::StatusOr<v1::SourceFile> ToMessage(const SourceFile& file) {
-  const std::string_view valid = std::string_view(file.text).substr(0, ValidTextLength(file.text));
-  if (valid.size() < file.text.size()) {
-    return absl::InvalidArgumentError(absl::StrCat(file.path, ":", std::ranges::count(valid, '\n') + 1, ":",
-                                                   valid.size() - valid.rfind('\n'),
-                                                   ": the file is not UTF-8 text"));
-  }
-  v1::SourceFile message;
-  message.set_path(Printable(file.path));
-  message.set_text(file.text);
-  return message;
-}
-
 struct CreateWorldFlags {
   bool paused = false;
 
@@ -37,13 +22,14 @@ struct CreateWorldFlags {
 
 absl::Status CreateWorld(const Invocation& call, const CreateWorldFlags& flags) {
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[1]));
-  ASSIGN_OR_RETURN(const v1::SourceFile scene, ToMessage(source.scene));
   v1::CreateWorldRequest request;
   request.set_world_id(call.arguments[0]);
-  request.set_scene(scene.text());
-  request.set_scene_path(scene.path());
+  request.set_scene(source.scene.text);
+  request.set_scene_path(Printable(source.scene.path));
   for (const SourceFile& file : source.included) {
-    ASSIGN_OR_RETURN(*request.add_included_files(), ToMessage(file));
+    v1::SourceFile& message = *request.add_included_files();
+    message.set_path(Printable(file.path));
+    message.set_text(file.text);
   }
   request.set_paused(flags.paused);
   return CallAndPrint<v1::World>(call, request);

@@ -24,34 +24,45 @@ std::string Printable(std::string_view text) {
   return plain ? std::string(text) : Quote(text);
 }
 
-Place Diagnostics::AddFile(std::string_view path, std::string text) {
-  files_.push_back({path.empty() ? "<scene>" : Printable(path), std::move(text)});
-  return {.file = static_cast<uint32_t>(files_.size() - 1)};
+Place Place::After(std::string_view text) const {
+  Place end = *this;
+  for (const char byte : text) {
+    end.line += byte == '\n' ? 1 : 0;
+    end.column = byte == '\n' ? 1 : end.column + (StartsCharacter(byte) ? 1 : 0);
+  }
+  return end;
+}
+
+Place Diagnostics::AddFile(std::string_view path) {
+  paths_.push_back(path.empty() ? "<scene>" : Printable(path));
+  return {.file = static_cast<uint32_t>(paths_.size() - 1)};
 }
 
 std::string Diagnostics::Describe(Place place) const {
-  const std::string_view before = TextOf(place).substr(0, place.offset);
-  const std::string_view line = before.substr(before.rfind('\n') + 1);
-  return Concat(files_[place.file].path, ":", std::ranges::count(before, '\n') + 1, ":",
-                std::ranges::count_if(line, StartsCharacter) + 1);
+  return Concat(paths_[place.file], ":", place.line, ":", place.column);
 }
 
 void Diagnostics::Error(Place place, std::string cause, Hint hint) {
   ++fault_count_;
   Add(errors_, place, std::move(cause), hint);
+  stopped_ |= checking_ == Checking::kFirstError;
+}
+
+void Diagnostics::Warn(Place place, std::string cause, Hint hint) {
+  Add(warnings_, place, std::move(cause), hint);
 }
 
 void Diagnostics::Doubt(Place place, std::string cause, Hint hint) {
   if (checks_fully()) {
     Error(place, std::move(cause), hint);
   } else {
-    Add(warnings_, place, std::move(cause), hint);
+    Warn(place, std::move(cause), hint);
   }
 }
 
 void Diagnostics::Stop(Place place, std::string cause) {
   Error(place, std::move(cause));
-  stopped_ = true;
+  Stop();
 }
 
 void Diagnostics::Add(Messages& messages, Place place, std::string cause, Hint hint) {
@@ -75,7 +86,7 @@ std::vector<std::string> Diagnostics::Lines(const Messages& messages, std::strin
   std::vector<std::string> lines;
   lines.reserve(messages.hints.size() + 1);
   for (const auto& [key, hint] : messages.hints) {
-    lines.push_back(Concat(Describe(key.first), ": ", prefix, key.second, hint));
+    lines.push_back(Concat(paths_.empty() ? "" : Describe(key.first) + ": ", prefix, key.second, hint));
   }
   if (messages.overflowed)
     lines.push_back(Concat("there are more ", plural, "; only ", kMaxErrors, " are shown"));

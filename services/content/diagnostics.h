@@ -4,7 +4,6 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <optional>
 #include <span>
@@ -17,10 +16,14 @@
 
 namespace tactus::content {
 
+// A position in a file. Lines, and the characters in a line, count from 1.
 struct Place {
+  // Where `text` ends, if it starts here.
+  Place After(std::string_view text) const;
+
   uint32_t file = 0;
-  // In bytes of the file's decoded text.
-  uint32_t offset = 0;
+  uint32_t line = 1;
+  uint32_t column = 1;
 
   friend auto operator<=>(Place, Place) = default;
 };
@@ -34,27 +37,32 @@ struct Hint {
   std::optional<Place> first;
 };
 
-enum class Checking : uint8_t { kFull, kStructureOnly };
+enum class Checking : uint8_t {
+  kFull,
+  // As kFull, but the first error is the only one.
+  kFirstError,
+  // Content that the game does not know is accepted.
+  kStructureOnly,
+};
 
 // The same cause at the same place counts once, however many prototypes inherit it.
 class Diagnostics {
  public:
   explicit Diagnostics(Checking checking = Checking::kFull) : checking_(checking) {}
 
-  bool checks_fully() const { return checking_ == Checking::kFull; }
+  bool checks_fully() const { return checking_ != Checking::kStructureOnly; }
 
   // Returns the start of the file.
-  Place AddFile(std::string_view path, std::string text);
-  // Lives as long as this object.
-  std::string_view TextOf(Place place) const { return files_[place.file].text; }
-  // "path:line:column", counting lines and characters from 1.
-  std::string Describe(Place place) const;
+  Place AddFile(std::string_view path);
 
   void Error(Place place, std::string cause, Hint hint = {});
+  void Warn(Place place, std::string cause, Hint hint = {});
   // An error under full checking, and otherwise a warning.
   void Doubt(Place place, std::string cause, Hint hint = {});
   // An error after which nothing more is read or reported.
   void Stop(Place place, std::string cause);
+  // The same, for an error that is already reported.
+  void Stop() { stopped_ = true; }
 
   // Some prototypes could not be read, so an unknown id is not worth an error of its own.
   void NoteMissingPrototypes() { missing_prototypes_ = true; }
@@ -65,15 +73,11 @@ class Diagnostics {
   size_t fault_count() const { return fault_count_; }
   bool stopped() const { return stopped_ || errors_.overflowed; }
 
-  // kInvalidArgument with a line for each error, if there are any.
+  // kInvalidArgument with a line for each error, if there are any. With no files, lines have no places.
   absl::Status ToStatus() const;
   std::vector<std::string> Warnings() const { return Lines(warnings_, "warning: ", "warnings"); }
 
  private:
-  struct File {
-    std::string path;
-    std::string text;
-  };
   struct Messages {
     bool empty() const { return hints.empty(); }
 
@@ -82,13 +86,15 @@ class Diagnostics {
     bool overflowed = false;
   };
 
+  // "path:line:column".
+  std::string Describe(Place place) const;
   void Add(Messages& messages, Place place, std::string cause, Hint hint);
   std::string Explain(Hint hint);
   std::vector<std::string> Lines(const Messages& messages, std::string_view prefix,
                                  std::string_view plural) const;
 
   Checking checking_;
-  std::deque<File> files_;
+  std::vector<std::string> paths_;
   Messages errors_;
   Messages warnings_;
   size_t fault_count_ = 0;

@@ -1,17 +1,16 @@
-// Undoes what editors and operating systems do to text.
+// Turns the bytes of a file into text.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "services/content/diagnostics.h"
+
 namespace tactus::content {
 
-// U+FFFD, which stands for bytes that were not valid text.
-inline constexpr std::string_view kReplacementCharacter = "\xef\xbf\xbd";
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-// Valid UTF-8, from UTF-8, UTF-16 or UTF-32, in which every line ends in \n. Byte-order marks go, as do tabs
-// before a comment or on a blank line. Lines and columns stay as an editor shows them.
-std::string DecodeText(std::string_view bytes);
+// Decodes UTF-8, UTF-16 or UTF-32 to UTF-8 that has no byte-order mark, and in which every line ends in \n.
+// Any other bytes, and control characters, are an error in the file that begins at `start`.
+std::optional<std::string> DecodeText(std::string_view bytes, Place start, Diagnostics& diagnostics);
 
 }  // namespace tactus::content

@@ -22,9 +22,11 @@ void InheritComponents(std::vector<ComponentNode>& own, const std::vector<Compon
   std::vector<ComponentNode> merged;
   auto next = own.begin();
   for (const ComponentNode& component : parent) {
-    while (next != own.end() && next->name() < component.name()) merged.push_back(std::move(*next++));
-    const bool shared = next != own.end() && next->name() == component.name();
-    merged.push_back(shared ? std::move(*next++) : ComponentNode{.type = component.type, .inherited = true});
+    while (next != own.end() && next->name < component.name) merged.push_back(std::move(*next++));
+    const bool shared = next != own.end() && next->name == component.name;
+    merged.push_back(shared
+                         ? std::move(*next++)
+                         : ComponentNode{.name = component.name, .type = component.type, .inherited = true});
     InheritFields(merged.back().fields, component.fields);
   }
   std::move(next, own.end(), std::back_inserter(merged));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "services/content/testing/loading.h"
+#include "sim/ecs/components.h"
 
 namespace tactus::sample {
 namespace {
@@ -45,6 +46,17 @@ TEST(Inheritance, ListsAndMapsAreReplacedWhole) {
   EXPECT_THAT(ValueOf(scene, "E", TypeOf<Waypoint>()).lanes, IsEmpty());
   EXPECT_THAT(scene.content->Find(EntityProtoId("E"))->children, ElementsAre(EntityProtoId("Base")));
   EXPECT_EQ(scene.content->Find(EntityProtoId("Heir"))->children.size(), 2);
+}
+
+TEST(Inheritance, ABuiltInIsOneComponentUnderEitherName) {
+  const Scene scene = MustLoad(Files({R"(
+- {type: entity, id: Base, components: [{type: Position, value: [1, 2]}]}
+- {type: entity, id: E, parent: Base, components: [{type: tactus.Position}]}
+- {type: !PartialOnly entity, id: Base, components: [{type: tactus.Position, value: [3, 4]}]}
+)"}));
+  EXPECT_EQ(ComponentOf<Position>(scene).value, (Vec3{3, 4, 0}));
+  EXPECT_THAT(Errors(WithComponent("type: Position\n  - type: tactus.Position")),
+              OneError("duplicate 'Position'"));
 }
 
 TEST(Inheritance, TheNameIsInheritedAndAbstractIsNot) {

@@ -27,7 +27,7 @@ absl::StatusOr<FoundFiles> FindFiles(const std::vector<std::string>& paths) {
   content::FileCollector collector;
   for (const std::string& path : paths) RETURN_IF_ERROR(collector.Add(path));
   if (collector.files().empty()) {
-    return absl::NotFoundError("there is no .yml or .yaml file in " +
+    return absl::NotFoundError("there is no scene or prototype file (.yml, .yaml or .json) in " +
                                content::Printable(absl::StrJoin(paths, ", ")));
   }
   FoundFiles found;

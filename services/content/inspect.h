@@ -19,7 +19,7 @@ struct CheckSummary {
   size_t prototypes = 0;
 };
 
-// Each path is a scene, a prototype file, or a folder that is searched recursively for .yml and .yaml files.
+// Each path is a scene, a prototype file, or a folder that is searched recursively for YAML and JSON files.
 // A scene is checked with its includes and its spawn list. The other prototype files resolve against each
 // other. Faults in the files are kInvalidArgument, with a line "path:line:column: cause" for each; a missing
 // path is kNotFound.

@@ -51,6 +51,18 @@ TEST_F(OnDisk, IncludesAreRelativeToTheSceneAndEachFileIsReadOnce) {
   EXPECT_EQ(MustLoad(*source).content->entity_prototypes().size(), 2);
 }
 
+TEST_F(OnDisk, AFolderGivesItsJsonPrototypesButNotTheJsonOfOtherPrograms) {
+  Write("units/a.json", R"([{"type": "entity", "id": "A"}])");
+  Write("units/a.rsi/meta.json", R"({"version": 1})");
+  const std::string scene = Write("s.json", R"({"include": "units", "spawn": [{"prototype": "A"}]})");
+  EXPECT_THAT(Errors(*ReadSceneSource(scene)), IsEmpty());
+  EXPECT_EQ(CheckPaths(MakeGame(), {Path()})->files, 2);
+  EXPECT_THAT(Lines(CheckPaths(MakeGame(), {Path("units/a.rsi/meta.json")}).status()),
+              OneError("unknown field 'version'"));
+  Write("units/stray.json", R"({"type": "entity", "id": "B", "components": []})");
+  EXPECT_THAT(Errors(*ReadSceneSource(scene)), OneError("stray.json:1:1: a prototype file must be a list"));
+}
+
 TEST_F(OnDisk, AnEmptyFolderCanBeIncluded) {
   fs::create_directory(Path("units"));
   EXPECT_THAT(Errors(*ReadSceneSource(Write("s.yml", "include: units"))), IsEmpty());
@@ -58,13 +70,15 @@ TEST_F(OnDisk, AnEmptyFolderCanBeIncluded) {
 
 TEST_F(OnDisk, TextIsReadAsUtf8SoThatItCanBeSent) {
   EXPECT_EQ(ReadSceneSource(Write("s.yml", std::string("\xff\xfe#\0\xe9\0", 6)))->scene.text, "#é\n");
+  EXPECT_THAT(Lines(ReadSceneSource(Write("s.yml", "\n# Caf\xe9")).status()),
+              OneError("s.yml:2:6: this is not UTF-8"));
 }
 
 TEST_F(OnDisk, WhatCannotBeReadIsNamed) {
   EXPECT_TRUE(absl::IsNotFound(ReadSceneSource(Path("none.yml")).status()));
   EXPECT_TRUE(absl::IsNotFound(CheckPaths(MakeGame(), {Path("none")}).status()));
   EXPECT_THAT(Lines(CheckPaths(MakeGame(), {Path()}).status()),
-              OneError("there is no .yml or .yaml file in"));
+              OneError("there is no scene or prototype file"));
   EXPECT_THAT(Lines(ReadSceneSource(Path()).status()), OneError("Is a directory"));
   EXPECT_THAT(
       Lines(ReadSceneSource(Write("s.yml", "include: [none, gone]")).status()),
@@ -177,6 +191,27 @@ TEST_F(OnDisk, UncheckedPrototypesKeepWhatWasWritten) {
   EXPECT_THAT(listing.warnings,
               ElementsAre(path + ":5:28: warning: parent: unknown entity prototype 'Elsewhere'"));
   EXPECT_FALSE(PrototypesAsJson(MakeGame(), path, true).ok());
+}
+
+TEST_F(OnDisk, UncheckedPrototypesMergePartialsAndWarnOfWhatTheyCannotApply) {
+  Write("base.yml",
+        "- {type: entity, id: Lamp, components: [{type: Glow, radius: 2, tint: red}, {type: Hum}]}");
+  Write("fork.yml", R"(- type: !PartialOnly entity
+  id: Lamp
+  components:
+  - !Remove type: Hum
+  - !Remove type: Buzz
+  - type: Glow
+    radius: 5
+    tint: !Remove
+    shade: !Mystery
+- {type: !PartialOnly entity, id: Gone}
+)");
+  const PrototypeListing listing = List(Path(), false);
+  EXPECT_EQ(listing.json, "{\n  \"Lamp\": {\n    \"Glow\": {\"radius\": \"5\"}\n  }\n}\n");
+  EXPECT_THAT(listing.warnings, ElementsAre(HasSubstr("5:5: warning: the prototype itself lists no 'Buzz'"),
+                                            HasSubstr("9:12: warning: unknown tag '!Mystery'"),
+                                            HasSubstr("10:3: warning: skipped")));
 }
 
 TEST_F(OnDisk, UncheckedPrototypesStillRefuseCyclesAndDuplicates) {

@@ -8,13 +8,17 @@ namespace tactus::content {
 inline constexpr size_t kMebibyte = size_t{1} << 20;
 
 inline constexpr size_t kMaxFileBytes = 8 * kMebibyte;
+// Indented JSON takes several times the bytes of the same YAML.
+inline constexpr size_t kMaxJsonFileBytes = 32 * kMebibyte;
 inline constexpr size_t kMaxTotalBytes = 32 * kMebibyte;
 inline constexpr size_t kMaxFiles = 20'000;
 // Files and folders of any name that a search looks at.
 inline constexpr size_t kMaxFolderEntries = 200'000;
 
-// yaml-cpp queues every token between a pair of brackets, at about 200 bytes each, before it reports any.
+// libfyaml queues the tokens of anything that may turn out to be a key, at about 300 bytes each.
 inline constexpr size_t kMaxReadAheadBytes = kMebibyte;
+// Of one file. libfyaml compares each with all those before it.
+inline constexpr size_t kMaxTagDirectives = 100;
 inline constexpr size_t kMaxNesting = 64;
 // A value is a key, a scalar, a list or a map, with aliases expanded. Long text counts as several.
 inline constexpr size_t kMaxValues = 2'000'000;

@@ -54,9 +54,35 @@ TEST(Limits, OversizeInputIsRefused) {
               OneError("too long; the limit is 1 MiB"));
   EXPECT_THAT(Errors({.included = std::vector<SourceFile>(20'001)}),
               OneError("too many files; the limit is 20000"));
-  const std::string marks = Repeat(2'500'000, "\xef\xbb\xbf");
-  EXPECT_THAT(Errors(Files(std::vector(5, marks))),
+  const std::string blanks = "[]" + std::string(7'500'000, ' ');
+  EXPECT_THAT(Errors(Files(std::vector(5, blanks))),
               OneError("e.yml:1:1: the files are too large together; the limit is 32 MiB"));
+}
+
+TEST(Limits, JsonHasNoLimitOnItsBrackets) {
+  const std::string walls = Repeat(80'000, R"({"prototype": "Wall", "at": [1, 2]},)");
+  const Scene scene =
+      MustLoad({.scene = {"scene", R"({"prototypes": [{"type": "entity", "id": "Wall"}], "spawn": [)" +
+                                       walls + "]}"}});
+  EXPECT_EQ(scene.spawns.size(), 80'000);
+  EXPECT_THAT(Errors({.scene = {"s.json", std::string(9 << 20, ' ')}}), IsEmpty());
+  EXPECT_THAT(Errors({.scene = {"s.json", Repeat(1'000'000, "[")}}),
+              OneError("1:65: lists and maps nest too deep"));
+}
+
+TEST(Limits, TagDirectivesAreFew) {
+  const auto directive = [](int i) { return Concat("%TAG !t", i, "! x\n"); };
+  EXPECT_THAT(Errors(SceneText(Each(100, directive) + "---")), IsEmpty());
+  EXPECT_THAT(Errors(SceneText(Each(50'000, directive) + "---")), OneError("too many %TAG lines"));
+}
+
+TEST(Limits, PartialsCannotCopyWithoutBound) {
+  const std::string original = Line(0, "children: [" + Repeat(50'000, "A,") + "]");
+  for (const std::string& partials :
+       {Repeat(50'000, "- {type: !PartialOnly entity, id: P0, children: [A]}\n"),
+        Line(0, "children: [" + Repeat(50'000, "!Remove B,") + "]")}) {
+    EXPECT_THAT(Errors(Files({original, partials})), OneError("too many values"));
+  }
 }
 
 TEST(Limits, AChainOfParentsHasALength) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "services/base/status.h"
 #include "services/content/inheritance.h"
 #include "services/content/spawn_reader.h"
@@ -17,8 +18,10 @@
 namespace tactus::content {
 namespace {
 
-constexpr std::array<std::string_view, 5> kSections = {"game", "include", "prototypes", "singletons",
-                                                       "spawn"};
+// The keys of a scene that are not settings. `$schema` is for editors.
+constexpr std::array<std::string_view, 6> kSections = {"$schema",    "game",       "include",
+                                                       "prototypes", "singletons", "spawn"};
+constexpr std::array<std::string_view, 2> kPrototypeSections = {"include", "prototypes"};
 constexpr size_t kMaxGameNameBytes = 256;
 
 }  // namespace
@@ -26,17 +29,19 @@ constexpr size_t kMaxGameNameBytes = 256;
 Load::Load(std::shared_ptr<const Game> game, const SourceFile* scene,
            std::span<const SourceFile> prototype_files, Checking checking)
     : diagnostics_(checking),
-      yaml_(diagnostics_),
+      documents_(diagnostics_),
       scene_(scene == nullptr ? Entries() : ReadScene(*scene, !prototype_files.empty())),
       game_(ReadGame(std::move(game))),
-      prototypes_(*game_, yaml_.store(), diagnostics_) {
+      prototypes_(*game_, documents_.store(), diagnostics_) {
+  for (const SourceFile& file : prototype_files) prototypes_.AddFile(documents_.Read(file));
+  // The scene comes last, so that its own partials win.
   prototypes_.AddList(Find(scene_, "prototypes"));
-  for (const SourceFile& file : prototype_files) prototypes_.AddFile(yaml_.Read(file));
+  prototypes_.Finish();
   ApplyInheritance(prototypes_, diagnostics_);
 }
 
 Entries Load::ReadScene(const SourceFile& source, bool has_prototype_files) {
-  const YamlFile file = yaml_.Read(source);
+  const ParsedFile file = documents_.Read(source);
   if (file.documents.empty()) return {};
   const Node& root = *file.documents[0];
   if (!root.is_map()) {
@@ -59,16 +64,28 @@ Entries Load::ReadScene(const SourceFile& source, bool has_prototype_files) {
                                                   ", but no prototype files were supplied with it"));
     diagnostics_.NoteMissingPrototypes();
   }
-  return root.entries;
+  for (const Entry& entry : root.entries) {
+    if (entry.name() != "prototypes" && (entry.key->has_edits || entry.value->has_edits)) {
+      diagnostics_.Stop(
+          entry.key->place,
+          Concat(Quote(entry.name()), " has a tag such as !Remove, which only works in a prototype"));
+    }
+    const bool is_section = absl::c_linear_search(kSections, entry.name());
+    if (!is_section && !DidYouMean(entry.name(), kPrototypeSections).empty())
+      diagnostics_.NoteMissingPrototypes();
+  }
+  return {root.entries.begin(), root.entries.end()};
 }
 
 std::shared_ptr<const Game> Load::ReadGame(std::shared_ptr<const Game> own) {
   const Node* const node = Find(scene_, "game");
+  const size_t faults = diagnostics_.fault_count();
   const std::string_view name = node == nullptr ? "" : TextIn(*node, "game", kMaxGameNameBytes, diagnostics_);
+  // Without the right game, each of its components would be another fault.
+  if (diagnostics_.fault_count() != faults) diagnostics_.Stop();
   if (name.empty() || !diagnostics_.checks_fully()) return own;
   const GameRegistry games(own);
   if (const auto& game = games.Choose(name); game->name() == name) return game;
-  // Each of its components would be another fault.
   diagnostics_.Stop(node->place, Concat("the scene is for the game ", Quote(name), ", and this build has ",
                                         games.QuotedNames()));
   return own;
@@ -91,9 +108,11 @@ absl::StatusOr<Scene> Load::Convert() {
     }
   }
   scene.singletons = ReadSingletons(records);
-  scene.spawns = ReadSpawns(Find(scene_, "spawn"),
-                            {prototypes_, converted_, records, settings.max_entities, scene.content.get()},
-                            diagnostics_);
+  scene.spawns = ReadSpawns(
+      Find(scene_, "spawn"),
+      {prototypes_, converted_, records,
+       max_entities_refused_ ? std::nullopt : std::optional(settings.max_entities), scene.content.get()},
+      diagnostics_);
   if (!diagnostics_.ok()) return diagnostics_.ToStatus();
   return scene;
 }
@@ -101,7 +120,7 @@ absl::StatusOr<Scene> Load::Convert() {
 // A setting with a fault keeps its default, so that the fault does not cause others.
 WorldSettings Load::ReadSettings() {
   const RecordType& type = TypeOf<WorldSettings>();
-  const ValueReader values(prototypes_, 3, diagnostics_);
+  RecordReader records(*game_, prototypes_, 3, diagnostics_);
   // The other settings are checked against `dimensions`.
   Entries entries = scene_;
   std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.name() == "dimensions"; });
@@ -109,12 +128,15 @@ WorldSettings Load::ReadSettings() {
   for (const Entry& entry : entries) {
     const size_t faults = diagnostics_.fault_count();
     std::vector<Lane> lanes = accepted;
-    values.ReadFields(type, {entry}, lanes, "scene", kSections);
-    if (diagnostics_.fault_count() != faults) continue;
-    if (const Status status = CheckSettings(FromLanes<WorldSettings>(lanes)); status.ok()) {
+    records.values().ReadFields(type, {&entry, 1}, lanes, "scene", kSections);
+    if (diagnostics_.fault_count() == faults) {
+      const Status status = CheckSettings(FromLanes<WorldSettings>(lanes));
+      if (!status.ok()) diagnostics_.Error(entry.value->place, "scene." + status.message());
+    }
+    if (diagnostics_.fault_count() == faults) {
       accepted = std::move(lanes);
-    } else {
-      diagnostics_.Error(entry.value->place, "scene." + status.message());
+    } else if (entry.name() == "max_entities") {
+      max_entities_refused_ = true;
     }
   }
   return FromLanes<WorldSettings>(accepted);
@@ -123,7 +145,7 @@ WorldSettings Load::ReadSettings() {
 std::vector<RecordValue> Load::ReadSingletons(RecordReader& records) {
   std::vector<RecordValue> singletons;
   for (const ComponentNode& singleton :
-       ReadComponentList(Find(scene_, "singletons"), "singletons", diagnostics_)) {
+       ReadComponentList(*game_, Find(scene_, "singletons"), "singletons", diagnostics_)) {
     const std::optional<Patch> patch = records.ReadComponent(singleton, RecordRole::kSingleton);
     if (patch) singletons.push_back(records.Complete(*patch, singleton.type->place));
   }

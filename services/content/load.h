@@ -7,10 +7,10 @@
 
 #include "absl/status/statusor.h"
 #include "services/content/diagnostics.h"
+#include "services/content/document_reader.h"
 #include "services/content/prototype_converter.h"
 #include "services/content/prototype_set.h"
 #include "services/content/scene_loader.h"
-#include "services/content/yaml_reader.h"
 #include "sim/ecs/frame.h"
 
 namespace tactus::content {
@@ -38,12 +38,13 @@ class Load {
   std::vector<RecordValue> ReadSingletons(RecordReader& records);
 
   Diagnostics diagnostics_;
-  YamlReader yaml_;
+  DocumentReader documents_;
   // The scene's top-level keys.
   Entries scene_;
   // The one that the scene names.
   std::shared_ptr<const Game> game_;
   PrototypeSet prototypes_;
+  bool max_entities_refused_ = false;
   std::vector<ConvertedPrototype> converted_;
 };
 

@@ -1,9 +1,11 @@
 #include "services/content/node.h"
 
 #include <algorithm>
+#include <iterator>
+#include <string>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "services/content/limits.h"
 #include "sim/base/text.h"
 
@@ -13,19 +15,22 @@ namespace {
 std::string ShapeOf(const Node& node) {
   if (node.is_scalar()) return Quote(node.text);
   if (node.is_list()) return Concat("a list of ", node.items.size());
+  if (node.kind == Node::Kind::kNotFinite) return "NaN or an infinity";
   return node.is_map() ? "a map" : "an empty value";
 }
 
 }  // namespace
 
-const Node* Find(const Entries& entries, std::string_view name) {
+const Node* Find(std::span<const Entry> entries, std::string_view name) {
   const auto found = std::ranges::lower_bound(entries, name, std::less(), &Entry::name);
   return found != entries.end() && found->name() == name ? found->value : nullptr;
 }
 
-Entries Without(Entries entries, std::span<const std::string_view> names) {
-  std::erase_if(entries, [&](const Entry& entry) { return absl::c_linear_search(names, entry.name()); });
-  return entries;
+Entries Without(std::span<const Entry> entries, std::span<const std::string_view> names) {
+  Entries rest;
+  std::ranges::remove_copy_if(entries, std::back_inserter(rest),
+                              [&](const Entry& entry) { return absl::c_linear_search(names, entry.name()); });
+  return rest;
 }
 
 bool NodeStore::Count(size_t values, Place place) {
@@ -40,10 +45,14 @@ void ReportShape(const Node& node, std::string_view what, std::string_view expec
   diagnostics.Error(node.place, Concat(what, ": must be ", expected, ", not ", ShapeOf(node)), hint);
 }
 
-std::span<const Node* const> ItemsOf(const Node* node, std::string_view what, Diagnostics& diagnostics) {
+std::span<const Node* const> ItemsOf(const Node* node, std::string_view what, Diagnostics& diagnostics,
+                                     size_t max_items) {
   if (node == nullptr) return {};
   if (!node->is_list() && !node->is_null()) ReportShape(*node, what, "a list", diagnostics);
-  return node->items;
+  if (node->items.size() <= max_items) return node->items;
+  diagnostics.Error(node->items[max_items]->place,
+                    Concat(what, ": must have at most ", max_items, " items, not ", node->items.size()));
+  return {};
 }
 
 std::vector<const Node*> NamesIn(const Node* node, std::string_view what, Diagnostics& diagnostics) {
@@ -74,7 +83,8 @@ const Node* TypeKeyOf(const Node& node, std::string_view what, Diagnostics& diag
 }
 
 std::string_view TextIn(const Node& node, std::string_view what, size_t max_bytes, Diagnostics& diagnostics) {
-  if (node.is_list() || node.is_map()) ReportShape(node, what, "text", diagnostics);
+  if ((!node.is_scalar() && !node.is_null()) || ValidTextLength(node.text) != node.text.size())
+    ReportShape(node, what, node.is_scalar() ? "text with no NUL" : "text", diagnostics);
   if (node.text.size() <= max_bytes) return node.text;
   diagnostics.Error(node.place,
                     Concat(what, ": must be at most ", max_bytes, " bytes, not ", node.text.size()));
@@ -82,19 +92,22 @@ std::string_view TextIn(const Node& node, std::string_view what, size_t max_byte
 }
 
 bool ReadBool(const Node& node, std::string_view what, Diagnostics& diagnostics) {
-  const std::string word = absl::AsciiStrToLower(node.text);
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word != "false" && word != "no" && word != "off") ReportShape(node, what, "true or false", diagnostics);
+  const auto is = [&](std::string_view word) { return absl::EqualsIgnoreCase(node.text, word); };
+  if (is("true") || is("yes") || is("on")) return true;
+  if (!is("false") && !is("no") && !is("off")) ReportShape(node, what, "true or false", diagnostics);
   return false;
 }
 
-void CheckKeys(const Entries& entries, std::string_view what, std::span<const std::string_view> known,
+bool CheckKeys(std::span<const Entry> entries, std::string_view what, std::span<const std::string_view> known,
                Diagnostics& diagnostics) {
+  bool all_known = true;
   for (const Entry& entry : entries) {
     if (absl::c_linear_search(known, entry.name())) continue;
     diagnostics.Error(entry.key->place, Concat(what, ": unknown field ", Quote(entry.name())),
                       {entry.name(), known});
+    all_known = false;
   }
+  return all_known;
 }
 
 }  // namespace tactus::content

@@ -59,7 +59,7 @@ std::string Listing(std::span<const Prototype> prototypes, FunctionRef<Members(s
 
 std::string NodeJson(const Node& node);
 
-std::string EntriesJson(const Entries& entries) {
+std::string EntriesJson(std::span<const Entry> entries) {
   Members members;
   for (const Entry& entry : entries) members.emplace_back(entry.name(), NodeJson(*entry.value));
   return Object(std::move(members));
@@ -156,7 +156,7 @@ std::string UncheckedJson(std::span<const Prototype> prototypes) {
   return Listing(prototypes, [&](size_t index) {
     Members members;
     for (const ComponentNode& component : prototypes[index].components) {
-      members.emplace_back(component.name(), EntriesJson(component.fields));
+      members.emplace_back(component.name, EntriesJson(component.fields));
     }
     return members;
   });
@@ -168,7 +168,7 @@ std::string CheckedJson(std::span<const Prototype> prototypes, std::span<const C
   return Listing(prototypes, [&](size_t index) {
     Members members;
     for (const Patch& patch : converted[index].records)
-      members.emplace_back(patch.type->name, printer.Component(patch));
+      members.emplace_back(content.game().NameOf(*patch.type), printer.Component(patch));
     return members;
   });
 }

@@ -18,8 +18,8 @@ constexpr std::array<std::string_view, 4> kOwnKeys = {"type", "id", "parent", "a
 constexpr std::array<std::string_view, 7> kEntityKeys = {"type", "id",       "parent",    "abstract",
                                                          "name", "children", "components"};
 
-void ReadEntityBody(const Node& node, Prototype& prototype, Diagnostics& diagnostics) {
-  prototype.components = ReadComponentList(Find(node.entries, "components"), "components", diagnostics);
+void ReadEntityBody(const Game& game, const Node& node, Prototype& prototype, Diagnostics& diagnostics) {
+  prototype.components = ReadComponentList(game, Find(node.entries, "components"), "components", diagnostics);
   if (!diagnostics.checks_fully()) return;
   CheckKeys(Without(node.entries, kDescriptiveKeys), kEntityKind, kEntityKeys, diagnostics);
   std::ranges::copy_if(node.entries, std::back_inserter(prototype.fields), [](const Entry& entry) {
@@ -29,17 +29,17 @@ void ReadEntityBody(const Node& node, Prototype& prototype, Diagnostics& diagnos
 
 }  // namespace
 
-std::vector<ComponentNode> ReadComponentList(const Node* list, std::string_view what,
+std::vector<ComponentNode> ReadComponentList(const Game& game, const Node* list, std::string_view what,
                                              Diagnostics& diagnostics) {
   std::vector<ComponentNode> components;
   for (const Node* item : ItemsOf(list, what, diagnostics)) {
     if (const Node* type = TypeKeyOf(*item, what, diagnostics))
-      components.push_back({type, Without(item->entries, kTypeKey)});
+      components.push_back({CanonicalName(game, type->text), type, Without(item->entries, kTypeKey)});
   }
   std::ranges::stable_sort(components, std::less(), &ComponentNode::name);
   for (size_t i = 1; i < components.size(); ++i) {
-    if (components[i].name() != components[i - 1].name()) continue;
-    diagnostics.Doubt(components[i].type->place, Concat(what, ": duplicate ", Quote(components[i].name())),
+    if (components[i].name != components[i - 1].name) continue;
+    diagnostics.Doubt(components[i].type->place, Concat(what, ": duplicate ", Quote(components[i].name)),
                       {.first = components[i - 1].type->place});
   }
   components.erase(std::ranges::unique(components, std::equal_to(), &ComponentNode::name).begin(),
@@ -59,14 +59,15 @@ const RecordType* FindRecordType(const Game& game, const Node& name, RecordRole 
   std::vector<std::string_view> names;
   if (role == RecordRole::kPrototype) names.push_back(kEntityKind);
   for (const RecordType* type : game.types()) {
-    if (RoleName(type->options.role) == RoleName(role) && !type->options.managed) names.push_back(type->name);
+    if (RoleName(type->options.role) == RoleName(role) && !type->options.managed)
+      names.push_back(game.NameOf(*type));
   }
   diagnostics.Error(name.place, Concat("unknown ", RoleName(role), " ", Quote(name.text)),
                     {name.text, names});
   return nullptr;
 }
 
-void PrototypeSet::AddFile(const YamlFile& file) {
+void PrototypeSet::AddFile(const ParsedFile& file) {
   for (const Node* document : file.documents) {
     if (document->is_list()) {
       AddList(document);
@@ -79,17 +80,29 @@ void PrototypeSet::AddFile(const YamlFile& file) {
 }
 
 void PrototypeSet::AddList(const Node* list) {
+  if (list != nullptr && !list->is_list() && !list->is_null()) diagnostics_.NoteMissingPrototypes();
   for (const Node* item : ItemsOf(list, "prototypes", diagnostics_)) {
     if (diagnostics_.stopped()) return;
     const Node* type = TypeKeyOf(*item, "prototype", diagnostics_);
-    if (type == nullptr) continue;
+    const bool is_entity = type != nullptr && type->text == kEntityKind;
     const RecordType* record = nullptr;
-    if (type->text != kEntityKind) {
-      if (diagnostics_.checks_fully())
-        record = FindRecordType(game_, *type, RecordRole::kPrototype, diagnostics_);
-      if (record == nullptr) continue;
+    if (type != nullptr && !is_entity) {
+      if (!diagnostics_.checks_fully()) continue;
+      record = FindRecordType(game_, *type, RecordRole::kPrototype, diagnostics_);
     }
-    for (const Node* variant : ExpandVariants(*item, store_, diagnostics_)) Add(*variant, record);
+    for (const Node* variant : ExpandVariants(*item, store_, diagnostics_)) {
+      if (is_entity || record != nullptr) {
+        definitions_.push_back({variant, record});
+      } else if (const Node* id = Find(variant->entries, "id")) {
+        refused_ids_.insert(id->text);
+      }
+    }
+  }
+}
+
+void PrototypeSet::Finish() {
+  for (const Definition& definition : MergePartials(definitions_, game_, store_, diagnostics_)) {
+    if (!diagnostics_.stopped()) Add(*definition.node, definition.record);
   }
 }
 
@@ -109,12 +122,12 @@ void PrototypeSet::Add(const Node& node, const RecordType* record) {
                        Concat("too many parents; the limit is ", kMaxParents));
     prototype.parents.clear();
   }
-  prototype.broken = diagnostics_.fault_count() != faults;
   if (prototype.is_entity()) {
-    ReadEntityBody(node, prototype, diagnostics_);
+    ReadEntityBody(game_, node, prototype, diagnostics_);
   } else {
     prototype.fields = Without(node.entries, kOwnKeys);
   }
+  prototype.broken = diagnostics_.fault_count() != faults;
   if (Index(prototype, id)) prototype.id = id->text;
   prototypes_.push_back(std::move(prototype));
 }
@@ -177,7 +190,7 @@ std::optional<size_t> PrototypeSet::FindConcrete(std::string_view kind, const No
 
 void PrototypeSet::ReportUnknown(std::string_view kind, const Node& id, std::string_view what,
                                  std::vector<std::string_view> Ids::* candidates) const {
-  if (diagnostics_.missing_prototypes()) return;
+  if (diagnostics_.missing_prototypes() || refused_ids_.contains(id.text)) return;
   Hint hint{.name = id.text};
   for (const auto& [other_kind, ids] : ids_by_kind_) {
     if (other_kind == kind) {

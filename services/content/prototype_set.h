@@ -12,9 +12,11 @@
 
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "services/content/diagnostics.h"
+#include "services/content/document_reader.h"
 #include "services/content/node.h"
-#include "services/content/yaml_reader.h"
+#include "services/content/partials.h"
 #include "sim/ecs/game.h"
 #include "sim/ecs/schema/codec.h"
 
@@ -23,9 +25,10 @@ namespace tactus::content {
 // Any prototype may have these, for people. They mean nothing to a world.
 inline constexpr std::array<std::string_view, 3> kDescriptiveKeys = {"description", "suffix", "categories"};
 
+// A component or a singleton as a file gives it.
 struct ComponentNode {
-  std::string_view name() const { return type->text; }
-
+  // Its CanonicalName.
+  std::string_view name;
   const Node* type;
   Entries fields;
   // The prototype itself does not list it.
@@ -33,7 +36,7 @@ struct ComponentNode {
 };
 
 // Reads a list of maps that each have a `type`. The result is in order of name, with no name twice.
-std::vector<ComponentNode> ReadComponentList(const Node* list, std::string_view what,
+std::vector<ComponentNode> ReadComponentList(const Game& game, const Node* list, std::string_view what,
                                              Diagnostics& diagnostics);
 
 // The game's record that a `type` names, or null after an error.
@@ -64,8 +67,10 @@ class PrototypeSet {
   PrototypeSet(const Game& game, NodeStore& store, Diagnostics& diagnostics)
       : game_(game), store_(store), diagnostics_(diagnostics) {}
 
-  void AddFile(const YamlFile& file);
+  void AddFile(const ParsedFile& file);
   void AddList(const Node* list);
+  // Makes the prototypes of all that was added, with partials merged in. Call it once.
+  void Finish();
 
   // In the order that they were added.
   std::span<Prototype> all() { return prototypes_; }
@@ -93,6 +98,9 @@ class PrototypeSet {
   const Game& game_;
   NodeStore& store_;
   Diagnostics& diagnostics_;
+  std::vector<Definition> definitions_;
+  // Of the prototypes whose kind was refused, so that a reference to one is not a second error.
+  absl::flat_hash_set<std::string_view> refused_ids_;
   std::vector<Prototype> prototypes_;
   // By kind and the hash of the id.
   absl::flat_hash_map<std::pair<std::string_view, uint64_t>, size_t> index_;

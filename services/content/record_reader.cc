@@ -42,18 +42,11 @@ std::optional<Patch> RecordReader::ReadComponent(const ComponentNode& component,
 void RecordReader::ReadItems(const Node& list, Patch& patch) {
   const RecordType& type = *patch.type;
   const std::string what = type.name + ".items";
-  const std::span<const Node* const> items = ItemsOf(&list, what, diagnostics_);
-  if (items.size() > kMaxBufferItems) {
-    diagnostics_.Error(list.place,
-                       Concat(what, ": must have at most ", kMaxBufferItems, " items, not ", items.size()));
-    return;
-  }
+  const std::span<const Node* const> items = ItemsOf(&list, what, diagnostics_, kMaxBufferItems);
   if (!CountLanes(items.size() * type.lane_count, list.place)) return;
   patch.fields = Patch::kAllFields;
-  for (const Node* item : items) {
-    patch.lanes.insert(patch.lanes.end(), type.defaults.begin(), type.defaults.end());
-    values_.ReadItem(type, *item, std::span(patch.lanes).last(type.lane_count), what);
-  }
+  patch.lanes.resize(items.size() * type.lane_count);
+  values_.ReadItems(type, items, patch.lanes, what);
 }
 
 std::optional<Patch> RecordReader::ReadData(const Prototype& prototype) {
@@ -76,6 +69,18 @@ bool RecordReader::CountLanes(size_t lanes, Place place) {
   diagnostics_.Stop(place, Concat("the prototypes and spawns hold too much data; the limit is ",
                                   kMaxDataBytes / kMebibyte, " MiB"));
   return false;
+}
+
+void RecordReader::CheckId(std::string_view kind, const Node& id, std::string_view what) {
+  prototypes_.FindConcrete(kind, id, what);
+}
+
+Status RecordReader::CheckLimits(const TypeInfo& type, const FieldOptions& limits,
+                                 std::span<const Lane> lanes) const {
+  const auto exists = [&](std::string_view kind, uint64_t hash) {
+    return prototypes_.IndexOfConcrete(kind, hash).has_value();
+  };
+  return CheckField({.type = type, .options = limits}, lanes, {dimensions_, exists});
 }
 
 }  // namespace tactus::content

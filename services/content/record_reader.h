@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <string_view>
 
 #include "services/content/diagnostics.h"
 #include "services/content/prototype_set.h"
@@ -14,12 +16,19 @@ namespace tactus::content {
 
 // A patch from here has defaults in the lanes of the fields that were not given. There is none for a record
 // whose type cannot be used.
-class RecordReader {
+class RecordReader final : private ValueOrigin {
  public:
   RecordReader(const Game& game, const PrototypeSet& prototypes, int dimensions, Diagnostics& diagnostics)
-      : game_(game), values_(prototypes, dimensions, diagnostics), diagnostics_(diagnostics) {}
+      : game_(game),
+        prototypes_(prototypes),
+        dimensions_(dimensions),
+        values_(*this, diagnostics),
+        diagnostics_(diagnostics) {}
+  RecordReader(const RecordReader&) = delete;
+  RecordReader& operator=(const RecordReader&) = delete;
 
-  const ValueReader& values() const { return values_; }
+  const Game& game() const { return game_; }
+  ValueReader& values() { return values_; }
 
   // `role` is kComponent or kSingleton.
   std::optional<Patch> ReadComponent(const ComponentNode& component, RecordRole role);
@@ -32,9 +41,16 @@ class RecordReader {
   bool CountLanes(size_t lanes, Place place);
 
  private:
+  bool is_call() const override { return false; }
+  void CheckId(std::string_view kind, const Node& id, std::string_view what) override;
+  Status CheckLimits(const TypeInfo& type, const FieldOptions& limits,
+                     std::span<const Lane> lanes) const override;
+
   void ReadItems(const Node& list, Patch& patch);
 
   const Game& game_;
+  const PrototypeSet& prototypes_;
+  int dimensions_;
   ValueReader values_;
   Diagnostics& diagnostics_;
   size_t lanes_ = 0;

@@ -1,4 +1,4 @@
-// Scenes and prototypes from YAML. docs/scenes.md gives the format.
+// Scenes and prototypes from YAML or JSON. docs/scenes.md gives the format.
 #pragma once
 
 #include <memory>
@@ -11,8 +11,9 @@
 
 namespace tactus {
 
+// The contents of a YAML or JSON file.
 struct SourceFile {
-  // Names the file in errors.
+  // Names the file in errors. If it ends in .json, the text must be JSON.
   std::string path;
   std::string text;
 };
@@ -23,7 +24,7 @@ struct SceneSource {
   std::vector<SourceFile> included;
 };
 
-// Reads a scene file, and the files and folders that it includes, from disk.
+// Reads a scene file, and the files and folders that it includes, from disk. Their text comes back as UTF-8.
 absl::StatusOr<SceneSource> ReadSceneSource(const std::string& path);
 
 // Touches no file, so it is safe for text from the network. An error is kInvalidArgument, with a line

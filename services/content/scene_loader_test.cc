@@ -110,6 +110,26 @@ TEST(Scenes, EachFaultNamesItsPlaceAndCause) {
   for (const auto& [text, error] : cases) EXPECT_THAT(Errors(WithUnits(text)), OneError(error)) << text;
 }
 
+TEST(Scenes, OneMistakeGivesOneError) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"spawn: [{prototype: Unit, count: -3}]", "spawn.count: must be at least 0, not -3"},
+      {"spawn: [{prototype: Unit, count: 5e9}]", "spawn.count: must be at most"},
+      {"max_entities: lots\nspawn: [{prototype: Unit, count: 2e6}]", "scene.max_entities: "},
+      {"spawn: [{protoype: Unit}]", "did you mean 'prototype'?"},
+      {"spawn: [{prototype: Unit, at: {x: 1, Y: 2}}]", "unknown field 'Y'"},
+      {"singletons: [{type: Rules, gaol: 1}]", "unknown field 'gaol'"},
+      {"prototypes: [{type: entiy, id: A}]\nspawn: [{prototype: A}]", "did you mean 'entity'?"},
+      {"prototypes: [{id: A}]\nspawn: [{prototype: A}]", "'type' is missing"},
+      {"prototypes: {type: entity, id: A}\nspawn: [{prototype: A}]", "prototypes: must be a list"},
+      {"protoypes: [{type: entity, id: A}]\nspawn: [{prototype: A}]", "did you mean 'prototypes'?"},
+      {"prototypes: !include a.yml\nspawn: [{prototype: A}]", "unknown tag '!include'"},
+      {"prototypes: [{type: entity, id: A, parnet: Unit, components: [{type: Armed}]}]",
+       "did you mean 'parent'?"},
+      {"game: [arena]\nsingletons: [{type: Score}]", "game: must be text"},
+  };
+  for (const auto& [text, error] : cases) EXPECT_THAT(Errors(WithUnits(text)), OneError(error)) << text;
+}
+
 TEST(Scenes, TheSpawnsMustFitWithTheirChildren) {
   const std::string spawns = "spawn:\n- {prototype: Unit}\n- {prototype: Squad, count: 3}\n";
   EXPECT_THAT(Errors(WithUnits(spawns + "max_entities: 10")), IsEmpty());

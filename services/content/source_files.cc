@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -17,9 +18,9 @@
 #include "absl/strings/str_split.h"
 #include "services/base/status.h"
 #include "services/content/diagnostics.h"
+#include "services/content/document_reader.h"
 #include "services/content/encoding.h"
 #include "services/content/limits.h"
-#include "services/content/yaml_reader.h"
 #include "sim/base/text.h"
 
 namespace tactus::content {
@@ -50,8 +51,18 @@ bool IsWanted(const fs::directory_entry& entry) {
   if (name.starts_with('.')) return false;
   std::error_code error;
   if (entry.is_directory(error)) return true;
-  return !entry.is_other(error) &&
-         (absl::EndsWithIgnoreCase(name, ".yml") || absl::EndsWithIgnoreCase(name, ".yaml"));
+  return !entry.is_other(error) && (absl::EndsWithIgnoreCase(name, ".yml") ||
+                                    absl::EndsWithIgnoreCase(name, ".yaml") || HasJsonName(name));
+}
+
+// JSON such as package.json, or a sprite's metadata: an object that is neither a scene nor a stray prototype.
+bool IsForeignJson(const SourceFile& file) {
+  if (!HasJsonName(file.path)) return false;
+  Diagnostics ignored(Checking::kStructureOnly);
+  DocumentReader reader(ignored);
+  const ParsedFile parsed = reader.Read(file);
+  const auto has = [&](std::string_view key) { return Find(parsed.documents[0]->entries, key) != nullptr; };
+  return parsed.is_scene() && !has("prototypes") && !has("spawn") && !has("components");
 }
 
 // Recognises nearly every prototype file without the cost of parsing it.
@@ -74,15 +85,18 @@ absl::Status Include(const std::string& scene_path, std::string_view path, FileC
 absl::StatusOr<SourceFile> ReadSourceFile(const std::string& path) {
   const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rb"));
   if (file == nullptr) return CannotRead(path, errno);
-  std::string bytes;
+  SourceFile source{.path = path};
   std::array<char, 16384> block;
   for (size_t count = block.size(); count == block.size();) {
     count = std::fread(block.data(), 1, block.size(), file.get());
     if (std::ferror(file.get()) != 0) return CannotRead(path, errno);
-    bytes.append(block.data(), count);
-    if (bytes.size() > kMaxFileBytes) return OverLimit(path, ExcessOf(bytes.size(), 1, bytes.size()));
+    source.text.append(block.data(), count);
+    if (const std::string cause = ExcessOf(source, 1, 0); !cause.empty()) return OverLimit(path, cause);
   }
-  return SourceFile{path, DecodeText(bytes)};
+  Diagnostics diagnostics;
+  std::optional<std::string> text = DecodeText(source.text, diagnostics.AddFile(path), diagnostics);
+  if (!text) return diagnostics.ToStatus();
+  return SourceFile{path, *std::move(text)};
 }
 
 std::string FileIdentity(const std::string& path) {
@@ -97,17 +111,17 @@ absl::Status FileCollector::Add(const std::string& path) {
     const std::string next = std::move(pending.back());
     pending.pop_back();
     if (!seen_.insert(FileIdentity(next)).second) continue;
-    RETURN_IF_ERROR(IsFolder(next) ? ListFolder(next, pending) : AddFile(next));
+    RETURN_IF_ERROR(IsFolder(next) ? ListFolder(next, pending) : AddFile(next, next == path));
   }
   return absl::OkStatus();
 }
 
-absl::Status FileCollector::AddFile(const std::string& path) {
+absl::Status FileCollector::AddFile(const std::string& path, bool was_named) {
   ASSIGN_OR_RETURN(SourceFile file, ReadSourceFile(path));
   bytes_ += file.text.size();
-  if (const std::string cause = ExcessOf(file.text.size(), files_.size() + 1, bytes_); !cause.empty())
+  if (const std::string cause = ExcessOf(file, files_.size() + 1, bytes_); !cause.empty())
     return OverLimit(path, cause);
-  files_.push_back(std::move(file));
+  if (was_named || !IsForeignJson(file)) files_.push_back(std::move(file));
   return absl::OkStatus();
 }
 
@@ -130,15 +144,15 @@ absl::Status FileCollector::ListFolder(const std::string& folder, std::vector<st
 bool IsScene(const SourceFile& file) {
   if (StartsWithListItem(file.text)) return false;
   Diagnostics ignored(Checking::kStructureOnly);
-  YamlReader reader(ignored);
+  DocumentReader reader(ignored);
   return reader.Read(file).is_scene();
 }
 
 absl::StatusOr<SceneSource> WithIncludes(SourceFile scene) {
   if (!absl::StrContains(scene.text, "include")) return SceneSource{std::move(scene)};
   Diagnostics diagnostics(Checking::kStructureOnly);
-  YamlReader reader(diagnostics);
-  const YamlFile file = reader.Read(scene);
+  DocumentReader reader(diagnostics);
+  const ParsedFile file = reader.Read(scene);
   const Node* list = file.is_scene() ? Find(file.documents[0]->entries, "include") : nullptr;
   const std::vector<const Node*> includes = NamesIn(list, "include", diagnostics);
   FileCollector collector;

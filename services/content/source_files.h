@@ -21,14 +21,15 @@ std::string FileIdentity(const std::string& path);
 // Reads each file once, however many paths or links lead to it.
 class FileCollector {
  public:
-  // A file of any name, or the .yml and .yaml files under a folder, in order of name and without hidden ones.
+  // A file of any name, or the .yml, .yaml and .json files under a folder, in order of name. A search passes
+  // over hidden files, and the JSON of other programs.
   absl::Status Add(const std::string& path);
   void Skip(const std::string& path) { seen_.insert(FileIdentity(path)); }
 
   std::vector<SourceFile>& files() { return files_; }
 
  private:
-  absl::Status AddFile(const std::string& path);
+  absl::Status AddFile(const std::string& path, bool was_named);
   absl::Status ListFolder(const std::string& folder, std::vector<std::string>& pending);
 
   absl::flat_hash_set<std::string> seen_;

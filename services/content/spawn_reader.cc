@@ -36,12 +36,14 @@ class SpawnReader {
   SpawnCommand Read(const Node& entry) {
     const size_t faults = diagnostics_.fault_count();
     SpawnCommand spawn = ReadFields(entry);
+    const bool has_valid_fields = diagnostics_.fault_count() == faults;
     const std::optional<size_t> index =
         context_.prototypes.IndexOfConcrete(kEntityKind, spawn.prototype.hash());
     spawn.overrides = ReadOverrides(entry, index);
     if (!index) return spawn;
     const ConvertedPrototype& prototype = context_.converted[*index];
-    CountEntities(uint64_t{spawn.count} * prototype.family_size, entry.place);
+    if (has_valid_fields && context_.max_entities)
+      CountEntities(uint64_t{spawn.count} * prototype.family_size, entry.place);
     const bool affordable = context_.records.CountLanes(prototype.size, entry.place);
     if (affordable && context_.content != nullptr && diagnostics_.fault_count() == faults) {
       const Status status = CheckSpawn(*context_.content, spawn);
@@ -53,7 +55,7 @@ class SpawnReader {
  private:
   SpawnCommand ReadFields(const Node& entry) {
     const RecordType& type = TypeOf<SpawnFields>();
-    const ValueReader& values = context_.records.values();
+    ValueReader& values = context_.records.values();
     const size_t faults = diagnostics_.fault_count();
     std::vector<Lane> lanes = type.defaults;
     const uint64_t given = values.ReadFields(type, entry.entries, lanes, "spawn", kOverridesKey);
@@ -70,8 +72,8 @@ class SpawnReader {
 
   std::vector<Patch> ReadOverrides(const Node& entry, std::optional<size_t> prototype) {
     std::vector<Patch> overrides;
-    for (const ComponentNode& component :
-         ReadComponentList(Find(entry.entries, "components"), "components", diagnostics_)) {
+    for (const ComponentNode& component : ReadComponentList(
+             context_.records.game(), Find(entry.entries, "components"), "components", diagnostics_)) {
       std::optional<Patch> patch = context_.records.ReadComponent(component, RecordRole::kComponent);
       if (!patch) continue;
       if (prototype && Lacks(*prototype, *patch->type))
@@ -88,7 +90,7 @@ class SpawnReader {
 
   // Only the entry that passes the limit is reported.
   void CountEntities(uint64_t count, Place place) {
-    const auto limit = static_cast<uint64_t>(context_.max_entities);
+    const auto limit = static_cast<uint64_t>(*context_.max_entities);
     if (entities_ > limit) return;
     entities_ += count;
     if (entities_ > limit) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "services/content/diagnostics.h"
@@ -17,7 +18,8 @@ struct SpawnContext {
   const PrototypeSet& prototypes;
   const std::vector<ConvertedPrototype>& converted;
   RecordReader& records;
-  int32_t max_entities;
+  // None if the scene gives one that was refused.
+  std::optional<int32_t> max_entities;
   // Null if there have been errors.
   const Content* content;
 };

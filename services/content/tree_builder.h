@@ -1,69 +1,66 @@
-// Turns yaml-cpp's events into nodes.
+// Builds the nodes of one file, for the YAML and JSON parsers alike.
 #pragma once
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "services/content/diagnostics.h"
 #include "services/content/node.h"
-#include "yaml-cpp/eventhandler.h"
-#include "yaml-cpp/mark.h"
 
 namespace tactus::content {
 
-// Reports the faults that it can read past. For any other it throws YAML::ParserException, which is the only
-// way to stop yaml-cpp.
-class TreeBuilder final : public YAML::EventHandler {
+// What a parser could not read past.
+struct SyntaxError {
+  Place place;
+  std::string cause;
+};
+
+// Takes nodes in the order of the file. It stops the load if they pass a limit, and a parser must then end.
+class TreeBuilder {
  public:
-  TreeBuilder(Place file, NodeStore& store, Diagnostics& diagnostics)
-      : last_place_(file), store_(store), diagnostics_(diagnostics) {}
+  TreeBuilder(NodeStore& store, Diagnostics& diagnostics) : store_(store), diagnostics_(diagnostics) {}
 
-  // The roots, without those of empty documents.
-  const std::vector<const Node*>& documents() const { return documents_; }
-  // Of the latest event.
-  Place last_place() const { return last_place_; }
-  // Of the innermost [ or { that is open.
-  std::optional<Place> OpenBracket() const;
+  // Adds a node, and returns the copy that the store keeps. A list or a map takes all that comes before the
+  // matching Close.
+  const Node& Add(const Node& node);
+  void Close();
+  // Adds an earlier node again, for an alias at `place`.
+  void Repeat(const Node& node, Place place);
+  // Counts values that the file implies, but that have no node.
+  void Count(size_t values, Place place) { store_.Count(values, place); }
+  // Reports a value that cannot be read. The rest of the file is still parsed, but it gives no documents.
+  void Refuse(Place place, std::string cause);
 
-  void OnDocumentStart(const YAML::Mark& mark) override;
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override;
-  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override;
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& value) override;
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value style) override;
-  void OnSequenceEnd() override { Close(); }
-  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value style) override;
-  void OnMapEnd() override { Close(); }
+  bool IsOpen(const Node& node) const;
+  // The list or map that the next node goes into, or null.
+  const Node* innermost() const { return open_.empty() ? nullptr : open_.back().node; }
+  // The key that the next node is the value of, or null.
+  const Node* pending_key() const;
+
+  // The roots, without those of empty documents. There are none if a value was refused.
+  std::optional<std::vector<const Node*>> Finish() &&;
 
  private:
-  // Until a map closes, its keys and values alternate in `items`.
   struct OpenNode {
     Node* node;
-    YAML::anchor_t anchor;
-    bool bracketed;
+    // Where its children start in `children_`.
+    size_t first_child;
   };
 
-  void Advance(const YAML::Mark& mark, size_t values, size_t height);
-  Node& Make(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, std::string text = "");
-  void Close();
-  void Attach(const Node& node, YAML::anchor_t anchor);
-  void PairUp(Node& map);
+  void CheckLimits(const Node& node, Place place);
+  void Attach(const Node& node);
+  Entries PairUp(std::span<const Node* const> children);
   void AppendMerged(const Node& source, Entries& entries);
-  bool ExpectsKey() const;
 
-  Place last_place_;
   NodeStore& store_;
   Diagnostics& diagnostics_;
-  int document_start_ = -1;
   std::vector<OpenNode> open_;
-  // By yaml-cpp's number. Null while the node is open.
-  std::vector<const Node*> anchors_;
-  std::vector<const Node*> documents_;
+  // The roots, and then the children of each open node in turn. A map's keys and values alternate.
+  std::vector<const Node*> children_;
+  bool refused_ = false;
 };
 
 }  // namespace tactus::content

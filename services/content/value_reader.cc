@@ -4,12 +4,13 @@
 #include <array>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "sim/base/text.h"
 #include "sim/ecs/schema/codec.h"
-#include "sim/ecs/schema/value_check.h"
 #include "sim/math/text.h"
 
 namespace tactus::content {
@@ -27,7 +28,8 @@ Result<Lane> ToLane(const Result<T>& parsed) {
   }
 }
 
-Result<Lane> ParseLane(const TypeInfo& type, std::string_view text) {
+Result<Lane> ParseLane(const TypeInfo& type, const Node& node) {
+  const std::string_view text = node.text;
   switch (type.kind) {
     case TypeKind::kFixed:
     case TypeKind::kVec2:
@@ -40,30 +42,40 @@ Result<Lane> ParseLane(const TypeInfo& type, std::string_view text) {
     default:
       break;
   }
+  if (node.may_be_rounded) return InvalidArgument("a whole number of 2^53 or more must be given as text");
   return type.kind == TypeKind::kUnsigned && type.size == 64 ? ToLane(ParseUnsigned(text))
                                                              : ToLane(ParseInteger(text));
 }
 
-std::string_view VectorShape(const TypeInfo& type) {
-  return type.kind == TypeKind::kVec2 ? "[x, y]" : "[x, y] or [x, y, z]";
+// Whether a map has any key that a value of this type can have.
+bool HasKeyOf(const TypeInfo& type, const Node& map) {
+  if (type.kind == TypeKind::kOptional) return HasKeyOf(*type.element, map);
+  const auto has = [&](std::string_view key) { return Find(map.entries, key) != nullptr; };
+  if (type.kind == TypeKind::kVec2 || type.kind == TypeKind::kVec3) return std::ranges::any_of(kAxes, has);
+  return std::ranges::any_of(type.fields, has, &FieldInfo::name) ||
+         (type.fields.size() == 1 && HasKeyOf(type.fields[0].type, map));
+}
+
+// A record that has one field may be written as just that field's value.
+bool IsBareField(const TypeInfo& record, const Node& node) {
+  if (record.fields.size() != 1) return false;
+  const FieldInfo& field = record.fields[0];
+  return !node.is_map() || (Find(node.entries, field.name) == nullptr && HasKeyOf(field.type, node));
 }
 
 }  // namespace
 
-uint64_t ValueReader::ReadFields(const TypeInfo& record, const Entries& entries, std::span<Lane> lanes,
-                                 std::string_view what, std::span<const std::string_view> other_keys) const {
-  std::vector<std::string_view> known(other_keys.begin(), other_keys.end());
-  uint64_t given = 0;
-  for (size_t i = 0; i < record.fields.size(); ++i) {
-    const FieldInfo& field = record.fields[i];
-    known.push_back(field.name);
-    const Node* value = Find(entries, field.name);
-    if (value == nullptr) continue;
-    given |= uint64_t{1} << i;
-    Read(*value, {field.type, field.options, field.In(lanes), Concat(what, ".", field.name)});
-  }
-  CheckKeys(entries, what, known, diagnostics_);
-  return given;
+uint64_t ValueReader::ReadFields(const TypeInfo& record, std::span<const Entry> entries,
+                                 std::span<Lane> lanes, std::string_view what,
+                                 std::span<const std::string_view> other_keys) {
+  what_ = what;
+  return ReadEntries(record, entries, lanes, other_keys);
+}
+
+void ValueReader::ReadItems(const TypeInfo& item, std::span<const Node* const> items, std::span<Lane> lanes,
+                            std::string_view what) {
+  what_ = what;
+  ReadEach(items, {item, FieldOptions(), lanes}, origin_.is_call());
 }
 
 void ValueReader::CheckOmitted(const TypeInfo& record, uint64_t given, std::span<const Lane> lanes,
@@ -74,7 +86,7 @@ void ValueReader::CheckOmitted(const TypeInfo& record, uint64_t given, std::span
     const bool names_nothing = field.type.kind == TypeKind::kProtoId && field.In(lanes)[0] == 0;
     if (field.options.required || names_nothing) {
       diagnostics_.Error(place, Concat(what, ": ", Quote(field.name), " is missing"));
-    } else if (const Status status = Check(field, field.In(lanes));
+    } else if (const Status status = origin_.CheckLimits(field.type, field.options, field.In(lanes));
                !status.ok() && !diagnostics_.missing_prototypes()) {
       diagnostics_.Error(place, Concat(what, ": give ", Quote(field.name),
                                        ", as its default is refused: ", status.message()));
@@ -82,40 +94,21 @@ void ValueReader::CheckOmitted(const TypeInfo& record, uint64_t given, std::span
   }
 }
 
-void ValueReader::ReadRecord(const TypeInfo& record, const Node& node, std::span<Lane> lanes,
-                             std::string_view what) const {
-  if (!node.is_map()) {
-    const auto append_name = [](std::string* out, const FieldInfo& field) { out->append(field.name); };
-    ReportShape(node, what, Concat("a map {", absl::StrJoin(record.fields, ", ", append_name), "}"),
-                diagnostics_);
-    return;
-  }
-  CheckOmitted(record, ReadFields(record, node.entries, lanes, what), lanes, what, node.place);
-}
-
-void ValueReader::ReadItem(const TypeInfo& record, const Node& node, std::span<Lane> lanes,
-                           std::string_view what) const {
-  if (record.fields.size() != 1 || Find(node.entries, record.fields[0].name) != nullptr) {
-    ReadRecord(record, node, lanes, what);
-    return;
-  }
-  Read(node, {record.fields[0].type, record.fields[0].options, lanes, what});
-}
-
-void ValueReader::Read(const Node& node, const Target& target) const {
+void ValueReader::Read(const Node& node, const Target& target) {
+  if (diagnostics_.stopped()) return;
   const size_t faults = diagnostics_.fault_count();
   switch (target.type.kind) {
     case TypeKind::kRecord:
-      ReadRecord(target.type, node, target.lanes, target.what);
+      ReadRecord(node, target);
       return;
     case TypeKind::kList:
-      ReadContainer(ItemsOf(&node, target.what, diagnostics_), target);
+      ReadContainer(ItemsOf(&node, what_, diagnostics_, target.type.size), target);
       return;
     case TypeKind::kOptional:
       ReadContainer(std::span<const Node* const>(std::array{&node}).first(node.is_null() ? 0 : 1), target);
       return;
     case TypeKind::kBool:
-      target.lanes[0] = ReadBool(node, target.what, diagnostics_) ? 1 : 0;
+      target.lanes[0] = ReadBool(node, what_, diagnostics_) ? 1 : 0;
       return;
     case TypeKind::kEnum:
       ReadEnum(node, target);
@@ -124,7 +117,7 @@ void ValueReader::Read(const Node& node, const Target& target) const {
       ReadProtoId(node, target);
       return;
     case TypeKind::kText:
-      PackText(TextIn(node, target.what, target.type.size, diagnostics_), target.lanes);
+      PackText(TextIn(node, what_, target.type.size, diagnostics_), target.lanes);
       return;
     case TypeKind::kVec2:
     case TypeKind::kVec3:
@@ -139,23 +132,66 @@ void ValueReader::Read(const Node& node, const Target& target) const {
       ReadNumber(node, target, 0);
       break;
   }
-  if (diagnostics_.fault_count() == faults) CheckLimits(node, target);
+  if (diagnostics_.fault_count() == faults)
+    Report(node, origin_.CheckLimits(target.type, target.limits, target.lanes));
 }
 
-void ValueReader::ReadContainer(std::span<const Node* const> items, const Target& target) const {
-  if (target.type.kind == TypeKind::kList && items.size() > target.type.size) {
-    diagnostics_.Error(
-        items[target.type.size]->place,
-        Concat(target.what, ": must have at most ", target.type.size, " items, not ", items.size()));
-    items = items.first(target.type.size);
+void ValueReader::ReadRecord(const Node& node, const Target& target) {
+  const TypeInfo& record = target.type;
+  // What a call leaves out of a record takes the record's own defaults. A file keeps the default of the field
+  // that holds the record. Both are released behaviour, and they differ only if a game gives that field one.
+  if (origin_.is_call()) std::ranges::copy(record.defaults, target.lanes.begin());
+  if (IsBareField(record, node)) {
+    Read(node, {record.fields[0].type, record.fields[0].options, target.lanes});
+  } else if (node.is_map()) {
+    const uint64_t given = ReadEntries(record, node.entries, target.lanes, {});
+    CheckOmitted(record, given, target.lanes, what_, node.place);
+  } else {
+    const auto append_name = [](std::string* out, const FieldInfo& field) { out->append(field.name); };
+    ReportShape(node, what_, Concat("a map {", absl::StrJoin(record.fields, ", ", append_name), "}"),
+                diagnostics_);
   }
+}
+
+uint64_t ValueReader::ReadEntries(const TypeInfo& record, std::span<const Entry> entries,
+                                  std::span<Lane> lanes, std::span<const std::string_view> other_keys) {
+  const size_t what_size = what_.size();
+  uint64_t given = 0;
+  bool has_unknown_key = false;
+  for (const Entry& entry : entries) {
+    const FieldInfo* const field = record.FindField(entry.name());
+    if (field == nullptr) {
+      has_unknown_key |= !absl::c_linear_search(other_keys, entry.name());
+      continue;
+    }
+    given |= uint64_t{1} << (field - record.fields.data());
+    what_.append(origin_.is_call() ? ": " : ".").append(field->name);
+    Read(*entry.value, {field->type, field->options, field->In(lanes)});
+    what_.resize(what_size);
+  }
+  if (!has_unknown_key) return given;
+  std::vector<std::string_view> known(other_keys.begin(), other_keys.end());
+  for (const FieldInfo& field : record.fields) known.push_back(field.name);
+  CheckKeys(entries, what_, known, diagnostics_);
+  return Patch::kAllFields;
+}
+
+void ValueReader::ReadContainer(std::span<const Node* const> items, const Target& target) {
   std::ranges::fill(target.lanes, 0);
   target.lanes[0] = static_cast<Lane>(items.size());
-  const TypeInfo& element = *target.type.element;
+  ReadEach(items, {*target.type.element, target.limits, target.lanes.subspan(1)},
+           origin_.is_call() && target.type.kind == TypeKind::kList);
+}
+
+// `all` has the type of one item, and the lanes of them all.
+void ValueReader::ReadEach(std::span<const Node* const> items, const Target& all, bool numbered) {
+  const size_t what_size = what_.size();
   for (size_t i = 0; i < items.size(); ++i) {
-    const std::span<Lane> lanes = target.lanes.subspan(1 + i * element.lane_count, element.lane_count);
-    std::ranges::copy(element.defaults, lanes.begin());
-    Read(*items[i], {element, target.limits, lanes, target.what});
+    const std::span<Lane> lanes = all.lanes.subspan(i * all.type.lane_count, all.type.lane_count);
+    std::ranges::copy(all.type.defaults, lanes.begin());
+    if (numbered) absl::StrAppend(&what_, ": item ", i + 1);
+    Read(*items[i], {all.type, all.limits, lanes});
+    what_.resize(what_size);
   }
 }
 
@@ -171,16 +207,15 @@ void ValueReader::ReadEnum(const Node& node, const Target& target) const {
     return;
   }
   const std::vector<std::string_view> candidates(names.begin(), names.end());
-  ReportShape(node, target.what, "one of " + absl::StrJoin(names, ", "), diagnostics_,
-              {node.text, candidates});
+  ReportShape(node, what_, "one of " + absl::StrJoin(names, ", "), diagnostics_, {node.text, candidates});
 }
 
 void ValueReader::ReadProtoId(const Node& node, const Target& target) const {
   if (!node.is_scalar()) {
-    ReportShape(node, target.what, "the id of a prototype", diagnostics_);
+    ReportShape(node, what_, "the id of a prototype", diagnostics_);
     return;
   }
-  prototypes_.FindConcrete(target.type.name, node, target.what);
+  origin_.CheckId(target.type.name, node, what_);
   target.lanes[0] = static_cast<Lane>(NameHash(node.text));
 }
 
@@ -190,55 +225,43 @@ void ValueReader::ReadVector(const Node& node, const Target& target) const {
     ReadAxes(node, target);
     return;
   }
-  std::vector<Node> pieces;
-  if (node.is_scalar()) {
-    for (const std::string_view piece : absl::StrSplit(node.text, absl::MaxSplits(',', 3))) {
-      pieces.push_back({.kind = Node::Kind::kScalar, .place = node.place, .text = std::string(piece)});
-    }
-  }
-  const size_t count = node.is_list() ? node.items.size() : pieces.size();
-  if (count >= 2 && count <= target.lanes.size()) {
-    for (size_t i = 0; i < count; ++i) {
-      ReadNumber(node.is_list() ? *node.items[i] : pieces[i], target, i);
-    }
+  const size_t count = node.is_list() ? node.items.size() : std::ranges::count(node.text, ',') + 1;
+  if (count < 2 || count > target.lanes.size()) {
+    ReportShape(node, what_, target.lanes.size() == 2 ? "[x, y]" : "[x, y] or [x, y, z]", diagnostics_);
+  } else if (node.is_list()) {
+    for (size_t i = 0; i < count; ++i) ReadNumber(*node.items[i], target, i);
   } else {
-    ReportShape(node, target.what, VectorShape(target.type), diagnostics_);
+    size_t axis = 0;
+    for (const std::string_view piece : absl::StrSplit(node.text, ','))
+      ReadNumber({.kind = Node::Kind::kScalar, .place = node.place, .text = piece}, target, axis++);
   }
 }
 
 void ValueReader::ReadAxes(const Node& node, const Target& target) const {
   const auto axes = std::span(kAxes).first(target.lanes.size());
-  CheckKeys(node.entries, target.what, axes, diagnostics_);
+  const bool keys_are_known = CheckKeys(node.entries, what_, axes, diagnostics_);
   for (size_t i = 0; i < axes.size(); ++i) {
     if (const Node* axis = Find(node.entries, axes[i])) {
       ReadNumber(*axis, target, i);
-    } else if (axes[i] != "z") {
-      diagnostics_.Error(node.place, Concat(target.what, ": ", Quote(axes[i]), " is missing"));
+    } else if (axes[i] != "z" && keys_are_known) {
+      diagnostics_.Error(node.place, Concat(what_, ": ", Quote(axes[i]), " is missing"));
     }
   }
 }
 
 void ValueReader::ReadNumber(const Node& node, const Target& target, size_t lane) const {
   if (!node.is_scalar()) {
-    ReportShape(node, target.what, target.type.kind == TypeKind::kTimeSpan ? "a duration" : "a number",
+    ReportShape(node, what_, target.type.kind == TypeKind::kTimeSpan ? "a duration" : "a number",
                 diagnostics_);
-  } else if (const Result<Lane> parsed = ParseLane(target.type, node.text); parsed.ok()) {
+  } else if (const Result<Lane> parsed = ParseLane(target.type, node); parsed.ok()) {
     target.lanes[lane] = *parsed;
   } else {
-    diagnostics_.Error(node.place, Concat(target.what, ": ", parsed.status().message()));
+    Report(node, parsed.status());
   }
 }
 
-void ValueReader::CheckLimits(const Node& node, const Target& target) const {
-  const Status status = Check({.type = target.type, .options = target.limits}, target.lanes);
-  if (!status.ok()) diagnostics_.Error(node.place, Concat(target.what, ": ", status.message()));
-}
-
-Status ValueReader::Check(const FieldInfo& field, std::span<const Lane> lanes) const {
-  const auto exists = [&](std::string_view kind, uint64_t hash) {
-    return prototypes_.IndexOfConcrete(kind, hash).has_value();
-  };
-  return CheckField(field, lanes, {dimensions_, exists});
+void ValueReader::Report(const Node& node, const Status& status) const {
+  if (!status.ok()) diagnostics_.Error(node.place, Concat(what_, ": ", status.message()));
 }
 
 }  // namespace tactus::content

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <utility>
 
 #include "sim/base/text.h"
 
@@ -12,7 +11,7 @@ namespace {
 std::span<const Node* const> ChoicesOf(const Node& node) {
   const Node* list = Find(node.entries, "values");
   if (list == nullptr) list = Find(node.entries, "sequences");
-  if (!node.lists_variants || list == nullptr) return {};
+  if (node.tag != Node::Tag::kCreateVariants || list == nullptr) return {};
   return list->items;
 }
 
@@ -24,10 +23,14 @@ const Node* Choose(const Node& node, size_t index, NodeStore& store, Diagnostics
     return choices.back();
   }
   if (node.height == 0) return &node;
-  Node copy = node;
-  for (const Node*& item : copy.items) item = Choose(*item, index, store, diagnostics);
-  for (Entry& entry : copy.entries) entry.value = Choose(*entry.value, index, store, diagnostics);
-  return &store.Add(std::move(copy));
+  const std::span<const Node*> items = store.Keep(node.items);
+  for (const Node*& item : items) item = Choose(*item, index, store, diagnostics);
+  const std::span<Entry> entries = store.Keep(node.entries);
+  for (Entry& entry : entries) entry.value = Choose(*entry.value, index, store, diagnostics);
+  Node& copy = store.Add(node);
+  copy.items = items;
+  copy.entries = entries;
+  return &copy;
 }
 
 }  // namespace

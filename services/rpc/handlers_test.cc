@@ -76,6 +76,7 @@ TEST_F(HandlersTest, BadInputGetsItsCodeAndCauseAndChangesNothing) {
       {"GetEntity", "{'name': 'worlds/w/entities/one'}", bad, "'one'"},
       {"ListEntities", "{'parent': 'worlds/w', 'components': ['Postion']}", bad, "did you mean 'Position'"},
       {"ListEntities", "{'parent': 'worlds/w', 'region': {'min': {'x': 1}}}", bad, "min"},
+      {"UpdateEntity", Update("'Position': {}, 'tactus.Position': {}"), bad, "Position is given twice"},
       {"UpdateEntity", Update("'Paused': {}"), bad, "Paused"},
       {"UpdateEntity", Update("'Position': {'enabled': false}"), bad, "Position"},
       {"UpdateEntity", Update("'Position': {'items': []}"), bad, "only a buffer"},

@@ -1,4 +1,5 @@
-// From the API's values to the simulation's. These check shapes and names; the world checks ranges.
+// From the API's values to the simulation's. The reader of scene files does the work, so both take the same
+// forms. It checks shapes and names here, and the world checks ranges.
 #pragma once
 
 #include <string_view>

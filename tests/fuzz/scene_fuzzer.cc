@@ -1,4 +1,5 @@
-// Any text either loads, or gives errors that each have a place. A line "#FILE" starts an included file.
+// Any text either loads, or gives errors that each have a place. A line "#FILE" starts an included file, and
+// one that starts with a slash is named as JSON.
 //
 //   tools/bazel build --config=fuzz //tests/fuzz:scene_fuzzer
 //   mkdir -p /tmp/corpus
@@ -21,8 +22,11 @@ namespace {
 void Load(std::string_view input) {
   static const std::shared_ptr<const Game> game = sample::MakeGame();
   const std::vector<std::string> texts = absl::StrSplit(input, "\n#FILE\n");
-  SceneSource source{.scene = {"file", texts[0]}};
-  for (size_t i = 1; i < texts.size(); ++i) source.included.push_back({"file", texts[i]});
+  const auto to_file = [](const std::string& text) {
+    return SourceFile{text.starts_with('/') ? "file:.json" : "file", text};
+  };
+  SceneSource source{.scene = to_file(texts[0])};
+  for (size_t i = 1; i < texts.size(); ++i) source.included.push_back(to_file(texts[i]));
   const absl::Status status = LoadScene(game, source).status();
   if (status.ok()) return;
   TACTUS_CHECK(absl::IsInvalidArgument(status), status.message());
