@@ -92,13 +92,15 @@ std::shared_ptr<const Game> Load::ReadGame(std::shared_ptr<const Game> own) {
 }
 
 absl::StatusOr<Scene> Load::Convert() {
-  const WorldSettings settings = ReadSettings();
+  const SceneSettings all_settings = ReadSettings();
+  const WorldSettings settings = all_settings.world();
   RecordReader records(*game_, prototypes_, settings.dimensions, diagnostics_);
   ConvertedPrototypes converted = ConvertPrototypes(prototypes_, records, diagnostics_);
   converted_ = std::move(converted.all);
   Scene scene;
   if (diagnostics_.ok()) {
-    auto content = Content::Create(game_, settings, std::move(converted.entities), std::move(converted.data));
+    auto content =
+        Content::Create(game_, all_settings, std::move(converted.entities), std::move(converted.data));
     if (!content.ok()) return absl::InvalidArgumentError(content.status().message());
     scene.content = *std::move(content);
     if (const Status sendable = GhostSchema::Create(*scene.content).status(); !sendable.ok()) {
@@ -118,28 +120,27 @@ absl::StatusOr<Scene> Load::Convert() {
 }
 
 // A setting with a fault keeps its default, so that the fault does not cause others.
-WorldSettings Load::ReadSettings() {
-  const RecordType& type = TypeOf<WorldSettings>();
+SceneSettings Load::ReadSettings() {
   RecordReader records(*game_, prototypes_, 3, diagnostics_);
   // The other settings are checked against `dimensions`.
   Entries entries = scene_;
   std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.name() == "dimensions"; });
-  std::vector<Lane> accepted = type.defaults;
+  SceneSettings accepted(*game_);
   for (const Entry& entry : entries) {
     const size_t faults = diagnostics_.fault_count();
-    std::vector<Lane> lanes = accepted;
-    records.values().ReadFields(type, {&entry, 1}, lanes, "scene", kSections);
+    SceneSettings changed = accepted;
+    records.values().ReadFields(game_->settings_type(), {&entry, 1}, changed.lanes(), "scene", kSections);
     if (diagnostics_.fault_count() == faults) {
-      const Status status = CheckSettings(FromLanes<WorldSettings>(lanes));
+      const Status status = changed.Check();
       if (!status.ok()) diagnostics_.Error(entry.value->place, "scene." + status.message());
     }
     if (diagnostics_.fault_count() == faults) {
-      accepted = std::move(lanes);
+      accepted = std::move(changed);
     } else if (entry.name() == "max_entities") {
       max_entities_refused_ = true;
     }
   }
-  return FromLanes<WorldSettings>(accepted);
+  return accepted;
 }
 
 std::vector<RecordValue> Load::ReadSingletons(RecordReader& records) {

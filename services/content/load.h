@@ -34,7 +34,7 @@ class Load {
  private:
   Entries ReadScene(const SourceFile& source, bool has_prototype_files);
   std::shared_ptr<const Game> ReadGame(std::shared_ptr<const Game> own);
-  WorldSettings ReadSettings();
+  SceneSettings ReadSettings();
   std::vector<RecordValue> ReadSingletons(RecordReader& records);
 
   Diagnostics diagnostics_;

@@ -10,15 +10,12 @@
 #include "sim/ecs/world_view.h"
 #include "sim/netplay/host/seating.h"
 #include "sim/systems/match.h"
+#include "sim/systems/play_rules.h"
 
 namespace tactus {
 
-// An idle world runs as soon as a player comes. An ended one's match is over.
+// An idle world runs as soon as a player comes. In an ended one, one of the game's end conditions holds.
 enum class RunState : uint8_t { kRunning, kPaused, kFailed, kIdle, kEnded };
-
-inline const MatchResult& ResultOf(const WorldState& state) {
-  return WorldView(state).Singleton<MatchResult>();
-}
 
 // A hosted world at one moment.
 struct WorldInfo {
@@ -45,15 +42,15 @@ struct WorldInfo {
 // Leaves out the hash, the clients and the past.
 inline WorldInfo DescribeWorld(const std::string& id, int64_t epoch, const WorldState& state) {
   return {.id = id,
-          .state = ResultOf(state).ended ? RunState::kEnded
-                   : state.paused()      ? RunState::kPaused
-                                         : RunState::kRunning,
+          .state = PlayRules::WhyOver(state) ? RunState::kEnded
+                   : state.paused()          ? RunState::kPaused
+                                             : RunState::kRunning,
           .epoch = epoch,
           .frame = static_cast<int64_t>(state.frame()),
           .tick = state.tick(),
           .oldest_tick = state.tick(),
           .entity_count = static_cast<int64_t>(state.entity_count()),
-          .result = ResultOf(state),
+          .result = WorldView(state).Singleton<MatchResult>(),
           .content = state.shared_content()};
 }
 

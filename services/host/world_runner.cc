@@ -36,7 +36,7 @@ WorldRunner::WorldRunner(const HostContext& context, Broadcast& broadcast, std::
 RunState WorldRunner::run_state() const {
   if (!refusal_.ok()) return RunState::kFailed;
   const WorldState& state = world_->state();
-  if (ResultOf(state).ended) return RunState::kEnded;
+  if (PlayRules::WhyOver(state)) return RunState::kEnded;
   return state.paused() ? RunState::kPaused : play_.IsIdle(state) ? RunState::kIdle : RunState::kRunning;
 }
 

@@ -7,7 +7,7 @@
 
 #include "services/host/clock.h"
 #include "sim/ecs/frame.h"
-#include "sim/ecs/play_settings.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus {
 

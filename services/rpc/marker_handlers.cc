@@ -9,8 +9,8 @@
 #include "services/rpc/resources.h"
 #include "services/rpc/value_reader.h"
 #include "sim/ecs/schema/reflect.h"
-#include "sim/netplay/host/marker_screen.h"
 #include "sim/systems/markers.h"
+#include "sim/systems/play_rules.h"
 
 namespace tactus::rpc {
 namespace {
@@ -100,13 +100,12 @@ absl::Status SetMarker(const Call& call, const v1::SetMarkerRequest& request, v1
     // The target can go in the very tick that marked it.
     response = MarkerOf(found.empty() ? MarkerInfo{.marker = asked} : found.front());
   };
-  const auto make =
-      [command =
-           GameCommand{asked.player, ToValue(SetMarkerCommand{asked.target, kind, request.skip_animation()})},
-       screened = !call.caller->is_admin() &&
-                  !call.caller->whole_world](const WorldState& state) -> absl::StatusOr<Command> {
-    if (screened) RETURN_IF_ERROR(ToAbsl(netplay::ScreenMarker(state, command)));
-    return Command{command};
+  const CommandSender sender{asked.player, call.caller->is_admin() || call.caller->whole_world};
+  const SetMarkerCommand set{asked.target, kind, request.skip_animation()};
+  const auto make = [sender, set](const WorldState& state) -> absl::StatusOr<Command> {
+    GameCommand command{sender.player, ToValue(set)};
+    RETURN_IF_ERROR(ToAbsl(PlayRules::Screen(state, sender, command.value)));
+    return Command{std::move(command)};
   };
   return call.Apply(id, make, respond);
 }

@@ -70,7 +70,8 @@ absl::StatusOr<netplay::Input> ReadInput(const v1::Input& given, Connection& con
   }
   // With no world or no input type, the session says what is wrong.
   const std::shared_ptr<const Content> content = connection.content();
-  if (content == nullptr || (content->settings().play.is_relay() && !given.has_fields())) return input;
+  if (content == nullptr || (content->settings<PlaySettings>().is_relay() && !given.has_fields()))
+    return input;
   if (const RecordType* type = content->game().input_type()) {
     ASSIGN_OR_RETURN(input.lanes, ReadRecord("input", *content, *type, given.fields()));
   }

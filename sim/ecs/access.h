@@ -14,8 +14,6 @@ struct Observer {};
 // Tests and tools. It is exempt from sides and from WrittenBy.
 struct Unrestricted {};
 
-class MarkerSystem;
-
 namespace internal {
 
 template <class Who>
@@ -75,9 +73,11 @@ constexpr void CheckChangesSharedState() {
 
 template <class Who, Domain kDomain>
 constexpr void CheckDomain() {
-  static_assert(kDomain != Domain::kMarker || !kIsSystem<Who> || kIsClientOnly<Who> ||
-                    std::is_same_v<Who, MarkerSystem>,
-                "markers must not change the match, so a game's systems cannot read or spawn them");
+  if constexpr (kIsSystem<Who> && IsIsolated(kDomain)) {
+    static_assert(Who::Spec().MayUse(kDomain),
+                  "this domain is isolated from the game: only a client-only system, or one whose spec "
+                  "Manages it, can query or spawn there");
+  }
 }
 
 template <class T>

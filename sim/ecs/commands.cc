@@ -149,7 +149,7 @@ class CommandRunner {
       return InvalidArgument(Concat("a team's number must not be negative, not ", *join.team));
     if (state_.IsAlive(FindSeat(core_.storage(), join.player)))
       return AlreadyExists(Concat("player ", join.player, " has a seat"));
-    const int32_t seats = core_.content().settings().play.max_players;
+    const int32_t seats = core_.content().seat_limits().max_players;
     if (std::cmp_greater_equal(
             WorldView(state_).Count<With<Seat>, InDomain<Domain::kHidden>, IncludePaused>(), seats))
       return ResourceExhausted(Concat("all ", seats, " seats are taken"));
@@ -199,9 +199,10 @@ class CommandRunner {
     return handler.handle(*handler.system, command.player, command.value.lanes);
   }
 
-  Status operator()(const RelayStateCommand& upload) {
-    if (!core_.content().settings().play.is_relay()) return FailedPrecondition("this is not a relay world");
-    return core_.data().relay.SetState(upload.tick, upload.state, state_.tick());
+  Status operator()(const UploadCommand& upload) {
+    PayloadState* taker = core_.data().modules.PayloadTaker(core_.content());
+    if (taker == nullptr) return FailedPrecondition("no module of this world takes uploads");
+    return taker->OnUpload(upload, state_);
   }
 
   Status operator()(const UpgradeRulesCommand& upgrade) {
@@ -224,7 +225,8 @@ class CommandRunner {
       return NotFound(Concat("entity ", entity.id(), " does not exist"));
     if (entity.domain() == Domain::kGame) return {};
     return FailedPrecondition(
-        Concat("entity ", entity.id(), " is a marker, which only marker commands change"));
+        Concat("entity ", entity.id(),
+               " is not one of the game's, so only the commands of its own module change it"));
   }
 
   // Applies a patch to the component's value in `values`, which starts as the entity's.
@@ -254,8 +256,8 @@ class CommandRunner {
   }
 
   Status AttemptEdit(const UpdateCommand& update, const RecordType& type) {
-    internal::EditAttemptEvent event{update, type, {}};
-    core_.Dispatch(internal::TypeIndex<internal::EditAttemptEvent>(), nullptr, &event);
+    EditAttemptEvent event{update, type, {}};
+    core_.Dispatch(internal::TypeIndex<EditAttemptEvent>(), nullptr, &event);
     return event.refusal;
   }
 
@@ -285,6 +287,11 @@ class CommandRunner {
 
 }  // namespace
 
+Status CheckReceivedTick(int64_t tick) {
+  if (tick >= 0 && tick <= kMaxReceivedTick) return {};
+  return DataLoss(Concat("the server sent the tick ", tick, ", which no world can reach"));
+}
+
 Status CheckSpawn(const Content& content, const SpawnCommand& spawn) {
   TACTUS_RETURN_IF_ERROR(CheckPlacement(content, spawn));
   return SpawnValues(content, spawn).status();
@@ -307,7 +314,7 @@ bool internal::ApplyInput(WorldCore& core, const PlayerInput& input) {
     return false;
   core.WriteValue(seat, *type, input.lanes, true);
   Seat& timing = *EditSeat(core, seat);
-  timing.view_lag = std::clamp(input.view_lag, Fixed(), core.content().settings().max_view_lag());
+  timing.view_lag = std::clamp(input.view_lag, Fixed(), core.content().seat_limits().max_view_lag);
   if (input.late_by > 0) {
     timing.late_at = core.state().tick() + 1;
     timing.late_by = std::min(input.late_by, timing.late_at);

@@ -118,8 +118,8 @@ TEST_F(Commands, ARefusedUpdateAppliesNoneOfItsParts) {
   ExpectRefusal({UpdateCommand{grunt, {good, ToPatch(Glow())}}}, "Glow exists only on clients");
   ExpectRefusal({UpdateCommand{grunt, {good}, {&TypeOf<Hostile>()}}}, "both set and removed");
   ExpectRefusal({UpdateCommand{grunt, {good}, {&TypeOf<Child>()}, true}}, "managed by the engine");
-  ExpectRefusal({UpdateCommand{edit_.Spawn<Domain::kMarker>(Position()), {good}}}, "is a marker",
-                ErrorCode::kFailedPrecondition);
+  ExpectRefusal({UpdateCommand{edit_.Spawn<Domain::kMarker>(Position()), {good}}},
+                "only the commands of its own module", ErrorCode::kFailedPrecondition);
   ExpectRefusal({UpdateCommand{edit_.Spawn<Domain::kHidden>(Position()), {good}}}, "does not exist",
                 ErrorCode::kNotFound);
 }

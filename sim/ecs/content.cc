@@ -28,41 +28,33 @@ Patch AsPatch(const RecordValue& value) {
 
 }  // namespace
 
-Status CheckSettings(const WorldSettings& settings) {
-  const RecordValue value = ToValue(settings);
-  const auto no_prototypes = [](std::string_view, uint64_t) { return false; };
-  for (const FieldInfo& field : value.type->fields) {
-    TACTUS_RETURN_IF_ERROR(
-        CheckField(field, field.In(std::span(value.lanes)), {settings.dimensions, no_prototypes})
-            .Within(field.name));
-  }
-  if (!TimeSpan::TickLength(settings.tick_rate)) {
-    return InvalidArgument(
-        Concat("tick_rate: ", settings.tick_rate,
-               " does not divide a second exactly; try 10, 20, 25, 30, 50, 60, 64, 120 or 128"));
-  }
-  if (settings.bounds && !settings.bounds->Contains(settings.bounds->min)) {
-    return InvalidArgument("bounds: min must not be above max");
-  }
-  if (settings.play.is_relay() && settings.play.modes.size() > 1)
-    return InvalidArgument("play: modes: a relay world can have no other mode");
-  return {};
-}
-
 const RecordValue* EntityPrototype::Find(const RecordType& type) const {
   const auto found = std::ranges::find(components, &type, &RecordValue::type);
   return found == components.end() ? nullptr : &*found;
 }
 
+Content::Content(std::shared_ptr<const Game> game, SceneSettings settings)
+    : game_(std::move(game)),
+      scene_settings_(std::move(settings)),
+      settings_(scene_settings_.world()),
+      tick_length_(*TimeSpan::TickLength(settings_.tick_rate)) {}
+
 Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Game> game,
                                                        const WorldSettings& settings,
                                                        std::vector<EntityPrototype> entities,
                                                        std::vector<DataPrototype> data) {
-  TACTUS_RETURN_IF_ERROR(CheckSettings(settings));
-  std::shared_ptr<Content> content(new Content());
-  content->game_ = std::move(game);
-  content->settings_ = settings;
-  content->tick_length_ = *TimeSpan::TickLength(settings.tick_rate);
+  SceneSettings all(*game, settings);
+  return Create(std::move(game), std::move(all), std::move(entities), std::move(data));
+}
+
+Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Game> game,
+                                                       SceneSettings settings,
+                                                       std::vector<EntityPrototype> entities,
+                                                       std::vector<DataPrototype> data) {
+  if (settings.value().type != &game->settings_type())
+    return InvalidArgument("the settings are those of another game");
+  TACTUS_RETURN_IF_ERROR(settings.Check());
+  std::shared_ptr<Content> content(new Content(std::move(game), std::move(settings)));
   content->entities_ = std::move(entities);
   content->data_ = std::move(data);
   TACTUS_RETURN_IF_ERROR(content->IndexPrototypes());
@@ -82,7 +74,36 @@ Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Gam
     TACTUS_RETURN_IF_ERROR(status.Within("prototype " + Quote(prototype.id)));
     kind.unpack(prototype.value.lanes.data(), content->structs_.emplace_back(kind.byte_size + 1).data());
   }
+  TACTUS_RETURN_IF_ERROR(content->SetUpModules());
   return content;
+}
+
+Status Content::SetUpModules() {
+  const auto exists = [&](std::string_view kind, uint64_t hash) { return !IdOf(kind, hash).empty(); };
+  for (const internal::SettingsSection& section : game_->settings_sections()) {
+    const RecordType& type = *section.type;
+    const std::span<const Lane> lanes = section.In(scene_settings_.value());
+    TACTUS_RETURN_IF_ERROR(CheckRecord(type, lanes, {settings_.dimensions, exists}));
+    type.unpack(lanes.data(), sections_.emplace_back(&type, type.byte_size + 1).second.data());
+  }
+  seat_limits_ = game_->SeatLimitsOf(*this);
+  if (seat_limits_.max_players < 0 || seat_limits_.max_players > kMaxPlayers || seat_limits_.max_view_lag < 0)
+    return InvalidArgument(
+        Concat("seat limits must not be negative, nor allow over ", kMaxPlayers, " players"));
+  for (const internal::ModuleStateType* type : game_->state_types()) {
+    if (!type->takes_payloads(*this)) continue;
+    if (payload_state_type_ != nullptr)
+      return InvalidArgument(Concat(payload_state_type_->name, " and ", type->name, " both take payloads"));
+    payload_state_type_ = type;
+  }
+  return {};
+}
+
+const void* Content::FindSection(const RecordType& type) const {
+  for (const auto& [section, bytes] : sections_) {
+    if (section == &type) return bytes.data();
+  }
+  return nullptr;
 }
 
 Status Content::IndexPrototypes() {

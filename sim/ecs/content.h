@@ -4,54 +4,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/base/status.h"
 #include "sim/ecs/game.h"
-#include "sim/ecs/ghost.h"
-#include "sim/ecs/play_settings.h"
 #include "sim/ecs/schema/field_types.h"
-#include "sim/ecs/schema/spec.h"
 #include "sim/ecs/schema/type_info.h"
+#include "sim/ecs/settings.h"
 #include "sim/math/time_span.h"
-#include "sim/math/vector.h"
 
 namespace tactus {
-
-// The top-level keys of a scene file.
-struct WorldSettings {
-  // Ticks a second. It must divide 705,600,000, as all the usual rates do.
-  int32_t tick_rate = 30;
-  // With 2, every z stays 0.
-  int32_t dimensions = 3;
-  uint64_t seed = 0;
-  // Moving entities stay inside.
-  std::optional<Box> bounds;
-  // Of the game's own entities. A command that would pass it is refused, and a system that does stops the
-  // world.
-  int32_t max_entities = 1'000'000;
-  ReplicationSettings replication;
-  PlaySettings play;
-
-  // In ticks.
-  Fixed max_view_lag() const { return (play.lag_compensation * tick_rate).ToSeconds(); }
-
-  static constexpr auto Spec() {
-    using S = WorldSettings;
-    return PartSpec("Settings", Field("tick_rate", &S::tick_rate).Between(1, 1000),
-                    Field("dimensions", &S::dimensions).Between(2, 3), Field("seed", &S::seed),
-                    Field("bounds", &S::bounds),
-                    Field("max_entities", &S::max_entities).Between(1, 16'000'000),
-                    Field("replication", &S::replication), Field("play", &S::play));
-  }
-};
-
-// Checks what the field list cannot. The error starts with the field's name.
-Status CheckSettings(const WorldSettings& settings);
 
 // What an entity starts as, with inheritance already applied.
 struct EntityPrototype {
@@ -80,8 +46,15 @@ class Content {
   static constexpr uint32_t kMaxFamilyDepth = 16;
   static constexpr size_t kMaxIdBytes = 128;
   static constexpr size_t kMaxNameBytes = 256;
+  // The most entities in each domain but the game's.
+  static constexpr uint32_t kMaxAuxiliaryEntities = 16'384;
 
   // Checks every value and every reference. The order of the prototypes does not matter.
+  static Result<std::shared_ptr<const Content>> Create(std::shared_ptr<const Game> game,
+                                                       SceneSettings settings,
+                                                       std::vector<EntityPrototype> entities = {},
+                                                       std::vector<DataPrototype> data = {});
+  // With the default settings of every module.
   static Result<std::shared_ptr<const Content>> Create(std::shared_ptr<const Game> game,
                                                        const WorldSettings& settings,
                                                        std::vector<EntityPrototype> entities = {},
@@ -90,7 +63,21 @@ class Content {
   const Game& game() const { return *game_; }
   const std::shared_ptr<const Game>& shared_game() const { return game_; }
   const WorldSettings& settings() const { return settings_; }
+  // A module's section of the settings; its defaults if the game has no such section.
+  template <class T>
+  const T& settings() const {
+    static const T kDefault{};
+    const void* section = FindSection(TypeOf<T>());
+    return section == nullptr ? kDefault : *static_cast<const T*>(section);
+  }
+  const SceneSettings& scene_settings() const { return scene_settings_; }
   TimeSpan tick_length() const { return tick_length_; }
+  uint64_t max_entities(Domain domain) const {
+    return domain == Domain::kGame ? static_cast<uint64_t>(settings_.max_entities) : kMaxAuxiliaryEntities;
+  }
+  const SeatLimits& seat_limits() const { return seat_limits_; }
+  // The PayloadState of its worlds. Null if they have none.
+  const internal::ModuleStateType* payload_state_type() const { return payload_state_type_; }
 
   // In order of id.
   std::span<const EntityPrototype> entity_prototypes() const { return entities_; }
@@ -134,8 +121,10 @@ class Content {
     uint32_t depth = 0;
   };
 
-  Content() = default;
+  Content(std::shared_ptr<const Game> game, SceneSettings settings);
 
+  Status SetUpModules();
+  const void* FindSection(const RecordType& type) const;
   Status IndexPrototypes();
   Status CheckEntity(EntityPrototype& prototype) const;
   Status MeasureFamily(const EntityPrototype& prototype, uint32_t ancestors);
@@ -144,8 +133,13 @@ class Content {
   const void* FindData(const RecordType* kind, uint64_t hash) const;
 
   std::shared_ptr<const Game> game_;
+  SceneSettings scene_settings_;
   WorldSettings settings_;
   TimeSpan tick_length_;
+  SeatLimits seat_limits_;
+  const internal::ModuleStateType* payload_state_type_ = nullptr;
+  // The C++ struct of each section of the settings.
+  std::vector<std::pair<const RecordType*, std::vector<std::byte>>> sections_;
   std::vector<EntityPrototype> entities_;
   std::vector<Family> families_;
   std::vector<DataPrototype> data_;

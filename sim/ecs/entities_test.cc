@@ -233,7 +233,7 @@ TEST(Failures, EachMisuseStopsTheWorldWithItsCauseUntilARestore) {
       {[](Edit edit, Entity) {
          while (edit.IsAlive(edit.Spawn<Domain::kMarker>(Hostile()))) continue;
        },
-       "over 16384 markers"},
+       "over 16384 entities"},
       {[](Edit edit, Entity bomb) { edit.SetParent(bomb, bomb); }, "cannot be the parent"},
       {[](Edit edit, Entity) {
          const Entity turret = edit.Spawn(kTurret);

@@ -66,8 +66,8 @@ struct GameCommand {
   uint64_t sequence = 0;
 };
 
-// The state of a relay world's game after a tick, as a client uploaded it.
-struct RelayStateCommand {
+// Bytes for the world's PayloadState, which stand for the payloads up to and including that of `tick`.
+struct UploadCommand {
   int64_t tick = 0;
   std::shared_ptr<const std::string> state;
 };
@@ -81,7 +81,7 @@ struct UpgradeRulesCommand {
 struct Command {
   // Frames are stored with the place of each kind in this list, so add new ones at its end.
   std::variant<SpawnCommand, UpdateCommand, DespawnCommand, JoinCommand, LeaveCommand, PauseCommand,
-               GameCommand, RelayStateCommand, UpgradeRulesCommand>
+               GameCommand, UploadCommand, UpgradeRulesCommand>
       action;
   // Who asked, for the admin log. It has no other effect.
   std::string issuer = "admin";
@@ -92,7 +92,7 @@ struct PlayerInput {
   PlayerId player = 0;
   // Of the game's input type.
   std::vector<Lane> lanes;
-  // How many ticks behind was the world that the player saw. It is cut to PlaySettings::lag_compensation.
+  // How many ticks behind was the world that the player saw. It is cut to SeatLimits::max_view_lag.
   Fixed view_lag;
   // How many ticks after the one that the player meant it for it comes. This part does not stand.
   int64_t late_by = 0;
@@ -108,8 +108,8 @@ struct Frame {
   // The players whose input for this tick did not come in time. It has no effect: their last input stands,
   // unless `inputs` has another.
   std::vector<PlayerId> substituted;
-  // In a relay world, the players' opaque inputs, which join its RelayLog.
-  std::string relay;
+  // Bytes for the world's PayloadState, if it has one and the frame advances time.
+  std::string payload;
 };
 
 // A world at tick 0.
@@ -118,6 +118,11 @@ struct Scene {
   std::vector<RecordValue> singletons;
   std::vector<SpawnCommand> spawns;
 };
+
+// The latest tick that a client takes from a server, so that no sum of ticks overflows.
+inline constexpr int64_t kMaxReceivedTick = int64_t{1} << 40;
+// Fails for a tick that no world can be at.
+Status CheckReceivedTick(int64_t tick);
 
 // Whether a world with this content and enough room would accept the spawn.
 Status CheckSpawn(const Content& content, const SpawnCommand& spawn);

@@ -22,7 +22,7 @@ constexpr uint64_t kStandsStill = 1;
 constexpr uint64_t kHasCommands = 2;
 constexpr uint64_t kHasInputs = 4;
 constexpr uint64_t kHasSubstitutions = 8;
-constexpr uint64_t kHasRelay = 16;
+constexpr uint64_t kHasPayload = 16;
 constexpr uint64_t kAllFlags = 31;
 
 // Runs of zeros make a few bytes stand for many lanes, so one frame's lanes have a limit of their own.
@@ -38,11 +38,11 @@ class FrameWriter {
     out_.Unsigned((frame.advance ? 0 : kStandsStill) | (frame.commands.empty() ? 0 : kHasCommands) |
                   (frame.inputs.empty() ? 0 : kHasInputs) |
                   (frame.substituted.empty() ? 0 : kHasSubstitutions) |
-                  (frame.relay.empty() ? 0 : kHasRelay));
+                  (frame.payload.empty() ? 0 : kHasPayload));
     if (!frame.commands.empty()) Put(frame.commands);
     if (!frame.inputs.empty()) Put(frame.inputs);
     if (!frame.substituted.empty()) Put(frame.substituted);
-    if (!frame.relay.empty()) out_.Text(frame.relay);
+    if (!frame.payload.empty()) out_.Text(frame.payload);
   }
 
  private:
@@ -113,7 +113,7 @@ class FrameWriter {
     PutAll(command.player, command.sequence, command.value.type);
     PutLanes(command.value.lanes);
   }
-  void Put(const RelayStateCommand& upload) {
+  void Put(const UploadCommand& upload) {
     Put(upload.tick);
     out_.Text(upload.state == nullptr ? std::string_view() : *upload.state);
   }
@@ -142,7 +142,7 @@ class FrameReader {
     if ((flags & kHasCommands) != 0) Get(frame.commands);
     if ((flags & kHasInputs) != 0) Get(frame.inputs);
     if ((flags & kHasSubstitutions) != 0) Get(frame.substituted);
-    if ((flags & kHasRelay) != 0) frame.relay = in_.Text();
+    if ((flags & kHasPayload) != 0) frame.payload = in_.Text();
     TACTUS_RETURN_IF_ERROR(mismatch_);
     if (!in_.ok()) return DataLoss("the frame is damaged");
     return frame;
@@ -254,7 +254,7 @@ class FrameReader {
     GetAll(command.player, command.sequence, command.value.type);
     GetRecords(command.value.type, command.value.lanes);
   }
-  void Get(RelayStateCommand& upload) {
+  void Get(UploadCommand& upload) {
     Get(upload.tick);
     upload.state = std::make_shared<const std::string>(in_.Text());
   }

@@ -31,15 +31,16 @@ Frame FullFrame() {
                        {LeaveCommand{6}},
                        {PauseCommand{true}},
                        {GameCommand{5, ToValue(HealCommand{first, 9}), 77}},
-                       {RelayStateCommand{4, std::make_shared<const std::string>("state")}}},
+                       {UploadCommand{4, std::make_shared<const std::string>("state")}}},
           .inputs = {{5, ToValue(Pad{1, "hi"}).lanes, 1.5_fx, 1}},
           .substituted = {5, 1000},
-          .relay = "opaque"};
+          .payload = "opaque"};
 }
 
 TEST(FrameCodecTest, AFrameThatIsReadBackHasTheSameBytesAndTheSameEffect) {
-  const WorldSettings settings{.play = {.lag_compensation = TimeSpan::Seconds(1)}};
-  World original = MakeWorld({}, settings);
+  GameBuilder game;
+  game.SetSeatLimits([](const Content&) { return SeatLimits{.max_view_lag = 30}; });
+  World original = *World::Create({MakeContent(AddRecords(game))});
   World copy(original.state());
   const Result<Frame> read = Decoded(original, Encoded(FullFrame()));
   ASSERT_TRUE(IsOk(read.status()));
@@ -82,20 +83,6 @@ TEST(FrameCodecTest, ARecordThatTheGameLacksIsNamed) {
   const World bare = *World::Create({*Content::Create(*GameBuilder().Build(), {})});
   EXPECT_TRUE(IsError(Decoded(bare, Encoded(FullFrame())).status(), ErrorCode::kFailedPrecondition,
                       "'Health', which this game lacks"));
-}
-
-TEST(RelayLogTest, AStateDropsTheTicksBeforeItAndAGapWaitsForTheNextState) {
-  const auto state = std::make_shared<const std::string>("state");
-  RelayLog log;
-  for (const char* tick : {"1", "2", "3"}) log.Append(tick);
-  EXPECT_TRUE(IsError(log.SetState(4, state, 3), ErrorCode::kOutOfRange, "from 0 to 3, not 4"));
-  ASSERT_TRUE(IsOk(log.SetState(2, state, 3)));
-  EXPECT_THAT(log.ticks(), ElementsAre("3"));
-  EXPECT_TRUE(log.IsWhole(3));
-  for (int i = 0; i < 2; ++i) log.Append(std::string(RelayLog::kMaxTickBytes / 2, 'x'));
-  EXPECT_FALSE(log.IsWhole(5));
-  ASSERT_TRUE(IsOk(log.SetState(4, state, 5)));
-  EXPECT_TRUE(log.IsWhole(5));
 }
 
 }  // namespace

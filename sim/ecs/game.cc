@@ -168,6 +168,35 @@ void GameBuilder::AddSystem(internal::SystemType system) {
   game_.systems_.push_back(std::move(system));
 }
 
+void GameBuilder::AddState(const internal::ModuleStateType& type) {
+  if (std::ranges::count(game_.state_types_, &type) == 0) game_.state_types_.push_back(&type);
+}
+
+GameBuilder& GameBuilder::AddSection(const internal::SettingsSection& section) {
+  if (std::ranges::count(game_.settings_sections_, section.type, &internal::SettingsSection::type) == 0)
+    game_.settings_sections_.push_back(section);
+  return *this;
+}
+
+GameBuilder& GameBuilder::SetSeatLimits(SeatLimits (*limits)(const Content&)) {
+  game_.seat_limits_ = limits;
+  return *this;
+}
+
+Status GameBuilder::SettleModules(Game& game) {
+  constexpr auto kName = &internal::ModuleStateType::name;
+  std::ranges::stable_sort(game.state_types_, std::less(), kName);
+  const auto twin = std::ranges::adjacent_find(game.state_types_, std::equal_to(), kName);
+  if (twin != game.state_types_.end())
+    return InvalidArgument(Concat("two module states are named ", Quote((*twin)->name)));
+  Result<RecordType> settings = internal::MakeSettingsType(game.settings_sections_);
+  if (!settings.ok()) return settings.status();
+  game.settings_type_ = *std::move(settings);
+  for (const internal::SettingsSection& section : game.settings_sections_)
+    TACTUS_RETURN_IF_ERROR(CheckReferences(game, *section.type).Within(section.key));
+  return {};
+}
+
 Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
   const auto is_input = [](const RecordType* type) { return type->options.role == RecordRole::kInput; };
   if (default_input_ != nullptr && std::ranges::none_of(game_.types_, is_input)) {
@@ -192,6 +221,7 @@ Result<std::shared_ptr<const Game>> GameBuilder::Build() const {
     }
     game->input_type_ = type;
   }
+  TACTUS_RETURN_IF_ERROR(SettleModules(*game));
   for (const auto& [index, extension] : game->extensions_) TACTUS_RETURN_IF_ERROR(extension->Finish(*game));
   return game;
 }

@@ -12,8 +12,10 @@
 #include <vector>
 
 #include "sim/base/status.h"
+#include "sim/ecs/module_state.h"
 #include "sim/ecs/rules_version.h"
 #include "sim/ecs/schema/reflect.h"
+#include "sim/ecs/settings.h"
 #include "sim/ecs/system_spec.h"
 
 namespace tactus {
@@ -56,6 +58,7 @@ class Game;
 class GhostRules;
 class LagCompensation;
 class Migrations;
+class PlayRules;
 
 // What a layer above the ECS keeps in a game, such as its GhostRules.
 class GameExtension {
@@ -101,6 +104,13 @@ class Game {
   std::span<const internal::SystemType> systems() const { return systems_; }
   bool has_server_only_systems() const;
 
+  // The record that has all the settings of a scene, and the part of it that each module added.
+  const RecordType& settings_type() const { return settings_type_; }
+  std::span<const internal::SettingsSection> settings_sections() const { return settings_sections_; }
+  SeatLimits SeatLimitsOf(const Content& content) const { return seat_limits_(content); }
+  // In order of name.
+  std::span<const internal::ModuleStateType* const> state_types() const { return state_types_; }
+
   // Null unless the game asked its builder for one.
   template <class T>
   const T* FindExtension() const {
@@ -122,6 +132,10 @@ class Game {
   std::vector<uint8_t> has_type_;
   const RecordType* input_type_ = nullptr;
   std::vector<internal::SystemType> systems_;
+  RecordType settings_type_;
+  std::vector<internal::SettingsSection> settings_sections_;
+  SeatLimits (*seat_limits_)(const Content&) = [](const Content&) { return SeatLimits(); };
+  std::vector<const internal::ModuleStateType*> state_types_;
   // With their TypeIndex.
   std::vector<std::pair<uint32_t, std::shared_ptr<GameExtension>>> extensions_;
 };
@@ -134,7 +148,8 @@ class GameBuilder {
   // Saves record both. Raise the version whenever a change to the game changes a result.
   GameBuilder& SetName(std::string_view name, uint32_t version);
 
-  // Adds systems, and records of any role: game.Add<Health, HealthSystem>(). Adding one again does nothing.
+  // Adds systems, module states, and records of any role: game.Add<Health, HealthSystem>(). Adding one again
+  // does nothing.
   template <class... Types>
   GameBuilder& Add() {
     (AddOne<Types>(), ...);
@@ -149,6 +164,15 @@ class GameBuilder {
   }
 
   GameBuilder& AddGroup(GroupSpec group);
+
+  // Gives scenes a top-level key whose value is the record T. If T has a `Status Check() const`, that can
+  // refuse a scene. Read it with settings<T>().
+  template <class T>
+  GameBuilder& AddSettings(std::string_view key) {
+    return AddSection(internal::SettingsSection::Of<T>(key));
+  }
+  // `limits` is asked once for each Content. It takes the place of the last one.
+  GameBuilder& SetSeatLimits(SeatLimits (*limits)(const Content&));
 
   // Shorthand for the extensions that most games use. Each needs its extension's header, which says what the
   // arguments are, and each reports its errors through Build.
@@ -165,6 +189,14 @@ class GameBuilder {
   template <class T, class Lag = LagCompensation, class... Members>
   GameBuilder& TrackHistory(Members T::*... members) {
     return Extension<Lag>().template Track<T>(members...), *this;
+  }
+  template <class Rules = PlayRules>
+  GameBuilder& AddEndCondition(typename Rules::Condition condition) {
+    return Extension<Rules>().AddEndCondition(condition), *this;
+  }
+  template <class Screen, class T, class Rules = PlayRules>
+  GameBuilder& AddCommandScreen(Screen screen, const T& stand_in) {
+    return Extension<Rules>().template AddCommandScreen<T>(screen, stand_in), *this;
   }
   template <class Steps = Migrations>
   auto& MigrateTo(uint32_t version) {
@@ -188,6 +220,8 @@ class GameBuilder {
     if constexpr (std::is_base_of_v<internal::SystemBase, T>) {
       AddSystem({T::Spec(), internal::TypeIndex<T>(),
                  []() -> std::unique_ptr<internal::SystemBase> { return std::make_unique<T>(); }});
+    } else if constexpr (std::is_base_of_v<ModuleState, T>) {
+      AddState(internal::ModuleStateType::Of<T>());
     } else {
       AddType(TypeOf<T>());
     }
@@ -195,6 +229,9 @@ class GameBuilder {
   void AddType(const RecordType& type);
   static void SettleNames(Game& game);
   void AddSystem(internal::SystemType system);
+  void AddState(const internal::ModuleStateType& type);
+  GameBuilder& AddSection(const internal::SettingsSection& section);
+  static Status SettleModules(Game& game);
 
   Game game_;
   std::vector<GroupSpec> groups_;

@@ -12,6 +12,7 @@
 // and within those by row.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -38,6 +39,11 @@ template <Domain kDomain>
 struct InDomain {};
 
 namespace internal {
+
+template <class Filter>
+inline constexpr Domain kDomainOf = Domain::kGame;
+template <Domain kDomain>
+inline constexpr Domain kDomainOf<InDomain<kDomain>> = kDomain;
 
 // One part of a query, at one chunk. Terms hide these defaults with their own.
 struct TermBase {
@@ -220,9 +226,7 @@ class Query {
 
   template <class Filter>
   static constexpr bool kHas = (std::is_same_v<Filter, Filters> || ...);
-  static constexpr Domain kDomain = kHas<InDomain<Domain::kMarker>>   ? Domain::kMarker
-                                    : kHas<InDomain<Domain::kHidden>> ? Domain::kHidden
-                                                                      : Domain::kGame;
+  static constexpr Domain kDomain = std::max({Domain::kGame, kDomainOf<Filters>...});
   template <class T>
   using CursorOf = Cursor<Who, T, kHas<IncludeDisabled>>;
 

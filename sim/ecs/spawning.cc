@@ -6,14 +6,6 @@
 #include "sim/ecs/schema/deadlines.h"
 #include "sim/ecs/world_core.h"
 
-namespace tactus {
-
-// Of sim/systems/prediction.h. Unlike MapInitEvent, a subscriber to it does not slow the spawns of
-// non-ghosts.
-struct GhostSpawnedEvent;
-
-}  // namespace tactus
-
 namespace tactus::internal {
 
 Entity FindSingleton(const Storage& storage, const RecordType& type) {
@@ -76,7 +68,8 @@ Entity WorldCore::FailFull(const Table* table) {
   Fail(ErrorCode::kResourceExhausted,
        table->archetype().key().domain == Domain::kGame
            ? Concat("the world is full: max_entities is ", content().settings().max_entities)
-           : Concat("there would be over ", kMaxAuxiliaryEntities, " markers or hidden entities"));
+           : Concat("there would be over ", Content::kMaxAuxiliaryEntities,
+                    " entities in a domain outside the game's"));
   return {};
 }
 

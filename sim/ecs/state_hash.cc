@@ -139,12 +139,7 @@ uint64_t WorldState::Hash() const {
     }
     hasher.Add(0);
   }
-  if (!data_.relay.empty()) {
-    std::string bytes;
-    ByteWriter out(bytes);
-    data_.relay.Write(out);
-    hasher.Add(HashBytes(bytes));
-  }
+  if (const std::optional<uint64_t> modules = data_.modules.Hash(content())) hasher.Add(*modules);
   return hasher.Finish();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/type_info.h"
 
 namespace tactus {
@@ -36,6 +37,13 @@ struct SystemSpec {
   // Ghost clients leave it out when they predict: it gets no update or event there, though its methods can be
   // called. Mark a system that needs the whole world, or the world's random numbers.
   constexpr SystemSpec NotPredicted() && { return predicted = false, std::move(*this); }
+  // It can query and spawn the entities of this isolated domain, and gets their events. It must not let them
+  // affect the game.
+  constexpr SystemSpec Manages(Domain domain) && { return managed_domain = domain, std::move(*this); }
+
+  constexpr bool MayUse(Domain domain) const {
+    return !IsIsolated(domain) || domain == managed_domain || side == Side::kClientOnly;
+  }
 
   std::string_view name;
   // Empty for the default: kUpdateGroup for a system, and the top level for a group.
@@ -43,6 +51,7 @@ struct SystemSpec {
   std::vector<std::string_view> after;
   std::vector<std::string_view> before;
   Side side = Side::kShared;
+  Domain managed_domain = Domain::kGame;
   bool also_while_paused = false;
   bool predicted = true;
 };

@@ -52,7 +52,7 @@ Status World::Step(const Frame& frame) {
     report.refused_inputs += internal::ApplyInput(core, input) ? 0 : 1;
   if (frame.advance) {
     data.storage.ReachTick(++data.tick);
-    if (data.content->settings().play.is_relay()) data.relay.Append(frame.relay);
+    if (PayloadState* taker = data.modules.PayloadTaker(*data.content)) taker->OnTick(frame.payload);
   }
   if (StepObserver* observer = core.options().observer) observer->AfterStage({}, core.state());
   if (!OnlyUpgrades(frame)) core.RunSystems(frame.advance);

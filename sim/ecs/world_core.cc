@@ -19,9 +19,9 @@ bool RunsOn(const SystemSpec& spec, WorldOptions::Role role) {
   return role == WorldOptions::Role::kMirror ? spec.side == Side::kClientOnly : ExistsOn(spec.side, role);
 }
 
-bool IsClientOnly(const WorldCore& core, const SystemBase* system) {
+bool MayUse(const WorldCore& core, const SystemBase* system, Domain domain) {
   return std::ranges::any_of(core.content().game().systems(), [&](const SystemType& type) {
-    return type.spec.side == Side::kClientOnly && core.FindSystem(type.index) == system;
+    return type.spec.MayUse(domain) && core.FindSystem(type.index) == system;
   });
 }
 
@@ -84,8 +84,8 @@ void WorldCore::Restore(const WorldState& state) {
   BeginActivity("restore");
   // A state from a server or an image has no client-only components.
   if (options_.role == WorldOptions::Role::kServer || !storage().client_components().empty()) return;
-  for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
-    for (const Table* table : storage().tables(domain)) {
+  for (size_t domain = 0; domain < kDomainCount; ++domain) {
+    for (const Table* table : storage().tables(static_cast<Domain>(domain))) {
       const EntityPrototype* prototype = content().Find(table->archetype().key().prototype);
       if (prototype == nullptr) continue;
       const auto is_client_only = [](const RecordValue& value) { return value.type->is_client_only(); };
@@ -121,6 +121,12 @@ bool WorldCore::CheckRegistered(const RecordType& type) {
   return false;
 }
 
+ModuleState& WorldCore::EditState(const ModuleStateType& type) {
+  if (std::ranges::count(content().game().state_types(), &type) == 0)
+    Fail(ErrorCode::kFailedPrecondition, Concat(type.name, " was not added to the game"));
+  return data().modules.FindOrMake(type);
+}
+
 void WorldCore::Dispatch(uint32_t event_index, const Entity* target, void* event, const bool* cancelled) {
   const Scope scope(this);
   for (const Subscription& subscription : bus_.subscriptions(event_index)) {
@@ -141,8 +147,8 @@ void WorldCore::DispatchLifeCycle(uint32_t event_index, Entity target, const Rec
 }
 
 void WorldCore::Deliver(const Subscription& subscription, Entity target, void* event) {
-  // Markers must not change the match, so no system that could change it hears of them.
-  if (target.domain() == Domain::kMarker && !IsClientOnly(*this, subscription.system)) return;
+  const Domain domain = target.domain();
+  if (IsIsolated(domain) && !MayUse(*this, subscription.system, domain)) return;
   if (event_depth_ == kMaxEventDepth) {
     Fail(ErrorCode::kResourceExhausted,
          Concat("event handlers are nested more than ", kMaxEventDepth, " deep"));

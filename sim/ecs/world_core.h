@@ -43,8 +43,6 @@ class WorldCore {
  public:
   static constexpr int kMaxEventDepth = 32;
   static constexpr size_t kMaxArchetypes = 16'384;
-  // For each of the marker and hidden domains.
-  static constexpr uint32_t kMaxAuxiliaryEntities = 16'384;
 
   // While one exists, changes are queued and new rows are hidden from queries.
   class Scope {
@@ -104,6 +102,8 @@ class WorldCore {
   const Status& failure() const { return failure_; }
   // Fails the world unless the type was added to the game.
   bool CheckRegistered(const RecordType& type);
+  // Makes it if need be. Fails the world unless the type was added to the game.
+  ModuleState& EditState(const ModuleStateType& type);
 
   Vec3 RandomDirection() {
     return content().settings().dimensions == 2 ? ToVec3(data().random.Direction2())
@@ -121,12 +121,8 @@ class WorldCore {
 
   // Spawning (spawning.cc)
 
-  static uint64_t EntityLimit(const Content& content, Domain domain) {
-    return domain == Domain::kGame ? static_cast<uint64_t>(content.settings().max_entities)
-                                   : kMaxAuxiliaryEntities;
-  }
   bool HasRoom(Domain domain, uint64_t count) const {
-    return state_.entity_count(domain) + count <= EntityLimit(content(), domain);
+    return state_.entity_count(domain) + count <= content().max_entities(domain);
   }
   // These give null once the world has failed. `values` is the content's prototype, or a changed copy.
   Table* TableFor(Domain domain, const EntityPrototype* values);

@@ -128,6 +128,12 @@ class WorldEditor : public WorldReader<Who> {
     const Entity entity = internal::FindSingleton(storage(), TypeOf<T>());
     return Edit<T>(entity == Entity() ? core().SpawnHidden(TypeOf<T>(), TypeOf<T>().defaults) : entity);
   }
+  // A ModuleState.
+  template <class T>
+  T& EditState() const {
+    internal::CheckChangesSharedState<Who>();
+    return static_cast<T&>(core().EditState(internal::ModuleStateType::Of<T>()));
+  }
   // Takes effect at once.
   template <class T>
   void SetEnabled(Entity entity, bool enabled) const {

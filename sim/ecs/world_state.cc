@@ -18,10 +18,16 @@ void internal::StateData::CopyFrom(const StateData& source) {
   frame = source.frame;
   paused = source.paused;
   random = source.random;
-  relay = source.relay;
+  modules.CopyFrom(source.modules);
   storage.CopyFrom(source.storage);
   // A live state has one thread, and its stamp is not part of its value.
   if (source.live) const_cast<Storage&>(source.storage).RenewStamp();
+}
+
+size_t WorldState::entity_count() const {
+  size_t count = 0;
+  for (size_t domain = 0; domain < kDomainCount; ++domain) count += entity_count(static_cast<Domain>(domain));
+  return count - entity_count(Domain::kHidden);
 }
 
 const EntityPrototype* WorldState::PrototypeOf(Entity entity) const {

@@ -10,7 +10,7 @@
 
 #include "sim/base/function_ref.h"
 #include "sim/ecs/content.h"
-#include "sim/ecs/relay_log.h"
+#include "sim/ecs/module_state.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/storage/storage.h"
 #include "sim/math/random.h"
@@ -26,7 +26,7 @@ struct StateData {
   bool paused = false;
   Random random;
   Storage storage;
-  RelayLog relay;
+  ModuleStates modules;
   // It belongs to a World, so it can still be written.
   bool live = false;
 
@@ -55,15 +55,21 @@ class WorldState {
   // How many frames were applied, counting those that did not advance time.
   uint64_t frame() const { return data_.frame; }
   bool paused() const { return data_.paused; }
-  // Empty unless it is a relay world.
-  const RelayLog& relay_log() const { return data_.relay; }
+  // The world's ModuleState of this class, or an empty one.
+  template <class T>
+  const T& State() const {
+    static const T kEmpty;
+    const ModuleState* state = data_.modules.Find(internal::ModuleStateType::Of<T>());
+    return state == nullptr ? kEmpty : static_cast<const T&>(*state);
+  }
 
   // Leaves out singletons and seats.
-  size_t entity_count() const { return entity_count(Domain::kGame) + entity_count(Domain::kMarker); }
+  size_t entity_count() const;
   size_t entity_count(Domain domain) const { return data_.storage.ids(domain).live_count(); }
 
   // Equal for two worlds exactly when they will behave alike, on any machine. It covers the tick, the
-  // random state, the free lists, the iteration order and every field's value, all by name.
+  // random state, the free lists, the iteration order, every field's value and the modules' states, all by
+  // name.
   uint64_t Hash() const;
 
   bool IsAlive(Entity entity) const { return data_.storage.Locate(entity).table != nullptr; }

@@ -27,6 +27,11 @@ class WorldReader {
   const WorldState& state() const { return *state_; }
   const Content& content() const { return state_->content(); }
   const WorldSettings& settings() const { return content().settings(); }
+  // A module's section of the settings.
+  template <class T>
+  const T& settings() const {
+    return content().template settings<T>();
+  }
   uint32_t rules_version() const { return state_->rules_version(); }
   int64_t tick() const { return state_->tick(); }
   TimeSpan now() const { return state_->now(); }
@@ -85,6 +90,11 @@ class WorldReader {
     static_assert(internal::kOptions<T>.role == RecordRole::kSingleton,
                   "Singleton needs a record with a SingletonSpec");
     return OrDefault(Find<T>(internal::FindSingleton(storage(), TypeOf<T>())));
+  }
+  // A ModuleState, which is empty until a system edits it.
+  template <class T>
+  const T& State() const {
+    return state_->State<T>();
   }
 
   // Players

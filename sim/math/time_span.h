@@ -31,7 +31,9 @@ class TimeSpan {
   static constexpr TimeSpan Seconds(Fixed seconds) {
     return FromRaw(MulDiv(seconds.raw(), kUnitsPerSecond, Fixed::kRawOne));
   }
-  static constexpr TimeSpan Minutes(Integer auto count) { return Seconds(60) * count; }
+  // A call of Seconds here would make Clang instantiate it before operator* is defined, and then refuse it in
+  // constant expressions.
+  static constexpr TimeSpan Minutes(Integer auto count) { return FromRaw(60 * kUnitsPerSecond) * count; }
   static constexpr TimeSpan Min() { return FromRaw(INT64_MIN); }
   static constexpr TimeSpan Max() { return FromRaw(INT64_MAX); }
 

@@ -31,7 +31,7 @@ void AddInputIfNew(const WorldState& before, const PlayerInput& input, Frame& fr
   const Entity seat = internal::FindSeat(before.internal_data().storage, input.player);
   const std::optional<RecordValue> standing = type == nullptr ? std::nullopt : before.Read(seat, *type);
   if (!standing) return;
-  const Fixed view_lag = std::min(input.view_lag, before.content().settings().max_view_lag());
+  const Fixed view_lag = std::min(input.view_lag, before.content().seat_limits().max_view_lag);
   if (input.lanes != standing->lanes || view_lag != WorldView(before).Find<Seat>(seat)->view_lag)
     frame.inputs.push_back({input.player, input.lanes, view_lag, input.late_by});
 }

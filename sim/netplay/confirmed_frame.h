@@ -9,6 +9,7 @@
 #include "sim/base/status.h"
 #include "sim/ecs/frame.h"
 #include "sim/ecs/world_state.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus::netplay {
 
@@ -20,7 +21,7 @@ struct ConfirmedFrame {
 
 // Frames that do not advance time are always checked, so at most PlaySettings::hash_interval lie between two.
 inline bool IsChecked(const Frame& frame, const WorldState& after) {
-  return !frame.advance || after.tick() % after.content().settings().play.hash_interval == 0;
+  return !frame.advance || after.tick() % after.content().settings<PlaySettings>().hash_interval == 0;
 }
 
 void WriteConfirmedFrame(const Game& game, const Frame& frame, std::optional<uint64_t> hash,

@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "sim/base/status.h"
-#include "sim/ecs/play_settings.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/type_info.h"
 #include "sim/ghosts/server/ghost_viewer.h"
 #include "sim/math/fixed.h"
 #include "sim/netplay/relay_tick.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus::netplay {
 

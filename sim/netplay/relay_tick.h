@@ -29,7 +29,7 @@ struct RelayTick {
   // One for each player who has a seat, in order of player. So this is also how joins and leaves show.
   std::vector<RelayInput> inputs;
 
-  // As Frame::relay.
+  // As Frame::payload.
   std::string Encode() const {
     std::string bytes;
     ByteWriter out(bytes);

@@ -7,7 +7,8 @@
 
 namespace tactus {
 
-// Adds the built-in components and systems: movement, steering, spawners, lifetimes and markers.
+// Adds the built-in modules: the settings of play, relay logs, spawners, lifetimes, movement, steering,
+// markers, matches and prediction.
 void AddBuiltins(GameBuilder& game);
 
 // The built-ins, plus whatever `define` adds.

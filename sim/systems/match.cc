@@ -4,12 +4,22 @@
 #include "sim/systems/lag/lag_history.h"
 #include "sim/systems/lag/tracked_fields.h"
 #include "sim/systems/move_input.h"
+#include "sim/systems/play_rules.h"
+#include "sim/systems/play_settings.h"
 #include "sim/systems/player_body.h"
 
 namespace tactus {
+namespace {
+
+std::optional<std::string_view> WhyMatchIsOver(WorldView world) {
+  if (world.Singleton<MatchResult>().ended) return "the match has ended";
+  return std::nullopt;
+}
+
+}  // namespace
 
 void MatchSystem::Update() {
-  const std::optional<TimeSpan>& limit = world().settings().play.time_limit;
+  const std::optional<TimeSpan>& limit = world().settings<PlaySettings>().time_limit;
   if (!limit || world().now() < *limit || world().Singleton<MatchResult>().ended) return;
   world().Broadcast(TimeLimitEvent());
   End({.reason = "the time limit was reached"});
@@ -28,7 +38,7 @@ bool MatchSystem::End(const MatchEndedEvent& outcome) {
 void internal::AddMatch(GameBuilder& game) {
   game.SetDefaultInput<MoveInput>();
   game.Add<PlayerSpawn, PlayerBody, PlayerBodySystem, MoveInputSystem>();
-  game.Add<MatchResult, MatchEndedEvent, MatchSystem>();
+  game.Add<MatchResult, MatchEndedEvent, MatchSystem>().AddEndCondition(WhyMatchIsOver);
   game.Add<LagCompensated, LagHistory, LagHistorySystem>();
   game.TrackHistory<Position>();
 }

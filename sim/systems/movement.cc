@@ -169,7 +169,7 @@ void AttachmentSystem::Update() {
   });
 }
 
-void AttachmentSystem::OnEditAttemptEvent(internal::EditAttemptEvent& event) {
+void AttachmentSystem::OnEditAttemptEvent(EditAttemptEvent& event) {
   const Entity entity = event.update.entity;
   if (&event.type != &TypeOf<Position>() || event.Removes(event.type) || event.Removes(TypeOf<Attached>()))
     return;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "sim/ecs/commands.h"
+#include "sim/ecs/events.h"
 #include "sim/ecs/system.h"
 
 namespace tactus {
@@ -90,7 +90,7 @@ class AttachmentSystem : public System<AttachmentSystem> {
   void Update() override;
 
  private:
-  void OnEditAttemptEvent(internal::EditAttemptEvent& event);
+  void OnEditAttemptEvent(EditAttemptEvent& event);
 };
 
 }  // namespace tactus

@@ -77,7 +77,7 @@ void PlayerBodySystem::OnPlayerLeftEvent(const PlayerLeftEvent& event) {
   });
 }
 
-void PlayerBodySystem::OnEditAttemptEvent(internal::EditAttemptEvent& event) {
+void PlayerBodySystem::OnEditAttemptEvent(EditAttemptEvent& event) {
   const Entity body = event.update.entity;
   if (&event.type != &TypeOf<GhostTeam>() || !world().Has<PlayerBody>(body)) return;
   // A call that gives the body to someone else may bring their team too.

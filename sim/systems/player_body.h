@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/ecs/commands.h"
+#include "sim/ecs/events.h"
 #include "sim/ecs/system.h"
 #include "sim/systems/by_player.h"
 
@@ -65,7 +65,7 @@ class PlayerBodySystem : public System<PlayerBodySystem> {
  private:
   void OnPlayerJoinedEvent(const PlayerJoinedEvent& event);
   void OnPlayerLeftEvent(const PlayerLeftEvent& event);
-  void OnEditAttemptEvent(internal::EditAttemptEvent& event);
+  void OnEditAttemptEvent(EditAttemptEvent& event);
 
   Vec3 ChooseStart(const PlayerSpawn& spawn, std::optional<TeamId> team);
 

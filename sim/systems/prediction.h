@@ -12,9 +12,6 @@ namespace tactus {
 
 class SpawnKeySystem;
 
-// Raised at each new ghost, and at each child that its prototype spawns, before any life-cycle event.
-struct GhostSpawnedEvent {};
-
 // With the prototype, it names a spawn in the same way on the server and on the client that predicts it.
 // A ghost gets one if it is spawned as predicted or owner-predicted, with the GhostOwner of a seated player.
 // So do the children that its prototype spawns.

@@ -39,7 +39,7 @@ plant "a former owner's call is acknowledged" services/host/journal_writer.cc \
   'status.ok() && waiter.line->fenced()' 'false'
 plant "a recovery keeps its epoch" services/journal/recovery.cc \
   'if (!record.clean || record.rules' 'if (record.rules'
-plant "a command that is sent again is applied again" sim/netplay/host/player_line.cc \
+plant "a command that is sent again is applied again" sim/netplay/host/player_input_channel.cc \
   'command.sequence > outcomes_.last()' 'command.sequence >= outcomes_.last()'
 plant "a checkpoint is not followed by a whole note" services/host/world_journal.cc \
   '  wants_whole_note_ = true;' ''

@@ -120,7 +120,7 @@ std::vector<Rule> SideRules() {
 }
 
 std::vector<Rule> MarkerRules() {
-  const std::string wrong_domain = "markers must not change the match";
+  const std::string wrong_domain = "this domain is isolated from the game";
   const std::string wrong_reader = "not among the component's Readers";
   return {
       {"QueryOfMarkers", As("«Shared|Client»", "w.Each<InDomain<Domain::kMarker>>([](Entity) {})"),

@@ -3,6 +3,7 @@
 
 #include "clients/cpp/relay_client.h"
 #include "sim/ecs/world_image.h"
+#include "sim/systems/relay_log.h"
 #include "tests/netplay/fixture.h"
 
 namespace tactus::testing {
@@ -91,7 +92,7 @@ TEST_F(RelayTest, LateJoinersStartFromTheLogOrFromAnUploadedState) {
   EXPECT_EQ(early.client->stats().full_states, 1);
   ExpectAllAgree();
   EXPECT_EQ(server_->Describe().desync_count, 0);
-  EXPECT_LT(server_->State().relay_log().ticks().size(), 330);
+  EXPECT_LT(server_->State().State<RelayLog>().ticks().size(), 330);
 }
 
 TEST_F(RelayTest, ThePlayerWhoDiffersFromTheMajorityIsToldAndRepaired) {

@@ -93,7 +93,7 @@ class DomainReader {
     if (rows == 0 || (table.prototype == nullptr && prototype != EntityProtoId()))
       return DamagedImage("bad table");
     const IdPool& ids = data_.storage.ids(table.domain);
-    if (ids.live_count() + rows > WorldCore::EntityLimit(*data_.content, table.domain))
+    if (ids.live_count() + rows > data_.content->max_entities(table.domain))
       return DamagedImage("it has more entities than its limit");
     table.rows.reserve(static_cast<size_t>(rows));
     for (uint64_t slot = 0; table.rows.size() < rows;) {

@@ -32,8 +32,7 @@ class ImageReader {
     TACTUS_RETURN_IF_ERROR(ReadContent(schema));
     TACTUS_RETURN_IF_ERROR(ReadClock());
     TACTUS_RETURN_IF_ERROR(internal::ReadDomains(in_, schema, state_));
-    if (data_.content->settings().play.is_relay()) data_.relay = RelayLog::Read(in_, data_.tick);
-    return in_.ok() && in_.rest().empty() ? Status() : DamagedImage("it has the wrong length");
+    return data_.modules.Read(in_, state_);
   }
 
  private:
@@ -56,7 +55,7 @@ class ImageReader {
   }
 
   Status ReadContent(const StoredSchema& schema) {
-    const Result<WorldSettings> settings = ReadSettings();
+    Result<SceneSettings> settings = ReadSettings();
     if (!settings.ok()) return settings.status();
     std::vector<EntityPrototype> entities;
     for (size_t count = in_.Count(); count > 0; --count) {
@@ -76,24 +75,28 @@ class ImageReader {
       for (RecordValue& value : *values) data.push_back({id, std::move(value)});
     }
     if (!in_.ok()) return DamagedImage("bad prototypes");
-    auto content = Content::Create(game_, *settings, std::move(entities), std::move(data));
+    auto content = Content::Create(game_, *std::move(settings), std::move(entities), std::move(data));
     if (!content.ok()) return Unfit(content.status());
     data_.content = *std::move(content);
-    data_.storage = internal::Storage::For(settings->max_entities);
+    data_.storage = internal::Storage::For(data_.content->settings().max_entities);
     return {};
   }
 
-  Result<WorldSettings> ReadSettings() {
-    const internal::StoredRecord stored{.type = internal::ReadType(in_)};
+  Result<SceneSettings> ReadSettings() {
+    internal::StoredRecord stored{.type = internal::ReadType(in_)};
     std::vector<Lane> stored_lanes;
     stored.ReadLanes(in_, stored_lanes);
     if (!in_.ok() || stored.type.kind != TypeKind::kRecord) return DamagedImage("bad settings");
-    const RecordType& current = TypeOf<WorldSettings>();
+    const RecordType& current = game_->settings_type();
+    // A game has no use for the section of a module that it lacks.
+    std::erase_if(stored.type.fields, [&](const FieldInfo& field) {
+      return field.type.kind == TypeKind::kRecord && current.FindField(field.name) == nullptr;
+    });
     const Result<LaneConverter> converter = LaneConverter::Create(stored.type, current, "");
     if (!converter.ok()) return Unfit(converter.status());
-    std::vector<Lane> lanes(current.lane_count);
-    TACTUS_RETURN_IF_ERROR(Unfit(converter->Convert(stored_lanes, lanes)));
-    return FromLanes<WorldSettings>(lanes);
+    SceneSettings settings(*game_);
+    TACTUS_RETURN_IF_ERROR(Unfit(converter->Convert(stored_lanes, settings.lanes())));
+    return settings;
   }
 
   // Those of one prototype.

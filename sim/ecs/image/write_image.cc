@@ -32,7 +32,7 @@ class ImageWriter {
     for (const uint64_t word : data_.random.state()) out_.Word(word);
     out_.Unsigned(kDomainCount);
     for (size_t domain = 0; domain < kDomainCount; ++domain) WriteDomain(static_cast<Domain>(domain));
-    if (content_.settings().play.is_relay()) data_.relay.Write(out_);
+    data_.modules.Write(content_, out_);
   }
 
  private:
@@ -64,8 +64,9 @@ class ImageWriter {
   }
 
   void WriteContent() {
-    internal::WriteType(TypeOf<WorldSettings>(), out_);
-    WriteLanes(TypeOf<WorldSettings>(), ToValue(content_.settings()).lanes);
+    const RecordValue& settings = content_.scene_settings().value();
+    internal::WriteType(*settings.type, out_);
+    WriteLanes(*settings.type, settings.lanes);
     out_.Unsigned(content_.entity_prototypes().size());
     for (const EntityPrototype& prototype : content_.entity_prototypes()) {
       out_.Text(prototype.id);

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <compare>
-#include <cstddef>
 #include <cstdint>
+
+#include "sim/domains/domain.h"
 
 namespace tactus {
 
@@ -11,15 +12,6 @@ using PlayerId = int64_t;
 
 // As the game numbers them. Never negative.
 using TeamId = int64_t;
-
-// Each domain has its own ids and its own rows, so that activity in one never changes the ids or the
-// iteration order of another. A query looks at the game's domain unless it says otherwise.
-enum class Domain : uint8_t {
-  kGame,
-  kMarker,
-  kHidden,  // Singletons and seats.
-};
-inline constexpr size_t kDomainCount = 3;
 
 // A reference to an entity. An id is never reused: a slot's next entity has the next generation.
 // Ids are below 2^53, so they survive JSON and JavaScript. The default one is never alive.

@@ -55,19 +55,14 @@ void GhostWorld::Reset() {
   }
   for (const auto& track : active_) {
     if (!track->end_tick) track->exit = Reason::kReset;
-    track->end_tick = -kMaxTick;
+    track->end_tick = -kMaxReceivedTick;
   }
   newest_ = nullptr;
   ResetPrediction();
 }
 
-Status GhostWorld::CheckTick(int64_t tick) {
-  if (tick >= 0 && tick <= kMaxTick) return {};
-  return DataLoss(Concat("the server sent the tick ", tick, ", which no world can reach"));
-}
-
 Status GhostWorld::Check(const GhostSnapshot& snapshot) {
-  TACTUS_RETURN_IF_ERROR(CheckTick(snapshot.tick));
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(snapshot.tick));
   for (const auto& section : snapshot.sections) {
     const GhostSection* before = newest_ ? newest_->FindSection(section->layout->key()) : nullptr;
     if (before != nullptr && before->ids == section->ids) continue;

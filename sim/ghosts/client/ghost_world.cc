@@ -34,7 +34,7 @@ GhostWorld::GhostWorld(World world, GhostWorldOptions options)
 GhostWorld::~GhostWorld() = default;
 
 Status GhostWorld::Advance(const Timelines& timelines) {
-  const Fixed time = std::clamp(timelines.interpolation_tick, Fixed(), Fixed(kMaxTick));
+  const Fixed time = std::clamp(timelines.interpolation_tick, Fixed(), Fixed(kMaxReceivedTick));
   const int64_t tick = time.FloorToInt();
   const int64_t ticks_passed = std::clamp<int64_t>(tick - state().tick(), 0, kMaxTicksPerAdvance);
   mirror_.BeginFrame(tick, newest_ ? newest_->frame : state().frame(), newest_ && newest_->paused);

@@ -26,8 +26,6 @@ struct Prediction;
 // trusts nothing in a snapshot.
 class GhostWorld {
  public:
-  // The latest tick that a snapshot or a timeline can have.
-  static constexpr int64_t kMaxTick = int64_t{1} << 40;
   // Past this many placeholders of ghosts that are already gone, those are dropped.
   static constexpr size_t kMaxDepartedPlaceholders = 65'536;
   // Client-only systems run once for each tick of the interpolation timeline, but at most this often in
@@ -39,9 +37,6 @@ class GhostWorld {
                                                     GhostWorldOptions options = {});
 
   ~GhostWorld();
-
-  // Fails for one that no world can be at.
-  static Status CheckTick(int64_t tick);
 
   // Takes the next snapshot. Nothing shows before Advance. One with an earlier tick than the last implies
   // Reset. After an error no ghost has changed.

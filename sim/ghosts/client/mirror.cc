@@ -30,7 +30,7 @@ Result<const GhostBinding*> Mirror::Bind(const GhostLayout& layout) {
 
 bool Mirror::IsServerId(Entity id) const {
   return static_cast<size_t>(id.domain()) < kDomainCount && id.slot() != 0 &&
-         id.slot() <= WorldCore::EntityLimit(world_.state().content(), id.domain()) + kRetiredSlots &&
+         id.slot() <= world_.state().content().max_entities(id.domain()) + kRetiredSlots &&
          id.generation() <= Entity::kMaxGeneration;
 }
 

@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "sim/base/text.h"
-#include "sim/ghosts/client/ghost_world.h"
+#include "sim/ecs/frame.h"
 #include "sim/ghosts/model/ghost_schema.h"
 #include "sim/netplay/identity.h"
 
@@ -44,7 +44,7 @@ Status ClientSession::Receive(ServerMessage message, TimeSpan arrived) {
   }
   const Pong* pong = std::get_if<Pong>(&message);
   if (pong == nullptr) return OnMessage(message, arrived);
-  TACTUS_RETURN_IF_ERROR(GhostWorld::CheckTick(pong->tick));
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(pong->tick));
   if (pong->epoch == epoch_) clock_->OnPong(*pong, arrived);
   return {};
 }

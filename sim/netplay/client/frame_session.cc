@@ -6,9 +6,9 @@
 #include <variant>
 
 #include "sim/base/text.h"
+#include "sim/ecs/frame.h"
 #include "sim/ecs/world_image.h"
 #include "sim/ecs/world_view.h"
-#include "sim/ghosts/client/ghost_world.h"
 #include "sim/netplay/client/desync.h"
 
 namespace tactus::netplay {
@@ -43,7 +43,7 @@ Status FrameSession::Handle(const StatePart& part, TimeSpan arrived) {
   if (part.more) return {};
   const Result<WorldState> state = ReadImage(options().game, std::exchange(parts_, {}));
   if (!state.ok()) return state.status().Within("the server's state");
-  TACTUS_RETURN_IF_ERROR(GhostWorld::CheckTick(state->tick()));
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(state->tick()));
   if (mismatch_) Report({});
   if (EnterEpoch(part.epoch)) {
     inputs_.Restart();
@@ -154,7 +154,7 @@ void FrameSession::ScheduleInput(TimeSpan now) {
     // A rollback client that keeps up shows the present, as far as it can know it.
     const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed.tick());
     inputs_.Extend(tick,
-                   std::clamp(Fixed(tick) - seen, Fixed(), confirmed.content().settings().max_view_lag()));
+                   std::clamp(Fixed(tick) - seen, Fixed(), confirmed.content().seat_limits().max_view_lag));
   } else if (TakeTurn(next_override_, now, SendInterval())) {
     inputs_.Override(newest_tick_ + 1);
   }

@@ -37,7 +37,7 @@ TEST_F(FrameSessionTest, ARunOfEmptyFramesEndsInOneRequestForTheFullState) {
 }
 
 TEST_F(FrameSessionTest, SoDoFramesThatHaveTooManyBytesInAll) {
-  const Frame large{.relay = std::string(FrameSession::kMaxWaitingBytes / 16, 'x')};
+  const Frame large{.payload = std::string(FrameSession::kMaxWaitingBytes / 16, 'x')};
   for (int i = 0; i < 16; ++i) {
     EXPECT_EQ(session_.stats().full_state_requests, 0);
     ASSERT_TRUE(IsOk(Send(large, 1)));

@@ -51,7 +51,7 @@ Status GhostSession::Handle(SnapshotPart& part, TimeSpan arrived) {
     return DataLoss(Concat("the server sent snapshot ", part.sequence, " after ", received_));
   TACTUS_RETURN_IF_ERROR(Join(packed_, part.packed));
   for (Event& event : part.events) {
-    if (coming().events.size() < kMaxEvents && GhostWorld::CheckTick(event.tick).ok()) {
+    if (coming().events.size() < kMaxEvents && CheckReceivedTick(event.tick).ok()) {
       ledger().Confirm(std::move(event), coming().events);
     } else {
       ++counts_.missed_events;
@@ -80,7 +80,7 @@ Status GhostSession::Apply(const GhostUpdate& update, int64_t epoch, TimeSpan ar
     if (world_) world_->Reset();
     input_is_sent_ = false;
   }
-  TACTUS_RETURN_IF_ERROR(GhostWorld::CheckTick(update.snapshot->tick));
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(update.snapshot->tick));
   if (world_) TACTUS_RETURN_IF_ERROR(world_->Receive(update));
   snapshot_ = update.snapshot;
   clock().OnSnapshot(snapshot_->tick, snapshot_->paused, arrived);
@@ -138,7 +138,7 @@ Input GhostSession::TakeInput() {
   world_->RecordInput(std::max(input.tick, snapshot_->tick + 1), {*options().player, input.lanes});
   const Fixed lag = Fixed(input.tick) - timelines().interpolation_tick;
   input.view_lag = std::clamp(Fixed::Ratio((lag * 16).FloorToInt(), 16), Fixed(),
-                              state()->content().settings().max_view_lag());
+                              state()->content().seat_limits().max_view_lag);
   return input;
 }
 

@@ -5,7 +5,8 @@
 #include <variant>
 
 #include "sim/base/text.h"
-#include "sim/ghosts/client/ghost_world.h"
+#include "sim/ecs/frame.h"
+#include "sim/systems/relay_log.h"
 
 namespace tactus::netplay {
 namespace {
@@ -26,7 +27,7 @@ size_t MemoryOf(const RelayTick& tick) {
 Status RelaySession::OnWelcome(const Welcome& welcome) {
   welcome_tick_ = welcome.tick;
   inputs_.SkipPast(welcome.tick);
-  return GhostWorld::CheckTick(welcome.tick);
+  return CheckReceivedTick(welcome.tick);
 }
 
 Status RelaySession::OnMessage(ServerMessage& message, TimeSpan arrived) {
@@ -47,7 +48,7 @@ Status RelaySession::OnMessage(ServerMessage& message, TimeSpan arrived) {
 Status RelaySession::Handle(RelayState& part, TimeSpan arrived) {
   TACTUS_RETURN_IF_ERROR(Join(parts_, part.data));
   if (part.more) return {};
-  TACTUS_RETURN_IF_ERROR(GhostWorld::CheckTick(part.tick));
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(part.tick));
   part.data = std::exchange(parts_, {});
   if (EnterEpoch(part.epoch)) inputs_.Restart();
   ++counts_.full_states;

@@ -4,8 +4,7 @@
 #include <iterator>
 #include <variant>
 
-#include "sim/ecs/world_view.h"
-#include "sim/systems/match.h"
+#include "sim/systems/play_rules.h"
 
 namespace tactus::netplay {
 namespace {
@@ -120,7 +119,7 @@ void RollbackWorld::KeepLastConfirmed() {
 }
 
 void RollbackWorld::Predict(int64_t tick, Guess guess) {
-  const auto is_over = [&] { return state().paused() || WorldView(state()).Singleton<MatchResult>().ended; };
+  const auto is_over = [&] { return state().paused() || PlayRules::WhyOver(state()); };
   while (health_ != Health::kFailed && !blocked_ && state().tick() < tick && !is_over()) {
     std::unique_ptr<Step> step = NewStep();
     step->guess.commands.clear();

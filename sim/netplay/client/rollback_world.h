@@ -49,7 +49,7 @@ class RollbackWorld {
 
   // Takes the next confirmed frame, and appends its events. After a wrong guess, Predict runs the rest again.
   void Confirm(const ConfirmedFrame& confirmed, std::vector<Event>& events);
-  // Runs guessed frames up to this tick, or until the match ends or a system fails.
+  // Runs guessed frames up to this tick, or until play is over or a system fails.
   void Predict(int64_t tick, Guess guess);
   // Of the guessed frames, in order.
   void AppendPredictedEvents(std::vector<Event>& events) const;

@@ -35,7 +35,7 @@ class ContentDiffer {
       : left_(left), right_(right), most_(most) {}
 
   StateDiff Run() {
-    CompareValues("", "Settings", ToValue(left_.settings()), ToValue(right_.settings()));
+    CompareValues("", "Settings", left_.scene_settings().value(), right_.scene_settings().value());
     const auto entity_name = [](const EntityPrototype& prototype) { return "prototype " + prototype.id; };
     for (const auto& [name, pair] :
          PairUp(left_.entity_prototypes(), right_.entity_prototypes(), entity_name)) {

@@ -5,17 +5,18 @@
 #include <string>
 
 #include "sim/ecs/testing/test_world.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus::test {
 namespace {
 
 TEST(ContentDiffTest, SettingsComponentsChildrenAndDataAreEachNamed) {
   GameBuilder builder;
-  const std::shared_ptr<const Game> game = *AddRecords(builder).Build();
+  const std::shared_ptr<const Game> game = *AddRecords(builder).AddSettings<PlaySettings>("play").Build();
   const auto a = *Content::Create(game, {}, {{"Ant", "", {ToValue(Health()), ToValue(Hostile())}}, {"Egg"}},
                                   {{"Sword", ToValue(Weapon{12})}});
   const auto b =
-      *Content::Create(game, {.play = {.hash_interval = 5}},
+      *Content::Create(game, SceneSettings(*game).Set(PlaySettings{.hash_interval = 5}),
                        {{"Ant", "", {ToValue(Health{.max = 9})}, {EntityProtoId("Larva")}}, {"Larva"}},
                        {{"Sword", ToValue(Weapon{13})}});
   std::string text;

@@ -88,7 +88,7 @@ std::optional<DumpLayout> ReadDumpLayout(std::span<const Lane> lanes) {
   DumpLayout layout;
   layout.tick = static_cast<int64_t>(in.Word());
   layout.random = in.Take(4);
-  layout.relay_hash = in.Word();
+  layout.modules_hash = in.Word();
   for (DumpDomain& domain : layout.domains) {
     domain.slot_count = static_cast<Lane>(in.Word());
     domain.free_ids = in.Counted();

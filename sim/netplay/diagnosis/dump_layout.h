@@ -1,6 +1,6 @@
 // The lanes of a StateDump:
 //
-//   dump     tick, 4 of random state, the relay log's hash or 0, then each domain
+//   dump     tick, 4 of random state, the module states' hash or 0, then each domain
 //   domain   slot count, n, n free ids in order of reuse, n, n tables in iteration order
 //   table    prototype, rows, each row's entity, n, n columns in order of name
 //   column   name hash, signature, lanes to an item, 1 for a buffer or else 0,
@@ -50,7 +50,7 @@ struct DumpDomain {
 struct DumpLayout {
   int64_t tick = 0;
   std::span<const Lane> random;
-  uint64_t relay_hash = 0;
+  uint64_t modules_hash = 0;
   std::array<DumpDomain, kDomainCount> domains;
 };
 

@@ -21,7 +21,7 @@ using Row = IndexedDump::Row;
 using Lanes = std::span<const Lane>;
 
 // The most telling first.
-enum Kind : uint8_t { kTick, kEntity, kComponent, kValue, kRandom, kFreeIds, kOrder, kRelay, kKindCount };
+enum Kind : uint8_t { kTick, kEntity, kComponent, kValue, kRandom, kFreeIds, kOrder, kModules, kKindCount };
 
 constexpr std::array<std::string_view, kDomainCount> kDomainNames = {"game", "marker", "hidden"};
 
@@ -63,8 +63,9 @@ class Differ {
       CompareFreeIds(kDomainNames[i], left.domains[i], right.domains[i]);
       CompareOrder(kDomainNames[i], left.domains[i], right.domains[i]);
     }
-    if (left.relay_hash != right.relay_hash)
-      AddOfWorld(kRelay, "hash of the relay log", Concat(left.relay_hash), Concat(right.relay_hash));
+    if (left.modules_hash != right.modules_hash)
+      AddOfWorld(kModules, "hash of the modules' state", Concat(left.modules_hash),
+                 Concat(right.modules_hash));
     return Choose();
   }
 

@@ -42,8 +42,8 @@ struct StateDiff {
 };
 
 // Lists at most `most` differences: the tick, entities that one side lacks, components that one side lacks,
-// values in order of entity, the random state, free ids, iteration order and the relay log. Each of these
-// kinds gets one place before any gets two.
+// values in order of entity, the random state, free ids, iteration order and the modules' state. Each of
+// these kinds gets one place before any gets two.
 //
 // Safe on any decoded dump. It fails if one has a component that the content's game lacks.
 Result<StateDiff> DiffStates(const Content& content, const StateDump& left, const StateDump& right,

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "sim/base/bytes.h"
 #include "sim/base/hasher.h"
 #include "sim/base/text.h"
 
@@ -104,14 +103,6 @@ class DumpWriter {
   size_t size_ = 0;
 };
 
-uint64_t HashRelayLog(const RelayLog& log) {
-  if (log.empty()) return 0;
-  std::string bytes;
-  ByteWriter out(bytes);
-  log.Write(out);
-  return HashBytes(bytes);
-}
-
 }  // namespace
 
 void StateDump::Capture(const WorldState& state) {
@@ -119,7 +110,7 @@ void StateDump::Capture(const WorldState& state) {
   DumpWriter out(state.content().game(), data.storage, lanes_);
   out.Add(static_cast<uint64_t>(data.tick));
   for (const uint64_t word : data.random.state()) out.Add(word);
-  out.Add(HashRelayLog(data.relay));
+  out.Add(data.modules.Hash(state.content()).value_or(0));
   for (size_t i = 0; i < kDomainCount; ++i) out.AddDomain(static_cast<Domain>(i));
   size_ = out.size();
   frame_ = data.frame;

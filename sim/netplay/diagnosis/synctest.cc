@@ -7,6 +7,7 @@
 
 #include "sim/base/function_ref.h"
 #include "sim/base/text.h"
+#include "sim/ecs/settings.h"
 #include "sim/ecs/world.h"
 #include "sim/ecs/world_image.h"
 #include "sim/netplay/random_play/random_players.h"

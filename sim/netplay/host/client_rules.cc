@@ -5,6 +5,7 @@
 #include "sim/base/text.h"
 #include "sim/ghosts/model/ghost_schema.h"
 #include "sim/netplay/identity.h"
+#include "sim/systems/play_rules.h"
 
 namespace tactus::netplay {
 namespace {
@@ -24,11 +25,6 @@ int32_t Milliseconds(Span span) {
 }
 
 }  // namespace
-
-bool HasSecrets(const Game& game) {
-  const auto is_server_only = [](const RecordType* type) { return type->options.side == Side::kServerOnly; };
-  return game.has_server_only_systems() || std::ranges::any_of(game.types(), is_server_only);
-}
 
 Status CheckHello(const Hello& hello) {
   if (hello.player.value_or(0) < 0) return InvalidArgument("player must not be negative");
@@ -57,7 +53,7 @@ Status CheckInput(const Input& input, const Content& content) {
                ? Status()
                : InvalidArgument("input: an unchanged one can have no value");
   }
-  if (content.settings().play.is_relay()) {
+  if (content.settings<PlaySettings>().is_relay()) {
     if (!input.lanes.empty()) return InvalidArgument("input: a relay world takes only opaque ones");
     if (input.opaque.size() <= RelayInput::kMaxBytes) return {};
     return InvalidArgument(Concat("input: an opaque one can have at most ", RelayInput::kMaxBytes, " bytes"));
@@ -99,7 +95,7 @@ std::optional<Ending> RefusalOf(const Hello& hello, const Content& content,
                                 FunctionRef<uint64_t()> content_hash) {
   using enum EndReason;
   const char* const mode = EnumNames(hello.mode)[static_cast<size_t>(hello.mode)];
-  const PlaySettings& play = content.settings().play;
+  const PlaySettings& play = content.settings<PlaySettings>();
   if (!play.Allows(hello.mode))
     return Ending{kRefused, Concat("this world does not allow ", mode, " clients")};
   if (RunsTheRules(hello.mode) && HasSecrets(content.game()))
@@ -121,8 +117,9 @@ std::optional<Ending> RefusalOf(const Hello& hello, const Content& content,
   return std::nullopt;
 }
 
-PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts,
-                     int32_t max_rate) {
+PlayLimits LimitsFor(const Hello& hello, const Content& content, const Timeouts& timeouts, int32_t max_rate) {
+  const WorldSettings& settings = content.settings();
+  const auto& play = content.settings<PlaySettings>();
   const ReplicationSettings& replication = settings.replication;
   const int32_t window = std::max(kMinWindow, settings.tick_rate);
   // An input, a view, an acknowledgement and a ping for each tick, and more for a client with a fast display.
@@ -141,8 +138,8 @@ PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Ti
           .max_view_radius = replication.max_view_radius,
           .free_view = replication.free_view,
           .silence_timeout_ms = Milliseconds(timeouts.silence),
-          .hold_seat_ms = Milliseconds(ToHostTime(settings.play.hold_seat)),
-          .strict = settings.play.pacing == Pacing::kStrict};
+          .hold_seat_ms = Milliseconds(ToHostTime(play.hold_seat)),
+          .strict = play.pacing == Pacing::kStrict};
 }
 
 }  // namespace tactus::netplay

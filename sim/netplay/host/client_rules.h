@@ -13,9 +13,6 @@
 
 namespace tactus::netplay {
 
-// It has server-only systems or components, so no client gets a whole world of it.
-bool HasSecrets(const Game& game);
-
 // Each error is kInvalidArgument, and names the field.
 Status CheckHello(const Hello& hello);
 Status CheckView(const View& view);
@@ -27,7 +24,7 @@ Result<RecordValue> ReadCommand(const PlayerCommand& command, const Game& game);
 std::optional<Ending> RefusalOf(const Hello& hello, const Content& content,
                                 FunctionRef<uint64_t()> content_hash);
 
-PlayLimits LimitsFor(const Hello& hello, const WorldSettings& settings, const Timeouts& timeouts,
+PlayLimits LimitsFor(const Hello& hello, const Content& content, const Timeouts& timeouts,
                      int32_t max_rate = 0);
 
 }  // namespace tactus::netplay

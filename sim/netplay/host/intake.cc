@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "sim/base/text.h"
-#include "sim/ecs/relay_log.h"
 #include "sim/netplay/host/client_rules.h"
+#include "sim/systems/relay_log.h"
 
 namespace tactus::netplay {
 

@@ -6,6 +6,7 @@
 #include "sim/ecs/testing/test_world.h"
 #include "sim/netplay/host/checksum_referee.h"
 #include "sim/netplay/host/client_rules.h"
+#include "sim/systems/relay_log.h"
 
 namespace tactus::netplay {
 namespace {

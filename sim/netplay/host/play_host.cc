@@ -9,7 +9,9 @@
 namespace tactus::netplay {
 namespace {
 
-const PlaySettings& RulesOf(const WorldState& state) { return state.content().settings().play; }
+const PlaySettings& PlaySettingsOf(const WorldState& state) {
+  return state.content().settings<PlaySettings>();
+}
 
 }  // namespace
 
@@ -21,9 +23,9 @@ void PlayHost::Restart(const WorldState& state, const WorldStatus& status) {
   content_hash_.reset();
   empty_since_ = kNoTime;
   // The new scene can have other rules for who may come.
-  for (const PeerPtr& peer : feed_.peers()) Review(peer, state);
-  for (const PeerPtr& peer : relay_.peers()) Review(peer, state);
-  for (const PeerPtr& peer : seating_.peers()) Review(peer, state);
+  for (const PeerPtr& peer : feed_.peers()) CheckAllowed(peer, state);
+  for (const PeerPtr& peer : relay_.peers()) CheckAllowed(peer, state);
+  for (const PeerPtr& peer : seating_.peers()) CheckAllowed(peer, state);
   seating_.Restart(state);
   feed_.Restart(status);
   relay_.Restart(status);
@@ -35,7 +37,7 @@ void PlayHost::EndAll(const Ending& ending) {
   relay_.EndAll(ending);
 }
 
-bool PlayHost::Review(const PeerPtr& peer, const WorldState& state) {
+bool PlayHost::CheckAllowed(const PeerPtr& peer, const WorldState& state) {
   const auto content_hash = [&] {
     if (!content_hash_) {
       const Result<uint64_t> hash = ContentHash(state.content());
@@ -49,8 +51,8 @@ bool PlayHost::Review(const PeerPtr& peer, const WorldState& state) {
 }
 
 void PlayHost::Admit(const PeerPtr& peer, const WorldState& state, const WorldStatus& status, HostTime now) {
-  if (!Review(peer, state)) return;
-  const Result<bool> at_once = peer->hello().player ? seating_.Add(peer, RulesOf(state), now) : true;
+  if (!CheckAllowed(peer, state)) return;
+  const Result<bool> at_once = peer->hello().player ? seating_.Add(peer, PlaySettingsOf(state), now) : true;
   if (!at_once.ok()) return Refuse(*peer, at_once.status());
   if (*at_once) LetIn(peer, state, status);
 }
@@ -69,18 +71,18 @@ void PlayHost::LetIn(const PeerPtr& peer, const WorldState& state, const WorldSt
 }
 
 void PlayHost::Release(const Peer& peer, const WorldState& state, HostTime now) {
-  seating_.Remove(peer, RulesOf(state), now);
+  seating_.Remove(peer, PlaySettingsOf(state), now);
   feed_.Remove(peer);
   relay_.Remove(peer);
 }
 
 bool PlayHost::IsIdle(const WorldState& state) const {
   // With nobody to upload a state, a relay world's log could only grow.
-  return (RulesOf(state).pause_when_empty || RulesOf(state).is_relay()) && seating_.empty();
+  return (PlaySettingsOf(state).pause_when_empty || PlaySettingsOf(state).is_relay()) && seating_.empty();
 }
 
 HostTime PlayHost::ExpiresAt(const WorldState& state) const {
-  const std::optional<TimeSpan> after = RulesOf(state).expire_after;
+  const std::optional<TimeSpan> after = PlaySettingsOf(state).expire_after;
   return after && seating_.empty() && empty_since_ != kNoTime ? empty_since_ + ToHostTime(*after) : kNoTime;
 }
 

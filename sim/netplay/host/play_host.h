@@ -10,7 +10,7 @@
 #include "sim/netplay/host/frame_feed.h"
 #include "sim/netplay/host/held_replies.h"
 #include "sim/netplay/host/peer.h"
-#include "sim/netplay/host/relay_desk.h"
+#include "sim/netplay/host/relay_host.h"
 #include "sim/netplay/host/seating.h"
 
 namespace tactus::netplay {
@@ -71,13 +71,13 @@ class PlayHost {
 
  private:
   // Refuses a client that this world does not take, and returns whether it takes it.
-  bool Review(const PeerPtr& peer, const WorldState& state);
+  bool CheckAllowed(const PeerPtr& peer, const WorldState& state);
   void LetIn(const PeerPtr& peer, const WorldState& state, const WorldStatus& status);
 
   Observer& observer_;
   Seating seating_;
   FrameFeed feed_;
-  RelayDesk relay_;
+  RelayHost relay_;
   std::optional<uint64_t> content_hash_;
   // While time stands still, players' commands make no more frames than the tick rate would.
   bool is_players_turn_ = false;

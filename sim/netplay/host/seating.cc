@@ -8,9 +8,7 @@
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/world_view.h"
-#include "sim/netplay/host/marker_screen.h"
-#include "sim/systems/markers/marker.h"
-#include "sim/systems/match.h"
+#include "sim/systems/play_rules.h"
 
 namespace tactus::netplay {
 namespace {
@@ -46,13 +44,14 @@ bool SameSecret(std::string_view a, std::string_view b) {
 }  // namespace
 
 void Seating::Hold(const WorldState& state, SeatNotes notes, HostTime now) {
-  const HostTime until = now + ToHostTime(state.content().settings().play.hold_seat);
+  const HostTime until = now + ToHostTime(state.content().settings<PlaySettings>().hold_seat);
   EachSeat(state, [&](const Seat& seat) {
     OutcomeLog& outcomes = notes.outcomes[seat.player];
     // The seat is ahead if it came from a save, or from a journal with no notes.
     outcomes.SkipTo(seat.last_command);
-    players_.emplace(seat.player,
-                     Player{PlayerLine(seat.player, std::move(outcomes)), seat.team, {}, true, until});
+    players_.emplace(
+        seat.player,
+        Player{PlayerInputChannel(seat.player, std::move(outcomes)), seat.team, {}, true, until});
   });
   if (notes.may_lack_seats) reseat_until_ = until;
 }
@@ -66,7 +65,7 @@ void Seating::Restart(const WorldState& state) {
       commands_.push_back({LeaveCommand{seat.player}, "server"});
   });
   for (auto& [id, player] : players_) {
-    player.line.Restart();
+    player.channel.Restart();
     if (!player.seated || !WorldView(state).HasSeat(id)) Join(id, player.team);
   }
 }
@@ -76,23 +75,24 @@ Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTi
   const PlayerId id = *hello.player;
   // Its last stream can have ended a moment ago.
   if (const auto held = players_.find(id); held != players_.end()) {
-    if (const PeerPtr last = held->second.line.peer(); last != nullptr && EndOf(*last))
+    if (const PeerPtr last = held->second.channel.peer(); last != nullptr && EndOf(*last))
       Remove(*last, rules, now);
   }
   const auto held = players_.find(id);
   if (held == players_.end()) {
     if (hello.resuming && now >= reseat_until_.value_or(now))
       return NotFound(Concat("the seat of player ", id, " is no longer held"));
-    PlayerLine& line =
-        players_.emplace(id, Player{PlayerLine(id), hello.team, hello.resume_token}).first->second.line;
+    PlayerInputChannel& channel =
+        players_.emplace(id, Player{PlayerInputChannel(id), hello.team, hello.resume_token})
+            .first->second.channel;
     // The restored save may hold any command that it has sent.
-    if (hello.resuming) line.outcomes().SkipTo(hello.last_sent_command);
-    line.Attach(peer);
+    if (hello.resuming) channel.outcomes().SkipTo(hello.last_sent_command);
+    channel.Attach(peer);
     Join(id, hello.team);
     return false;
   }
   Player& player = held->second;
-  const bool connected = player.line.peer() != nullptr;
+  const bool connected = player.channel.peer() != nullptr;
   if (player.token.empty() ? connected : !SameSecret(player.token, hello.resume_token)) {
     return AlreadyExists(
         connected ? Concat("player ", id, " is already playing on another stream")
@@ -103,11 +103,11 @@ Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTi
 }
 
 void Seating::Resume(Player& player, const PeerPtr& peer) {
-  if (const PeerPtr& last = player.line.peer()) {
+  if (const PeerPtr& last = player.channel.peer()) {
     last->End({EndReason::kReplaced, "another stream has resumed this seat"});
     last_replies_.AddIfOwed(last);
   }
-  player.line.Attach(peer);
+  player.channel.Attach(peer);
   player.token = peer->hello().resume_token;
   player.held_until = kNoTime;
   observer_.Log("player", Concat("player ", *peer->hello().player, " is back"));
@@ -115,16 +115,16 @@ void Seating::Resume(Player& player, const PeerPtr& peer) {
 
 void Seating::Remove(const Peer& peer, const PlaySettings& rules, HostTime now) {
   const auto held = peer.hello().player ? players_.find(*peer.hello().player) : players_.end();
-  if (held == players_.end() || held->second.line.peer().get() != &peer) return;
+  if (held == players_.end() || held->second.channel.peer().get() != &peer) return;
   Player& player = held->second;
-  last_replies_.AddIfOwed(player.line.peer());
-  const EndReason reason = EndOf(*player.line.peer()).value_or(EndReason::kGone);
+  last_replies_.AddIfOwed(player.channel.peer());
+  const EndReason reason = EndOf(*player.channel.peer()).value_or(EndReason::kGone);
   if (player.token.empty() || !IsAccident(reason) || rules.hold_seat == TimeSpan()) {
-    player.line.AddCommands(kAnyTick, kMaxOpenCommands, commands_);
+    player.channel.AddCommands(kAnyTick, kMaxOpenCommands, commands_);
     GiveUp(held);
     return;
   }
-  player.line.Detach();
+  player.channel.Detach();
   player.held_until = now + ToHostTime(rules.hold_seat);
   observer_.Log("player", Concat("player ", held->first, " lost its stream, and its seat is held"));
 }
@@ -152,7 +152,7 @@ void Seating::EndAll(const Ending& ending) {
 std::string Seating::TakeNote(bool whole) {
   SeatNoteWriter note;
   for (auto& [id, player] : players_) {
-    if (player.seated) note.Add(id, player.line.outcomes(), whole);
+    if (player.seated) note.Add(id, player.channel.outcomes(), whole);
   }
   const bool reseating = reseat_until_.has_value();
   if (note.empty() && reseating == noted_reseating_ && !(whole && reseating)) return {};
@@ -163,7 +163,7 @@ std::string Seating::TakeNote(bool whole) {
 HeldReplies Seating::TakeHeldReplies() {
   HeldReplies replies;
   for (auto& [id, player] : players_) {
-    if (player.seated) player.line.TakeHeldReplies(replies);
+    if (player.seated) player.channel.TakeHeldReplies(replies);
   }
   return replies;
 }
@@ -172,7 +172,7 @@ std::vector<PlayerInfo> Seating::players() const {
   std::vector<PlayerInfo> players;
   for (const auto& [id, player] : players_) {
     if (player.seated)
-      players.push_back({id, player.line.peer() ? std::optional(player.line.mode()) : std::nullopt});
+      players.push_back({id, player.channel.peer() ? std::optional(player.channel.mode()) : std::nullopt});
   }
   return players;
 }
@@ -180,7 +180,7 @@ std::vector<PlayerInfo> Seating::players() const {
 std::vector<PeerPtr> Seating::peers() const {
   std::vector<PeerPtr> peers;
   for (const auto& [id, player] : players_) {
-    if (player.line.peer() != nullptr) peers.push_back(player.line.peer());
+    if (player.channel.peer() != nullptr) peers.push_back(player.channel.peer());
   }
   return peers;
 }
@@ -190,20 +190,20 @@ bool Seating::holds_seats() const {
 }
 
 bool Seating::HasPlayerCommands() const {
-  return std::ranges::any_of(players_, [](const auto& entry) { return entry.second.line.HasCommands(); });
+  return std::ranges::any_of(players_, [](const auto& entry) { return entry.second.channel.HasCommands(); });
 }
 
 HostTime Seating::TickReadyAt(const WorldState& state, HostTime now) {
-  const PlaySettings& rules = state.content().settings().play;
+  const PlaySettings& rules = state.content().settings<PlaySettings>();
   if (rules.pacing != Pacing::kStrict) return now;
   const HostTime deadline = waiting_since_.value_or(now) + ToHostTime(rules.input_timeout);
   for (auto& [id, player] : players_) {
-    if (!player.seated || player.line.IsReady(state.tick() + 1)) continue;
+    if (!player.seated || player.channel.IsReady(state.tick() + 1)) continue;
     if (now < deadline) {
       waiting_since_ = waiting_since_.value_or(now);
       return deadline;
     }
-    player.line.Excuse();
+    player.channel.StopWaiting();
     observer_.Log("player", Concat("the world goes on without the input of player ", id));
   }
   return now;
@@ -217,29 +217,22 @@ void Seating::Fill(const WorldState& state, bool standing_still, Frame& frame) {
   frame.substituted.clear();
   if (frame.advance || standing_still) waiting_since_.reset();
   const int64_t due_by = standing_still ? kAnyTick : state.tick() + (frame.advance ? 1 : 0);
-  const bool is_over = WorldView(state).Singleton<MatchResult>().ended;
+  const std::optional<std::string_view> why_over = PlayRules::WhyOver(state);
   RelayTick relay;
   for (auto& [id, player] : players_) {
-    player.line.SetMatchIsOver(is_over);
+    player.channel.RefuseCommands(why_over);
     if (!player.seated) continue;
     const size_t first = frame.commands.size();
-    player.line.AddCommands(due_by, kMaxCommandsPerFrame, frame.commands);
-    if (first < frame.commands.size() && !player.line.peer()->hello().may_see_everything)
-      Screen(state, first, frame);
-    if (frame.advance) player.line.AddInput(state, frame, relay);
+    player.channel.AddCommands(due_by, kMaxCommandsPerFrame, frame.commands);
+    for (size_t i = first; i < frame.commands.size(); ++i) {
+      // A refused one stays in the frame, so that its outcome keeps its place and its seat records it.
+      Status status = PlayRules::Screen(state, {id, player.channel.peer()->hello().may_see_everything},
+                                        std::get<GameCommand>(frame.commands[i].action).value);
+      if (!status.ok()) screened_.emplace(i, std::move(status));
+    }
+    if (frame.advance) player.channel.AddInput(state, frame, relay);
   }
-  frame.relay = relay.Encode();
-}
-
-void Seating::Screen(const WorldState& state, size_t first, Frame& frame) {
-  for (size_t i = first; i < frame.commands.size(); ++i) {
-    auto& command = std::get<GameCommand>(frame.commands[i].action);
-    const Status refusal = ScreenMarker(state, command);
-    if (refusal.ok()) continue;
-    // It stays in the frame, with no target, so that its outcome keeps its place and its seat records it.
-    command.value = ToValue(SetMarkerCommand());
-    screened_.emplace(i, refusal);
-  }
+  frame.payload = relay.Encode();
 }
 
 std::vector<PeerPtr> Seating::Settle(const Frame& frame, const FrameReport& report) {
@@ -253,8 +246,8 @@ std::vector<PeerPtr> Seating::Settle(const Frame& frame, const FrameReport& repo
     const auto sender = command == nullptr ? players_.end() : players_.find(command->player);
     if (sender == players_.end() || !sender->second.seated) continue;
     const auto screened = screened_.find(i);
-    sender->second.line.Answer(command->sequence,
-                               screened == screened_.end() ? report.commands[i].status : screened->second);
+    sender->second.channel.Answer(command->sequence,
+                                  screened == screened_.end() ? report.commands[i].status : screened->second);
   }
   std::vector<PeerPtr> admitted;
   for (const auto& [id, status] : joins) {
@@ -265,7 +258,7 @@ std::vector<PeerPtr> Seating::Settle(const Frame& frame, const FrameReport& repo
 }
 
 void Seating::SettleJoin(Players::iterator player, const Status& status, std::vector<PeerPtr>& admitted) {
-  const PeerPtr peer = player->second.line.peer();
+  const PeerPtr peer = player->second.channel.peer();
   if (!status.ok()) {
     players_.erase(player);
     if (peer == nullptr) return;

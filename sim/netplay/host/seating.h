@@ -13,7 +13,7 @@
 #include "sim/ecs/world_state.h"
 #include "sim/netplay/host/held_replies.h"
 #include "sim/netplay/host/peer.h"
-#include "sim/netplay/host/player_line.h"
+#include "sim/netplay/host/player_input_channel.h"
 #include "sim/netplay/host/seat_notes.h"
 
 namespace tactus::netplay {
@@ -65,7 +65,7 @@ class Seating {
 
  private:
   struct Player {
-    PlayerLine line;
+    PlayerInputChannel channel;
     std::optional<TeamId> team;
     // Empty for a seat that was loaded with the world, and for a player who cannot resume.
     std::string token;
@@ -78,8 +78,6 @@ class Seating {
   void Join(PlayerId player, std::optional<TeamId> team);
   Players::iterator GiveUp(Players::iterator player);
   void Resume(Player& player, const PeerPtr& peer);
-  // Passes the frame's commands from `first` on through ScreenMarker.
-  void Screen(const WorldState& state, size_t first, Frame& frame);
   void SettleJoin(Players::iterator player, const Status& status, std::vector<PeerPtr>& admitted);
 
   HostObserver& observer_;
@@ -88,7 +86,7 @@ class Seating {
   HeldReplies last_replies_;
   // Where the commands of the last Fill begin in its frame.
   size_t first_command_ = 0;
-  // The refusals that Screen made in it, by the command's place.
+  // The refusals that the game's screens made in it, by the command's place.
   std::map<size_t, Status> screened_;
   std::optional<HostTime> waiting_since_;
   // Until then a resuming player who has no seat gets one, because of SeatNotes::may_lack_seats.

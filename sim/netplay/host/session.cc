@@ -40,7 +40,7 @@ void Session::Accept(Hello hello) {
 void Session::SetWorld(const WorldStatus& world) {
   if (world.content != world_.content) {
     const int32_t window = limits_.window;
-    limits_ = LimitsFor(*hello_, world.content->settings(), timeouts_, rate_);
+    limits_ = LimitsFor(*hello_, *world.content, timeouts_, rate_);
     // A smaller one could be full already, with the Welcome that says so still to come.
     limits_.window = std::max(limits_.window, window);
     if (!window_is_full()) window_deadline_ = kNoTime;

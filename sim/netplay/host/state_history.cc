@@ -1,4 +1,5 @@
 #include "sim/netplay/host/state_history.h"
+#include "sim/systems/play_settings.h"
 
 #include <algorithm>
 #include <memory>
@@ -9,8 +10,8 @@ namespace tactus::netplay {
 
 void StateHistory::Record(const WorldState& state, bool checked) {
   const WorldSettings& settings = state.content().settings();
-  const auto frames =
-      static_cast<size_t>(settings.play.hash_interval) + static_cast<size_t>(kSeconds * settings.tick_rate);
+  const auto frames = static_cast<size_t>(state.content().settings<PlaySettings>().hash_interval) +
+                      static_cast<size_t>(kSeconds * settings.tick_rate);
   const size_t room =
       entries_.empty() ? frames : kMaxBytes / std::max<size_t>(entries_.back().dump.byte_size(), 1);
   if (room < frames && !checked) return;

@@ -33,7 +33,7 @@ void MaybeSendCommands(PlayerId player, const WorldState& state, Random& random,
 Frame RandomFrame(const WorldState& state, Random& random, const RandomPlayers& players) {
   const RecordType* input_type = state.content().game().input_type();
   Frame frame = {.advance = random.Below(kFramesUntilPausedFrame) != 0};
-  const int32_t count = std::min(players.count, state.content().settings().play.max_players);
+  const int32_t count = std::min(players.count, state.content().seat_limits().max_players);
   for (PlayerId player = 0; player < count; ++player) {
     bool seated = WorldView(state).HasSeat(player);
     if (random.Below(seated ? kFramesUntilLeave : kFramesUntilJoin) == 0) {

@@ -1,13 +1,16 @@
 #include "sim/systems/lag/lag_history.h"
+#include "sim/systems/play_settings.h"
 
 #include <algorithm>
 
 namespace tactus {
 namespace internal {
 
-HistoryRing::HistoryRing(const WorldSettings& settings, const LagCompensation& tracked)
+HistoryRing::HistoryRing(const Content& content, const LagCompensation& tracked)
     : tracked_(&tracked),
-      samples_((settings.play.lag_compensation.ToSeconds() * settings.tick_rate).CeilToInt() + 1) {}
+      samples_((content.settings<PlaySettings>().lag_compensation.ToSeconds() * content.settings().tick_rate)
+                   .CeilToInt() +
+               1) {}
 
 std::optional<int64_t> HistoryRing::OldestTick(std::span<const LagHistory> history, int64_t tick) const {
   if (history.size() != size() || history[kSignature].lane != static_cast<Lane>(tracked_->signature()))
@@ -32,7 +35,7 @@ void TakeSample(const Storage& storage, Entity entity, const TrackedComponent& c
 }  // namespace internal
 
 void LagHistorySystem::Update() {
-  if (world().settings().play.lag_compensation == TimeSpan()) return;
+  if (world().settings<PlaySettings>().lag_compensation == TimeSpan()) return;
   world().Each<With<LagHistory>, Without<LagCompensated>, IncludePaused>(
       [this](Entity entity) { world().Remove<LagHistory>(entity); });
   world().Each<With<LagCompensated>, Without<LagHistory>, IncludePaused>(
@@ -41,7 +44,7 @@ void LagHistorySystem::Update() {
   const LagCompensation& tracked = *world().content().game().FindExtension<LagCompensation>();
   for (const internal::TrackedComponent& component : tracked.components())
     scratch_.resize(std::max<size_t>(scratch_.size(), component.type->lane_count));
-  const internal::HistoryRing ring(world().settings(), tracked);
+  const internal::HistoryRing ring(world().content(), tracked);
   world().Each<With<LagHistory>, IncludePaused>([&](Entity entity) { Record(entity, tracked, ring); });
 }
 

@@ -47,7 +47,7 @@ class HistoryRing {
   // The header.
   static constexpr size_t kSignature = 0, kFirstTick = 1, kLastTick = 2, kHeaderSize = 3;
 
-  HistoryRing(const WorldSettings& settings, const LagCompensation& tracked);
+  HistoryRing(const Content& content, const LagCompensation& tracked);
 
   // The lanes in a whole history.
   size_t size() const { return kHeaderSize + static_cast<size_t>(samples_) * tracked_->sample_size(); }

@@ -33,7 +33,7 @@ Hindsight::Hindsight(const WorldState& state, PlayerId player) : world_(state), 
   if (lag <= 0) return;
   tracked_ = state.content().game().FindExtension<LagCompensation>();
   if (tracked_ == nullptr) return;
-  ring_.emplace(world_.settings(), *tracked_);
+  ring_.emplace(world_.content(), *tracked_);
   // Nobody saw a time before the world began.
   const Fixed moment = std::max(Fixed(state.tick()) - lag, Fixed());
   tick_ = moment.FloorToInt();

@@ -2,12 +2,28 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/ghost.h"
+#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/systems/builtin_parts.h"
+#include "sim/systems/play_rules.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus {
 namespace {
 
 using Markers = InDomain<Domain::kMarker>;
+
+// A scene that lists no modes lets a player mark what is not a ghost, since a lockstep client has that
+// anyway. A client that may not see everything would learn where it is, so it gets the refusal that a scene
+// with only ghost clients would give. A game with secrets is screened whatever its scene lists.
+Status ScreenMarker(WorldView world, const CommandSender& sender, const SetMarkerCommand& command) {
+  if (sender.may_see_everything) return {};
+  if (!world.settings<PlaySettings>().modes.empty() && !HasSecrets(world.content().game())) return {};
+  internal::PlayerSight sight;
+  const auto may_see = [&](Entity entity) {
+    return internal::GhostRootOf(world, entity) && sight.MaySee(world, sender.player, entity);
+  };
+  return internal::ResolveTarget(world, command, may_see).status();
+}
 
 }  // namespace
 
@@ -40,11 +56,10 @@ Status MarkerSystem::OnSetMarkerCommand(PlayerId player, const SetMarkerCommand&
   if (!target.ok()) return target.status();
   Pair markers = MarkersOf(player);
   if (Entity& marker = markers[static_cast<size_t>(command.kind)]; marker == Entity()) {
-    if (!core().HasRoom(Domain::kMarker, 1))
-      return ResourceExhausted(
-          Concat("a world has at most ", internal::WorldCore::kMaxAuxiliaryEntities, " markers"));
+    if (world().state().entity_count(Domain::kMarker) >= Content::kMaxAuxiliaryEntities)
+      return ResourceExhausted(Concat("a world has at most ", Content::kMaxAuxiliaryEntities, " markers"));
     marker = SpawnMarker(player, command.kind);
-    if (core().failed()) return core().failure();
+    if (!world().IsAlive(marker)) return {};  // The world has failed, which the step reports.
   }
   Edit(markers).Set(command, *target);
   return {};
@@ -95,6 +110,7 @@ void MarkerSystem::DeleteMarkersOf(PlayerId player) {
 void internal::AddMarkers(GameBuilder& game) {
   game.Add<Icon, MarkerSettings, Marker, SetMarkerCommand, ClearMarkerCommand, ResetMarkersCommand,
            MarkerSystem>();
+  game.AddCommandScreen(ScreenMarker, SetMarkerCommand());  // The stand-in has no target.
 }
 
 }  // namespace tactus

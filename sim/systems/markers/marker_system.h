@@ -13,7 +13,11 @@ namespace tactus {
 class MarkerSystem : public System<MarkerSystem> {
  public:
   static constexpr SystemSpec Spec() {
-    return SystemSpec("tactus.Markers").InGroup(kPresentationGroup).AlsoWhilePaused().NotPredicted();
+    return SystemSpec("tactus.Markers")
+        .InGroup(kPresentationGroup)
+        .AlsoWhilePaused()
+        .NotPredicted()
+        .Manages(Domain::kMarker);
   }
   void Initialize() override;
   void Update() override;

@@ -6,13 +6,14 @@
 #include "sim/ecs/ghost.h"
 #include "sim/ghosts/server/ghost_facts.h"
 #include "sim/ghosts/server/ghost_rules.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus::internal {
 namespace {
 
 // Such clients have the whole world, ghosts or not.
 bool AdmitsInputClients(const Content& content) {
-  const PlaySettings& play = content.settings().play;
+  const PlaySettings& play = content.settings<PlaySettings>();
   return (play.Allows(ClientMode::kLockstep) || play.Allows(ClientMode::kRollback)) &&
          !content.game().has_server_only_systems();
 }

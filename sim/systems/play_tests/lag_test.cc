@@ -58,7 +58,8 @@ void DefineRange(GameBuilder& game) {
 
 // Ten ticks a second, and five of history.
 World MakeRange(TimeSpan limit = TimeSpan::Milliseconds(500)) {
-  World world = Make({.settings = {.tick_rate = 10, .dimensions = 2, .play = {.lag_compensation = limit}},
+  World world = Make({.settings = {.tick_rate = 10, .dimensions = 2},
+                      .play = {.lag_compensation = limit},
                       .define = DefineRange});
   Join(world, kShooter);
   return world;

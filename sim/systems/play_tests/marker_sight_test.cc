@@ -21,7 +21,7 @@ class MarkerSight : public MarkerTest {
   void Start(bool free_view) {
     WorldRecipe recipe = Recipe();
     recipe.settings.replication = {.max_view_radius = Fixed(10), .free_view = free_view};
-    ASSERT_TRUE(recipe.settings.play.modes.Append(ClientMode::kGhost));
+    ASSERT_TRUE(recipe.play.modes.Append(ClientMode::kGhost));
     recipe.define = [](GameBuilder& game) {
       (void)game.Add<Cloak>().Extension<GhostRules>().SetRelevancyRule(HideCloaked);
     };

@@ -100,8 +100,7 @@ TEST_F(Markers, RefusesADeadOrPlacelessTargetOrAMarkerAndChangesNothing) {
 }
 
 TEST_F(Markers, OneMoreThanTheLimitIsRefusedAndTheWorldGoesOn) {
-  for (uint32_t i = 0; i < internal::WorldCore::kMaxAuxiliaryEntities; ++i)
-    edit().Spawn<Domain::kMarker>(Velocity());
+  for (uint32_t i = 0; i < Content::kMaxAuxiliaryEntities; ++i) edit().Spawn<Domain::kMarker>(Velocity());
   EXPECT_TRUE(
       IsError(Try(7, SetMarkerCommand{rock}), ErrorCode::kResourceExhausted, "at most 16384 markers"));
 }

@@ -33,7 +33,7 @@ class LastSecondGoal : public System<LastSecondGoal> {
 
 World TenTickMatch(void (*define)(GameBuilder&) = nullptr) {
   return Make(
-      {.settings = {.tick_rate = 10, .play = {.time_limit = TimeSpan::Seconds(1)}}, .define = define});
+      {.settings = {.tick_rate = 10}, .play = {.time_limit = TimeSpan::Seconds(1)}, .define = define});
 }
 const MatchResult& ResultOf(const World& world) { return WorldView(world.state()).Singleton<MatchResult>(); }
 MatchSystem& MatchOf(World& world) { return WorldEditor<>(world).System<MatchSystem>(); }

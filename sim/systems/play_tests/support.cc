@@ -22,7 +22,9 @@ World Make(const WorldRecipe& recipe) {
   WorldSettings settings = recipe.settings;
   // Clients are given 0 for the seed, so that one would hide a client's use of it.
   if (settings.seed == 0) settings.seed = 17;
-  const auto content = Must(Content::Create(Must(BuildGame(recipe.define)), settings, recipe.prototypes));
+  const auto game = Must(BuildGame(recipe.define));
+  const auto content =
+      Must(Content::Create(game, SceneSettings(*game, settings).Set(recipe.play), recipe.prototypes));
   return Must(World::Create({content, recipe.singletons}));
 }
 

@@ -10,11 +10,13 @@
 #include "sim/ghosts/client/ghost_world.h"
 #include "sim/ghosts/codec/packed_decoder.h"
 #include "sim/ghosts/server/ghost_stream.h"
+#include "sim/systems/play_settings.h"
 
 namespace tactus::test {
 
 struct WorldRecipe {
   WorldSettings settings;
+  PlaySettings play;
   std::vector<EntityPrototype> prototypes;
   std::vector<RecordValue> singletons;
   // What the game adds to the built-ins.

@@ -23,9 +23,11 @@ Result<std::shared_ptr<const Content>> WithoutSecrets(const Content& content,
   // A game without the built-ins has no use for them.
   if (seeds && content.game().Has(seeds_type))
     data.push_back({std::string(internal::kClientSeedsId), ToValue(*seeds)});
-  WorldSettings settings = content.settings();
-  settings.seed = 0;
-  return Content::Create(content.shared_game(), settings, std::move(entities), std::move(data));
+  WorldSettings world = content.settings();
+  world.seed = 0;
+  SceneSettings settings = content.scene_settings();
+  settings.SetWorld(world);
+  return Content::Create(content.shared_game(), std::move(settings), std::move(entities), std::move(data));
 }
 
 }  // namespace

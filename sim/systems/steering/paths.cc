@@ -1,6 +1,6 @@
 #include "sim/systems/steering/paths.h"
 
-#include "sim/ecs/commands.h"
+#include "sim/ecs/events.h"
 #include "sim/ecs/system.h"
 #include "sim/systems/steering/behavior_list.h"
 #include "sim/systems/steering/rules1.h"

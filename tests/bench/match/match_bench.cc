@@ -9,6 +9,7 @@
 #include "sim/systems/builtins.h"
 #include "sim/systems/markers.h"
 #include "sim/systems/move_input.h"
+#include "sim/systems/play_settings.h"
 #include "sim/systems/spatial_index.h"
 #include "tests/bench/common/race.h"
 
@@ -21,9 +22,10 @@ void Step(World& world, const Frame& frame = {}) { TACTUS_CHECK(world.Step(frame
 
 // Moving ghosts at 60 ticks a second, and a player 0 who sees them 7.5 ticks late.
 World Runners(int64_t count, TimeSpan lag_compensation) {
-  const WorldSettings settings{
-      .tick_rate = 60, .dimensions = 2, .play = {.lag_compensation = lag_compensation}};
-  World world = *World::Create({*Content::Create(*BuildGame(), settings)});
+  const std::shared_ptr<const Game> game = *BuildGame();
+  SceneSettings settings(*game, {.tick_rate = 60, .dimensions = 2});
+  settings.Set(PlaySettings{.lag_compensation = lag_compensation});
+  World world = *World::Create({*Content::Create(game, settings)});
   const WorldEditor<> edit(world);
   for (int64_t i = 0; i < count; ++i) {
     const Position position{edit.random().Inside({{0, 0, 0}, {200, 200, 0}})};

@@ -1,4 +1,4 @@
-#include "sim/netplay/host/player_line.h"
+#include "sim/netplay/host/player_input_channel.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,40 +7,40 @@
 
 namespace tactus::netplay {
 
-void PlayerLine::Attach(PeerPtr peer) {
+void PlayerInputChannel::Attach(PeerPtr peer) {
   peer_ = std::move(peer);
   mode_ = peer_->hello().mode;
   client_ = OutcomeLog::ClientOf(peer_->hello().resume_token);
   peer_->Access([this](Session& session) { session.Seat(outcomes_.last()); });
   has_new_replies_ = true;
   ready_through_ = 0;
-  wanted_.reset();
+  last_input_.reset();
   // Once a new command has been taken, what the client has sent can be this server's alone.
   if (outcomes_.last() == last_loaded_)
     last_sent_before_load_ = std::max(last_sent_before_load_, peer_->hello().last_sent_command);
 }
 
-void PlayerLine::Restart() {
+void PlayerInputChannel::Restart() {
   ready_through_ = 0;
   was_restored_ = true;
   // The frames that its replies wait for may never be stored, now that their history has been replaced.
   has_new_replies_ = true;
 }
 
-bool PlayerLine::IsReady(int64_t tick) {
-  if (mode_ == ClientMode::kGhost || excused_) return true;
+bool PlayerInputChannel::IsReady(int64_t tick) {
+  if (mode_ == ClientMode::kGhost || timed_out_) return true;
   bool ready = false;
   if (peer_ != nullptr) peer_->Access([&](Session& session) { ready = session.intake().Await(tick); });
   return ready;
 }
 
-bool PlayerLine::HasCommands() const {
+bool PlayerInputChannel::HasCommands() const {
   bool has = false;
   if (peer_ != nullptr) peer_->Access([&](Session& session) { has = session.intake().has_commands(); });
   return has;
 }
 
-void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& commands) {
+void PlayerInputChannel::AddCommands(int64_t tick, size_t most, std::vector<Command>& commands) {
   std::vector<GameCommand> due;
   if (peer_ != nullptr)
     peer_->Access([&](Session& session) { due = session.intake().TakeCommands(tick, most); });
@@ -50,23 +50,23 @@ void PlayerLine::AddCommands(int64_t tick, size_t most, std::vector<Command>& co
       if (was_restored_ && command.sequence <= last_sent_before_load_) {
         Answer(command.sequence,
                DataLoss("the command was sent before a restart and a restore, and the save may hold it"));
-      } else if (match_is_over_) {
-        Answer(command.sequence, FailedPrecondition("the match has ended"));
+      } else if (refusal_) {
+        Answer(command.sequence, FailedPrecondition(std::string(*refusal_)));
       } else {
         commands.push_back(FromPlayer(std::move(command)));
       }
     } else {
-      Tell({command.sequence, outcomes_.OutcomeOf(client_, command.sequence)});
+      SendOutcome({command.sequence, outcomes_.OutcomeOf(client_, command.sequence)});
     }
   }
 }
 
-void PlayerLine::Answer(uint64_t sequence, const Status& status) {
-  Tell({sequence, status});
+void PlayerInputChannel::Answer(uint64_t sequence, const Status& status) {
+  SendOutcome({sequence, status});
   if (!status.ok()) outcomes_.Refuse(sequence, status);
 }
 
-void PlayerLine::Tell(const CommandOutcome& outcome) {
+void PlayerInputChannel::SendOutcome(const CommandOutcome& outcome) {
   if (peer_ == nullptr) return;
   peer_->Access([&](Session& session) {
     if (!session.ending()) session.outcomes().Hold(outcome);
@@ -74,12 +74,12 @@ void PlayerLine::Tell(const CommandOutcome& outcome) {
   has_new_replies_ = true;
 }
 
-void PlayerLine::TakeHeldReplies(HeldReplies& replies) {
+void PlayerInputChannel::TakeHeldReplies(HeldReplies& replies) {
   if (has_new_replies_ && peer_ != nullptr) replies.Add(peer_);
   has_new_replies_ = false;
 }
 
-void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& relay) {
+void PlayerInputChannel::AddInput(const WorldState& before, Frame& frame, RelayTick& relay) {
   const int64_t tick = before.tick() + 1;
   int64_t ready_through = ready_through_;
   int64_t late_by = 0;
@@ -90,31 +90,32 @@ void PlayerLine::AddInput(const WorldState& before, Frame& frame, RelayTick& rel
       ready_through = inputs.ready_through();
       std::optional<Input> due = inputs.Take(tick);
       if (due && due->tick != 0) late_by = tick - due->tick;
-      if (due) wanted_ = std::move(due);
+      if (due) last_input_ = std::move(due);
       pressed = session.intake().presses().Take(tick);
     });
   }
   const bool missing = TrackLateness(ready_through, before);
   if (missing) frame.substituted.push_back(player_);
 
-  const bool stands = wanted_ && !absent_;
+  const bool stands = last_input_ && !absent_;
   const RecordType* type = before.content().game().input_type();
-  if (before.content().settings().play.is_relay()) {
-    relay.inputs.push_back({player_, stands ? wanted_->opaque : std::string(), missing});
+  if (before.content().settings<PlaySettings>().is_relay()) {
+    relay.inputs.push_back({player_, stands ? last_input_->opaque : std::string(), missing});
   } else if (type != nullptr && stands) {
-    AddInputIfNew(before, {player_, WithButtons(*type, wanted_->lanes, pressed), wanted_->view_lag, late_by},
+    AddInputIfNew(before,
+                  {player_, WithButtons(*type, last_input_->lanes, pressed), last_input_->view_lag, late_by},
                   frame);
   } else if (type != nullptr) {
     AddInputIfNew(before, {player_, type->defaults}, frame);
   }
 }
 
-bool PlayerLine::TrackLateness(int64_t ready_through, const WorldState& before) {
+bool PlayerInputChannel::TrackLateness(int64_t ready_through, const WorldState& before) {
   // A ghost client sends an input only when it has a new one, so none of its inputs is ever missing.
   if (mode_ == ClientMode::kGhost) return absent_ = peer_ == nullptr;
   const bool heard = std::exchange(ready_through_, ready_through) < ready_through;
   const bool missing = ready_through <= before.tick();
-  if (!missing) excused_ = false;
+  if (!missing) timed_out_ = false;
   if (heard || !missing) {
     silent_ticks_ = 0;
     absent_ = false;
@@ -122,7 +123,7 @@ bool PlayerLine::TrackLateness(int64_t ready_through, const WorldState& before) 
     ++silent_ticks_;
   }
   const Content& content = before.content();
-  if (content.tick_length() * silent_ticks_ >= content.settings().play.input_timeout) absent_ = true;
+  if (content.tick_length() * silent_ticks_ >= content.settings<PlaySettings>().input_timeout) absent_ = true;
   return missing;
 }
 

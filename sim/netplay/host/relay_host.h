@@ -9,11 +9,12 @@
 #include "sim/ecs/world_state.h"
 #include "sim/netplay/host/checksum_referee.h"
 #include "sim/netplay/host/peer.h"
+#include "sim/systems/relay_log.h"
 
 namespace tactus::netplay {
 
 // Takes a relay world's ticks to its clients, has their checksums compared, and asks them for states.
-class RelayDesk {
+class RelayHost {
  public:
   // Of world time: how old the last state can be before a player is asked for another, and how long a tick
   // waits for votes.
@@ -22,7 +23,7 @@ class RelayDesk {
   // A player who has not answered by then loses its turn to the next.
   static constexpr HostTime kUploadTimeout = std::chrono::seconds(10);
 
-  explicit RelayDesk(HostObserver& observer) : observer_(observer) {}
+  explicit RelayHost(HostObserver& observer) : observer_(observer) {}
 
   size_t size() const { return clients_.size(); }
   std::vector<PeerPtr> peers() const { return PeersOf(clients_); }
@@ -44,28 +45,28 @@ class RelayDesk {
   struct Client {
     PeerPtr peer;
     // It is out of step since this tick, and waits for a state of that tick or a later one.
-    std::optional<int64_t> wrong_since;
+    std::optional<int64_t> desynced_since;
     // Votes up to this tick can be of the state that it had before it was repaired.
     int64_t repaired_at = -1;
     // The majority has agreed with it since it last got a state.
-    bool vouched = false;
+    bool agrees_with_majority = false;
     // When it was last asked for a state, and how often since it last answered.
-    HostTime asked_at{};
+    HostTime requested_at{};
     int32_t open_requests = 0;
   };
 
-  void Collect(Client& client, Session& session, const WorldState& state);
-  void Judge(const WorldState& state);
-  void Convict(Client& client, const RelayDesync& desync, const WorldState& state);
+  void TakeMessages(Client& client, Session& session, const WorldState& state);
+  void CountVotes(const WorldState& state);
+  void ReportDesync(Client& client, const RelayDesync& desync, const WorldState& state);
   // Null if there is none who could upload a state.
   Client* ChooseUploader();
   HostTime SendStates(const WorldState& state, HostTime now);
-  HostTime AskForState(const WorldState& state, HostTime now);
+  HostTime RequestState(const WorldState& state, HostTime now);
 
   HostObserver& observer_;
   std::vector<Client> clients_;
   ChecksumReferee referee_;
-  HostTime next_ask_{};
+  HostTime next_request_{};
   std::optional<RelayStateCommand> upload_;
 };
 

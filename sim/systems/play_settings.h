@@ -6,15 +6,15 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/base/status.h"
 #include "sim/ecs/schema/field_types.h"
 #include "sim/ecs/schema/spec.h"
+#include "sim/ecs/settings.h"
 #include "sim/math/time_span.h"
 
 namespace tactus {
 
-// The most players in one world.
-inline constexpr int32_t kMaxPlayers = 1024;
-
+// How a client follows a world.
 enum class ClientMode : uint8_t {
   kGhost,     // Gets snapshots of what it may see.
   kLockstep,  // Gets confirmed frames, and runs them.
@@ -30,6 +30,7 @@ enum class Pacing : uint8_t {
 };
 constexpr auto EnumNames(Pacing) { return std::array{"steady", "strict"}; }
 
+// Read it with settings<PlaySettings>().
 struct PlaySettings {
   // Empty allows ghost, lockstep and rollback clients. `relay` stands alone, and makes a relay world.
   List<ClientMode, 4> modes;
@@ -54,6 +55,10 @@ struct PlaySettings {
     return modes.empty() ? mode != ClientMode::kRelay : std::ranges::find(modes, mode) != modes.end();
   }
   bool is_relay() const { return Allows(ClientMode::kRelay); }
+  Status Check() const {
+    return is_relay() && modes.size() > 1 ? InvalidArgument("modes: a relay world can have no other mode")
+                                          : Status();
+  }
 
   static constexpr auto Spec() {
     using S = PlaySettings;

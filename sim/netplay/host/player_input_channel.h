@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,11 +16,11 @@
 namespace tactus::netplay {
 
 // Brings one player's inputs and commands into frames. It outlives the streams that the player uses.
-class PlayerLine {
+class PlayerInputChannel {
  public:
-  explicit PlayerLine(PlayerId player) : player_(player) {}
+  explicit PlayerInputChannel(PlayerId player) : player_(player) {}
   // For a player who had a seat on an earlier server.
-  PlayerLine(PlayerId player, OutcomeLog loaded)
+  PlayerInputChannel(PlayerId player, OutcomeLog loaded)
       : player_(player), outcomes_(std::move(loaded)), last_loaded_(outcomes_.last()) {}
 
   // Null while the seat is held for the player.
@@ -34,10 +35,10 @@ class PlayerLine {
   // Whether a strict world can run this tick as far as this player goes. If not, the input wakes the world.
   bool IsReady(int64_t tick);
   // The wait is over: the player is not waited for again until an input of its own comes in time.
-  void Excuse() { excused_ = absent_ = true; }
+  void StopWaiting() { timed_out_ = absent_ = true; }
   bool HasCommands() const;
-  // While it is, commands are refused.
-  void SetMatchIsOver(bool over) { match_is_over_ = over; }
+  // New commands are refused with this reason, until it is cleared.
+  void RefuseCommands(std::optional<std::string_view> reason) { refusal_ = reason; }
 
   // Adds the commands that are due by `tick`. Those that were applied before are answered instead.
   void AddCommands(int64_t tick, size_t most, std::vector<Command>& commands);
@@ -49,7 +50,7 @@ class PlayerLine {
   OutcomeLog& outcomes() { return outcomes_; }
 
  private:
-  void Tell(const CommandOutcome& outcome);
+  void SendOutcome(const CommandOutcome& outcome);
   // Returns whether the player's input for the tick is missing.
   bool TrackLateness(int64_t ready_through, const WorldState& before);
 
@@ -61,10 +62,10 @@ class PlayerLine {
   bool has_new_replies_ = false;
 
   // The last input of the present stream, or of the one that broke.
-  std::optional<Input> wanted_;
+  std::optional<Input> last_input_;
   int64_t ready_through_ = 0;
   int64_t silent_ticks_ = 0;
-  bool excused_ = false;
+  bool timed_out_ = false;
   // The default input stands in for it.
   bool absent_ = false;
 
@@ -75,7 +76,7 @@ class PlayerLine {
   // but a save need not, so they are not applied to a restored one.
   uint64_t last_sent_before_load_ = 0;
   bool was_restored_ = false;
-  bool match_is_over_ = false;
+  std::optional<std::string_view> refusal_;
 };
 
 }  // namespace tactus::netplay

@@ -1,4 +1,4 @@
-#include "sim/netplay/host/relay_desk.h"
+#include "sim/netplay/host/relay_host.h"
 
 #include <algorithm>
 #include <memory>
@@ -27,9 +27,9 @@ int64_t TicksIn(int32_t seconds, const WorldState& state) {
 
 }  // namespace
 
-void RelayDesk::Add(PeerPtr peer, const WorldState& state, const WorldStatus& status) {
+void RelayHost::Add(PeerPtr peer, const WorldState& state, const WorldStatus& status) {
   const std::optional<Version> from = peer->hello().resume_from;
-  const std::span<const std::string> ticks = state.relay_log().ticks();
+  const std::span<const std::string> ticks = state.State<RelayLog>().ticks();
   const auto tick = static_cast<uint64_t>(state.tick());
   bool resumed = false;
   peer->Access([&](Session& session) {
@@ -42,22 +42,22 @@ void RelayDesk::Add(PeerPtr peer, const WorldState& state, const WorldStatus& st
     session.frames().AddRelayTicks(static_cast<int64_t>(from->frame) + 1,
                                    Bundle(ticks.last(static_cast<size_t>(tick - from->frame))));
   });
-  if (!resumed && !state.relay_log().IsWhole(state.tick()) && ChooseUploader() == nullptr)
+  if (!resumed && !state.State<RelayLog>().IsWhole(state.tick()) && ChooseUploader() == nullptr)
     return Refuse(
         *peer,
         FailedPrecondition("the world's log has passed its limit, and no player is left to upload a state"));
   clients_.push_back({std::move(peer)});
 }
 
-void RelayDesk::Remove(const Peer& peer) {
+void RelayHost::Remove(const Peer& peer) {
   const auto client = std::ranges::find(clients_, &peer, [](const Client& c) { return c.peer.get(); });
   if (client == clients_.end()) return;
-  if (client->open_requests > 0) next_ask_ = {};
+  if (client->open_requests > 0) next_request_ = {};
   if (peer.hello().player) referee_.Withdraw(*peer.hello().player);
   clients_.erase(client);
 }
 
-void RelayDesk::Restart(const WorldStatus& status) {
+void RelayHost::Restart(const WorldStatus& status) {
   referee_.Clear();
   upload_.reset();
   for (Client& client : clients_) {
@@ -66,70 +66,73 @@ void RelayDesk::Restart(const WorldStatus& status) {
   }
 }
 
-void RelayDesk::EndAll(const Ending& ending) {
+void RelayHost::EndAll(const Ending& ending) {
   upload_.reset();
   for (const Client& client : std::exchange(clients_, {})) client.peer->End(ending);
 }
 
-void RelayDesk::Fill(Frame& frame) {
+void RelayHost::Fill(Frame& frame) {
   if (upload_) frame.commands.push_back({*std::exchange(upload_, std::nullopt), "server"});
 }
 
-void RelayDesk::Record(const Frame& frame, const WorldState& after) {
+void RelayHost::Record(const Frame& frame, const WorldState& after) {
   if (!frame.advance || clients_.empty()) return;
-  const SharedBytes tick = Bundle({&frame.relay, 1});
+  const SharedBytes tick = Bundle({&frame.payload, 1});
   for (const Client& client : clients_)
     client.peer->Access([&](Session& session) { session.frames().AddRelayTicks(after.tick(), tick); });
 }
 
-HostTime RelayDesk::Serve(const WorldState& state, const WorldStatus& status, HostTime now) {
+HostTime RelayHost::Serve(const WorldState& state, const WorldStatus& status, HostTime now) {
   if (clients_.empty()) return kNoTime;
   for (Client& client : clients_) {
     client.peer->Access([&](Session& session) {
       session.SetWorld(status);
-      Collect(client, session, state);
+      TakeMessages(client, session, state);
     });
   }
-  Judge(state);
+  CountVotes(state);
   const HostTime next_state = SendStates(state, now);
-  return std::min(next_state, AskForState(state, now));
+  return std::min(next_state, RequestState(state, now));
 }
 
-void RelayDesk::Collect(Client& client, Session& session, const WorldState& state) {
+void RelayHost::TakeMessages(Client& client, Session& session, const WorldState& state) {
   for (const Checksum& checksum : session.intake().TakeChecksums()) {
-    if (!client.wrong_since && checksum.tick > client.repaired_at && checksum.tick <= state.tick())
+    if (!client.desynced_since && checksum.tick > client.repaired_at && checksum.tick <= state.tick())
       referee_.Vote(*client.peer->hello().player, checksum.tick, checksum.value);
   }
   std::optional<RelayState> upload = session.intake().TakeUpload();
-  const bool is_first = state.relay_log().state() == nullptr && !upload_;
+  const bool is_first = state.State<RelayLog>().state() == nullptr && !upload_;
   if (!upload) return;
   const bool was_asked = std::exchange(client.open_requests, 0) > 0;
-  if (client.wrong_since || (!was_asked && !is_first)) return;
-  if (upload->tick > state.tick() || upload->tick < state.tick() - std::ssize(state.relay_log().ticks()))
+  if (client.desynced_since || (!was_asked && !is_first)) return;
+  if (upload->tick > state.tick() ||
+      upload->tick < state.tick() - std::ssize(state.State<RelayLog>().ticks()))
     return observer_.Log(
         "player", Concat("a state of tick ", upload->tick, " was dropped: the log does not reach there"));
   upload_ = {upload->tick, std::make_shared<const std::string>(std::move(upload->data))};
   // Not at once, in case this one is too old to repair anybody.
-  next_ask_ = std::min(next_ask_, client.asked_at + std::chrono::seconds(1));
+  next_request_ = std::min(next_request_, client.requested_at + std::chrono::seconds(1));
 }
 
-void RelayDesk::Judge(const WorldState& state) {
-  const auto votes = [](const Client& client) { return client.peer->hello().player && !client.wrong_since; };
+void RelayHost::CountVotes(const WorldState& state) {
+  const auto votes = [](const Client& client) {
+    return client.peer->hello().player && !client.desynced_since;
+  };
   const auto voters = static_cast<size_t>(std::ranges::count_if(clients_, votes));
   for (const auto& [player, verdict] : referee_.Decide(voters, state.tick() - TicksIn(kVoteSeconds, state))) {
     const auto client =
         std::ranges::find(clients_, player, [](const Client& c) { return c.peer->hello().player; });
-    if (client == clients_.end() || client->wrong_since || verdict.tick <= client->repaired_at) continue;
-    client->vouched = verdict.own == verdict.majority;
-    if (!client->vouched) Convict(*client, verdict, state);
+    if (client == clients_.end() || client->desynced_since || verdict.tick <= client->repaired_at) continue;
+    client->agrees_with_majority = verdict.own == verdict.majority;
+    if (!client->agrees_with_majority) ReportDesync(*client, verdict, state);
   }
 }
 
-void RelayDesk::Convict(Client& client, const RelayDesync& desync, const WorldState& state) {
+void RelayHost::ReportDesync(Client& client, const RelayDesync& desync, const WorldState& state) {
   const PlayerId player = *client.peer->hello().player;
   client.peer->Access([&](Session& session) { session.Tell(desync); });
   if (desync.majority) {
-    client.wrong_since = desync.tick;
+    client.desynced_since = desync.tick;
     referee_.Withdraw(player);
   } else {
     // Nobody can be repaired, so it is only told again after a while.
@@ -142,20 +145,20 @@ void RelayDesk::Convict(Client& client, const RelayDesync& desync, const WorldSt
                                        : ", and there is no majority"));
 }
 
-HostTime RelayDesk::SendStates(const WorldState& state, HostTime now) {
-  const RelayLog& log = state.relay_log();
+HostTime RelayHost::SendStates(const WorldState& state, HostTime now) {
+  const RelayLog& log = state.State<RelayLog>();
   if (!log.IsWhole(state.tick())) return kNoTime;
   HostTime next = kNoTime;
   SharedBytes ticks;
   for (Client& client : clients_) {
     client.peer->Access([&](Session& session) {
-      if (client.wrong_since && log.state() != nullptr && log.state_tick() >= *client.wrong_since) {
+      if (client.desynced_since && log.state() != nullptr && log.state_tick() >= *client.desynced_since) {
         session.frames().Restart();
-        client.wrong_since.reset();
+        client.desynced_since.reset();
       }
       if (session.frames().needs_state()) {
         client.repaired_at = state.tick();
-        client.vouched = false;
+        client.agrees_with_majority = false;
       }
       if (session.StateDue() > now) {
         next = std::min(next, session.StateDue());
@@ -169,14 +172,14 @@ HostTime RelayDesk::SendStates(const WorldState& state, HostTime now) {
   return next;
 }
 
-RelayDesk::Client* RelayDesk::ChooseUploader() {
+RelayHost::Client* RelayHost::ChooseUploader() {
   // Those whom the majority vouches for take turns, unless they have stopped answering.
   const auto rank = [](const Client& client) {
-    return std::tuple(client.open_requests >= 2, !client.vouched, client.asked_at);
+    return std::tuple(client.open_requests >= 2, !client.agrees_with_majority, client.requested_at);
   };
   Client* chosen = nullptr;
   for (Client& client : clients_) {
-    if (!client.peer->hello().player || client.wrong_since ||
+    if (!client.peer->hello().player || client.desynced_since ||
         (chosen != nullptr && rank(*chosen) <= rank(client)))
       continue;
     client.peer->Access([&](Session& session) {
@@ -186,20 +189,20 @@ RelayDesk::Client* RelayDesk::ChooseUploader() {
   return chosen;
 }
 
-HostTime RelayDesk::AskForState(const WorldState& state, HostTime now) {
+HostTime RelayHost::RequestState(const WorldState& state, HostTime now) {
   const bool repairing =
-      std::ranges::any_of(clients_, [](const Client& client) { return client.wrong_since.has_value(); });
-  const RelayLog& log = state.relay_log();
+      std::ranges::any_of(clients_, [](const Client& client) { return client.desynced_since.has_value(); });
+  const RelayLog& log = state.State<RelayLog>();
   const bool stale =
       state.tick() - log.state_tick() >= TicksIn(kUploadSeconds, state) || !log.IsWhole(state.tick());
   if (upload_ || (!repairing && !stale)) return kNoTime;
-  if (now < next_ask_) return next_ask_;
+  if (now < next_request_) return next_request_;
   Client* const chosen = ChooseUploader();
   if (chosen == nullptr) return kNoTime;
-  chosen->asked_at = now;
+  chosen->requested_at = now;
   ++chosen->open_requests;
   chosen->peer->Access([](Session& session) { session.Tell(RelayStateRequest()); });
-  return next_ask_ = now + kUploadTimeout;
+  return next_request_ = now + kUploadTimeout;
 }
 
 }  // namespace tactus::netplay
