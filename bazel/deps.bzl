@@ -10,7 +10,6 @@ _LIBRARIES = {
     "boost": _library(["boost"]),
     "cli11": _library(["CLI"]),
     "entt": _library(["entt"]),
-    "fyaml": _library(["libfyaml"], ["fyaml"]),  # Without libfyaml.h, whose atomics do not compile as C++20.
     "grpc": _library(["grpc", "grpcpp"], ["grpc++", "grpc", "gpr"], ["absl", "protobuf"]),
     "grpc_reflection": _library([], ["grpc++_reflection"], ["grpc"]),
     "gtest": _library(["gtest", "gmock"], ["gmock", "gtest"]),
@@ -25,6 +24,7 @@ _LIBRARIES = {
     "rapidjson": _library(["rapidjson"]),
     "sqlite": _library(["sqlite3.h"], ["sqlite3"]),
     "xxhash": _library(["xxhash.h"]),  # Used inline, so that sim/ links no prebuilt library.
+    "yaml": _library(["yaml.h"], ["yaml"]),
     "zstd": _library(["zstd.h", "zstd_errors.h"], ["zstd"]),
 }
 

@@ -14,8 +14,6 @@ constexpr size_t kMaxPrintedBytes = 1024;
 // Cells of edit-distance tables. Past this, errors come without suggestions.
 constexpr uint64_t kMaxSuggestionSteps = 200'000'000;
 
-bool StartsCharacter(char byte) { return (static_cast<uint8_t>(byte) & 0xc0) != 0x80; }
-
 }  // namespace
 
 std::string Printable(std::string_view text) {

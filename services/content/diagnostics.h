@@ -16,6 +16,9 @@
 
 namespace tactus::content {
 
+// Whether a byte of UTF-8 is the first of its character.
+inline bool StartsCharacter(char byte) { return (static_cast<uint8_t>(byte) & 0xc0) != 0x80; }
+
 // A position in a file. Lines, and the characters in a line, count from 1.
 struct Place {
   // Where `text` ends, if it starts here.

@@ -68,10 +68,12 @@ TEST(SavedFiles, OrdinaryYamlIsReadAsWritten) {
   const std::pair<const char*, const char*> cases[] = {
       {"Who goes there?", "Who goes there?"},
       {"http://a.example:80/#b", "http://a.example:80/#b"},
-      {R"("Bee \ud83d\udc1d")", "Bee 🐝"},
+      {R"("Bee \U0001F41D")", "Bee 🐝"},
       {"'null'", "null"},
       {"!!str null", "null"},
       {"\n\ta\nb", "a b"},
+      {"\"a\\\\\\\n bc\"", "a\\bc"},
+      {"a ? b?c", "a ? b?c"},
 
   };
   for (const auto& [written, name] : cases) {
@@ -81,7 +83,7 @@ TEST(SavedFiles, OrdinaryYamlIsReadAsWritten) {
   }
 }
 
-// libfyaml takes the text in pieces, which must not show.
+// libyaml takes the text in pieces, which must not show.
 TEST(SavedFiles, LongOnesKeepTheirCharactersAndPlaces) {
   std::string text;
   for (int i = 0; i < 3000; ++i) text += Concat("- {type: entity, id: P", i, ", name: é😀 €", i, "}\n");
@@ -126,6 +128,7 @@ TEST(JsonFiles, EachFaultNamesItsPlaceAndCause) {
       {"{'seed': 1}", "1:2: invalid JSON: text needs double quotes"},
       {"{\"seed\":\u00a01}", "1:9: invalid JSON: this is a no-break space"},
       {"{} /* Note", "invalid JSON: a comment is never closed"},
+      {R"({"seed": NaN})", "1:10: invalid JSON: expected a value, not 'NaN'"},
       {"{} {}", "1:4: invalid JSON: the document root must not be followed"},
       {R"({"game": "\ud83d"})", "invalid JSON: the surrogate pair"},
       {R"({"game": "a\u0000"})", "1:10: 'a\\x00' has an escape that text cannot hold"},
@@ -153,17 +156,21 @@ TEST(SavedFiles, ColumnsCountCharacters) {
 TEST(BrokenYaml, EachFaultNamesItsPlaceAndCause) {
   const std::pair<std::string, const char*> cases[] = {
       {"seed: 1\nseed: 2", "2:1: duplicate key 'seed'; it is also at s.yml:1:1"},
-      {"seed: \"1\ntick_rate: 30\n", "invalid YAML: double-quoted scalar without closing quote"},
+      {"seed: \"1\ntick_rate: 30\n", "1:7: invalid YAML: this quote is never closed"},
       {"spawn: [1, 2\nseed: 1\n", "invalid YAML"},
       {"bounds: {min: [1, 2]\n", "1:9: invalid YAML: this bracket is never closed"},
-      {"spawn:\n\t- prototype: A", "2:1: invalid YAML: tab character may not be used as indentation"},
-      {"seed: 1\n  tick_rate: 2", "1:7: invalid YAML: this runs on into a later line"},
+      {"spawn:\n\t- prototype: A", "2:1: invalid YAML: this is indented with a tab"},
+      {"seed: 1\n  tick_rate: 2", "2:12: invalid YAML: unexpected ':'"},
       {"game: a: b", "1:8: invalid YAML: unexpected ':'"},
       {"spawn:\n    - a: 1\n  - b: 1", "3:3: invalid YAML: this does not line up"},
       {"seed:\u00a01\ntick_rate: 30", "1:6: invalid YAML: this is a no-break space"},
-      {"```yaml\nseed: 1", "1:1: invalid YAML: plain scalar cannot start with '`'"},
-      {",", "1:1: invalid YAML: "},
+      {"```yaml\nseed: 1", "1:1: invalid YAML: a value cannot start with this character"},
+      {",", "1:1: invalid YAML: a value is missing here"},
       {"{seed: 1},", "1:10: invalid YAML: "},
+      {"é: {name: ?x}", "1:11: invalid YAML: a value cannot start with this character"},
+      {"bounds: {min:}", "1:13: invalid YAML: a space must follow this ':'"},
+      {"seed: 1\ntick_rate:30\ngame: a", "2:1: invalid YAML: this key needs a ':'"},
+      {"seed: 1\n# é\u0090", "2:4: invalid YAML: control characters are not allowed"},
       {"seed: *nothing", "1:7: this alias names no earlier anchor"},
       {"spawn: &a [*a]", "1:12: an alias cannot be inside the value that it names"},
       {"seed: 1\n\x04", "2:1: the control character '\\x04'"},

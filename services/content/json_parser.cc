@@ -73,6 +73,8 @@ std::string ExplainJsonError(rapidjson::ParseErrorCode code, std::string_view re
   if (rest.starts_with('#')) return "a comment starts with //, not #";
   if (rest.starts_with('\'')) return "text needs double quotes";
   if (rest.starts_with('\n')) return "a quote on this line is never closed";
+  if (code == rapidjson::kParseErrorValueInvalid)
+    return "expected a value, not " + Quote(rest.substr(0, rest.find_first_of(",]} \n", 1)));
   std::string cause(absl::StripSuffix(rapidjson::GetParseError_En(code), "."));
   cause[0] = absl::ascii_tolower(cause[0]);
   return cause;

@@ -15,9 +15,7 @@ inline constexpr size_t kMaxFiles = 20'000;
 // Files and folders of any name that a search looks at.
 inline constexpr size_t kMaxFolderEntries = 200'000;
 
-// libfyaml queues the tokens of anything that may turn out to be a key, at about 300 bytes each.
-inline constexpr size_t kMaxReadAheadBytes = kMebibyte;
-// Of one file. libfyaml compares each with all those before it.
+// Of one file. libyaml compares each with all those before it.
 inline constexpr size_t kMaxTagDirectives = 100;
 inline constexpr size_t kMaxNesting = 64;
 // A value is a key, a scalar, a list or a map, with aliases expanded. Long text counts as several.

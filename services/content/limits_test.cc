@@ -50,8 +50,6 @@ TEST(Limits, DeepNestingIsRefusedEvenThroughAliases) {
 TEST(Limits, OversizeInputIsRefused) {
   EXPECT_THAT(Errors(SceneText(std::string((8 << 20) + 1, '\n'))),
               OneError("s.yml:1:1: the file is too large; the limit is 8 MiB"));
-  EXPECT_THAT(Errors(SceneText("[" + Repeat(120'000, "abcdefghi,") + "]")),
-              OneError("too long; the limit is 1 MiB"));
   EXPECT_THAT(Errors({.included = std::vector<SourceFile>(20'001)}),
               OneError("too many files; the limit is 20000"));
   const std::string blanks = "[]" + std::string(7'500'000, ' ');
@@ -59,7 +57,7 @@ TEST(Limits, OversizeInputIsRefused) {
               OneError("e.yml:1:1: the files are too large together; the limit is 32 MiB"));
 }
 
-TEST(Limits, JsonHasNoLimitOnItsBrackets) {
+TEST(Limits, JsonCanBeLargeButNotDeep) {
   const std::string walls = Repeat(80'000, R"({"prototype": "Wall", "at": [1, 2]},)");
   const Scene scene =
       MustLoad({.scene = {"scene", R"({"prototypes": [{"type": "entity", "id": "Wall"}], "spawn": [)" +
@@ -68,6 +66,15 @@ TEST(Limits, JsonHasNoLimitOnItsBrackets) {
   EXPECT_THAT(Errors({.scene = {"s.json", std::string(9 << 20, ' ')}}), IsEmpty());
   EXPECT_THAT(Errors({.scene = {"s.json", Repeat(1'000'000, "[")}}),
               OneError("1:65: lists and maps nest too deep"));
+}
+
+TEST(Limits, LongYamlCostsNoMoreThanItsLength) {
+  const std::string start = "prototypes:\n- type: entity\n  id: A\n  description: ";
+  for (const std::string& value :
+       {"|\n   x" + Repeat(1'000'000, "\n") + "   y", "!type:" + Repeat(500'000, "%41") + " x",
+        "[" + Repeat(200'000, "abcdefghi,") + "]"}) {
+    EXPECT_THAT(Errors(SceneText(start + value)), IsEmpty());
+  }
 }
 
 TEST(Limits, TagDirectivesAreFew) {

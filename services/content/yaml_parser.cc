@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,18 +13,28 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "libfyaml/libfyaml-core.h"
 #include "services/content/limits.h"
+#include "sim/base/check.h"
 #include "sim/base/text.h"
+#include "yaml.h"
 
 namespace tactus::content {
 namespace {
 
-// Empty if there is no token.
-std::string_view TokenText(fy_token* token) {
-  size_t size = 0;
-  const char* const text = token == nullptr ? "" : fy_token_get_text(token, &size);
-  return {text, size};
+// Empty for null.
+std::string_view AsText(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+// YAML allows tabs on a blank line and before a comment, but libyaml takes them for indentation.
+std::string WithoutIdleTabs(std::string_view text) {
+  std::string spaced(text);
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    const size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
+    if (indent == line.size() || line[indent] == '#')
+      spaced.replace(line.data() - text.data(), indent, indent, ' ');
+  }
+  return spaced;
 }
 
 // Sets what the tag means, or returns false if it is unknown. A field's type says how to read a value, so the
@@ -45,98 +54,71 @@ bool ApplyTag(std::string_view tag, Node& node) {
   return node.has_edits;
 }
 
-// Passes libfyaml's events on to a TreeBuilder.
+// Passes libyaml's events on to a TreeBuilder.
 class YamlParser {
  public:
   YamlParser(std::string_view text, Place start, TreeBuilder& builder, Diagnostics& diagnostics)
-      : unread_(text), place_(start), builder_(builder), diagnostics_(diagnostics) {}
+      : text_(WithoutIdleTabs(text)), start_(start), builder_(builder), diagnostics_(diagnostics) {}
 
   std::optional<SyntaxError> Parse() {
-    // With no stream to print to, libfyaml only collects its errors.
-    const fy_diag_cfg silent{.level = FYET_ERROR, .module_mask = ~0U};
-    const std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> log(fy_diag_create(&silent), fy_diag_destroy);
-    fy_diag_set_collect_errors(log.get(), true);
-    // Most parsers let the lines between brackets have any indentation, and so people write them that way.
-    const fy_parse_cfg config{.flags = static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_JSON_NONE |
-                                                                       FYPCF_SLOPPY_FLOW_INDENTATION),
-                              .diag = log.get()};
-    const std::unique_ptr<fy_parser, decltype(&fy_parser_destroy)> parser(fy_parser_create(&config),
-                                                                          fy_parser_destroy);
-    fy_parser_set_input_callback(parser.get(), this, Supply);
-    while (fy_event* const event = fy_parser_parse(parser.get())) {
-      const absl::Cleanup free = [&] { fy_parser_event_free(parser.get(), event); };
-      if (diagnostics_.stopped() || event->type == FYET_STREAM_END) return std::nullopt;
-      read_ahead_ = 0;
-      Handle(*event);
+    yaml_parser_t parser;
+    TACTUS_CHECK(yaml_parser_initialize(&parser) != 0, "there is memory for a YAML parser");
+    const absl::Cleanup free_parser = [&] { yaml_parser_delete(&parser); };
+    yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text_.data()), text_.size());
+    for (yaml_event_t event; yaml_parser_parse(&parser, &event) != 0;) {
+      const absl::Cleanup free_event = [&] { yaml_event_delete(&event); };
+      if (diagnostics_.stopped() || event.type == YAML_STREAM_END_EVENT) return std::nullopt;
+      Handle(event);
     }
-    void* position = nullptr;
-    const fy_diag_error* const error = fy_diag_errors_iterate(log.get(), &position);
-    if (error == nullptr) return SyntaxError{place_, "what follows this cannot be read"};
-    return Explain(error->msg, {place_.file, static_cast<uint32_t>(std::max(error->line, 1)),
-                                static_cast<uint32_t>(std::max(error->column, 1))});
+    return Explain(parser);
   }
 
  private:
-  // Hands libfyaml the text in pieces, for as long as it keeps reporting what it has read.
-  static ssize_t Supply(void* self, void* buffer, size_t capacity) {
-    YamlParser& parser = *static_cast<YamlParser*>(self);
-    if (parser.read_ahead_ > kMaxReadAheadBytes) {
-      parser.diagnostics_.Stop(
-          parser.place_,
-          Concat("a value, a comment or a pair of brackets after this is too long; the limit is ",
-                 kMaxReadAheadBytes / kMebibyte, " MiB"));
-      return 0;
-    }
-    const size_t size = parser.unread_.copy(static_cast<char*>(buffer), capacity);
-    parser.unread_.remove_prefix(size);
-    parser.read_ahead_ += size;
-    return static_cast<ssize_t>(size);
-  }
-
-  void Handle(fy_event& event) {
-    if (event.type == FYET_DOCUMENT_START) anchors_.clear();
-    if (event.type == FYET_ALIAS) AddAlias(event);
-    if (event.type == FYET_SCALAR) AddNode(event, Node::Kind::kScalar);
-    if (event.type == FYET_SEQUENCE_START) AddNode(event, Node::Kind::kList);
-    if (event.type == FYET_MAPPING_START) AddNode(event, Node::Kind::kMap);
-    if (event.type == FYET_SEQUENCE_END || event.type == FYET_MAPPING_END) {
-      if (!brackets_.empty()) brackets_.pop_back();
+  void Handle(const yaml_event_t& event) {
+    const Place place = ToPlace(event.start_mark);
+    const auto& data = event.data;
+    if (event.type == YAML_SCALAR_EVENT) {
+      const std::string_view text(reinterpret_cast<const char*>(data.scalar.value), data.scalar.length);
+      AddNode({.kind = Node::Kind::kScalar, .place = place, .text = text}, AsText(data.scalar.tag),
+              AsText(data.scalar.anchor), data.scalar.style == YAML_PLAIN_SCALAR_STYLE);
+    } else if (event.type == YAML_SEQUENCE_START_EVENT) {
+      AddNode({.kind = Node::Kind::kList, .place = place}, AsText(data.sequence_start.tag),
+              AsText(data.sequence_start.anchor));
+    } else if (event.type == YAML_MAPPING_START_EVENT) {
+      AddNode({.kind = Node::Kind::kMap, .place = place}, AsText(data.mapping_start.tag),
+              AsText(data.mapping_start.anchor));
+    } else if (event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT) {
       builder_.Close();
+    } else if (event.type == YAML_ALIAS_EVENT) {
+      AddAlias(AsText(data.alias.anchor), place);
+    } else if (event.type == YAML_DOCUMENT_START_EVENT) {
+      anchors_.clear();
     }
   }
 
-  void AddAlias(fy_event& event) {
-    MoveTo(fy_event_style_start_mark(&event));
-    const auto found = anchors_.find(TokenText(event.alias.anchor));
+  void AddAlias(std::string_view anchor, Place place) {
+    const auto found = anchors_.find(anchor);
     if (found != anchors_.end() && !builder_.IsOpen(*found->second)) {
-      builder_.Repeat(*found->second, place_);
+      builder_.Repeat(*found->second, place);
       return;
     }
-    builder_.Refuse(place_, found == anchors_.end() ? "this alias names no earlier anchor"
-                                                    : "an alias cannot be inside the value that it names");
-    builder_.Add({.kind = Node::Kind::kScalar, .place = place_});
+    builder_.Refuse(place, found == anchors_.end() ? "this alias names no earlier anchor"
+                                                   : "an alias cannot be inside the value that it names");
+    builder_.Add({.kind = Node::Kind::kScalar, .place = place});
   }
 
-  void AddNode(fy_event& event, Node::Kind kind) {
-    fy_token* const tag_token = fy_event_get_tag_token(&event);
-    MoveTo(tag_token != nullptr ? fy_token_start_mark(tag_token) : fy_event_style_start_mark(&event));
-    Node node{.kind = kind, .place = place_};
-    const std::string_view tag = TokenText(tag_token);
+  // `is_plain` is for a scalar that has no quotes.
+  void AddNode(Node node, std::string_view tag, std::string_view anchor, bool is_plain = false) {
     // A %TAG line can make every tag long.
-    builder_.Count(tag.size() / kTextBytesPerValue, place_);
+    builder_.Count(tag.size() / kTextBytesPerValue, node.place);
     const bool is_known = tag.empty() || ApplyTag(tag, node);
-    if (!is_known && diagnostics_.checks_fully()) builder_.Refuse(place_, "unknown tag " + Quote(tag));
-    if (!is_known && !diagnostics_.checks_fully()) diagnostics_.Warn(place_, "unknown tag " + Quote(tag));
-    if (node.is_scalar()) {
-      node.text = TokenText(event.scalar.value);
-      const bool names_type = !tag.empty() && is_known && !node.has_edits;
-      const bool is_plain = !names_type && fy_event_get_node_style(&event) == FYNS_PLAIN;
-      if (tag == "tag:yaml.org,2002:null" || (is_plain && SpellsNull(node.text))) MakeNull(node, tag.empty());
-    } else if (fy_event_get_node_style(&event) == FYNS_FLOW) {
-      brackets_.push_back(place_);
-    }
+    if (!is_known && diagnostics_.checks_fully()) builder_.Refuse(node.place, "unknown tag " + Quote(tag));
+    if (!is_known && !diagnostics_.checks_fully()) diagnostics_.Warn(node.place, "unknown tag " + Quote(tag));
+    const bool names_type = !tag.empty() && is_known && !node.has_edits;
+    if (names_type ? node.is_scalar() && tag == YAML_NULL_TAG : is_plain && SpellsNull(node.text))
+      MakeNull(node, tag.empty());
     const Node& added = builder_.Add(node);
-    if (fy_token* const anchor = fy_event_get_anchor_token(&event)) anchors_[TokenText(anchor)] = &added;
+    if (!anchor.empty()) anchors_[anchor] = &added;
   }
 
   static bool SpellsNull(std::string_view text) {
@@ -153,36 +135,53 @@ class YamlParser {
     if (node.is_blank && is_untagged && key != nullptr) node.place = key->place;
   }
 
-  void MoveTo(const fy_mark* mark) {
-    if (mark != nullptr)
-      place_ = {place_.file, static_cast<uint32_t>(mark->line + 1), static_cast<uint32_t>(mark->column + 1)};
+  Place ToPlace(const yaml_mark_t& mark) const {
+    return {start_.file, static_cast<uint32_t>(mark.line + 1), static_cast<uint32_t>(mark.column + 1)};
   }
 
-  // libfyaml's own words stay, unless they would not tell a user what to change.
-  SyntaxError Explain(std::string_view message, Place place) const {
-    const auto says = [&](std::string_view part) { return absl::StrContains(message, part); };
-    if (!brackets_.empty() && (says("without a closing") || says("missing comma"))) {
-      return {brackets_.back(), Concat("this bracket is never closed, or a comma is missing before line ",
-                                       place.line, ", column ", place.column)};
+  // The text from a mark on. A mark counts characters, not bytes.
+  std::string_view TextFrom(const yaml_mark_t& mark) const {
+    std::string_view rest = text_;
+    for (size_t passed = 0; !rest.empty() && (passed < mark.index || !StartsCharacter(rest[0]));
+         rest.remove_prefix(1))
+      passed += StartsCharacter(rest[0]) ? 1 : 0;
+    return rest;
+  }
+
+  // libyaml's own words stay, unless they would not tell a user what to change.
+  SyntaxError Explain(const yaml_parser_t& parser) const {
+    const std::string problem = parser.problem == nullptr ? "out of memory" : parser.problem;
+    if (parser.error == YAML_READER_ERROR)
+      return {start_.After(text_.substr(0, parser.problem_offset)), problem};
+    const Place place = ToPlace(parser.problem_mark);
+    // The start of the value that has the problem.
+    const Place context = ToPlace(parser.context_mark);
+    const std::string_view rest = TextFrom(parser.problem_mark);
+    const auto says = [&](std::string_view part) { return absl::StrContains(problem, part); };
+    if (rest.starts_with('\t')) return {place, "this is indented with a tab; use spaces"};
+    if (rest.starts_with('?') || says("cannot start any token"))
+      return {place, "a value cannot start with this character; remove it, or use quotes"};
+    if (says("unexpected end of stream")) return {context, "this quote is never closed"};
+    if (says("expected ','")) {
+      return {context, Concat("this bracket is never closed, or a comma is missing before line ", place.line,
+                              ", column ", place.column)};
     }
-    if (says("multiline plain key"))
-      return {place,
-              "this runs on into a later line that has a ':'; check the indentation, and that a space "
-              "follows each ':'"};
-    if (says("mapping on the same line")) return {place, "unexpected ':'; put text that has ': ' in quotes"};
-    if (says("wrong inden"))
+    if (says("node content")) {
+      const Node* const open = builder_.innermost();
+      if (rest.empty() && open != nullptr) return {open->place, "this bracket is never closed"};
+      return {place, "a value is missing here, or starts with a character that needs quotes"};
+    }
+    if (says("could not find expected ':'")) return {context, "this key needs a ':', and a space after that"};
+    if (says("found unexpected ':'")) return {place, "a space must follow this ':'"};
+    if (says("mapping values"))
+      return {place, "unexpected ':'; check the indentation, or put text that has ': ' in quotes"};
+    if (says("expected key") || says("expected '-'"))
       return {place, "this does not line up with the lines above; check the indentation"};
-    // Some messages have a piece of the file.
-    return {place, Printable(message)};
+    return {place, problem};
   }
 
-  std::string_view unread_;
-  // The bytes that libfyaml has taken since its last event.
-  size_t read_ahead_ = 0;
-  // Where the latest node starts.
-  Place place_;
-  // The [ and { that are open. All lists and maps inside one have brackets too.
-  std::vector<Place> brackets_;
+  std::string text_;
+  Place start_;
   absl::flat_hash_map<std::string, const Node*> anchors_;
   TreeBuilder& builder_;
   Diagnostics& diagnostics_;

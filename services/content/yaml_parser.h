@@ -1,4 +1,4 @@
-// Parses YAML 1.2 with libfyaml, and applies its anchors and tags.
+// Parses YAML with libyaml, and applies its anchors and tags.
 #pragma once
 
 #include <optional>

@@ -39,7 +39,16 @@ def test_it_records_no_time_user_or_order_of_the_build():
 
 def test_each_package_comes_with_its_licence(folder):
     packages = {path.name: os.listdir(path) for path in (folder / "share/licenses").iterdir()}
-    assert {"libgrpc", "libpq", "libstdcxx", "openssl", "preact", "xxhash"} <= packages.keys()
+    assert {
+        "libgrpc",
+        "libpq",
+        "libstdcxx",
+        "openssl",
+        "preact",
+        "rapidjson",
+        "xxhash",
+        "yaml",
+    } <= packages.keys()
     assert [name for name, files in packages.items() if files == ["PACKAGE"]] == ["libsqlite"]
 
 
