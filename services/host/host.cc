@@ -8,7 +8,7 @@
 #include "services/base/status.h"
 #include "services/host/one_off_job.h"
 #include "services/journal/history.h"
-#include "sim/ecs/world_core.h"
+#include "sim/ecs/pause_flag.h"
 
 namespace tactus {
 namespace {
@@ -30,10 +30,6 @@ RecoveryOptions RecoveryOptionsOf(const HostOptions& options) {
 absl::Status Pause(World& world) {
   return ToAbsl(world.Step({.advance = false, .commands = {{PauseCommand()}}}));
 }
-
-// For a world whose history has yet to start. A frame would also run the systems that work while paused, and
-// those can change its state.
-void SetPausedFlag(World& world, bool paused) { world.internal_core().data().paused = paused; }
 
 }  // namespace
 
@@ -110,7 +106,7 @@ absl::StatusOr<WorldInfo> Host::ForkWorld(const std::string& id, const std::stri
   absl::StatusOr<World> world = LoadAtTick(games_, store_, record, tick, world_options_);
   if (!world.ok()) return About(absl::StrCat("world '", id, "'"), world.status());
   RETURN_IF_ERROR(UpgradeRules(*world).status());
-  SetPausedFlag(*world, paused);
+  internal::SetPausedFlag(*world, paused);
   const std::string action =
       absl::StrCat("admin forked the world from tick ", world->state().tick(), " of '", id, "'");
   return Install(fork_id, *std::move(world), action, receipt);

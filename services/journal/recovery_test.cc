@@ -2,6 +2,7 @@
 
 #include "services/journal/test_history.h"
 #include "services/store/faulty_store.h"
+#include "sim/ecs/world_internals.h"
 
 namespace tactus::testing {
 namespace {
@@ -134,7 +135,7 @@ TEST_F(RecoveryTest, AnUpgradeOfTheBuiltInRulesThatIsCutShortIsFinishedByTheNext
   for (const Fault fault : {Fault::kFail, Fault::kLoseTheAnswer}) {
     WorldState old;
     world_.Save(old);
-    old.internal_data().rules_version = 1;
+    internal::WorldInternals::DataOf(old).rules_version = 1;
     const Rules rules = {TestGame()->name(), TestGame()->version(), 1};
     record_ = store_->StartHistory({Stored().lease, rules, 1, MakeCheckpoint(old).value()}).value();
     RunSql("UPDATE worlds SET clean = 1");

@@ -20,6 +20,9 @@
 
 namespace tactus {
 
+template <class Self>
+class System;
+
 namespace internal {
 
 class WorldCore;
@@ -37,11 +40,12 @@ class SystemBase {
   // Called once a tick.
   virtual void Update() {}
 
- protected:
-  WorldCore& core() const { return *core_; }
-
  private:
   friend class WorldCore;
+  template <class Self>
+  friend class tactus::System;
+
+  WorldCore& core() const { return *core_; }
 
   WorldCore* core_ = nullptr;
 };

@@ -169,7 +169,7 @@ class Query {
   static void EachChunk(Storage& storage, Fn& fn, Wanted wanted) {
     const auto visit = [&](Table&, uint32_t, uint32_t rows, auto accepts, auto&... terms) {
       for (uint32_t first = 0, end = 0; first < rows; first = end + 1) {
-        for (end = accepts.skips_rows ? first : rows; end < rows && accepts(end);) ++end;
+        for (end = accepts.kSkips ? first : rows; end < rows && accepts(end);) ++end;
         if (end > first) fn(terms.Rows(first, end - first)...);
       }
     };
@@ -221,7 +221,7 @@ class Query {
  private:
   template <bool kSkipsRows, class Accepts>
   struct RowTest : Accepts {
-    bool skips_rows = kSkipsRows;
+    static constexpr bool kSkips = kSkipsRows;
   };
 
   template <class Filter>

@@ -121,6 +121,34 @@ TEST_F(Queries, AnEntitySpawnedMeanwhileCanBeEditedButIsNotVisited) {
   EXPECT_THAT(Visited<With<Hostile>>(), ElementsAre(0, 1, 2));
 }
 
+TEST_F(Queries, WholeChunksComeInAQuerysOrderAndOnlyMarkedEditsAreNoted) {
+  const std::vector<Entity> all = SpawnHealthy(6);
+  edit_.Spawn(Position());
+  edit_.SetEnabled<Shield>(all[1], false);
+  RunTicks(world_, 1);
+  std::vector<EntityChunk> chunks;
+  std::vector<Entity> entities;
+  view_.EachWholeChunk<With<Health>>([&](const EntityChunk& chunk) {
+    chunks.push_back(chunk);
+    entities.insert(entities.end(), chunk.entities().begin(), chunk.entities().end());
+  });
+  ASSERT_EQ(entities, all);
+  ASSERT_EQ(chunks.size(), 3);
+  EXPECT_EQ(chunks[0].Read<Shield>().size(), 2);
+  EXPECT_TRUE(chunks[0].Read<Position>().empty());
+  EXPECT_EQ(edit_.EditUnmarked<Position>(chunks[0]), nullptr);
+  EXPECT_EQ(chunks[0].FindEnabled(TypeOf<Shield>(), 0),
+            reinterpret_cast<const std::byte*>(view_.Find<Shield>(all[0])));
+  EXPECT_EQ(chunks[0].FindEnabled(TypeOf<Shield>(), 1), nullptr);
+
+  EXPECT_EQ(edit_.EditUnmarked<Health>(chunks[0]), view_.Find<Health>(all[0]));
+  edit_.EditUnmarked<Health>(chunks[1])[1].current = 20;
+  edit_.MarkEdited<Health>(chunks[1]);
+  EXPECT_EQ(view_.Find<Health>(all[3])->current, 20);
+  EXPECT_TRUE(view_.ChangedSince<Health>(all[3], 1));
+  EXPECT_FALSE(view_.ChangedSince<Health>(all[0], 1));
+}
+
 TEST_F(Queries, ChangeVersionsNoteEveryKindOfWriteAndNoRead) {
   const std::vector<Entity> all = SpawnHealthy(6);
   const Entity bomb = edit_.Spawn(kBomb);

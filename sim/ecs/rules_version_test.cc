@@ -12,6 +12,7 @@
 #include "sim/ecs/system.h"
 #include "sim/ecs/world.h"
 #include "sim/ecs/world_image.h"
+#include "sim/ecs/world_internals.h"
 
 namespace tactus::test {
 namespace {
@@ -139,7 +140,7 @@ class StoredUnderRules1Test : public ::testing::Test {
                                          {{"Gear", "", {ToValue(Gear{.speed = 2})}}});
     WorldState state;
     World::Create({.content = *content, .spawns = {{id}}})->Save(state);
-    state.internal_data().rules_version = 1;
+    internal::WorldInternals::DataOf(state).rules_version = 1;
     image_ = WriteImage(state);
 
     Gear toothed = {.speed = 5, .spare = Tooth{6}, .turns = 100};

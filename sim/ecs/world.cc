@@ -4,7 +4,8 @@
 #include <variant>
 
 #include "sim/ecs/commands.h"
-#include "sim/ecs/world_core.h"
+#include "sim/ecs/pause_flag.h"
+#include "sim/ecs/world_internals.h"
 
 namespace tactus {
 namespace {
@@ -62,11 +63,15 @@ Status World::Step(const Frame& frame) {
 const WorldState& World::state() const { return core_->state(); }
 const FrameReport& World::report() const { return core_->report(); }
 
-void World::Save(WorldState& out) const { out.internal_data().CopyFrom(core_->data()); }
+void World::Save(WorldState& out) const { out.CopyFrom(state()); }
 void World::Restore(const WorldState& state) { core_->Restore(state); }
 
 void World::SetDespawnObserver(std::shared_ptr<DespawnObserver> observer) {
   core_->set_despawn_observer(std::move(observer));
+}
+
+void internal::SetPausedFlag(World& world, bool paused) {
+  WorldInternals::CoreOf(world).data().paused = paused;
 }
 
 }  // namespace tactus

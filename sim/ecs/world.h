@@ -9,6 +9,11 @@
 #include "sim/ecs/world_state.h"
 
 namespace tactus {
+namespace internal {
+
+class Replica;
+
+}  // namespace internal
 
 // A state and the systems that advance it. The same scene and frames give the same state, bit for
 // bit, on every machine. One thread at a time may use a world.
@@ -38,10 +43,12 @@ class World {
   // Takes the place of the last one. Null for none.
   void SetDespawnObserver(std::shared_ptr<DespawnObserver> observer);
 
-  // For the engine's own use.
-  internal::WorldCore& internal_core() { return *core_; }
-
  private:
+  friend class internal::Replica;
+  friend struct internal::WorldInternals;
+  template <class Who>
+  friend class WorldEditor;
+
   World(std::shared_ptr<const Content> content, const WorldOptions& options);
 
   std::unique_ptr<internal::WorldCore> core_;

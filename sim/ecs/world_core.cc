@@ -77,7 +77,7 @@ void WorldCore::Restore(const WorldState& state) {
   TACTUS_CHECK(depth_ == 0, "a world cannot be restored from inside a query or an event");
   TACTUS_CHECK(!state.empty() && &state.content().game() == &content().game(),
                "the state is not of this world's game");
-  data().CopyFrom(state.internal_data());
+  state_.CopyFrom(state);
   failure_ = start_up_failure_;
   stand_in_systems_.clear();
   report_.Clear();

@@ -64,7 +64,7 @@ class WorldCore {
   WorldCore(std::shared_ptr<const Content> content, const WorldOptions& options);
 
   const WorldState& state() const { return state_; }
-  StateData& data() { return state_.internal_data(); }
+  StateData& data() { return state_.data_; }
   Storage& storage() { return data().storage; }
   const Content& content() const { return state_.content(); }
   const WorldOptions& options() const { return options_; }

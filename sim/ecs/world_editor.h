@@ -61,7 +61,7 @@ class WorldEditor : public WorldReader<Who> {
   // For tests and tools. Changes made outside a step are in no frame, so peers and replays miss them.
   explicit WorldEditor(World& world)
     requires std::is_same_v<Who, Unrestricted>
-      : WorldReader<Who>(world.internal_core()) {}
+      : WorldReader<Who>(*world.core_) {}
 
   // False in a frame of a paused world.
   bool advancing() const { return core().advancing(); }
@@ -110,6 +110,20 @@ class WorldEditor : public WorldReader<Who> {
     internal::CheckWrite<Who, T>();
     internal::CheckNotBuffer<T>();
     return reinterpret_cast<T*>(storage().FindToWrite(entity, TypeOf<T>()));
+  }
+  // A chunk's values, or null if its entities lack T. Unlike every other access it does not note the write,
+  // so that saves and snapshots can skip a chunk at rest: call MarkEdited if any value has changed. Threads
+  // may call both at once, for different chunks.
+  template <class T>
+  T* EditUnmarked(const EntityChunk& chunk) const {
+    internal::CheckWrite<Who, T>();
+    return chunk.Values<T>();
+  }
+  template <class T>
+  void MarkEdited(const EntityChunk& chunk) const {
+    internal::CheckWrite<Who, T>();
+    if (const uint32_t column = chunk.ColumnOf<T>())
+      chunk.table_->Touch(chunk.index_, column, storage().mark());
   }
   template <class T>
   Buffer<T> EditItems(Entity entity) const {

@@ -1,6 +1,7 @@
 #include "sim/ecs/world_state.h"
 
 #include "sim/base/text.h"
+#include "sim/ecs/world_core.h"
 
 namespace tactus {
 
@@ -30,9 +31,15 @@ size_t WorldState::entity_count() const {
   return count - entity_count(Domain::kHidden);
 }
 
-const EntityPrototype* WorldState::PrototypeOf(Entity entity) const {
+Entity WorldState::FindSeat(PlayerId player) const { return internal::FindSeat(data_.storage, player); }
+
+EntityProtoId WorldState::PrototypeIdOf(Entity entity) const {
   const internal::Table* table = data_.storage.Locate(entity).table;
-  return table == nullptr ? nullptr : content().Find(table->archetype().key().prototype);
+  return table == nullptr ? EntityProtoId() : table->archetype().key().prototype;
+}
+
+const EntityPrototype* WorldState::PrototypeOf(Entity entity) const {
+  return content().Find(PrototypeIdOf(entity));
 }
 
 std::string_view WorldState::Name(Entity entity) const {

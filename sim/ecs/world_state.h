@@ -18,6 +18,10 @@
 namespace tactus {
 namespace internal {
 
+class TableView;
+class WorldCore;
+struct WorldInternals;
+
 struct StateData {
   std::shared_ptr<const Content> content;
   uint32_t rules_version = kRulesVersion;
@@ -44,6 +48,9 @@ class WorldState {
  public:
   // True until it is first filled. Nothing else can be read before then.
   bool empty() const { return data_.content == nullptr; }
+
+  // Becomes equal to `source`. It copies only what differs, if it last held a state of the same world.
+  void CopyFrom(const WorldState& source) { data_.CopyFrom(source.data_); }
 
   const Content& content() const { return *data_.content; }
   const std::shared_ptr<const Content>& shared_content() const { return data_.content; }
@@ -73,7 +80,11 @@ class WorldState {
   uint64_t Hash() const;
 
   bool IsAlive(Entity entity) const { return data_.storage.Locate(entity).table != nullptr; }
-  // Null if the entity is dead or was spawned from none.
+  // The hidden entity that has the player's Seat and input, or the default entity for a player with none.
+  Entity FindSeat(PlayerId player) const;
+  // Empty if the entity is dead or was spawned from none.
+  EntityProtoId PrototypeIdOf(Entity entity) const;
+  // Null in the same cases.
   const EntityPrototype* PrototypeOf(Entity entity) const;
   // The prototype's name, or else its id, or else "entity".
   std::string_view Name(Entity entity) const;
@@ -83,6 +94,13 @@ class WorldState {
 
   // Empty if the entity is dead or lacks it.
   std::optional<RecordValue> Read(Entity entity, const RecordType& type) const;
+  // Fills type.lane_count lanes if the entity has the component, which is no buffer, and allocates nothing.
+  // Returns whether it has it, and it is enabled.
+  bool ReadInto(Entity entity, const RecordType& type, Lane* lanes) const {
+    const std::byte* cell = data_.storage.Find(entity, type);
+    if (cell != nullptr) type.pack(cell, 1, lanes);
+    return cell != nullptr && (!type.options.enableable || data_.storage.IsEnabled(entity, type));
+  }
   // In order of name, without client-only ones.
   std::vector<RecordValue> ReadAll(Entity entity) const;
 
@@ -90,11 +108,13 @@ class WorldState {
   // An entity keeps its slot for life, so this order suits paging.
   void ForEachEntity(Domain domain, uint32_t first_slot, FunctionRef<bool(Entity)> visit) const;
 
-  // For the engine's own use.
-  const internal::StateData& internal_data() const { return data_; }
-  internal::StateData& internal_data() { return data_; }
-
  private:
+  friend class internal::TableView;
+  friend class internal::WorldCore;
+  friend struct internal::WorldInternals;
+  template <class Who>
+  friend class WorldReader;
+
   internal::StateData data_;
 };
 

@@ -6,9 +6,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "sim/ecs/access.h"
 #include "sim/ecs/components.h"
+#include "sim/ecs/entity_chunk.h"
 #include "sim/ecs/query.h"
 #include "sim/ecs/world_core.h"
 #include "sim/ecs/world_state.h"
@@ -134,6 +136,16 @@ class WorldReader {
     internal::Query<Who, Filters...>::EachChunk(storage(), fn,
                                                 [](const internal::Table&, uint32_t) { return true; });
   }
+  // Calls fn(const EntityChunk&), for a system that shares work among threads or picks components as it goes.
+  template <class... Filters, class Fn>
+  void EachWholeChunk(Fn fn) const {
+    const internal::WorldCore::Scope scope(core_);
+    const auto visit = [&]<class Accepts>(internal::Table& table, uint32_t index, uint32_t rows, Accepts) {
+      static_assert(!Accepts::kSkips, "this filter can split a chunk: add IncludeDisabled, or use Each");
+      fn(EntityChunk(table, index, rows));
+    };
+    internal::Query<Who, Filters...>::Run(storage(), std::tuple<>(), visit);
+  }
   template <class... Filters>
   size_t Count() const {
     return internal::Query<Who, Filters...>::Count(storage());
@@ -162,9 +174,7 @@ class WorldReader {
 
   internal::WorldCore& core() const { return *core_; }
   // Mutable for the sake of editors. CheckWrite keeps every other reader from writing.
-  internal::Storage& storage() const {
-    return const_cast<internal::Storage&>(state_->internal_data().storage);
-  }
+  internal::Storage& storage() const { return const_cast<internal::Storage&>(state_->data_.storage); }
 
  private:
   template <class T>

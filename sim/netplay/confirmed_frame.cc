@@ -28,7 +28,7 @@ Result<ConfirmedFrame> ReadConfirmedFrame(const Game& game, ByteReader& in) {
 
 void AddInputIfNew(const WorldState& before, const PlayerInput& input, Frame& frame) {
   const RecordType* type = before.content().game().input_type();
-  const Entity seat = internal::FindSeat(before.internal_data().storage, input.player);
+  const Entity seat = before.FindSeat(input.player);
   const std::optional<RecordValue> standing = type == nullptr ? std::nullopt : before.Read(seat, *type);
   if (!standing) return;
   const Fixed view_lag = std::min(input.view_lag, before.content().seat_limits().max_view_lag);

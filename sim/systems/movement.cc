@@ -6,30 +6,27 @@
 
 #include "sim/base/text.h"
 #include "sim/systems/builtin_parts.h"
-#include "sim/systems/movement/chunks.h"
 #include "sim/systems/movement/rules1.h"
 #include "sim/systems/movement/slide.h"
+#include "sim/systems/movement/split_work.h"
 #include "sim/systems/obstacle.h"
 #include "sim/systems/per_tick.h"
 
 namespace tactus {
 namespace {
 
-using internal::ChunkRef;
-
-bool HasObstacles(const ChunkRef& chunk) { return internal::TableHas<Obstacle>(*chunk.table); }
+bool HasObstacles(const EntityChunk& chunk) { return chunk.Has<Obstacle>(); }
 
 // Moves the entities of any chunk, for one tick.
 class Mover {
  public:
-  Mover(const WorldState& state, const internal::ObstacleIndex& obstacles, internal::WriteMark mark)
-      : space_{obstacles, state.content().settings().bounds.value_or(kEverywhere),
-               state.content().settings().dimensions == 2},
-        under_rules1_(state.rules_version() == 1),
-        per_tick_(under_rules1_ ? internal::rules1::EveryTick(state) : PerTick(state)),
-        mark_(mark) {}
+  Mover(WorldEditor<MovementSystem> world, const internal::ObstacleIndex& obstacles)
+      : world_(world),
+        space_{obstacles, world.settings().bounds.value_or(kEverywhere), world.settings().dimensions == 2},
+        under_rules1_(world.rules_version() == 1),
+        per_tick_(under_rules1_ ? internal::rules1::EveryTick(world.state()) : PerTick(world.state())) {}
 
-  void Move(const ChunkRef& chunk) const {
+  void Move(const EntityChunk& chunk) const {
     if (!space_.obstacles.empty() && !HasObstacles(chunk)) {
       space_.flat ? Advance<2, true>(chunk) : Advance<3, true>(chunk);
     } else {
@@ -44,18 +41,18 @@ class Mover {
                                       {Fixed::Max(), Fixed::Max(), Fixed::Max()}};
 
   template <int kDimensions, bool kAmongObstacles>
-  void Advance(const ChunkRef chunk) const {
-    Position* const positions = chunk.Write<Position>();
-    Velocity* const velocities = chunk.Write<Velocity>();
-    const MaxSpeed* const max_speeds = chunk.Read<MaxSpeed>();
-    const Radius* const radii = chunk.Read<Radius>();
-    const SteeringGroups* const groups = chunk.Read<SteeringGroups>();
+  void Advance(const EntityChunk chunk) const {
+    Position* const positions = world_.EditUnmarked<Position>(chunk);
+    Velocity* const velocities = world_.EditUnmarked<Velocity>(chunk);
+    const MaxSpeed* const max_speeds = chunk.Find<MaxSpeed>();
+    const Radius* const radii = chunk.Find<Radius>();
+    const SteeringGroups* const groups = chunk.Find<SteeringGroups>();
     // Copies, which the stores below cannot alias.
     const Box bounds = space_.bounds;
     const PerTick per_tick = per_tick_;
     bool moved = false;
     bool deflected = false;
-    for (uint32_t i = 0; i < chunk.size; ++i) {
+    for (uint32_t i = 0; i < chunk.size(); ++i) {
       Vec3& p = positions[i].value;
       Vec3& v = velocities[i].value;
       if (max_speeds && !WithinDistance(kDimensions == 2 ? ToVec3(v.xy()) : v, Vec3(), max_speeds[i].value)) {
@@ -77,29 +74,29 @@ class Mover {
       moved = moved || next != p;
       p = next;
     }
-    if (moved) chunk.Touch<Position>(mark_);
-    if (deflected) chunk.Touch<Velocity>(mark_);
+    if (moved) world_.MarkEdited<Position>(chunk);
+    if (deflected) world_.MarkEdited<Velocity>(chunk);
   }
 
   // Sets each T to angle_of(velocity, its value).
   template <class T, class AngleOf>
-  void Follow(const ChunkRef chunk, AngleOf angle_of) const {
-    T* const angles = chunk.Write<T>();
+  void Follow(const EntityChunk chunk, AngleOf angle_of) const {
+    T* const angles = world_.EditUnmarked<T>(chunk);
     if (angles == nullptr) return;
-    const Velocity* const velocities = chunk.Read<Velocity>();
+    const Velocity* const velocities = chunk.Find<Velocity>();
     bool turned = false;
-    for (uint32_t i = 0; i < chunk.size; ++i) {
+    for (uint32_t i = 0; i < chunk.size(); ++i) {
       const Angle next = angle_of(velocities[i].value, angles[i].value);
       turned = turned || next != angles[i].value;
       angles[i].value = next;
     }
-    if (turned) chunk.Touch<T>(mark_);
+    if (turned) world_.MarkEdited<T>(chunk);
   }
 
+  WorldEditor<MovementSystem> world_;
   internal::Space space_;
   bool under_rules1_;
   PerTick per_tick_;
-  internal::WriteMark mark_;
 };
 
 // The first ancestor that moves by itself, and the offset from it. Placing a child by that, rather than by
@@ -117,7 +114,7 @@ std::pair<Entity, Vec3> AnchorOf(const WorldView& world, const Attached& attache
 }  // namespace
 
 struct MovementSystem::Scratch {
-  std::vector<ChunkRef> chunks;
+  std::vector<EntityChunk> chunks;
   internal::ObstacleIndex obstacles;
 };
 
@@ -127,18 +124,18 @@ MovementSystem::~MovementSystem() = default;
 void MovementSystem::Update() {
   auto& [chunks, obstacles] = *scratch_;
   const WorldView view(world().state());
-  const Mover mover(view.state(), obstacles, core().storage().mark());
+  const Mover mover(world(), obstacles);
   chunks.clear();
   size_t count = 0;
-  internal::ForEachMovingTable(core().storage(), [&](internal::Table& table) {
-    count += table.visible_size();
-    internal::ForEachChunk(table, [&](const ChunkRef& chunk) { chunks.push_back(chunk); });
+  view.EachWholeChunk<With<Velocity>, With<Position>>([&](const EntityChunk& chunk) {
+    count += chunk.size();
+    chunks.push_back(chunk);
   });
   // Obstacles move first, and the rest meet them where they end. Under rules 1 it was where they started.
   if (view.rules_version() != 1 && std::ranges::any_of(chunks, HasObstacles)) {
     CarryObstacles();
     obstacles.NoteStarts(view);
-    for (const ChunkRef& chunk : chunks) {
+    for (const EntityChunk& chunk : chunks) {
       if (HasObstacles(chunk)) mover.Move(chunk);
     }
     CarryObstacles();
@@ -147,7 +144,7 @@ void MovementSystem::Update() {
   if (count == 0) return;
   obstacles.Refresh(view);
   internal::SplitItems(world().options().executor, chunks, count,
-                       [&](const ChunkRef& chunk) { mover.Move(chunk); });
+                       [&](const EntityChunk& chunk) { mover.Move(chunk); });
 }
 
 void MovementSystem::CarryObstacles() {

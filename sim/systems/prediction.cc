@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "sim/ghosts/server/ghost_facts.h"
+#include "sim/ghosts/server/ghost_rules.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/prediction/rules1.h"
 #include "sim/systems/prediction/seeds.h"
@@ -12,10 +12,6 @@
 
 namespace tactus {
 namespace {
-
-EntityProtoId PrototypeIdOf(const WorldState& state, Entity entity) {
-  return state.internal_data().storage.Locate(entity).table->archetype().key().prototype;
-}
 
 GhostMode ModeOf(WorldView world, Entity entity) {
   if (entity.domain() == Domain::kHidden) return GhostMode::kPredicted;
@@ -31,7 +27,7 @@ uint64_t EntitySeed(WorldView world, Entity entity, const SpawnKey* key) {
   if (key != nullptr && owner != nullptr && owner->player == key->player) {
     // Until the server sends a predicted spawn, its owner knows it by this alone.
     return internal::SipHash({internal::PlayerSeed(content, key->player), 0},
-                             {PrototypeIdOf(world.state(), entity).hash(),
+                             {world.state().PrototypeIdOf(entity).hash(),
                               static_cast<uint64_t>(key->input_tick), static_cast<uint64_t>(key->ordinal)});
   }
   const GhostMode mode = ModeOf(world, entity);
@@ -45,7 +41,7 @@ uint64_t EntitySeed(WorldView world, Entity entity, const SpawnKey* key) {
 // It is never 0. `key` is null for an entity that has none.
 uint64_t StreamSeed(WorldView world, Entity entity, const SpawnKey* key) {
   if (world.rules_version() == 1)
-    return internal::rules1::StreamSeed(world.settings().seed, entity, PrototypeIdOf(world.state(), entity),
+    return internal::rules1::StreamSeed(world.settings().seed, entity, world.state().PrototypeIdOf(entity),
                                         key);
   return EntitySeed(world, entity, key) | 1;
 }
@@ -111,7 +107,7 @@ class SpawnKeySystem : public System<SpawnKeySystem> {
   }
 
   SpawnKey& NextKey(Entity entity, PlayerId player, int64_t input_tick) {
-    const EntityProtoId prototype = PrototypeIdOf(world().state(), entity);
+    const EntityProtoId prototype = world().state().PrototypeIdOf(entity);
     const auto found = std::ranges::find_if(tallies_, [&](const Tally& tally) {
       return tally.next.player == player && tally.next.input_tick == input_tick &&
              tally.prototype == prototype;
@@ -128,10 +124,6 @@ class SpawnKeySystem : public System<SpawnKeySystem> {
 
 uint64_t internal::RandomSeedOf(WorldView world, Entity entity) {
   return StreamSeed(world, entity, world.Find<SpawnKey>(entity));
-}
-
-std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
-  return internal::GhostRootOf(world, entity);
 }
 
 void internal::AddPrediction(GameBuilder& game) {

@@ -6,6 +6,7 @@
 
 #include "sim/ecs/ghost.h"
 #include "sim/ecs/system.h"
+#include "sim/ghosts/server/ghost_rules.h"
 #include "sim/math/random.h"
 
 namespace tactus {
@@ -81,8 +82,5 @@ Random NextRandom(const WorldEditor<Who>& world, Entity entity) {
   if (stream.seed == 0) stream.seed = internal::RandomSeedOf(WorldView(world.state()), entity);
   return Random(stream.seed, stream.uses++);
 }
-
-// The entity itself if it has a Ghost, or else its nearest ancestor that does.
-std::optional<Entity> GhostRootOf(WorldView world, Entity entity);
 
 }  // namespace tactus

@@ -1,5 +1,6 @@
 #include "sim/systems/spawner.h"
 
+#include "sim/ecs/world_internals.h"
 #include "sim/systems/lifetime.h"
 #include "sim/systems/test_world.h"
 
@@ -29,7 +30,7 @@ TEST(Lifetime, ACallThatChangesItsDurationTakesEffectExceptUnderRules1) {
     const Entity entity = WorldEditor<>(world).Spawn(Lifetime{TimeSpan::Seconds(2)});
     WorldState state;
     world.Save(state);
-    state.internal_data().rules_version = rules;
+    internal::WorldInternals::DataOf(state).rules_version = rules;
     world.Restore(state);
     Patch patch = ToPatch(Lifetime{TimeSpan::Minutes(60)});
     patch.fields = 1;

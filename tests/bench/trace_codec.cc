@@ -25,6 +25,7 @@
 #include "services/base/status.h"
 #include "sim/base/bytes.h"
 #include "sim/ecs/world_editor.h"
+#include "sim/ecs/world_internals.h"
 #include "sim/ghosts/codec/packed_decoder.h"
 #include "sim/ghosts/server/ghost_stream.h"
 
@@ -122,7 +123,7 @@ absl::Status Encode(const std::string& trace_path, const std::string& out_path, 
       return absl::InvalidArgumentError("two ticks are over a million apart");
     while (world.state().tick() < tick - first_tick) RETURN_IF_ERROR(ToAbsl(world.Step()));
     Mirror(positions, world, walkers);
-    RETURN_IF_ERROR(ToAbsl(world.internal_core().failure()));
+    RETURN_IF_ERROR(ToAbsl(internal::WorldInternals::CoreOf(world).failure()));
     replicator->SetState(world.state());
     const GhostStream::Packed packed = stream.NextPacked(*replicator);
     bytes += packed.bytes;

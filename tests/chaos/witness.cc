@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/ecs/world.h"
-#include "sim/ecs/world_core.h"
+#include "sim/ecs/world_internals.h"
 
 namespace tactus::chaos {
 namespace {
@@ -31,7 +31,7 @@ Status Step(World& world, const Frame& frame) asm("__wrap__ZN6tactus5World4StepE
 Status Step(World& world, const Frame& frame) {
   const NoPreemption whole;  // A step uses variables of its thread, which fibers share.
   Status status = RealStep(world, frame);
-  if (world.internal_core().options().role != WorldOptions::Role::kServer) return status;
+  if (internal::WorldInternals::CoreOf(world).options().role != WorldOptions::Role::kServer) return status;
   if (!status.ok()) Fail("a world failed: " + status.message());
   Work(UpTo(step_time));
   Record(world);

@@ -7,7 +7,7 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
-#include "sim/ecs/world_core.h"
+#include "sim/ecs/world_internals.h"
 #include "sim/ecs/world_view.h"
 
 namespace tactus::internal {
@@ -227,7 +227,7 @@ bool IsForest(const WorldState& state, Domain domain) {
     if (!view.Has<Parent>(entity)) reached.push_back(entity);
     return ++total, true;
   });
-  std::vector<bool> seen(state.internal_data().storage.ids(domain).slots().size());
+  std::vector<bool> seen(WorldInternals::DataOf(state).storage.ids(domain).slots().size());
   for (size_t i = 0; i < reached.size(); ++i) {
     for (const Child& child : view.ChildrenOf(reached[i])) {
       if (view.ParentOf(child.entity) != reached[i] || child.entity.domain() != domain ||
@@ -244,10 +244,10 @@ bool IsForest(const WorldState& state, Domain domain) {
 
 Status ReadDomains(ByteReader& in, const StoredSchema& schema, WorldState& state) {
   if (in.Unsigned() != kDomainCount) return DamagedImage("wrong number of domains");
-  DomainReader reader(in, schema, state.internal_data());
+  DomainReader reader(in, schema, WorldInternals::DataOf(state));
   for (size_t domain = 0; domain < kDomainCount; ++domain)
     TACTUS_RETURN_IF_ERROR(reader.ReadDomain(static_cast<Domain>(domain)));
-  state.internal_data().storage.ShowNewRows();
+  WorldInternals::DataOf(state).storage.ShowNewRows();
   for (size_t domain = 0; domain < kDomainCount; ++domain) {
     if (!IsForest(state, static_cast<Domain>(domain)))
       return DamagedImage("its parents and children disagree");

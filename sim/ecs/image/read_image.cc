@@ -9,6 +9,7 @@
 #include "sim/ecs/image/stored_schema.h"
 #include "sim/ecs/image/stored_type.h"
 #include "sim/ecs/world_image.h"
+#include "sim/ecs/world_internals.h"
 
 namespace tactus {
 namespace {
@@ -22,7 +23,7 @@ using internal::Unfit;
 class ImageReader {
  public:
   ImageReader(std::shared_ptr<const Game> game, std::string_view body, WorldState& state)
-      : game_(std::move(game)), in_(body), state_(state), data_(state.internal_data()) {}
+      : game_(std::move(game)), in_(body), state_(state), data_(internal::WorldInternals::DataOf(state)) {}
 
   Status Read() {
     const Result<uint32_t> version = ReadVersions();
@@ -154,7 +155,7 @@ Result<WorldState> ReadImage(std::shared_ptr<const Game> game, std::string_view 
 
   WorldState state;
   TACTUS_RETURN_IF_ERROR(ImageReader(std::move(game), body, state).Read());
-  if (rules == RulesChoice::kNewest) state.internal_data().rules_version = kRulesVersion;
+  if (rules == RulesChoice::kNewest) internal::WorldInternals::DataOf(state).rules_version = kRulesVersion;
   return state;
 }
 

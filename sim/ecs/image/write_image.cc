@@ -5,7 +5,9 @@
 #include "sim/base/hasher.h"
 #include "sim/ecs/image/image_format.h"
 #include "sim/ecs/image/stored_type.h"
+#include "sim/ecs/table_view.h"
 #include "sim/ecs/world_image.h"
+#include "sim/ecs/world_internals.h"
 
 namespace tactus {
 namespace {
@@ -16,7 +18,10 @@ using internal::Table;
 class ImageWriter {
  public:
   ImageWriter(const WorldState& state, std::string& bytes)
-      : data_(state.internal_data()), content_(state.content()), out_(bytes) {}
+      : data_(internal::WorldInternals::DataOf(state)),
+        tables_(state),
+        content_(state.content()),
+        out_(bytes) {}
 
   void Write() {
     out_.Raw(internal::kImageMagic);
@@ -36,13 +41,6 @@ class ImageWriter {
   }
 
  private:
-  std::vector<const Table*> TablesWithRows(Domain domain) const {
-    std::vector<const Table*> tables;
-    std::ranges::copy_if(data_.storage.tables(domain), std::back_inserter(tables),
-                         [](const Table* t) { return t->size() > 0; });
-    return tables;
-  }
-
   // Only the types in use, so that a game can drop the others.
   void WriteSchema() {
     for (const EntityPrototype& prototype : content_.entity_prototypes()) {
@@ -50,7 +48,7 @@ class ImageWriter {
     }
     for (const DataPrototype& prototype : content_.data_prototypes()) types_.push_back(prototype.value.type);
     for (size_t domain = 0; domain < kDomainCount; ++domain) {
-      for (const Table* table : TablesWithRows(static_cast<Domain>(domain))) {
+      for (const Table* table : tables_.TablesWithRows(static_cast<Domain>(domain))) {
         std::ranges::copy(table->archetype().key().components, std::back_inserter(types_));
       }
     }
@@ -89,7 +87,7 @@ class ImageWriter {
     for (const internal::Slot& slot : ids.slots().subspan(1)) out_.Unsigned(slot.generation);
     for (uint32_t slot = ids.first_free(); slot != 0; slot = ids.slots()[slot].row) out_.Unsigned(slot);
     out_.Unsigned(0);
-    const std::vector<const Table*> tables = TablesWithRows(domain);
+    const std::vector<const Table*> tables = tables_.TablesWithRows(domain);
     out_.Unsigned(tables.size());
     for (const Table* table : tables) WriteTable(*table);
   }
@@ -139,6 +137,7 @@ class ImageWriter {
   }
 
   const internal::StateData& data_;
+  const internal::TableView tables_;
   const Content& content_;
   ByteWriter out_;
   const Game::NameProjection name_of_{content_.game()};

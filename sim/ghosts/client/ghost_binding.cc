@@ -23,12 +23,13 @@ std::optional<uint32_t> GuardOf(const TypeInfo& type, uint32_t first, uint32_t l
 
 }  // namespace
 
-GhostBinding::GhostBinding(const GhostLayout& layout, const Content& content, Storage& storage)
+GhostBinding::GhostBinding(const GhostLayout& layout, Replica& replica)
     : exact(layout.key().predicted), column_offsets_(layout.columns().size()) {
   ArchetypeKey key{.domain = layout.key().domain};
   if (!layout.prototype_id().empty()) key.prototype = EntityProtoId(layout.prototype_id());
   for (const GhostLayout::Part& part : layout.parts()) key.Insert(*part.component->record);
-  table = &storage.TableFor(key);
+  table = &replica.TableFor(key);
+  const Content& content = replica.state().content();
 
   for (const GhostLayout::Part& part : layout.parts()) {
     if (part.component->is_buffer) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/ecs/content.h"
-#include "sim/ecs/storage/storage.h"
+#include "sim/ecs/replica.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 
 namespace tactus::internal {
@@ -39,7 +39,7 @@ struct GhostBinding {
   };
 
   // Every component of the layout must have a record.
-  GhostBinding(const GhostLayout& layout, const Content& content, Storage& storage);
+  GhostBinding(const GhostLayout& layout, Replica& replica);
 
   // The ghost must have this binding's layout.
   void ReadSample(const GhostRef& ghost, std::vector<Lane>& lanes, std::vector<Lane>& scratch) const;

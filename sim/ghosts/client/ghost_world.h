@@ -49,7 +49,7 @@ class GhostWorld {
   Status Advance(const Timelines& timelines);
 
   // Read it with WorldView. Its tick is the whole part of the interpolation tick.
-  const WorldState& state() const { return mirror_.world().state(); }
+  const WorldState& state() const { return mirror_.state(); }
   // Of the last Advance: first those that left, and then those that entered.
   std::span<const GhostAppearance> appearances() const { return appearances_; }
 

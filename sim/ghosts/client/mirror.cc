@@ -2,7 +2,6 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/events.h"
-#include "sim/ecs/world_core.h"
 #include "sim/math/wide.h"
 
 namespace tactus::internal {
@@ -15,22 +14,19 @@ constexpr uint64_t kRetiredSlots = 65'536;
 
 Result<const GhostBinding*> Mirror::Bind(const GhostLayout& layout) {
   if (const auto found = bindings_.find(layout.key()); found != bindings_.end()) return &found->second;
-  WorldCore& core = world_.internal_core();
-  if (bindings_.size() == WorldCore::kMaxArchetypes)
-    return ResourceExhausted(Concat("the server sent over ", WorldCore::kMaxArchetypes, " kinds of ghost"));
+  if (bindings_.size() == Replica::kMaxTables)
+    return ResourceExhausted(Concat("the server sent over ", Replica::kMaxTables, " kinds of ghost"));
   for (const GhostLayout::Part& part : layout.parts()) {
     const RecordType* type = part.component->record;
-    if (type == nullptr || !core.content().game().Has(*type) || !IsReplicated(*type))
+    if (type == nullptr || !state().content().game().Has(*type) || !IsReplicated(*type))
       return FailedPrecondition("this game does not replicate " + Quote(part.component->type.name));
   }
-  const auto added = bindings_.try_emplace(layout.key(), layout, core.content(), core.storage()).first;
-  core.storage().ShowNewRows();
-  return &added->second;
+  return &bindings_.try_emplace(layout.key(), layout, replica_).first->second;
 }
 
 bool Mirror::IsServerId(Entity id) const {
   return static_cast<size_t>(id.domain()) < kDomainCount && id.slot() != 0 &&
-         id.slot() <= world_.state().content().max_entities(id.domain()) + kRetiredSlots &&
+         id.slot() <= state().content().max_entities(id.domain()) + kRetiredSlots &&
          id.generation() <= Entity::kMaxGeneration;
 }
 
@@ -42,88 +38,52 @@ Status Mirror::CheckIds(Domain domain, std::span<const Entity> ids) const {
   return {};
 }
 
-void Mirror::BeginFrame(int64_t tick, uint64_t frame, bool paused) {
-  WorldCore& core = world_.internal_core();
-  core.BeginActivity("replication");
-  core.report().Clear();
-  core.data().tick = tick;
-  core.data().frame = frame;
-  core.data().paused = paused;
-  core.storage().ReachTick(tick);
-}
-
 void Mirror::Remove(std::span<const Entity> ghosts) {
-  WorldCore& core = world_.internal_core();
-  for (const Entity ghost : ghosts)
-    core.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), ghost, nullptr);
-  for (const Entity ghost : ghosts) core.storage().Destroy(ghost, core.storage().Locate(ghost));
-}
-
-void Mirror::Rename(Entity from, Entity to) {
-  WorldCore& core = world_.internal_core();
-  Storage& storage = core.storage();
-  Table& table = *storage.Locate(from).table;
-  storage.ids(to.domain()).Claim(to, storage.mark().stamp);
-  storage.Place(table, to);
-  const auto copy = [&](const RecordType& type) {
-    storage.ReadLanes(type, storage.Find(from, type), blended_);
-    core.WriteValue(to, type, blended_, storage.IsEnabled(from, type));
-  };
-  for (const RecordType* type : table.archetype().key().components) copy(*type);
-  storage.client_components().ForEach(from, [&](const RecordType& type, ClientComponents::Cell) {
-    storage.client_components().Add(type, to);
-    copy(type);
-  });
-  storage.Destroy(from, storage.Locate(from));
+  for (const Entity ghost : ghosts) replica_.Raise<ComponentShutdownEvent>(ghost, nullptr);
+  for (const Entity ghost : ghosts) replica_.Destroy(ghost);
 }
 
 void Mirror::Show(Entity ghost, const GhostPose& pose) {
-  Storage& storage = world_.internal_core().storage();
   GhostSample& sample = *pose.current;
   const GhostBinding& binding = *sample.binding;
-  Location location = storage.Locate(ghost);
+  Location location = replica_.Locate(ghost);
   const bool whole = !sample.written || location.table != binding.table;
   if (location.table == nullptr) location = Place(ghost, binding);
   if (location.table != binding.table) location = Move(ghost, location, *binding.table);
 
-  Table& table = *location.table;
   for (const GhostBinding::Component& component : binding.components) {
     if (!whole && component.blended.empty()) continue;
     const RecordType& type = *component.type;
-    type.unpack(Blend(component, pose), table.Cell(location.row, component.column));
-    table.Touch(table.ChunkOf(location.row), component.column, storage.mark());
+    replica_.WriteCell(location, component.column, type, Blend(component, pose));
     if (whole && type.options.enableable)
-      storage.SetEnabled(ghost, type, sample.lanes[component.offset + type.lane_count] != 0);
+      replica_.SetEnabled(ghost, type, sample.lanes[component.offset + type.lane_count] != 0);
   }
   if (whole) WriteBuffers(ghost, sample);
   sample.written = true;
 }
 
 Location Mirror::Place(Entity ghost, const GhostBinding& binding) {
-  WorldCore& core = world_.internal_core();
-  core.storage().ids(ghost.domain()).Claim(ghost, core.storage().mark().stamp);
-  core.storage().Place(*binding.table, ghost);
-  core.WritePrototype(ghost, binding.client_only);
+  replica_.Claim(ghost);
+  replica_.Place(*binding.table, ghost);
+  replica_.WritePrototype(ghost, binding.client_only);
   added_.push_back({ghost, nullptr});
-  return core.storage().Locate(ghost);
+  return replica_.Locate(ghost);
 }
 
 Location Mirror::Move(Entity ghost, Location from, Table& to) {
-  WorldCore& core = world_.internal_core();
   for (const RecordType* type : from.table->archetype().key().components) {
-    if (to.ColumnOf(type->index) == 0)
-      core.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), ghost, type);
+    if (to.ColumnOf(type->index) == 0) replica_.Raise<ComponentShutdownEvent>(ghost, type);
   }
   for (const RecordType* type : to.archetype().key().components) {
     if (from.table->ColumnOf(type->index) == 0) added_.push_back({ghost, type});
   }
-  return core.storage().Move(ghost, from, to);
+  return replica_.Move(ghost, from, to);
 }
 
 void Mirror::WriteBuffers(Entity ghost, const GhostSample& sample) {
   sample.binding->ForEachBuffer(std::span(sample.lanes),
                                 [&](const GhostBinding::Buffer& buffer, std::span<const Lane> items) {
-                                  world_.internal_core().WriteValue(ghost, *buffer.type, items, true);
+                                  replica_.Write(ghost, *buffer.type, items, true);
                                 });
 }
 
@@ -147,19 +107,18 @@ const Lane* Mirror::Blend(const GhostBinding::Component& component, const GhostP
 }
 
 Status Mirror::EndFrame(int64_t ticks, bool changed) {
-  WorldCore& core = world_.internal_core();
   for (const auto [ghost, type] : added_) {
-    core.DispatchLifeCycle(TypeIndex<ComponentInitEvent>(), ghost, type);
-    if (type == nullptr) core.DispatchLifeCycle(TypeIndex<MapInitEvent>(), ghost, nullptr);
+    replica_.Raise<ComponentInitEvent>(ghost, type);
+    if (type == nullptr) replica_.Raise<MapInitEvent>(ghost, nullptr);
   }
   added_.clear();
-  if (ticks == 0 && changed) core.RunSystems(false);
-  core.data().tick -= ticks;
-  for (int64_t i = 0; i < ticks; ++i) {
-    ++core.data().tick;
-    core.RunSystems(true);
+  if (ticks == 0 && changed) replica_.RunSystems(false);
+  const int64_t last = state().tick();
+  for (int64_t tick = last - ticks + 1; tick <= last; ++tick) {
+    replica_.SetTick(tick);
+    replica_.RunSystems(true);
   }
-  return core.failure();
+  return replica_.failure();
 }
 
 }  // namespace tactus::internal

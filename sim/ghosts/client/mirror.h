@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/base/status.h"
-#include "sim/ecs/world.h"
+#include "sim/ecs/replica.h"
 #include "sim/ghosts/client/ghost_binding.h"
 #include "sim/ghosts/client/ghost_history.h"
 
@@ -17,10 +17,9 @@ namespace tactus::internal {
 class Mirror {
  public:
   // The world must be empty, and have WorldOptions::Role::kMirror.
-  explicit Mirror(World world) : world_(std::move(world)) {}
+  explicit Mirror(World world) : replica_(std::move(world)) {}
 
-  World& world() { return world_; }
-  const World& world() const { return world_; }
+  const WorldState& state() const { return replica_.state(); }
 
   // It lasts as long as the mirror. Fails on a component that the game lacks, or too many layouts.
   Result<const GhostBinding*> Bind(const GhostLayout& layout);
@@ -30,10 +29,10 @@ class Mirror {
 
   // A frame is these steps, in order. Every shutdown event comes before anything is removed and
   // every init event after all is written, so that handlers can follow references between ghosts.
-  void BeginFrame(int64_t tick, uint64_t frame, bool paused);
+  void BeginFrame(int64_t tick, uint64_t frame, bool paused) { replica_.BeginLoad(tick, frame, paused); }
   void Remove(std::span<const Entity> ghosts);
   // It keeps all its components, and no event is raised. The new slot must be free.
-  void Rename(Entity from, Entity to);
+  void Rename(Entity from, Entity to) { replica_.Rename(from, to); }
   // Makes the entity if it is missing, in which case its slot must be free.
   void Show(Entity ghost, const GhostPose& pose);
   // Runs client-only systems once for each of `ticks`, and if there are none but `changed`, as in a pause.
@@ -52,7 +51,7 @@ class Mirror {
   // The component's lanes in the pose.
   const Lane* Blend(const GhostBinding::Component& component, const GhostPose& pose);
 
-  World world_;
+  Replica replica_;
   std::map<GhostLayoutKey, GhostBinding> bindings_;
   std::vector<Added> added_;
   std::vector<Lane> blended_;

@@ -14,8 +14,8 @@ namespace tactus::internal {
 struct Prediction {
   Prediction(Mirror& mirror, const GhostWorldOptions& options)
       : predictor(mirror, options.player,
-                  InTicks(options.max_prediction, mirror.world().state().content()).FloorToInt()),
-        smoother(options, mirror.world().state().content()) {}
+                  InTicks(options.max_prediction, mirror.state().content()).FloorToInt()),
+        smoother(options, mirror.state().content()) {}
 
   Predictor predictor;
   Smoother smoother;

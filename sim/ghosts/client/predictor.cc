@@ -24,7 +24,7 @@ Predictor::Predictor(Mirror& mirror, std::optional<PlayerId> player, int64_t win
     : mirror_(mirror), player_(player), window_(window) {}
 
 bool Predictor::Record(int64_t tick, PlayerInput input) {
-  const bool lacks = LacksAny(mirror_.world().state().content().game().input_type(), input.lanes);
+  const bool lacks = LacksAny(mirror_.state().content().game().input_type(), input.lanes);
   if (record_.Add(tick, std::move(input)) && loaded_ && tick <= last_tick()) DropPrediction();
   return lacks;
 }
@@ -67,7 +67,7 @@ void Predictor::Rebase(const GhostUpdate& update, Baseline::SampleOf sample_of) 
   const int64_t tick = update.snapshot->tick;
   const bool was_idle = baseline_.empty();
   next_.Clear();
-  record_.AppendReferences(mirror_.world().state().content().game(), next_.named);
+  record_.AppendReferences(mirror_.state().content().game(), next_.named);
   next_.Gather(update.snapshot, sample_of, record_.has_commands());
 
   Verdict verdict = Verdict::kDiffers;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/ecs/world_core.h"
-#include "sim/ecs/world_view.h"
+#include "sim/ecs/table_view.h"
+#include "sim/ecs/world_editor.h"
 #include "sim/systems/prediction.h"
 
 namespace tactus::internal {
@@ -14,19 +14,13 @@ constexpr std::array kDomains = {Domain::kGame, Domain::kMarker, Domain::kHidden
 constexpr uint32_t kChunkShift = 6;
 
 template <class Fn>
-void ForEachRow(const Storage& storage, Domain domain, Fn fn) {
-  for (const Table* table : storage.tables(domain)) {
+void ForEachRow(const WorldState& state, Domain domain, Fn fn) {
+  for (const Table* table : TableView(state).tables(domain)) {
     for (uint32_t row = 0; row < table->size(); ++row) fn(table->EntityAt(row), *table);
   }
 }
 
 bool IsContext(WorldView world, Entity entity) { return world.IsPaused(entity) && IsInPlay(world, entity); }
-
-WorldState EmptyState(const WorldState& like) {
-  WorldState state;
-  state.internal_data().content = like.shared_content();
-  return state;
-}
 
 }  // namespace
 
@@ -34,44 +28,28 @@ PredictorWorld::PredictorWorld(Mirror& mirror, LocalIds& local_ids, std::optiona
     : mirror_(mirror),
       local_ids_(local_ids),
       player_(player),
-      world_(EmptyState(mirror.world().state()),
-             {.role = WorldOptions::Role::kPredictor, .chunk_shift = kChunkShift, .observer = this}) {}
-
-Storage& PredictorWorld::storage() { return core().storage(); }
+      replica_(Replica::Empty(
+          mirror.state().shared_content(),
+          {.role = WorldOptions::Role::kPredictor, .chunk_shift = kChunkShift, .observer = this})) {}
 
 void PredictorWorld::Load(const Baseline& baseline, const GhostPicture& simulated) {
   const std::shared_ptr<const GhostLayout>& layout = baseline.snapshot->sections[0]->layout;
   schema_ = {layout, &layout->schema()};
   named_ = baseline.named;
-  core().BeginActivity("replication");
-  core().data().tick = baseline.snapshot->tick;
-  core().data().frame = baseline.snapshot->frame;
-  for (const Domain domain : kDomains) {
-    for (Table* table : storage().tables(domain)) {
-      for (uint32_t row = table->size(); row-- > 0;) storage().Destroy(table->EntityAt(row), {table, row});
-    }
-    ReserveIds(domain);
-  }
+  replica_.BeginLoad(baseline.snapshot->tick, baseline.snapshot->frame, /*paused=*/false);
+  for (const Domain domain : kDomains) Clear(domain);
   for (size_t i = 0; i < simulated.size(); ++i) Place(simulated[i], false);
   for (size_t i = 0; i < baseline.context.size(); ++i) Place(baseline.context[i], true);
-  storage().ShowNewRows();
   for (const Domain domain : kDomains)
-    ForEachRow(storage(), domain, [&](Entity ghost, const Table&) { CutLongAncestry(ghost); });
+    ForEachRow(state(), domain, [&](Entity ghost, const Table&) { CutLongAncestry(ghost); });
 }
 
-void PredictorWorld::ReserveIds(Domain domain) {
+void PredictorWorld::Clear(Domain domain) {
   uint32_t& first = first_own_slot_[static_cast<size_t>(domain)];
   for (const Entity entity : named_) {
     if (entity.domain() == domain && mirror_.IsServerId(entity)) first = std::max(first, entity.slot() + 1);
   }
-  IdPool& ids = storage().ids(domain);
-  const uint64_t stamp = storage().mark().stamp;
-  ids.Claim(Entity(domain, first - 1, 0), stamp);
-  // That dropped the free list. The slots that earlier runs spawned into go back on it, lowest first.
-  for (auto slot = static_cast<uint32_t>(ids.slots().size()); slot-- > first;) {
-    ids.Place(Entity(domain, slot, 0), 0, 0);
-    ids.Free(Entity(domain, slot, 0), stamp);
-  }
+  replica_.Clear(domain, first);
 }
 
 void PredictorWorld::Place(const GhostValues& ghost, bool as_context) {
@@ -81,43 +59,43 @@ void PredictorWorld::Place(const GhostValues& ghost, bool as_context) {
   if (table == nullptr) {
     ArchetypeKey key = binding.table->archetype().key();
     if (pauses) key.Insert(TypeOf<Paused>());
-    table = &storage().TableFor(key);
+    table = &replica_.TableFor(key);
   }
-  storage().Place(*table, ghost.id);
+  replica_.Place(*table, ghost.id);
   for (const GhostBinding::Component& component : binding.components) {
     const uint32_t count = component.type->lane_count;
-    core().WriteValue(ghost.id, *component.type, ghost.lanes.subspan(component.offset, count),
-                      ghost.lanes[component.offset + count] != 0);
+    replica_.Write(ghost.id, *component.type, ghost.lanes.subspan(component.offset, count),
+                   ghost.lanes[component.offset + count] != 0);
   }
   binding.ForEachBuffer(ghost.lanes, [&](const GhostBinding::Buffer& buffer, std::span<const Lane> items) {
-    core().WriteValue(ghost.id, *buffer.type, items, true);
+    replica_.Write(ghost.id, *buffer.type, items, true);
   });
-  if (pauses) new (storage().FindToWrite(ghost.id, TypeOf<Paused>())) Paused(kPausedAsContext);
+  if (pauses) WorldEditor<>(replica_.world()).Edit<Paused>(ghost.id) = kPausedAsContext;
 }
 
 void PredictorWorld::CutLongAncestry(Entity ghost) {
-  const WorldView view(world_.state());
+  const WorldView view(state());
   std::optional<Entity> above = view.ParentOf(ghost);
   for (int count = 0; above && count < kMaxAncestors; ++count) above = view.ParentOf(*above);
-  if (above) new (storage().FindToWrite(ghost, TypeOf<Parent>())) Parent();
+  if (above) WorldEditor<>(replica_.world()).Edit<Parent>(ghost) = Parent();
 }
 
 void PredictorWorld::Step(const Frame& frame, GhostPicture& picture, std::vector<PredictedEvent>& events) {
   const size_t first_event = events.size();
-  const int64_t tick = world_.state().tick() + 1;
+  const int64_t tick = state().tick() + 1;
   // These are not the server's numbers, but each run of a tick makes the same guess.
-  core().data().random = Random(core().content().settings().seed, static_cast<uint64_t>(tick));
+  WorldEditor<>(replica_.world()).random() =
+      Random(state().content().settings().seed, static_cast<uint64_t>(tick));
   events_ = &events;
   // Only a failure that AfterStage cannot mend, from start-up or loading, comes out here.
-  if (!world_.Step(frame).ok()) AfterStage({}, world_.state());
-  core().data().tick = tick;
+  if (!replica_.world().Step(frame).ok()) AfterStage({}, state());
+  replica_.SetTick(tick);
   TakeEvents();
 
   picture.Clear();
-  picture.partial = world_.state().entity_count(Domain::kMarker) > 0;
+  picture.partial = state().entity_count(Domain::kMarker) > 0;
   for (const Domain domain : {Domain::kGame, Domain::kHidden})
-    ForEachRow(storage(), domain,
-               [&](Entity entity, const Table& table) { Capture(entity, table, picture); });
+    ForEachRow(state(), domain, [&](Entity entity, const Table& table) { Capture(entity, table, picture); });
   picture.Rename([&](Entity entity) { return ShownId(entity); });
   for (PredictedEvent& event : std::span(events).subspan(first_event)) {
     entity_lanes_.clear();
@@ -127,45 +105,39 @@ void PredictorWorld::Step(const Frame& frame, GhostPicture& picture, std::vector
   }
 }
 
-void PredictorWorld::AfterStage(std::string_view, const WorldState& state) {
-  if (!core().failed()) return;
+void PredictorWorld::AfterStage(std::string_view, const WorldState&) {
+  if (replica_.failure().ok()) return;
   ++failure_count_;
-  last_failure_ = core().failure();
+  last_failure_ = replica_.failure();
   TakeEvents();
-  core().Restore(state);  // It forgets the failure and the report, and changes nothing else.
-  // The despawns that waited were dropped.
-  for (const Domain domain : kDomains) {
-    ForEachRow(storage(), domain, [&](Entity entity, const Table&) {
-      storage().ids(domain).Edit(entity, storage().mark().stamp).despawning = 0;
-    });
-  }
+  replica_.Recover();
 }
 
 void PredictorWorld::TakeEvents() {
-  const FrameReport& report = world_.report();
+  const FrameReport& report = replica_.world().report();
   for (size_t i = 0; i < report.event_count(); ++i) {
     const PlayerEvent event = report.event(i);
-    if (event.to.team && (!player_ || event.to.team != WorldView(world_.state()).TeamOf(*player_))) continue;
+    if (event.to.team && (!player_ || event.to.team != WorldView(state()).TeamOf(*player_))) continue;
     events_->push_back(
-        {world_.state().tick(), {event.type, {event.lanes.begin(), event.lanes.end()}}, event.recipient});
+        {state().tick(), {event.type, {event.lanes.begin(), event.lanes.end()}}, event.recipient});
   }
 }
 
 void PredictorWorld::Capture(Entity entity, const Table& table, GhostPicture& picture) {
-  if (IsContext(WorldView(world_.state()), entity)) return;
+  if (IsContext(WorldView(state()), entity)) return;
   const GhostBinding* binding = BindingFor(table, IsOwned(entity));
   if (binding != nullptr) {
     Read(entity, *binding);
     const GhostValues ghost{entity, binding, lanes_};
     if (IsServers(entity) || local_ids_.Find(entity)) return picture.Add(ghost);
     const std::optional<SpawnName> name = SpawnName::Of(ghost);
-    if (name && local_ids_.Assign(entity, *name, world_.state().tick())) return picture.Add(ghost);
+    if (name && local_ids_.Assign(entity, *name, state().tick())) return picture.Add(ghost);
   }
   picture.partial = true;
 }
 
 bool PredictorWorld::IsOwned(Entity entity) const {
-  const WorldView view(world_.state());
+  const WorldView view(state());
   if (const Seat* seat = view.Find<Seat>(entity)) return seat->player == player_;
   const GhostOwner* owner = view.Find<GhostOwner>(GhostRootOf(view, entity).value_or(entity));
   return owner != nullptr && owner->player == player_;
@@ -191,7 +163,7 @@ const GhostBinding* PredictorWorld::BindingFor(const Table& table, bool owned) {
 }
 
 void PredictorWorld::Read(Entity entity, const GhostBinding& binding) {
-  const auto [table, row] = storage().Locate(entity);
+  const auto [table, row] = replica_.Locate(entity);
   lanes_.resize(binding.buffers_offset());
   for (const GhostBinding::Component& component : binding.components) {
     const RecordType& type = *component.type;
@@ -201,7 +173,7 @@ void PredictorWorld::Read(Entity entity, const GhostBinding& binding) {
         !type.options.enableable || table->Enabled(row, column) ? 1 : 0;
   }
   for (const GhostBinding::Buffer& buffer : binding.buffers) {
-    storage().ReadLanes(*buffer.type, storage().Find(entity, *buffer.type), items_);
+    TableView(state()).ReadItems(entity, *buffer.type, items_);
     lanes_.push_back(static_cast<Lane>(items_.size()));
     lanes_.insert(lanes_.end(), items_.begin(), items_.end());
   }
@@ -210,7 +182,7 @@ void PredictorWorld::Read(Entity entity, const GhostBinding& binding) {
 bool PredictorWorld::HasUntouched(const GhostPicture& context) {
   for (size_t i = 0; i < context.size(); ++i) {
     const GhostValues ghost = context[i];
-    const Table* table = storage().Locate(ghost.id).table;
+    const Table* table = replica_.Locate(ghost.id).table;
     if (table == nullptr || table != tables_[{ghost.binding->table->index(), true}]) return false;
     Read(ghost.id, *ghost.binding);
     if (!ghost.binding->Agree(ghost.lanes, lanes_)) return false;

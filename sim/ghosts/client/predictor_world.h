@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/ecs/world.h"
+#include "sim/ecs/replica.h"
 #include "sim/ghosts/client/baseline.h"
 #include "sim/ghosts/client/ghost_options.h"
 #include "sim/ghosts/client/local_ids.h"
@@ -36,10 +36,9 @@ class PredictorWorld : private StepObserver {
   const Status& last_failure() const { return last_failure_; }
 
  private:
-  WorldCore& core() { return world_.internal_core(); }
-  Storage& storage();
+  const WorldState& state() const { return replica_.state(); }
 
-  void ReserveIds(Domain domain);
+  void Clear(Domain domain);
   void Place(const GhostValues& ghost, bool as_context);
   void CutLongAncestry(Entity ghost);
 
@@ -59,7 +58,7 @@ class PredictorWorld : private StepObserver {
   Mirror& mirror_;
   LocalIds& local_ids_;
   std::optional<PlayerId> player_;
-  World world_;
+  Replica replica_;
   std::shared_ptr<const GhostSchema> schema_;
   // Baseline::named.
   std::vector<Entity> named_;

@@ -28,7 +28,7 @@ void EventScreen::RefreshTeams(const WorldState& state) {
 
 std::optional<EventScreen::Sight> EventScreen::Look(const WorldState& state, Entity entity) {
   const WorldView world(state);
-  const std::optional<Entity> root = internal::GhostRootOf(world, entity);
+  const std::optional<Entity> root = GhostRootOf(world, entity);
   if (!root) return std::nullopt;
   Sight sight{internal::GhostFacts::Of(*world.Find<Ghost>(*root), world.Find<GhostOwner>(*root),
                                        world.Find<GhostTeam>(*root), world.Has<Position>(*root)),

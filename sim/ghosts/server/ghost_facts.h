@@ -12,13 +12,6 @@
 
 namespace tactus::internal {
 
-// The entity, or its nearest ancestor, that has a Ghost. That one says who gets the entity, and how.
-inline std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
-  std::optional<Entity> at = entity;
-  while (at && !world.Has<Ghost>(*at)) at = world.ParentOf(*at);
-  return at;
-}
-
 // The team of each seat in one state. It finds one without a search through the seats.
 class SeatTeams {
  public:

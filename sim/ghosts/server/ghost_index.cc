@@ -62,16 +62,15 @@ void GhostIndex::Update(const WorldState& state) {
   for (auto& [key, entry] : layouts_) {
     std::erase_if(entry.captured, [&](const auto& item) { return item.second.serial + 1 < serial_; });
   }
-  // Later writes to a running world must not look like the ones just seen.
-  if (state.internal_data().live) const_cast<Storage&>(storage()).RenewStamp();
+  view().EndStampPeriod();
 }
 
 bool GhostIndex::UpdateTables() {
-  tables_.resize(std::max(tables_.size(), storage().table_count()));
+  tables_.resize(std::max(tables_.size(), view().table_count()));
   current_.assign(tables_.size(), nullptr);
   root_tables_.clear();
   for (size_t domain = 0; domain < kDomainCount; ++domain) {
-    for (const Table* table : storage().tables(static_cast<Domain>(domain))) {
+    for (const Table* table : view().tables(static_cast<Domain>(domain))) {
       std::unique_ptr<GhostTable>& known = tables_[table->index()];
       if (known == nullptr) known = std::make_unique<GhostTable>(table->shared_archetype());
       if (&known->archetype() != &table->archetype()) return false;
@@ -88,7 +87,7 @@ bool GhostIndex::UpdateTables() {
 GhostIndex::Root GhostIndex::RootOf(Entity entity) const {
   const WorldView world(state());
   for (std::optional<Entity> at = entity; at && world.IsAlive(*at); at = world.ParentOf(*at)) {
-    const auto [table, row] = storage().Locate(*at);
+    const auto [table, row] = view().Locate(*at);
     if (GhostTable& known = TableOf(*table); known.has_roots()) return {*at, &known.facts()[row]};
   }
   return {};

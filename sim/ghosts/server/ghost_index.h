@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/ecs/table_view.h"
 #include "sim/ecs/world_state.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 #include "sim/ghosts/server/ghost_rules.h"
@@ -67,7 +68,7 @@ class GhostIndex {
   void Update(const WorldState& state);
 
   const WorldState& state() const { return *state_; }
-  const Storage& storage() const { return state_->internal_data().storage; }
+  TableView view() const { return TableView(*state_); }
   // Counts the calls of Update.
   uint64_t serial() const { return serial_; }
   // Those with rows.

@@ -5,18 +5,27 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "sim/base/status.h"
 #include "sim/ecs/game.h"
+#include "sim/ecs/ghost.h"
 #include "sim/ecs/world_view.h"
 #include "sim/ghosts/codec/section_writer.h"
 #include "sim/ghosts/server/ghost_chunk.h"
 #include "sim/ghosts/server/ghost_viewer.h"
 
 namespace tactus {
+
+// The entity, or its nearest ancestor, that has a Ghost. That one says who gets the entity, and how.
+inline std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
+  std::optional<Entity> at = entity;
+  while (at && !world.Has<Ghost>(*at)) at = world.ParentOf(*at);
+  return at;
+}
 
 // Asked about each ghost that a client would otherwise get and does not own. 0 hides it, and any other
 // number, up to 1000, multiplies its priority. It is also asked about a ghost that an event names or that is

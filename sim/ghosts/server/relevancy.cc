@@ -138,7 +138,7 @@ void Relevancy::ChooseDescendants(Entity root, Relation relation, bool predicted
     const Entity parent = pending_.back();
     pending_.pop_back();
     for (const Child& child : WorldView(index_.state()).ChildrenOf(parent)) {
-      GhostTable& table = index_.TableOf(*index_.storage().Locate(child.entity).table);
+      GhostTable& table = index_.TableOf(*index_.view().Locate(child.entity).table);
       if (table.has_roots()) continue;
       Use(index_.LayoutOf(table, relation, predicted)).chosen_ids.push_back(child.entity);
       pending_.push_back(child.entity);

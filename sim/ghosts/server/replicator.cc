@@ -124,7 +124,7 @@ void Replicator::ReportFault(std::string_view function, const GhostLayout& layou
 
 std::optional<int64_t> Replicator::SpawnTick(Entity ghost) const {
   const WorldView world(state());
-  const std::optional<Entity> root = internal::GhostRootOf(world, ghost);
+  const std::optional<Entity> root = GhostRootOf(world, ghost);
   if (!root) return std::nullopt;
   return world.Find<Ghost>(*root)->since.raw() / world.tick_length().raw();
 }

@@ -152,7 +152,7 @@ void SectionCapture::CopyScattered(const Request& request, const GhostSection& s
         std::span(*section.ids).subspan(first_row, std::min(kRunRows, section.size() - first_row));
     locations_.resize(ids.size());
     std::ranges::transform(ids, locations_.begin(),
-                           [&storage = index_.storage()](Entity id) { return storage.Locate(id); });
+                           [view = index_.view()](Entity id) { return view.Locate(id); });
     CopyRun(request, first_row, ids.size(), [&](uint32_t part) {
       const RecordType& type = *section.layout->parts()[part].component->record;
       const uint32_t type_index = type.index;
@@ -171,7 +171,7 @@ void SectionCapture::CopyScattered(const Request& request, const GhostSection& s
 void SectionCapture::CopyFlags(const GhostLayout::Part& part, GhostSection& section) const {
   const auto flags = std::make_shared<Lane[]>(section.size());
   std::ranges::transform(*section.ids, flags.get(), [&](Entity id) {
-    return index_.storage().IsEnabled(id, *part.component->record) ? 1 : 0;
+    return index_.view().IsEnabled(id, *part.component->record) ? 1 : 0;
   });
   section.columns[*part.enabled_column] = flags;
 }
@@ -181,7 +181,7 @@ void SectionCapture::CopyBuffer(const GhostLayout::Part& part, GhostSection& sec
   const auto items = std::make_shared<GhostItems>();
   items->ends.reserve(section.size());
   for (const Entity id : *section.ids) {
-    index_.storage().ReadLanes(type, index_.storage().Find(id, type), lanes_);
+    index_.view().ReadItems(id, type, lanes_);
     for (size_t at = 0; at < lanes_.size(); at += type.lane_count) {
       for (const GhostLayout::Column& column : section.layout->buffers()[*part.buffer].item) {
         items->lanes.push_back(column.quantizer.Quantize(lanes_[at + column.lane]));

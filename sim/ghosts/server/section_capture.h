@@ -50,7 +50,7 @@ class SectionCapture {
   std::vector<Lane> small_columns_;
   std::vector<Lane*> run_columns_;
   std::vector<GhostChunk::Source> sources_;
-  std::vector<Location> locations_;
+  std::vector<TableView::Row> locations_;
   std::vector<Lane> lanes_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/ecs/table_view.h"
 #include "sim/ecs/testing/expectations.h"
 #include "sim/ghosts/tests/ghost_game.h"
 
@@ -15,7 +16,7 @@ class ViewGridTest : public ::testing::Test {
     for (int i = 0; i < count; ++i) last_ = server_.edit().Spawn(kDot, Position{random_.Inside(box)});
   }
   internal::ViewGrid::Positions positions() const {
-    const internal::Table& table = *server_.world.state().internal_data().storage.Locate(last_).table;
+    const internal::Table& table = *internal::TableView(server_.world.state()).Locate(last_).table;
     return {table, table.ColumnOf(internal::TypeIndex<Position>())};
   }
   void ExpectExact(Vec3 center, Fixed radius) {

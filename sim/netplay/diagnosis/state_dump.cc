@@ -6,27 +6,28 @@
 
 #include "sim/base/hasher.h"
 #include "sim/base/text.h"
+#include "sim/ecs/table_view.h"
 
 namespace tactus {
 namespace {
 
 using internal::BufferHandle;
 using internal::IdPool;
-using internal::Storage;
 using internal::Table;
+using internal::TableView;
 
 // Writes the layout of dump_layout.h over a vector's old lanes.
 class DumpWriter {
  public:
-  DumpWriter(const Game& game, const Storage& storage, std::vector<Lane>& lanes)
-      : game_(game), storage_(storage), lanes_(lanes) {}
+  DumpWriter(const Game& game, TableView view, std::vector<Lane>& lanes)
+      : game_(game), view_(view), lanes_(lanes) {}
 
   size_t size() const { return size_; }
 
   void Add(uint64_t word) { *Reserve(1) = static_cast<Lane>(word); }
 
   void AddDomain(Domain domain) {
-    const IdPool& ids = storage_.ids(domain);
+    const IdPool& ids = view_.ids(domain);
     Add(ids.slots().size());
     const size_t free_count = AddCounter();
     for (uint32_t slot = ids.first_free(); slot != 0; slot = ids.slots()[slot].row) {
@@ -34,7 +35,7 @@ class DumpWriter {
       ++lanes_[free_count];
     }
     const size_t table_count = AddCounter();
-    for (const Table* table : storage_.tables(domain)) {
+    for (const Table* table : view_.tables(domain)) {
       if (table->size() == 0) continue;
       AddTable(*table);
       ++lanes_[table_count];
@@ -66,7 +67,7 @@ class DumpWriter {
       for (uint32_t row = 0; row < table.size(); ++row) {
         const auto& handle = *reinterpret_cast<const BufferHandle*>(table.Cell(row, column));
         lanes_[row_ends + row] = items += handle.size;
-        AddRecords(type, storage_.buffers().Read(handle), handle.size);
+        AddRecords(type, view_.Items(handle), handle.size);
       }
     } else {
       table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t rows) {
@@ -98,7 +99,7 @@ class DumpWriter {
   }
 
   const Game& game_;
-  const Storage& storage_;
+  const TableView view_;
   std::vector<Lane>& lanes_;
   size_t size_ = 0;
 };
@@ -106,14 +107,14 @@ class DumpWriter {
 }  // namespace
 
 void StateDump::Capture(const WorldState& state) {
-  const internal::StateData& data = state.internal_data();
-  DumpWriter out(state.content().game(), data.storage, lanes_);
-  out.Add(static_cast<uint64_t>(data.tick));
-  for (const uint64_t word : data.random.state()) out.Add(word);
-  out.Add(data.modules.Hash(state.content()).value_or(0));
+  const TableView view(state);
+  DumpWriter out(state.content().game(), view, lanes_);
+  out.Add(static_cast<uint64_t>(state.tick()));
+  for (const uint64_t word : view.random().state()) out.Add(word);
+  out.Add(view.HashModules().value_or(0));
   for (size_t i = 0; i < kDomainCount; ++i) out.AddDomain(static_cast<Domain>(i));
   size_ = out.size();
-  frame_ = data.frame;
+  frame_ = state.frame();
 }
 
 uint64_t StateDump::Fingerprint() const {

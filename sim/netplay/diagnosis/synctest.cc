@@ -142,7 +142,7 @@ class SyncTester final : private StepObserver {
   void AfterStage(std::string_view system, const WorldState& state) override {
     if (record_ == nullptr) return;
     if (check_ != SyncCheck::kSave) return Compare(check_, system, record_->After(stage_++), state);
-    saved_stage_.internal_data().CopyFrom(state.internal_data());
+    saved_stage_.CopyFrom(state);
     if (record_->AddStage(state)) Compare(check_, system, record_->last(), saved_stage_);
   }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "sim/ecs/table_view.h"
 #include "sim/ecs/world_view.h"
 
 namespace tactus::internal {
@@ -59,14 +60,6 @@ std::vector<Entity> OwnEntitiesIn(const Table& table, PlayerId player, std::opti
   return side && team ? EntitiesWithNumber(table, *side, *team) : std::vector<Entity>();
 }
 
-std::vector<const Table*> TablesWithRows(const WorldState& state) {
-  std::vector<const Table*> tables;
-  for (const Table* table : state.internal_data().storage.tables(Domain::kGame)) {
-    if (table->size() > 0) tables.push_back(table);
-  }
-  return tables;
-}
-
 // Up to `count` neighbours among `size` entities, from a random one on.
 template <class EntityAt>
 std::vector<Entity> PickRun(size_t count, uint32_t size, Random& random, EntityAt entity_at) {
@@ -83,7 +76,7 @@ std::vector<Entity> EntityPicker::Pick(size_t count, bool own, Random& random) {
     const std::vector<Entity>& kind = OwnEntities()[static_cast<size_t>(random.Below(OwnEntities().size()))];
     return PickRun(count, static_cast<uint32_t>(kind.size()), random, [&](uint32_t i) { return kind[i]; });
   }
-  const std::vector<const Table*> tables = TablesWithRows(state_);
+  const std::vector<const Table*> tables = TableView(state_).TablesWithRows(Domain::kGame);
   if (tables.empty()) return {};
   const Table& table = *tables[static_cast<size_t>(random.Below(tables.size()))];
   return PickRun(count, table.size(), random, [&](uint32_t row) { return table.EntityAt(row); });
@@ -94,7 +87,7 @@ const std::vector<std::vector<Entity>>& EntityPicker::OwnEntities() {
   own_.emplace();
   if (!player_) return *own_;
   const std::optional<TeamId> team = WorldView(state_).TeamOf(*player_);
-  for (const Table* table : TablesWithRows(state_)) {
+  for (const Table* table : TableView(state_).TablesWithRows(Domain::kGame)) {
     if (std::vector<Entity> kind = OwnEntitiesIn(*table, *player_, team); !kind.empty())
       own_->push_back(std::move(kind));
   }

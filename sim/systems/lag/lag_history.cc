@@ -21,12 +21,9 @@ std::optional<int64_t> HistoryRing::OldestTick(std::span<const LagHistory> histo
   return std::max(first, last - samples_ + 1);
 }
 
-void TakeSample(const Storage& storage, Entity entity, const TrackedComponent& component, Lane* scratch,
+void TakeSample(const WorldState& state, Entity entity, const TrackedComponent& component, Lane* scratch,
                 LagHistory* part) {
-  const RecordType& type = *component.type;
-  const std::byte* cell = storage.Find(entity, type);
-  const bool present = cell != nullptr && (!type.options.enableable || storage.IsEnabled(entity, type));
-  if (present) type.pack(cell, 1, scratch);
+  const bool present = state.ReadInto(entity, *component.type, scratch);
   part->lane = present ? 1 : 0;
   for (const TrackedComponent::TrackedLane& tracked : component.lanes)
     (++part)->lane = present ? scratch[tracked.lane] : 0;
@@ -63,7 +60,7 @@ void LagHistorySystem::Record(Entity entity, const LagCompensation& tracked,
   history[HistoryRing::kLastTick].lane = tick;
   LagHistory* const sample = history.begin() + ring.StartOf(tick);
   for (const internal::TrackedComponent& component : tracked.components())
-    internal::TakeSample(core().storage(), entity, component, scratch_.data(), sample + component.offset);
+    internal::TakeSample(world().state(), entity, component, scratch_.data(), sample + component.offset);
 }
 
 }  // namespace tactus

@@ -64,7 +64,7 @@ class HistoryRing {
 };
 
 // Fills one component's part of a sample from the present. `scratch` has room for the whole component.
-void TakeSample(const Storage& storage, Entity entity, const TrackedComponent& component, Lane* scratch,
+void TakeSample(const WorldState& state, Entity entity, const TrackedComponent& component, Lane* scratch,
                 LagHistory* part);
 
 }  // namespace internal

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/ecs/ghost.h"
-#include "sim/ghosts/server/ghost_facts.h"
+#include "sim/ghosts/server/ghost_rules.h"
 #include "sim/math/angle.h"
 
 namespace tactus::internal {
@@ -79,18 +79,16 @@ bool Hindsight::IsTeleport(Entity entity, const Moment& moment, Fixed teleport_s
 bool Hindsight::Read(Entity entity, const RecordType& type, Lane* lanes, LagHistory* scratch) const {
   const Moment moment = MomentOf(entity);
   if (!moment.was_there) return false;
-  const Storage& storage = world_.state().internal_data().storage;
-  const std::byte* cell = storage.Find(entity, type);
-  cell == nullptr ? static_cast<void>(std::ranges::copy(type.defaults, lanes)) : type.pack(cell, 1, lanes);
+  std::ranges::copy(type.defaults, lanes);
+  const bool present = world_.state().ReadInto(entity, type, lanes);
   const TrackedComponent* component = moment.earlier == nullptr ? nullptr : tracked_->Find(type);
-  if (component == nullptr)
-    return cell != nullptr && (!type.options.enableable || storage.IsEnabled(entity, type));
+  if (component == nullptr) return present;
 
   const LagHistory* from = moment.earlier + component->offset;
   if (from->lane == 0) return false;
   const LagHistory* to = from;
   if (moment.weight > 0) {
-    if (moment.later == nullptr) TakeSample(storage, entity, *component, lanes, scratch);
+    if (moment.later == nullptr) TakeSample(world_.state(), entity, *component, lanes, scratch);
     const LagHistory* later = moment.later == nullptr ? scratch : moment.later + component->offset;
     if (later->lane != 0) to = later;
   }

@@ -2,7 +2,7 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/ghost.h"
-#include "sim/ghosts/server/ghost_facts.h"
+#include "sim/ghosts/server/ghost_rules.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/play_rules.h"
 #include "sim/systems/play_settings.h"
@@ -20,7 +20,7 @@ Status ScreenMarker(WorldView world, const CommandSender& sender, const SetMarke
   if (!world.settings<PlaySettings>().modes.empty() && !HasSecrets(world.content().game())) return {};
   internal::PlayerSight sight;
   const auto may_see = [&](Entity entity) {
-    return internal::GhostRootOf(world, entity) && sight.MaySee(world, sender.player, entity);
+    return GhostRootOf(world, entity) && sight.MaySee(world, sender.player, entity);
   };
   return internal::ResolveTarget(world, command, may_see).status();
 }

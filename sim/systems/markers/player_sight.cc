@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "sim/ecs/ghost.h"
-#include "sim/ghosts/server/ghost_facts.h"
 #include "sim/ghosts/server/ghost_rules.h"
 #include "sim/systems/play_settings.h"
 

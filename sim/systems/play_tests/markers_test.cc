@@ -234,13 +234,13 @@ TEST(MarkersAndTheMatch, AMatchPlaysOutTheSameWithAndWithoutMarkerCommands) {
   World plain = Make(recipe);
   WorldEditor<>(plain).Spawn(kRing);
   World marked(plain.state(), {.role = WorldOptions::Role::kClient});
-  const auto game_state = [](const World& world) {
+  const auto game_state = [](World& world) {
     std::vector<std::pair<Entity, std::vector<RecordValue>>> state;
     const WorldView view(world.state());
     const auto add = [&](Entity entity) { state.emplace_back(entity, world.state().ReadAll(entity)); };
     view.Each(add);
     view.Each<InDomain<Domain::kHidden>>(add);
-    return std::pair(state, world.state().internal_data().random.state());
+    return std::pair(state, WorldEditor<>(world).random().state());
   };
 
   Random random(9);

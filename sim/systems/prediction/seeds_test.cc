@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/ecs/world_editor.h"
+#include "sim/ecs/world_internals.h"
 #include "sim/systems/builtins.h"
 #include "sim/systems/prediction.h"
 #include "sim/systems/prediction/client_content.h"
@@ -43,9 +44,9 @@ TEST(SeedsTest, AStreamThatRules1SeededGoesOnUnderRules2) {
   const Entity used = edit.Spawn(predicted, RandomStream()), unused = edit.Spawn(predicted, RandomStream());
   const auto seed_under_rules1 = [](Entity entity) { return Random(kSeed, entity.id()).NextU64() | 1; };
 
-  world.internal_core().data().rules_version = 1;
+  WorldInternals::CoreOf(world).data().rules_version = 1;
   EXPECT_EQ(NextRandom(edit, used), Random(seed_under_rules1(used), 0));
-  world.internal_core().data().rules_version = 2;
+  WorldInternals::CoreOf(world).data().rules_version = 2;
   EXPECT_EQ(NextRandom(edit, used), Random(seed_under_rules1(used), 1));
   EXPECT_NE(NextRandom(edit, unused), Random(seed_under_rules1(unused), 0));
 }

@@ -2,25 +2,23 @@
 
 namespace tactus::internal {
 
-void Agents::Gather(const Storage& storage, std::span<const BehaviorType> behaviors) {
+void Agents::Gather(WorldView world, std::span<const BehaviorType> behaviors) {
   runs_.clear();
   count_ = arrays_ = 0;
   behaviors_ = 0;
-  ForEachMovingTable(storage, [&](Table& table) {
-    bool flocks = TableHas<Neighbors>(table);
+  world.EachWholeChunk<With<Velocity>, With<Position>>([&](const EntityChunk& chunk) {
+    bool flocks = chunk.Has<Neighbors>();
     uint64_t own = 0;
     for (size_t i = 0; i < behaviors.size(); ++i) {
-      if (table.ColumnOf(behaviors[i].component->index) == 0) continue;
+      if (!chunk.Has(*behaviors[i].component)) continue;
       flocks = flocks || behaviors[i].steer == nullptr;
       if (behaviors[i].steer != nullptr) own |= uint64_t{1} << i;
       arrays_ |= behaviors[i].arrays;
     }
     if (!flocks && own == 0) return;
     behaviors_ |= own;
-    ForEachChunk(table, [&](const ChunkRef& chunk) {
-      runs_.push_back({chunk, count_, flocks, own});
-      count_ += chunk.size;
-    });
+    runs_.push_back({chunk, count_, flocks, own});
+    count_ += chunk.size();
   });
 }
 
@@ -28,7 +26,7 @@ BehaviorParams Agents::MakeParams(const WorldState& state, Executor* executor) {
   chunks_.clear();
   base_indexes_.clear();
   for (const AgentRun& run : runs_) {
-    chunks_.emplace_back(run.chunk);
+    chunks_.push_back(run.chunk);
     base_indexes_.push_back(run.base);
   }
   const auto size_of = [&](BehaviorArrays array) { return (arrays_ & array) != 0 ? count_ : 0; };
@@ -55,20 +53,20 @@ BehaviorParams Agents::MakeParams(const WorldState& state, Executor* executor) {
 }
 
 void Agents::Fill(uint32_t chunk_index) {
-  const ChunkRef chunk = runs_[chunk_index].chunk;
+  const EntityChunk chunk = runs_[chunk_index].chunk;
   const uint32_t base = runs_[chunk_index].base;
   const auto fill = [&](auto& array, auto value_of) {
     if (array.empty()) return;
     auto* const items = &array[base];
-    for (uint32_t i = 0; i < chunk.size; ++i) items[i] = value_of(i);
+    for (uint32_t i = 0; i < chunk.size(); ++i) items[i] = value_of(i);
   };
-  const Position* const positions = chunk.Read<Position>();
-  const Velocity* const velocities = chunk.Read<Velocity>();
-  const Facing* const facings = chunk.Read<Facing>();
-  const Pitch* const pitches = chunk.Read<Pitch>();
-  const tactus::Scale* const scales = chunk.Read<tactus::Scale>();
-  const MaxSpeed* const max_speeds = chunk.Read<MaxSpeed>();
-  const Radius* const radii = chunk.Read<Radius>();
+  const Position* const positions = chunk.Find<Position>();
+  const Velocity* const velocities = chunk.Find<Velocity>();
+  const Facing* const facings = chunk.Find<Facing>();
+  const Pitch* const pitches = chunk.Find<Pitch>();
+  const tactus::Scale* const scales = chunk.Find<tactus::Scale>();
+  const MaxSpeed* const max_speeds = chunk.Find<MaxSpeed>();
+  const Radius* const radii = chunk.Find<Radius>();
   fill(transforms_, [&](uint32_t i) {
     const Vec3 v = velocities[i].value;
     const Angle pitch = pitches ? pitches[i].value : v.z == 0 ? Angle() : Atan2(v.z, Length(v.xy()));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/systems/movement.h"
-#include "sim/systems/movement/chunks.h"
+#include "sim/systems/movement/split_work.h"
 #include "sim/systems/steering.h"
 #include "sim/systems/steering/behavior.h"
 
@@ -28,7 +28,7 @@ inline Random RandomFor(uint64_t seed, Entity entity, uint64_t key) {
 
 // A chunk of agents.
 struct AgentRun {
-  ChunkRef chunk;
+  EntityChunk chunk;
   // Of its first agent in the query.
   uint32_t base;
   bool flocks;
@@ -38,7 +38,7 @@ struct AgentRun {
 
 class Agents {
  public:
-  void Gather(const Storage& storage, std::span<const BehaviorType> behaviors);
+  void Gather(WorldView world, std::span<const BehaviorType> behaviors);
 
   std::span<const AgentRun> runs() const { return runs_; }
   uint32_t count() const { return count_; }

@@ -16,13 +16,11 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <type_traits>
 
 #include "sim/ecs/game.h"
 #include "sim/ecs/world_view.h"
 #include "sim/math/angle.h"
 #include "sim/math/random.h"
-#include "sim/systems/movement/chunks.h"
 
 namespace tactus {
 
@@ -77,39 +75,13 @@ class Goals;
 class ObstacleIndex;
 class TargetIndex;
 
-// Behaviours have the rights of a shared system that writes nothing.
-struct BehaviorRights {
-  static constexpr SystemSpec Spec() { return SystemSpec("tactus.Steering"); }
-};
-
 }  // namespace internal
 
 // Agents that have the same components.
-class AgentChunk {
- public:
-  explicit AgentChunk(const internal::ChunkRef& chunk) : chunk_(chunk) {}
+using AgentChunk = EntityChunk;
 
-  uint32_t size() const { return chunk_.size; }
-  std::span<const Entity> entities() const { return {chunk_.table->Entities(chunk_.index), size()}; }
-  template <class T>
-  bool Has() const {
-    internal::CheckRead<internal::BehaviorRights, T>();
-    return internal::TableHas<T>(*chunk_.table);
-  }
-  // Empty if they lack it.
-  template <class T>
-  std::span<const T> Read() const {
-    internal::CheckNotBuffer<T>();
-    static_assert(!std::is_empty_v<T>, "a tag has no data: use Has");
-    return {chunk_.Read<T>(), Has<T>() ? size() : 0};
-  }
-
- private:
-  internal::ChunkRef chunk_;
-};
-
-// The part of a WorldView that is safe on any thread.
-class BehaviorWorld : WorldReader<internal::BehaviorRights> {
+// The part of a WorldView that is safe on any thread, with the rights of a shared system.
+class BehaviorWorld : WorldReader<internal::AnySharedSystem> {
  public:
   explicit BehaviorWorld(const WorldState& state) : WorldReader(state) {}
 

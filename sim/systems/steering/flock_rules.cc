@@ -31,13 +31,13 @@ int16_t ConeOf(int field_of_view) {
 
 }  // namespace
 
-FlockColumns::FlockColumns(const ChunkRef& chunk)
-    : size_(chunk.size),
-      neighbors_(chunk.Read<Neighbors>()),
-      separations_(chunk.Read<Separation>()),
-      alignments_(chunk.Read<Alignment>()),
-      cohesions_(chunk.Read<Cohesion>()),
-      groups_(chunk.Read<SteeringGroups>()) {}
+FlockColumns::FlockColumns(const EntityChunk& chunk)
+    : size_(chunk.size()),
+      neighbors_(chunk.Find<Neighbors>()),
+      separations_(chunk.Find<Separation>()),
+      alignments_(chunk.Find<Alignment>()),
+      cohesions_(chunk.Find<Cohesion>()),
+      groups_(chunk.Find<SteeringGroups>()) {}
 
 bool FlockColumns::Uniform() const {
   return AllEqual(neighbors_, size_) && AllEqual(separations_, size_) && AllEqual(alignments_, size_) &&

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sim/systems/movement/chunks.h"
+#include "sim/ecs/entity_chunk.h"
 #include "sim/systems/steering.h"
 #include "sim/systems/steering/neighbor_pass.h"
 
@@ -31,7 +31,7 @@ struct FlockGains {
 // A chunk's columns. One is null where the agents lack it.
 class FlockColumns {
  public:
-  explicit FlockColumns(const ChunkRef& chunk);
+  explicit FlockColumns(const EntityChunk& chunk);
 
   // Whether every agent has the same values.
   bool Uniform() const;

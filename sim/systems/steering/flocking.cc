@@ -32,7 +32,7 @@ void Flocking::Compute(std::span<const AgentRun> runs, const WorldState& state, 
 template <int kDimensions>
 void Flocking::ComputeIn(const WorldOptions& options) {
   uint32_t count = 0;
-  for (const AgentRun& run : runs_) count += run.flocks ? run.chunk.size : 0;
+  for (const AgentRun& run : runs_) count += run.flocks ? run.chunk.size() : 0;
   if (count == 0) return;
 
   surveys_.assign(runs_.size(), {});
@@ -45,8 +45,8 @@ void Flocking::ComputeIn(const WorldOptions& options) {
     Survey& survey = surveys_[run];
     survey.base = all.base;
     survey.first_sight = all.first_sight;
-    all.base += runs_[run].chunk.size;
-    all.first_sight += survey.uniform ? 1 : runs_[run].chunk.size;
+    all.base += runs_[run].chunk.size();
+    all.first_sight += survey.uniform ? 1 : runs_[run].chunk.size();
     all.bounds.Include(survey.bounds.box.min);
     all.bounds.Include(survey.bounds.box.max);
     all.range = std::max(all.range, survey.range);
@@ -86,17 +86,17 @@ void Flocking::ComputeIn(const WorldOptions& options) {
 template <int kDimensions>
 void Flocking::SurveyRun(size_t run) {
   if (!runs_[run].flocks) return;
-  const ChunkRef chunk = runs_[run].chunk;
+  const EntityChunk chunk = runs_[run].chunk;
   const FlockColumns columns(chunk);
-  const Position* const positions = chunk.Read<Position>();
-  const MaxSpeed* const max_speeds = chunk.Read<MaxSpeed>();
+  const Position* const positions = chunk.Find<Position>();
+  const MaxSpeed* const max_speeds = chunk.Find<MaxSpeed>();
   BoundingBox bounds;
   Fixed speed = max_speeds ? Fixed() : MaxSpeed().value;
-  for (uint32_t i = 0; i < chunk.size; ++i) bounds.Include(Flattened<kDimensions>(positions[i].value));
-  for (uint32_t i = 0; max_speeds && i < chunk.size; ++i) speed = std::max(speed, max_speeds[i].value);
+  for (uint32_t i = 0; i < chunk.size(); ++i) bounds.Include(Flattened<kDimensions>(positions[i].value));
+  for (uint32_t i = 0; max_speeds && i < chunk.size(); ++i) speed = std::max(speed, max_speeds[i].value);
   Survey& survey = surveys_[run];
   survey = {.bounds = bounds, .speed = std::min(speed, kMaxAgentSpeed), .uniform = columns.Uniform()};
-  for (uint32_t i = 0; i < (survey.uniform ? 1 : chunk.size); ++i)
+  for (uint32_t i = 0; i < (survey.uniform ? 1 : chunk.size()); ++i)
     survey.range = std::max(survey.range, columns.LongestRange(i));
 }
 
@@ -106,7 +106,7 @@ void Flocking::SortIntoCells(const Survey& all, uint32_t count) {
   grid.Reset(all.bounds.box, all.range, count);
   for (const AgentRun& run : runs_) {
     if (!run.flocks) continue;
-    for (const Position& position : std::span(run.chunk.Read<Position>(), run.chunk.size))
+    for (const Position& position : std::span(run.chunk.Find<Position>(), run.chunk.size()))
       grid.Insert(Flattened<kDimensions>(position.value));
   }
   grid.Sort();
@@ -124,10 +124,10 @@ void Flocking::SortIntoCells(const Survey& all, uint32_t count) {
 template <int kDimensions>
 void Flocking::Pack(size_t run) {
   if (!runs_[run].flocks) return;
-  const ChunkRef chunk = runs_[run].chunk;
+  const EntityChunk chunk = runs_[run].chunk;
   const FlockColumns columns(chunk);
   const Survey& survey = surveys_[run];
-  for (uint32_t i = 0; i < (survey.uniform ? 1 : chunk.size); ++i)
+  for (uint32_t i = 0; i < (survey.uniform ? 1 : chunk.size()); ++i)
     columns.Convert(i, position_shift_, lanes_.sights[survey.first_sight + i],
                     gains_[survey.first_sight + i]);
 
@@ -137,10 +137,10 @@ void Flocking::Pack(size_t run) {
   const uint32_t first_sight = survey.first_sight;
   const uint32_t sight_stride = survey.uniform ? 0 : 1;
   const int64_t half = (int64_t{1} << velocity_shift) / 2;
-  const Position* const positions = chunk.Read<Position>();
-  const Velocity* const velocities = chunk.Read<Velocity>();
+  const Position* const positions = chunk.Find<Position>();
+  const Velocity* const velocities = chunk.Find<Velocity>();
   Packed<kDimensions>* const packed = &std::get<kDimensions - 2>(packed_)[survey.base];
-  for (uint32_t i = 0; i < chunk.size; ++i) {
+  for (uint32_t i = 0; i < chunk.size(); ++i) {
     for (int axis = 0; axis < kDimensions; ++axis) {
       const int64_t velocity = WrappingAdd((velocities[i].value.*kAxes[axis]).raw(), half) >> velocity_shift;
       packed[i].position[axis] =

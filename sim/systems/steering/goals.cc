@@ -35,7 +35,7 @@ void Goals::Plan(const BehaviorParams& params, std::span<const AgentRun> runs, E
   if (!any) return;
   flockers_.clear();
   for (const AgentRun& run : runs) {
-    for (uint32_t row = 0; run.flocks && row < run.chunk.size; ++row) flockers_.push_back(run.base + row);
+    for (uint32_t row = 0; run.flocks && row < run.chunk.size(); ++row) flockers_.push_back(run.base + row);
   }
   const auto for_each_agent = [&](auto fn) {
     SplitWork(executor, count, count, [&](size_t begin, size_t end) {

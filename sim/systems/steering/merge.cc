@@ -57,14 +57,14 @@ class Merger {
   Merger(const MergeInput& input, size_t run)
       : input_(input),
         run_(input.runs[run]),
-        velocities_(run_.chunk.Read<Velocity>()),
-        max_speeds_(run_.chunk.Read<MaxSpeed>()),
-        agilities_(run_.chunk.Read<Agility>()),
-        facings_(run_.chunk.Read<Facing>()),
+        velocities_(run_.chunk.Find<Velocity>()),
+        max_speeds_(run_.chunk.Find<MaxSpeed>()),
+        agilities_(run_.chunk.Find<Agility>()),
+        facings_(run_.chunk.Find<Facing>()),
         tick_rate_(input.state.content().settings().tick_rate),
         rules1_(input.state.rules_version() == 1),
-        cruises_(TableHas<Alignment>(*run_.chunk.table)),
-        avoids_(!rules1_ && TableHas<AvoidObstacles>(*run_.chunk.table)) {
+        cruises_(run_.chunk.Has<Alignment>()),
+        avoids_(!rules1_ && run_.chunk.Has<AvoidObstacles>()) {
     for (size_t i = 0; i < input.behaviors.size(); ++i) {
       const RecordType* const type = input.behaviors[i].component;
       if (type == &TypeOf<Separation>()) separation_order_ = static_cast<int64_t>(i);
@@ -88,8 +88,8 @@ class Merger {
   bool Merge(Velocity* next) const {
     Block block{};
     bool changed = false;
-    for (uint32_t first = 0; first < run_.chunk.size; first += kBlockSize) {
-      const uint32_t size = std::min(kBlockSize, run_.chunk.size - first);
+    for (uint32_t first = 0; first < run_.chunk.size(); first += kBlockSize) {
+      const uint32_t size = std::min(kBlockSize, run_.chunk.size() - first);
       Load(first, size, block);
       changed |= Finish<kOnlyFlocks>(first, size, block, next);
     }
@@ -250,7 +250,7 @@ class Merger {
   // Agents on one spot each go their own way, which holds for a few ticks.
   [[gnu::noinline]] Axes Nudge(uint32_t row, int64_t length) const {
     constexpr int kTicks = 8;
-    Random random = RandomFor(input_.state.content().settings().seed, AgentChunk(run_.chunk).entities()[row],
+    Random random = RandomFor(input_.state.content().settings().seed, run_.chunk.entities()[row],
                               ~static_cast<uint64_t>(input_.state.tick() / kTicks));
     const Vec3 direction = kDimensions == 2 ? ToVec3(random.Direction2()) : random.Direction3();
     return ToAxes(direction * Fixed::FromRaw(length));
@@ -258,14 +258,10 @@ class Merger {
 
   // What the behaviour of this order wishes for, at a speed that the agent can reach.
   Wish WishFrom(int order, uint32_t row, int64_t max_speed) const {
-    const Table& table = *run_.chunk.table;
     const BehaviorType& type = input_.behaviors[static_cast<size_t>(order)];
-    const uint32_t column = table.ColumnOf(type.component->index);
-    const auto cell = [&](uint32_t at, size_t bytes) {
-      return table.ColumnData(run_.chunk.index, at) + row * bytes;
-    };
-    if (type.component->options.enableable && *cell(column + 1, 1) == std::byte{0}) return {};
-    Wish wish = type.steer(*input_.params, run_.base + row, cell(column, type.component->byte_size));
+    const std::byte* const component = run_.chunk.FindEnabled(*type.component, row);
+    if (component == nullptr) return {};
+    Wish wish = type.steer(*input_.params, run_.base + row, component);
     wish.speed = std::clamp(wish.speed, Fixed(), Fixed::FromRaw(max_speed));
     wish.desire = std::min(wish.desire, Fixed(1));
     return wish;
@@ -416,7 +412,7 @@ class Merger {
     if (params == nullptr || params->obstacles->empty() ||
         Dot(velocity, wanted) > Length(velocity) * Length(wanted) * 0.9_fx)
       return false;
-    const Body body = BodyOf(run_.chunk.Read<Position>()[row].value, params->Find<Radius>(run_.base + row),
+    const Body body = BodyOf(run_.chunk.Find<Position>()[row].value, params->Find<Radius>(run_.base + row),
                              params->Find<SteeringGroups>(run_.base + row));
     const auto is_barred = [&](Vec3 direction) {
       return FirstHit(*params->obstacles, body, WithLength(direction, Fixed::Ratio(1, 32))).has_value();

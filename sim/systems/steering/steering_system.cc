@@ -26,7 +26,7 @@ class SteeringSystem : public System<SteeringSystem> {
   void Initialize() override { behaviors_ = world().content().game().FindExtension<BehaviorList>()->types; }
 
   void Update() override {
-    agents_.Gather(core().storage(), behaviors_);
+    agents_.Gather(WorldView(world().state()), behaviors_);
     if (agents_.count() == 0) return;
     flocking_.Compute(agents_.runs(), world().state(), world().options());
     agents_.behaviors() == 0 ? SteerInPlace() : SteerAside();
@@ -37,9 +37,9 @@ class SteeringSystem : public System<SteeringSystem> {
   void SteerInPlace() {
     const MergeInput input{world().state(), behaviors_, agents_.runs(),
                            flocking_,       nullptr,    world().options().simd};
-    const WriteMark mark = core().storage().mark();
     ForEachRun([&](size_t index, const AgentRun& run) {
-      if (MergeRun(input, index, run.chunk.Write<Velocity>())) run.chunk.Touch<Velocity>(mark);
+      if (MergeRun(input, index, world().EditUnmarked<Velocity>(run.chunk)))
+        world().MarkEdited<Velocity>(run.chunk);
     });
   }
 
@@ -63,11 +63,10 @@ class SteeringSystem : public System<SteeringSystem> {
     ForEachRun([&](size_t index, const AgentRun& run) {
       changed_[index] = MergeRun(input, index, &next_[run.base]);
     });
-    const WriteMark mark = core().storage().mark();
     ForEachRun([&](size_t index, const AgentRun& run) {
       if (!changed_[index]) return;
-      std::copy_n(&next_[run.base], run.chunk.size, run.chunk.Write<Velocity>());
-      run.chunk.Touch<Velocity>(mark);
+      std::copy_n(&next_[run.base], run.chunk.size(), world().EditUnmarked<Velocity>(run.chunk));
+      world().MarkEdited<Velocity>(run.chunk);
     });
   }
 

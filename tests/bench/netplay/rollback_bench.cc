@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/ecs/table_view.h"
 #include "sim/netplay/client/rollback_world.h"
 #include "sim/systems/move_input.h"
 #include "tests/bench/common/flock_scene.h"
@@ -35,7 +36,7 @@ struct TickTimer final : StepObserver {
 std::pair<size_t, size_t> ColumnBytes(const WorldState& state) {
   size_t written = 0;
   size_t all = 0;
-  for (const internal::Table* table : state.internal_data().storage.tables(Domain::kGame)) {
+  for (const internal::Table* table : internal::TableView(state).tables(Domain::kGame)) {
     for (uint32_t column = 0; table->size() > 0 && column < table->archetype().columns().size(); ++column) {
       const size_t bytes = size_t{table->size()} * table->archetype().columns()[column].row_bytes;
       all += bytes;
