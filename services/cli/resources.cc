@@ -19,7 +19,9 @@ absl::StatusOr<std::string> Segment(std::string_view collection, std::string_vie
 }
 
 std::string PositionText(const v1::Entity& entity) {
-  const auto position = entity.components().find("Position");
+  // A game that has a Position of its own calls the built-in by its full name.
+  auto position = entity.components().find("tactus.Position");
+  if (position == entity.components().end()) position = entity.components().find("Position");
   if (position == entity.components().end()) return "-";
   const auto& fields = position->second.fields().fields();
   return fields.contains("value") ? ToText(fields.at("value")) : "-";

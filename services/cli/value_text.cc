@@ -14,6 +14,7 @@
 #include "services/base/status.h"
 #include "services/cli/command.h"
 #include "services/cli/message_json.h"
+#include "sim/ecs/schema/type_info.h"
 #include "sim/math/text.h"
 
 namespace tactus::cli {
@@ -74,8 +75,7 @@ absl::StatusOr<pb::Value> ParseValue(std::string_view target, std::string_view t
 absl::Status AddChange(std::string_view change, Components& components) {
   const auto [target, text] =
       std::pair<std::string_view, std::string_view>(absl::StrSplit(change, absl::MaxSplits('=', 1)));
-  const auto [name, field] =
-      std::pair<std::string, std::string>(absl::StrSplit(target, absl::MaxSplits('.', 1)));
+  const auto [name, field] = SplitFieldPath(target);
   v1::Component& component = components[name];
   if (change == name) return absl::OkStatus();
   ASSIGN_OR_RETURN(const pb::Value value, ParseValue(target, text));

@@ -20,6 +20,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/ecs/rules_version.h"
@@ -37,6 +38,12 @@ inline constexpr std::string_view kBuiltinPrefix = "tactus.";
 
 constexpr std::string_view ShortName(std::string_view name) {
   return name.starts_with(kBuiltinPrefix) ? name.substr(kBuiltinPrefix.size()) : name;
+}
+
+// Splits "Position.value" or "tactus.Position.value" into the record's name and the rest, which may be empty.
+constexpr std::pair<std::string_view, std::string_view> SplitFieldPath(std::string_view path) {
+  const size_t dot = path.find('.', path.size() - ShortName(path).size());
+  return {path.substr(0, dot), dot == std::string_view::npos ? "" : path.substr(dot + 1)};
 }
 
 // The numbers are stored in world images.

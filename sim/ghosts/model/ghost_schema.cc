@@ -92,12 +92,11 @@ Status ApplyOverride(const SendOverride& change, std::string_view field_name, Gh
 }
 
 Status ApplyOverride(const SendOverride& change, std::vector<GhostComponent>& components) {
-  const std::string_view path = change.path.view();
-  const std::string_view name = path.substr(0, path.find('.', path.size() - ShortName(path).size()));
+  const auto [name, field] = SplitFieldPath(change.path.view());
   std::vector<std::string_view> names;
   for (GhostComponent& component : components) {
     if (component.type.name == name || component.record->full_name == name)
-      return ApplyOverride(change, path.substr(std::min(name.size() + 1, path.size())), component);
+      return ApplyOverride(change, field, component);
     names.push_back(component.type.name);
   }
   return InvalidArgument(Concat("no replicated component is named ", Quote(name), DidYouMean(name, names)));
