@@ -100,7 +100,8 @@ TEST(SavedFiles, OtherBytesAreRefusedAtTheirLine) {
     EXPECT_THAT(Errors(SceneText(bytes)),
                 OneError("s.yml:2:3: this is not UTF-8 or UTF-16 text; save the file as UTF-8"));
   }
-  EXPECT_THAT(Errors(SceneText("\xff\xfe")), testing::IsEmpty());
+  for (const char* only_a_mark : {"\xff\xfe", "\xfe\xff", "\xef\xbb\xbf"})
+    EXPECT_THAT(Errors(SceneText(only_a_mark)), testing::IsEmpty());
 }
 
 TEST(JsonFiles, AreReadAsJsonWhateverTheirName) {

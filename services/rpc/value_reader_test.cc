@@ -70,7 +70,8 @@ absl::StatusOr<RecordValue> FromCall(std::string_view type, std::string_view mem
   return FromComponent(type, component);
 }
 
-void ExpectBothGive(const RecordValue& expected, std::string_view field, std::vector<const char*> forms) {
+void ExpectBothGive(const RecordValue& expected, std::string_view field,
+                    const std::vector<const char*>& forms) {
   for (const char* form : forms) {
     const std::string members = Concat("\"", field, "\": ", form);
     for (const auto read : {FromFile, FromCall}) {
