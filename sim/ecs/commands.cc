@@ -120,15 +120,16 @@ class CommandRunner {
     std::string what;
     const WorldCore::Scope scope(&core_);
     for (const RecordValue& value : values) {
-      core_.RequestAdd(update.entity, value);
+      core_.changes().RequestAdd(update.entity, value);
       what += ", set " + value.type->name;
     }
     for (const RecordType* type : update.remove) {
-      core_.Request({Change::Kind::kRemove, update.entity, type});
+      core_.changes().Request({Change::Kind::kRemove, update.entity, type});
       what += ", removed " + type->name;
     }
     if (update.paused) {
-      core_.Request({*update.paused ? Change::Kind::kPause : Change::Kind::kUnpause, update.entity});
+      core_.changes().Request(
+          {*update.paused ? Change::Kind::kPause : Change::Kind::kUnpause, update.entity});
       what += *update.paused ? ", paused" : ", unpaused";
     }
     if (!what.empty()) Log("update", "updated ", Concat(state_.Describe(update.entity), ":", what.substr(1)));
@@ -139,7 +140,7 @@ class CommandRunner {
     for (const Entity entity : despawn.entities) TACTUS_RETURN_IF_ERROR(CheckTarget(entity));
     if (!despawn.entities.empty()) Log("despawn", "despawned ", DescribeAll(despawn.entities));
     const WorldCore::Scope scope(&core_);
-    for (const Entity entity : despawn.entities) core_.RequestDespawn(entity);
+    for (const Entity entity : despawn.entities) core_.Despawn(entity);
     return {};
   }
 
@@ -173,7 +174,7 @@ class CommandRunner {
     if (!state_.IsAlive(seat)) return NotFound(Concat("player ", leave.player, " has no seat"));
     core_.report().AddLogEntry("player", Concat("player ", leave.player, " left"));
     Broadcast(PlayerLeftEvent{leave.player});
-    core_.RequestDespawn(seat);
+    core_.Despawn(seat);
     return {};
   }
 
@@ -337,7 +338,7 @@ Status internal::Populate(WorldCore& core, const Scene& scene) {
     if (given == scene.singletons.end()) continue;
     const Entity existing = FindSingleton(core.storage(), *type);
     if (core.state().IsAlive(existing)) {
-      core.RequestAdd(existing, *given);
+      core.changes().RequestAdd(existing, *given);
     } else {
       core.SpawnHidden(*type, given->lanes);
     }

@@ -99,13 +99,6 @@ Status Content::SetUpModules() {
   return {};
 }
 
-const void* Content::FindSection(const RecordType& type) const {
-  for (const auto& [section, bytes] : sections_) {
-    if (section == &type) return bytes.data();
-  }
-  return nullptr;
-}
-
 Status Content::IndexPrototypes() {
   std::ranges::stable_sort(entities_, std::less(), &EntityPrototype::id);
   std::ranges::stable_sort(data_, std::less(), [this](const DataPrototype& prototype) {

@@ -66,9 +66,11 @@ class Content {
   // A module's section of the settings; its defaults if the game has no such section.
   template <class T>
   const T& settings() const {
+    for (const auto& [type, bytes] : sections_) {
+      if (type == &TypeOf<T>()) return *reinterpret_cast<const T*>(bytes.data());
+    }
     static const T kDefault{};
-    const void* section = FindSection(TypeOf<T>());
-    return section == nullptr ? kDefault : *static_cast<const T*>(section);
+    return kDefault;
   }
   const SceneSettings& scene_settings() const { return scene_settings_; }
   TimeSpan tick_length() const { return tick_length_; }
@@ -124,7 +126,6 @@ class Content {
   Content(std::shared_ptr<const Game> game, SceneSettings settings);
 
   Status SetUpModules();
-  const void* FindSection(const RecordType& type) const;
   Status IndexPrototypes();
   Status CheckEntity(EntityPrototype& prototype) const;
   Status MeasureFamily(const EntityPrototype& prototype, uint32_t ancestors);

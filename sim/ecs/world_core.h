@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sim/base/status.h"
+#include "sim/ecs/change_queue.h"
 #include "sim/ecs/content.h"
 #include "sim/ecs/event_bus.h"
 #include "sim/ecs/frame_report.h"
@@ -17,22 +18,6 @@
 #include "sim/ecs/world_state.h"
 
 namespace tactus::internal {
-
-// A change that moves rows, and so must wait for running queries and events to end.
-struct Change {
-  enum class Kind : uint8_t { kAdd, kRemove, kDespawn, kPause, kUnpause, kSetParent };
-
-  Kind kind;
-  Entity entity;
-  // For kAdd and kRemove.
-  const RecordType* type = nullptr;
-  // For kSetParent; the default entity clears it.
-  Entity parent;
-  // For kAdd: the value, as a range of WorldCore's own lanes.
-  uint32_t first_lane = 0;
-  uint32_t lane_count = 0;
-  bool enabled = true;
-};
 
 // Each gives a hidden entity, or the default entity if there is none.
 Entity FindSingleton(const Storage& storage, const RecordType& type);
@@ -74,7 +59,7 @@ class WorldCore {
   }
   EventBus& bus() { return bus_; }
 
-  // Systems (world_core.cc)
+  // Systems
 
   // A server takes many small worlds in turn, so a step finds the caches cold. This lets its misses overlap.
   void PrefetchForStep();
@@ -112,14 +97,14 @@ class WorldCore {
 
   std::string& log_scratch() { return log_scratch_; }
 
-  // Events (world_core.cc)
+  // Events
 
   // Without a target, goes to the broadcast subscribers. Stops once `*cancelled`, if given, is true.
   void Dispatch(uint32_t event_index, const Entity* target, void* event, const bool* cancelled = nullptr);
   // To one component's subscribers, or to all if `only` is null.
   void DispatchLifeCycle(uint32_t event_index, Entity target, const RecordType* only);
 
-  // Spawning (spawning.cc)
+  // Spawning
 
   bool HasRoom(Domain domain, uint64_t count) const {
     return state_.entity_count(domain) + count <= content().max_entities(domain);
@@ -151,22 +136,20 @@ class WorldCore {
   // A new entity with this one component.
   Entity SpawnHidden(const RecordType& type, std::span<const Lane> lanes);
 
-  // Changes (changes.cc)
+  // Changes
 
-  // Each applies at once outside a Scope, and otherwise in order when the last one ends. One aimed at
-  // a dead entity does nothing.
-  void Request(const Change& change);
-  // `record` is the C++ struct; null for an empty buffer.
-  void RequestAdd(Entity entity, const RecordType& type, const void* record);
-  void RequestAdd(Entity entity, const RecordValue& value);
-  void RequestDespawn(Entity entity);
+  ChangeQueue& changes() { return changes_; }
+  // As ChangeQueue::RequestDespawn, but it skips the queue when nothing can tell the difference.
+  void Despawn(Entity entity);
   bool IsOutermostScope() const { return depth_ == 1; }
   // Fails the world past a limit.
   bool ResizeBuffer(BufferHandle& handle, const RecordType& type, size_t size);
 
  private:
+  friend class ChangeQueue;
+
   void EndScope() {
-    if (depth_ == 1 && !changes_.empty()) ApplyChanges();
+    if (depth_ == 1 && !changes_.empty()) changes_.ApplyAll();
     if (--depth_ == 0) storage().ShowNewRows();
   }
   void Deliver(const Subscription& subscription, Entity target, void* event);
@@ -176,20 +159,10 @@ class WorldCore {
   void InitializeEntity(Entity entity, const EntityPrototype* values);
   void SpawnChildren(Entity parent, const EntityPrototype& values);
   void AddClientComponents(Entity entity, const EntityPrototype& values);
+  // The parent must have the Child buffer.
+  void AppendChild(Entity parent, Entity child);
   enum class DeadlineEdit : uint8_t { kArm, kShift };
   void EditDeadlines(Entity entity, DeadlineEdit edit, TimeSpan time);
-
-  void ApplyChanges();
-  void Apply(const Change& change);
-  void ApplyAdd(const Change& change);
-  void ApplyRemove(Entity entity, const RecordType& type);
-  void ApplyDespawn(Entity entity);
-  void ApplyPause(Entity entity, bool paused);
-  void ApplySetParent(Entity child, Entity parent);
-  // Moves the entity to the table with the component if it lacks it, and the other way round.
-  bool Toggle(Entity entity, const RecordType& type);
-  void AppendChild(Entity parent, Entity child);
-  void DetachFromParent(Entity child);
 
   WorldState state_;
   WorldOptions options_;
@@ -209,8 +182,7 @@ class WorldCore {
 
   int depth_ = 0;
   int event_depth_ = 0;
-  std::vector<Change> changes_;
-  std::vector<Lane> change_lanes_;
+  ChangeQueue changes_{*this};
 
   // Reused, so that a steady tick does not allocate.
   std::vector<Lane> lane_scratch_;

@@ -206,7 +206,7 @@ class WorldEditor : public WorldReader<Who> {
   void Add(Entity entity, const T& component = T()) const {
     CheckStructural<T>();
     internal::CheckNotBuffer<T>();
-    core().RequestAdd(entity, TypeOf<T>(), &component);
+    core().changes().RequestAdd(entity, TypeOf<T>(), &component);
   }
   // Empties the buffer if it is there.
   template <class T>
@@ -214,17 +214,15 @@ class WorldEditor : public WorldReader<Who> {
     static_assert(internal::kOptions<T>.role == RecordRole::kBuffer,
                   "AddBuffer needs a record with a BufferSpec");
     CheckStructural<T>();
-    core().RequestAdd(entity, TypeOf<T>(), nullptr);
+    core().changes().RequestAdd(entity, TypeOf<T>(), nullptr);
   }
   template <class T>
   void Remove(Entity entity) const {
     CheckStructural<T>();
-    core().Request({Change::Kind::kRemove, entity, &TypeOf<T>()});
+    core().changes().Request({Change::Kind::kRemove, entity, &TypeOf<T>()});
   }
   // Despawn, Pause and Unpause reach the entity's children too.
-  void Despawn(Entity entity) const {
-    internal::CheckChangesSharedState<Who>(), core().RequestDespawn(entity);
-  }
+  void Despawn(Entity entity) const { internal::CheckChangesSharedState<Who>(), core().Despawn(entity); }
   void Pause(Entity entity) const { RequestShared({Change::Kind::kPause, entity}); }
   // Moves the entity's deadlines later by the time that it was paused.
   void Unpause(Entity entity) const { RequestShared({Change::Kind::kUnpause, entity}); }
@@ -299,7 +297,7 @@ class WorldEditor : public WorldReader<Who> {
   }
 
   void RequestShared(const Change& change) const {
-    internal::CheckChangesSharedState<Who>(), core().Request(change);
+    internal::CheckChangesSharedState<Who>(), core().changes().Request(change);
   }
 
   void* FailMissing(Entity entity, const RecordType& type) const {

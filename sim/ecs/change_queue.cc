@@ -1,11 +1,11 @@
-// The part of WorldCore that moves and removes entities.
+#include "sim/ecs/change_queue.h"
+
 #include <algorithm>
 
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/events.h"
 #include "sim/ecs/schema/deadlines.h"
-#include "sim/ecs/schema/value_check.h"
 #include "sim/ecs/world_core.h"
 
 namespace tactus::internal {
@@ -28,19 +28,21 @@ std::span<const Child> ChildrenOf(const Storage& storage, Entity entity) {
 
 }  // namespace
 
-void WorldCore::Request(const Change& change) {
-  const Scope scope(this);
+Storage& ChangeQueue::storage() { return core_.storage(); }
+
+void ChangeQueue::Request(const Change& change) {
+  const WorldCore::Scope scope(&core_);
   // Slots, not live entities, whose number falls as the queue is applied.
   if (changes_.size() >=
       kMaxChangesBesides + kMaxChangesPerEntity * storage().ids(Domain::kGame).slots().size()) {
-    Fail(ErrorCode::kResourceExhausted,
-         "too many structural changes are waiting for one query or event to end");
+    core_.Fail(ErrorCode::kResourceExhausted,
+               "too many structural changes are waiting for one query or event to end");
   }
-  if (!failed()) changes_.push_back(change);
+  if (!core_.failed()) changes_.push_back(change);
 }
 
-void WorldCore::RequestAdd(Entity entity, const RecordType& type, const void* record) {
-  if (!CheckRegistered(type)) return;
+void ChangeQueue::RequestAdd(Entity entity, const RecordType& type, const void* record) {
+  if (!core_.CheckRegistered(type)) return;
   const auto first_lane = static_cast<uint32_t>(change_lanes_.size());
   const size_t count = record == nullptr ? 0 : 1;
   change_lanes_.resize(first_lane + count * type.lane_count);
@@ -49,7 +51,7 @@ void WorldCore::RequestAdd(Entity entity, const RecordType& type, const void* re
       {Change::Kind::kAdd, entity, &type, {}, first_lane, static_cast<uint32_t>(count * type.lane_count)});
 }
 
-void WorldCore::RequestAdd(Entity entity, const RecordValue& value) {
+void ChangeQueue::RequestAdd(Entity entity, const RecordValue& value) {
   const auto first_lane = static_cast<uint32_t>(change_lanes_.size());
   change_lanes_.insert(change_lanes_.end(), value.lanes.begin(), value.lanes.end());
   Request({Change::Kind::kAdd,
@@ -61,45 +63,26 @@ void WorldCore::RequestAdd(Entity entity, const RecordValue& value) {
            value.enabled});
 }
 
-void WorldCore::RequestDespawn(Entity entity) {
-  const Location location = storage().Locate(entity);
-  if (location.table == nullptr || failed()) return;
-  const Archetype& archetype = location.table->archetype();
-  const bool alone = archetype.ColumnOf(TypeIndex<Parent>()) == 0 && archetype.buffer_columns().empty();
-  if (depth_ == 0 && alone && !has_shutdown_subscribers_) {
-    if (despawn_observer_ != nullptr) despawn_observer_->BeforeDespawn(state_, entity);
-    return storage().Destroy(entity, location);
-  }
+void ChangeQueue::RequestDespawn(Entity entity) {
+  if (!core_.state().IsAlive(entity) || core_.failed()) return;
   Slot& slot = storage().ids(entity.domain()).Edit(entity, storage().mark().stamp);
   if (slot.despawning) return;
   slot.despawning = 1;
   Request({Change::Kind::kDespawn, entity});
 }
 
-bool WorldCore::ResizeBuffer(BufferHandle& handle, const RecordType& type, size_t size) {
-  if (size > kMaxBufferItems) {
-    Fail(ErrorCode::kResourceExhausted,
-         Concat("a ", type.name, " buffer would have over ", kMaxBufferItems, " items"));
-  } else if (!failed() && !storage().buffers().Resize(handle, static_cast<uint32_t>(size), type.byte_size,
-                                                      storage().mark().stamp)) {
-    Fail(ErrorCode::kResourceExhausted,
-         Concat("the world's buffers would take over ", BufferHeap::kMaxBytes, " bytes"));
-  }
-  return !failed();
-}
-
-void WorldCore::ApplyChanges() {
+void ChangeQueue::ApplyAll() {
   // By index and by value, because applying one can queue more.
-  for (size_t i = 0; i < changes_.size() && !failed(); ++i) {
+  for (size_t i = 0; i < changes_.size() && !core_.failed(); ++i) {
     const Change change = changes_[i];
     storage().ShowNewRows();
-    if (state_.IsAlive(change.entity)) Apply(change);
+    if (core_.state().IsAlive(change.entity)) Apply(change);
   }
   changes_.clear();
   change_lanes_.clear();
 }
 
-void WorldCore::Apply(const Change& change) {
+void ChangeQueue::Apply(const Change& change) {
   switch (change.kind) {
     case Change::Kind::kAdd:
       return ApplyAdd(change);
@@ -116,18 +99,18 @@ void WorldCore::Apply(const Change& change) {
   }
 }
 
-bool WorldCore::Toggle(Entity entity, const RecordType& type) {
+bool ChangeQueue::Toggle(Entity entity, const RecordType& type) {
   const Location from = storage().Locate(entity);
-  Table* const to = CheckTableCount(storage().Toggled(*from.table, type));
+  Table* const to = core_.CheckTableCount(storage().Toggled(*from.table, type));
   if (to == nullptr) return false;
   storage().ShowNewRows();
   storage().Move(entity, from, *to);
   return true;
 }
 
-void WorldCore::ApplyAdd(const Change& change) {
+void ChangeQueue::ApplyAdd(const Change& change) {
   const RecordType& type = *change.type;
-  if (type.is_client_only() && options_.role == WorldOptions::Role::kServer) return;
+  if (type.is_client_only() && core_.options().role == WorldOptions::Role::kServer) return;
   const bool is_new = storage().Find(change.entity, type) == nullptr;
   if (is_new && type.is_client_only()) {
     storage().client_components().Add(type, change.entity);
@@ -138,16 +121,17 @@ void WorldCore::ApplyAdd(const Change& change) {
   if (type.has_deadlines) {
     // A paused entity's clock stopped with the pause.
     const Paused* paused = Find<Paused>(storage(), change.entity);
-    ArmDeadlines(type, lanes, paused == nullptr ? state_.now() : paused->since);
+    ArmDeadlines(type, lanes, paused == nullptr ? core_.state().now() : paused->since);
   }
-  WriteValue(change.entity, type, lanes, change.enabled);
-  if (is_new && has_init_subscribers_)
-    DispatchLifeCycle(TypeIndex<ComponentInitEvent>(), change.entity, &type);
+  core_.WriteValue(change.entity, type, lanes, change.enabled);
+  if (is_new && core_.has_init_subscribers_)
+    core_.DispatchLifeCycle(TypeIndex<ComponentInitEvent>(), change.entity, &type);
 }
 
-void WorldCore::ApplyRemove(Entity entity, const RecordType& type) {
+void ChangeQueue::ApplyRemove(Entity entity, const RecordType& type) {
   if (storage().Find(entity, type) == nullptr) return;
-  if (has_shutdown_subscribers_) DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, &type);
+  if (core_.has_shutdown_subscribers_)
+    core_.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, &type);
   if (type.is_client_only()) {
     storage().client_components().Remove(type, entity);
   } else {
@@ -155,56 +139,52 @@ void WorldCore::ApplyRemove(Entity entity, const RecordType& type) {
   }
 }
 
-void WorldCore::ApplyDespawn(Entity entity) {
-  if (despawn_observer_ != nullptr) despawn_observer_->BeforeDespawn(state_, entity);
-  if (has_shutdown_subscribers_) DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, nullptr);
+void ChangeQueue::ApplyDespawn(Entity entity) {
+  if (core_.despawn_observer_ != nullptr) core_.despawn_observer_->BeforeDespawn(core_.state(), entity);
+  if (core_.has_shutdown_subscribers_)
+    core_.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, nullptr);
   for (const Child& child : ChildrenOf(storage(), entity)) RequestDespawn(child.entity);
   DetachFromParent(entity);
   storage().ShowNewRows();
   storage().Destroy(entity, storage().Locate(entity));
 }
 
-void WorldCore::ApplyPause(Entity entity, bool paused) {
+void ChangeQueue::ApplyPause(Entity entity, bool paused) {
   for (const Child& child : ChildrenOf(storage(), entity)) {
     Request({paused ? Change::Kind::kPause : Change::Kind::kUnpause, child.entity});
   }
   const Paused* current = Find<Paused>(storage(), entity);
   if (paused == (current != nullptr)) return;
-  if (!paused) EditDeadlines(entity, DeadlineEdit::kShift, state_.now() - current->since);
+  if (!paused)
+    core_.EditDeadlines(entity, WorldCore::DeadlineEdit::kShift, core_.state().now() - current->since);
   if (Toggle(entity, TypeOf<Paused>()) && paused)
-    new (storage().FindToWrite(entity, TypeOf<Paused>())) Paused{state_.now()};
+    new (storage().FindToWrite(entity, TypeOf<Paused>())) Paused{core_.state().now()};
 }
 
-void WorldCore::ApplySetParent(Entity child, Entity parent) {
+void ChangeQueue::ApplySetParent(Entity child, Entity parent) {
   if (parent == Entity()) {
     DetachFromParent(child);
     return ApplyRemove(child, TypeOf<Parent>());
   }
   // The parent would have taken the child with it, had the two changes come the other way round.
-  if (!state_.IsAlive(parent)) return RequestDespawn(child);
+  if (!core_.state().IsAlive(parent)) return RequestDespawn(child);
   const Parent first{parent};
   for (const Parent* above = &first; above != nullptr; above = Find<Parent>(storage(), above->entity)) {
     if (above->entity == child || above->entity.domain() != child.domain()) {
-      return Fail(ErrorCode::kFailedPrecondition,
-                  Concat(state_.Describe(parent), " cannot be the parent of ", state_.Describe(child),
-                         ": it is that entity, its descendant, or of another domain"));
+      return core_.Fail(
+          ErrorCode::kFailedPrecondition,
+          Concat(core_.state().Describe(parent), " cannot be the parent of ", core_.state().Describe(child),
+                 ": it is that entity, its descendant, or of another domain"));
     }
   }
   DetachFromParent(child);
   if (Find<Parent>(storage(), child) == nullptr && !Toggle(child, TypeOf<Parent>())) return;
   new (storage().FindToWrite(child, TypeOf<Parent>())) Parent{parent};
   if (storage().Find(parent, TypeOf<Child>()) != nullptr || Toggle(parent, TypeOf<Child>()))
-    AppendChild(parent, child);
+    core_.AppendChild(parent, child);
 }
 
-void WorldCore::AppendChild(Entity parent, Entity child) {
-  auto& handle = *reinterpret_cast<BufferHandle*>(storage().FindToWrite(parent, TypeOf<Child>()));
-  if (!ResizeBuffer(handle, TypeOf<Child>(), handle.size + 1)) return;
-  new (storage().buffers().Write(handle, storage().mark().stamp) + (handle.size - 1) * sizeof(Child))
-      Child{child};
-}
-
-void WorldCore::DetachFromParent(Entity child) {
+void ChangeQueue::DetachFromParent(Entity child) {
   const Parent* parent = Find<Parent>(storage(), child);
   if (parent == nullptr) return;
   auto* handle = reinterpret_cast<BufferHandle*>(storage().FindToWrite(parent->entity, TypeOf<Child>()));
