@@ -36,7 +36,7 @@ class FrameOutbox {
 
   // From WriteConfirmedFrame.
   void AddFrame(SharedBytes frame) { AddCounted({Kind::kFrames, std::move(frame)}); }
-  // Each tick's Frame::relay, written by ByteWriter::Text. The last is of `first` or a later tick.
+  // Each tick's Frame::payload, written by ByteWriter::Text. The last is of `first` or a later tick.
   void AddRelayTicks(int64_t first, SharedBytes ticks) {
     AddCounted({.kind = Kind::kRelayTicks, .bytes = std::move(ticks), .tick = first});
   }

@@ -22,9 +22,7 @@ std::string_view Shortened(std::string_view text) {
 }  // namespace
 
 uint32_t OutcomeLog::ClientOf(std::string_view resume_token) {
-  Hasher hasher;
-  hasher.AddBytes(resume_token);
-  return static_cast<uint32_t>(hasher.Finish());
+  return static_cast<uint32_t>(HashBytes(resume_token));
 }
 
 void OutcomeLog::Add(uint32_t client, uint64_t sequence) {

@@ -7,13 +7,6 @@
 #include "sim/netplay/identity.h"
 
 namespace tactus::netplay {
-namespace {
-
-const PlaySettings& PlaySettingsOf(const WorldState& state) {
-  return state.content().settings<PlaySettings>();
-}
-
-}  // namespace
 
 void PlayHost::Start(const WorldState& state, HostTime now, SeatNotes notes) {
   seating_.Hold(state, std::move(notes), now);
@@ -52,7 +45,7 @@ bool PlayHost::CheckAllowed(const PeerPtr& peer, const WorldState& state) {
 
 void PlayHost::Admit(const PeerPtr& peer, const WorldState& state, const WorldStatus& status, HostTime now) {
   if (!CheckAllowed(peer, state)) return;
-  const Result<bool> at_once = peer->hello().player ? seating_.Add(peer, PlaySettingsOf(state), now) : true;
+  const Result<bool> at_once = peer->hello().player ? seating_.Add(peer, state, now) : true;
   if (!at_once.ok()) return Refuse(*peer, at_once.status());
   if (*at_once) LetIn(peer, state, status);
 }
@@ -71,18 +64,19 @@ void PlayHost::LetIn(const PeerPtr& peer, const WorldState& state, const WorldSt
 }
 
 void PlayHost::Release(const Peer& peer, const WorldState& state, HostTime now) {
-  seating_.Remove(peer, PlaySettingsOf(state), now);
+  seating_.Remove(peer, state, now);
   feed_.Remove(peer);
   relay_.Remove(peer);
 }
 
 bool PlayHost::IsIdle(const WorldState& state) const {
   // With nobody to upload a state, a relay world's log could only grow.
-  return (PlaySettingsOf(state).pause_when_empty || PlaySettingsOf(state).is_relay()) && seating_.empty();
+  const auto& play = state.content().settings<PlaySettings>();
+  return (play.pause_when_empty || play.is_relay()) && seating_.empty();
 }
 
 HostTime PlayHost::ExpiresAt(const WorldState& state) const {
-  const std::optional<TimeSpan> after = PlaySettingsOf(state).expire_after;
+  const std::optional<TimeSpan> after = state.content().settings<PlaySettings>().expire_after;
   return after && seating_.empty() && empty_since_ != kNoTime ? empty_since_ + ToHostTime(*after) : kNoTime;
 }
 

@@ -70,13 +70,13 @@ void Seating::Restart(const WorldState& state) {
   }
 }
 
-Result<bool> Seating::Add(const PeerPtr& peer, const PlaySettings& rules, HostTime now) {
+Result<bool> Seating::Add(const PeerPtr& peer, const WorldState& state, HostTime now) {
   const Hello& hello = peer->hello();
   const PlayerId id = *hello.player;
   // Its last stream can have ended a moment ago.
   if (const auto held = players_.find(id); held != players_.end()) {
     if (const PeerPtr last = held->second.channel.peer(); last != nullptr && EndOf(*last))
-      Remove(*last, rules, now);
+      Remove(*last, state, now);
   }
   const auto held = players_.find(id);
   if (held == players_.end()) {
@@ -113,19 +113,20 @@ void Seating::Resume(Player& player, const PeerPtr& peer) {
   observer_.Log("player", Concat("player ", *peer->hello().player, " is back"));
 }
 
-void Seating::Remove(const Peer& peer, const PlaySettings& rules, HostTime now) {
+void Seating::Remove(const Peer& peer, const WorldState& state, HostTime now) {
   const auto held = peer.hello().player ? players_.find(*peer.hello().player) : players_.end();
   if (held == players_.end() || held->second.channel.peer().get() != &peer) return;
   Player& player = held->second;
   last_replies_.AddIfOwed(player.channel.peer());
   const EndReason reason = EndOf(*player.channel.peer()).value_or(EndReason::kGone);
-  if (player.token.empty() || !IsAccident(reason) || rules.hold_seat == TimeSpan()) {
+  const TimeSpan hold = state.content().settings<PlaySettings>().hold_seat;
+  if (player.token.empty() || !IsAccident(reason) || hold == TimeSpan()) {
     player.channel.AddCommands(kAnyTick, kMaxOpenCommands, commands_);
     GiveUp(held);
     return;
   }
   player.channel.Detach();
-  player.held_until = now + ToHostTime(rules.hold_seat);
+  player.held_until = now + ToHostTime(hold);
   observer_.Log("player", Concat("player ", held->first, " lost its stream, and its seat is held"));
 }
 

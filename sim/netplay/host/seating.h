@@ -36,9 +36,9 @@ class Seating {
   void Restart(const WorldState& state);
 
   // Gives true if the player has resumed a seat, and false if it joins in the next frame.
-  Result<bool> Add(const PeerPtr& peer, const PlaySettings& rules, HostTime now);
+  Result<bool> Add(const PeerPtr& peer, const WorldState& state, HostTime now);
   // For a stream that has ended. If it has a seat, that is held, or given up in the next frame.
-  void Remove(const Peer& peer, const PlaySettings& rules, HostTime now);
+  void Remove(const Peer& peer, const WorldState& state, HostTime now);
   // Gives up the seats that have been held for too long. Returns when the next will have been, or kNoTime.
   HostTime Expire(HostTime now);
   void EndAll(const Ending& ending);

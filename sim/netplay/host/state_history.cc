@@ -9,9 +9,9 @@
 namespace tactus::netplay {
 
 void StateHistory::Record(const WorldState& state, bool checked) {
-  const WorldSettings& settings = state.content().settings();
-  const auto frames = static_cast<size_t>(state.content().settings<PlaySettings>().hash_interval) +
-                      static_cast<size_t>(kSeconds * settings.tick_rate);
+  const Content& content = state.content();
+  const auto frames = static_cast<size_t>(content.settings<PlaySettings>().hash_interval) +
+                      static_cast<size_t>(kSeconds * content.settings().tick_rate);
   const size_t room =
       entries_.empty() ? frames : kMaxBytes / std::max<size_t>(entries_.back().dump.byte_size(), 1);
   if (room < frames && !checked) return;

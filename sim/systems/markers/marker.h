@@ -2,6 +2,7 @@
 // change the ids or the order of the game's entities. docs/markers.md has the rules.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -69,9 +70,17 @@ struct Marker {
   // It was cleared or lost its target, and is deleted once it has disappeared.
   bool ended = false;
 
-  MarkerPhase PhaseAt(TimeSpan now) const;
+  MarkerPhase PhaseAt(TimeSpan now) const {
+    if (now < settles_at && animation_length > TimeSpan())
+      return shown ? MarkerPhase::kAppearing : MarkerPhase::kDisappearing;
+    return shown ? MarkerPhase::kShown : MarkerPhase::kHidden;
+  }
   // How much of it shows: from 0 to 1 as it appears, and back as it disappears.
-  Fixed ProgressAt(TimeSpan now) const;
+  Fixed ProgressAt(TimeSpan now) const {
+    const TimeSpan left = std::min(settles_at - now, animation_length);
+    const Fixed share_left = left > TimeSpan() ? Fixed::Ratio(left.raw(), animation_length.raw()) : Fixed();
+    return shown ? 1 - share_left : share_left;
+  }
 
   using Readers = ReadBy<MarkerSystem>;
   using Writers = WrittenBy<MarkerSystem>;
