@@ -2,6 +2,7 @@
 // of the formats. It lies below the ECS, which knows only the game's domain and the hidden one by name.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,7 +15,8 @@ enum class Domain : uint8_t {
   kMarker,  // Markers, and whatever else a module shows to players without affecting the game.
   kHidden,  // Singletons and seats.
 };
-inline constexpr size_t kDomainCount = 3;
+inline constexpr std::array kDomains = {Domain::kGame, Domain::kMarker, Domain::kHidden};
+inline constexpr size_t kDomainCount = kDomains.size();
 
 // The entities of an isolated domain must not affect the game. Only client-only systems, and those whose spec
 // Manages the domain, can query or spawn them, or get the events that are aimed at them.

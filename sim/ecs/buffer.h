@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <span>
 
 #include "sim/ecs/schema/reflect.h"
 #include "sim/ecs/world_core.h"

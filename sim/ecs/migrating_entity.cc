@@ -35,16 +35,15 @@ OldValue OldValue::operator[](std::string_view field) const {
 
 size_t OldValue::size() const {
   if (is_buffer_) return lanes_.size() / type_->lane_count;
-  if (Is(TypeKind::kOptional)) return lanes_[0] > 0 ? 1 : 0;
-  if (Is(TypeKind::kList)) return static_cast<size_t>(std::clamp<Lane>(lanes_[0], 0, type_->size));
+  if (Is(TypeKind::kOptional) || Is(TypeKind::kList)) return type_->ItemCount(lanes_);
   return Fail("was not a buffer, a list or an optional"), 0;
 }
 
 OldValue OldValue::item(size_t index) const {
   if (index >= size()) return Fail(Concat("had no item at index ", index));
-  const TypeInfo& type = is_buffer_ ? *type_ : *type_->element;
-  return {&type, lanes_.subspan((is_buffer_ ? 0 : 1) + index * type.lane_count, type.lane_count), name_,
-          *failure_};
+  if (is_buffer_)
+    return {type_, lanes_.subspan(index * type_->lane_count, type_->lane_count), name_, *failure_};
+  return {type_->element.get(), type_->Item(lanes_, index), name_, *failure_};
 }
 
 int64_t OldValue::integer() const {

@@ -45,17 +45,29 @@ class MigrationStep {
     std::function<void(MigratingEntity&)> run;
   };
 
-  MigrationStep& RenameRecord(std::string_view record, std::string_view new_name);
+  MigrationStep& RenameRecord(std::string_view record, std::string_view new_name) {
+    return Add(Instruction::Kind::kRenameRecord, record, "", "", new_name);
+  }
   // From every entity and prototype. For a prototype type, it drops all its prototypes.
-  MigrationStep& DropRecord(std::string_view record);
-  MigrationStep& RenameField(std::string_view record, std::string_view field, std::string_view new_name);
+  MigrationStep& DropRecord(std::string_view record) {
+    return Add(Instruction::Kind::kDropRecord, record, "", "", "");
+  }
+  MigrationStep& RenameField(std::string_view record, std::string_view field, std::string_view new_name) {
+    return Add(Instruction::Kind::kRenameField, record, field, "", new_name);
+  }
   // A field that now has the same name takes its default.
-  MigrationStep& DropField(std::string_view record, std::string_view field);
+  MigrationStep& DropField(std::string_view record, std::string_view field) {
+    return Add(Instruction::Kind::kDropField, record, field, "", "");
+  }
   // Lets a field change its type. A world is refused if one of its values would not survive exactly.
-  MigrationStep& ConvertField(std::string_view record, std::string_view field);
+  MigrationStep& ConvertField(std::string_view record, std::string_view field) {
+    return Add(Instruction::Kind::kConvertField, record, field, "", "");
+  }
   // Of an enum field. To drop a value, give it the name of the one that replaces it.
   MigrationStep& RenameValue(std::string_view record, std::string_view field, std::string_view value,
-                             std::string_view new_name);
+                             std::string_view new_name) {
+    return Add(Instruction::Kind::kRenameValue, record, field, value, new_name);
+  }
 
   // Calls `hook` for each entity, singleton and prototype that had `record`, after all instructions of all
   // steps. `record`, and what the hook reads with Old, have the names from before this step. It must be

@@ -56,8 +56,7 @@ void Replica::Rename(Entity from, Entity to) {
 
 void Replica::Recover() {
   core().Restore(state());
-  for (size_t index = 0; index < kDomainCount; ++index) {
-    const auto domain = static_cast<Domain>(index);
+  for (const Domain domain : kDomains) {
     for (const Table* table : storage().tables(domain)) {
       for (uint32_t row = 0; row < table->size(); ++row)
         storage().ids(domain).Edit(table->EntityAt(row), storage().mark().stamp).despawning = 0;

@@ -35,9 +35,8 @@ class LaneHasher {
 
   void AddRecords(const RecordType& type, const std::byte* records, size_t count) {
     if (type.lane_count == 0) return;
-    if (const internal::EarlierLayout* layout = internal::LayoutUnder(type, rules_version_))
-      return AddSomeLanes(type, layout->lanes, records, count);
-    if (type.lane_count > kBatchLanes) return AddLargeRecords(type, records, count);
+    const internal::EarlierLayout* layout = internal::LayoutUnder(type, rules_version_);
+    if (layout != nullptr || type.lane_count > kBatchLanes) return AddOneByOne(type, layout, records, count);
     const size_t most = kBatchLanes / type.lane_count;
     for (size_t done = 0; done < count; done += most) {
       const size_t part = std::min(most, count - done);
@@ -53,21 +52,18 @@ class LaneHasher {
  private:
   static constexpr size_t kBatchLanes = 2048;
 
-  void AddLargeRecords(const RecordType& type, const std::byte* records, size_t count) {
+  // For records that no batch can hold, or of which only the lanes of an earlier layout count.
+  void AddOneByOne(const RecordType& type, const internal::EarlierLayout* layout, const std::byte* records,
+                   size_t count) {
     Flush();
     std::vector<Lane> lanes(type.lane_count);
     for (size_t i = 0; i < count; ++i) {
       type.pack(records + i * type.byte_size, 1, lanes.data());
-      hasher_.AddWords(lanes);
-    }
-  }
-
-  void AddSomeLanes(const RecordType& type, std::span<const uint32_t> chosen, const std::byte* records,
-                    size_t count) {
-    std::vector<Lane> lanes(type.lane_count);
-    for (size_t i = 0; i < count; ++i) {
-      type.pack(records + i * type.byte_size, 1, lanes.data());
-      for (const uint32_t lane : chosen) *Reserve(1) = lanes[lane];
+      if (layout == nullptr) {
+        hasher_.AddWords(lanes);
+      } else {
+        for (const uint32_t lane : layout->lanes) *Reserve(1) = lanes[lane];
+      }
     }
   }
 
@@ -131,8 +127,7 @@ uint64_t WorldState::Hash() const {
   LaneHasher hasher(data_.rules_version);
   hasher.Add(static_cast<uint64_t>(data_.tick));
   for (const uint64_t word : data_.random.state()) hasher.Add(word);
-  for (size_t i = 0; i < kDomainCount; ++i) {
-    const auto domain = static_cast<Domain>(i);
+  for (const Domain domain : kDomains) {
     HashFreeList(data_.storage.ids(domain), hasher);
     for (const Table* table : data_.storage.tables(domain)) {
       if (table->size() > 0) HashTable(data_.storage, *table, hasher);

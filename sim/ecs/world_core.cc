@@ -109,8 +109,8 @@ void WorldCore::Restore(const WorldState& state) {
   BeginActivity("restore");
   // A state from a server or an image has no client-only components.
   if (options_.role == WorldOptions::Role::kServer || !storage().client_components().empty()) return;
-  for (size_t domain = 0; domain < kDomainCount; ++domain) {
-    for (const Table* table : storage().tables(static_cast<Domain>(domain))) {
+  for (const Domain domain : kDomains) {
+    for (const Table* table : storage().tables(domain)) {
       const EntityPrototype* prototype = content().Find(table->archetype().key().prototype);
       if (prototype == nullptr) continue;
       const auto is_client_only = [](const RecordValue& value) { return value.type->is_client_only(); };

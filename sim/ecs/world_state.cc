@@ -27,7 +27,7 @@ void internal::StateData::CopyFrom(const StateData& source) {
 
 size_t WorldState::entity_count() const {
   size_t count = 0;
-  for (size_t domain = 0; domain < kDomainCount; ++domain) count += entity_count(static_cast<Domain>(domain));
+  for (const Domain domain : kDomains) count += entity_count(domain);
   return count - entity_count(Domain::kHidden);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -24,13 +23,16 @@ struct BoundingBox {
   Box box = {{Fixed::Max(), Fixed::Max(), Fixed::Max()}, {Fixed::Min(), Fixed::Min(), Fixed::Min()}};
 };
 
+// Sums that stop at the ends of the range, where + would wrap.
+inline Fixed SaturatingSum(Fixed a, Fixed b) { return Fixed::FromRaw(SaturatingAdd(a.raw(), b.raw())); }
+inline Vec3 SaturatingSum(Vec3 a, Vec3 b) {
+  return {SaturatingSum(a.x, b.x), SaturatingSum(a.y, b.y), SaturatingSum(a.z, b.z)};
+}
+
 // The box with a margin on every side. It saturates.
 inline Box Grown(const Box& box, Fixed margin) {
-  const auto shifted = [](Vec3 p, Fixed by) {
-    const auto plus = [&](Fixed axis) { return Fixed::FromRaw(SaturatingAdd(axis.raw(), by.raw())); };
-    return Vec3{plus(p.x), plus(p.y), plus(p.z)};
-  };
-  return {shifted(box.min, -margin), shifted(box.max, margin)};
+  const Vec3 shift{margin, margin, margin};
+  return {SaturatingSum(box.min, -shift), SaturatingSum(box.max, shift)};
 }
 
 // Sorts points into cubic cells: by z, then y, then x, then order of insertion. A point's place in

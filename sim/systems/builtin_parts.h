@@ -11,4 +11,9 @@ void AddMarkers(GameBuilder& game);
 void AddMatch(GameBuilder& game);
 void AddPrediction(GameBuilder& game);
 
+// The parts of AddSteering.
+void AddGoalBehaviors(GameBuilder& game);
+void AddSimpleBehaviors(GameBuilder& game);
+void AddPaths(GameBuilder& game);
+
 }  // namespace tactus::internal

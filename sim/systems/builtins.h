@@ -4,6 +4,7 @@
 
 #include "sim/base/status.h"
 #include "sim/ecs/game.h"
+#include "sim/systems/relay_log.h"  // For RelayStateCommand, which whoever steps a world can put in a frame.
 
 namespace tactus {
 

@@ -143,8 +143,8 @@ void MovementSystem::Update() {
   }
   if (count == 0) return;
   obstacles.Refresh(view);
-  internal::SplitItems(world().options().executor, chunks, count,
-                       [&](const EntityChunk& chunk) { mover.Move(chunk); });
+  internal::ParallelFor(world().options().executor, chunks.size(), count,
+                        [&](uint32_t chunk) { mover.Move(scratch_->chunks[chunk]); });
 }
 
 void MovementSystem::CarryObstacles() {

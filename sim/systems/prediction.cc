@@ -4,11 +4,9 @@
 #include <limits>
 #include <vector>
 
-#include "sim/ghosts/server/ghost_rules.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/prediction/rules1.h"
 #include "sim/systems/prediction/seeds.h"
-#include "sim/systems/prediction/sip_hash.h"
 
 namespace tactus {
 namespace {

@@ -6,17 +6,17 @@
 namespace tactus {
 namespace {
 
+using internal::SaturatingSum;
+
 // A long ray is searched in pieces of about this many cells, so that it does not search its whole box.
 constexpr int kCellsPerPiece = 4;
-
-Fixed Plus(Fixed a, Fixed b) { return Fixed::FromRaw(SaturatingAdd(a.raw(), b.raw())); }
 
 auto OrderOf(const SpatialHit& hit) { return std::tuple(hit.distance, hit.entity); }
 
 // How far along the segment it enters the sphere.
 std::optional<Fixed> Entry(Vec3 from, Vec3 segment, Fixed length, Vec3 center, Fixed radius) {
   if (WithinDistance(from, center, radius)) return Fixed();
-  if (length == 0 || !WithinDistance(from, center, Plus(length, radius))) return std::nullopt;
+  if (length == 0 || !WithinDistance(from, center, SaturatingSum(length, radius))) return std::nullopt;
   const Fixed along = Dot(center - from, segment) / length;
   const Fixed off_line = Distance(from + WithLength(segment, along), center);
   if (along < 0 || off_line > radius) return std::nullopt;
@@ -58,11 +58,12 @@ std::span<const SpatialHit> SpatialQueries::SortedHits() {
 std::span<const SpatialHit> SpatialQueries::FindAround(Vec3 center, Fixed radius, bool add_bodies) {
   hits_.clear();
   if (radius < 0) return {};
-  ForEachNear(center, center, add_bodies ? Plus(radius, max_radius_) : radius, [&](const Body& body) {
-    if (WithinDistance(center, body.position, add_bodies ? Plus(radius, body.radius) : radius)) {
-      hits_.push_back({body.entity, Distance(center, body.position)});
-    }
-  });
+  ForEachNear(
+      center, center, add_bodies ? SaturatingSum(radius, max_radius_) : radius, [&](const Body& body) {
+        if (WithinDistance(center, body.position, add_bodies ? SaturatingSum(radius, body.radius) : radius)) {
+          hits_.push_back({body.entity, Distance(center, body.position)});
+        }
+      });
   return SortedHits();
 }
 
@@ -78,7 +79,7 @@ std::optional<SpatialHit> SpatialQueries::Nearest(Vec3 center, Fixed max_distanc
                                                   FunctionRef<bool(Entity)> accept) {
   if (max_distance < 0) return std::nullopt;
   for (Fixed radius = std::min(cell_size_, max_distance);;
-       radius = std::min(Plus(radius, radius), max_distance)) {
+       radius = std::min(SaturatingSum(radius, radius), max_distance)) {
     std::optional<SpatialHit> best;
     size_t seen = 0;
     ForEachNear(center, center, radius, [&](const Body& body) {
@@ -102,7 +103,7 @@ std::span<const SpatialHit> SpatialQueries::Raycast(Vec3 from, Vec3 to) {
     const auto part = [&](Fixed whole) { return Fixed::FromRaw(MulDiv(whole.raw(), piece, pieces)); };
     return from + Vec3{part(segment.x), part(segment.y), part(segment.z)};
   };
-  const Fixed margin = Plus(max_radius_, Fixed::Ratio(1, 256));  // Covers all rounding.
+  const Fixed margin = SaturatingSum(max_radius_, Fixed::Ratio(1, 256));  // Covers all rounding.
   for (int64_t piece = 0; piece < pieces; ++piece) {
     ForEachNear(point(piece), point(piece + 1), margin, [&](const Body& body) {
       if (const auto entry = Entry(from, segment, length, body.position, body.radius))

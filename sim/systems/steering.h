@@ -5,7 +5,6 @@
 // their share of the agent first.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -17,7 +16,6 @@
 #include "sim/math/time_span.h"
 #include "sim/math/vector.h"
 #include "sim/systems/obstacle.h"
-#include "sim/systems/steering/orders.h"
 
 namespace tactus {
 
@@ -25,6 +23,10 @@ inline constexpr Fixed kMaxSteeringRange = 1'000'000;
 inline constexpr Fixed kMaxSteeringWeight = 100;
 
 namespace internal {
+
+// Who is sent the fields that tell where an agent is going. An agent that belongs to nobody has no enemies to
+// keep them from.
+inline constexpr Audience kOrdersAudience = Audience::kTeamIfOwned;
 
 template <class T, class... Fields>
 constexpr auto BehaviorSpec(std::string_view name, Fields... fields) {

@@ -1,25 +1,23 @@
 #include "sim/ecs/image/lane_converter.h"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
+#include <utility>
 
 #include "sim/base/text.h"
-#include "sim/ecs/schema/codec.h"
+#include "sim/math/fixed.h"
 
 namespace tactus::internal {
 namespace {
 
 using enum TypeKind;
 
-constexpr Lane kMaxLane = std::numeric_limits<Lane>::max();
 constexpr Lane kFixedOne = Fixed(1).raw();
 
 bool IsNumber(const TypeInfo& type) {
   return type.kind == kBool || type.kind == kSigned || type.kind == kUnsigned || type.kind == kFixed;
 }
 bool IsVector(const TypeInfo& type) { return type.kind == kVec2 || type.kind == kVec3; }
-Lane Capacity(const TypeInfo& container) { return container.kind == kList ? container.size : 1; }
 bool SameTarget(const TypeInfo& a, const TypeInfo& b) { return a.kind != kProtoId || a.name == b.name; }
 
 // Every value of the one is a value of the other, with the same meaning. Containers' items are not looked at.
@@ -99,11 +97,10 @@ std::optional<Lane> ConvertNumber(const TypeInfo& stored, const TypeInfo& curren
   // A uint64 above 2^63 fits no other type.
   if (stored.kind == kUnsigned && lane < 0) return std::nullopt;
   const Lane whole = stored.kind == kFixed ? lane / kFixedOne : lane;
-  Lane max = 1;
-  if (current.kind == kFixed) max = kMaxLane / kFixedOne;
-  if (current.kind == kSigned) max = kMaxLane >> (64 - current.size);
-  if (current.kind == kUnsigned) max = current.size == 64 ? kMaxLane : (Lane{1} << current.size) - 1;
-  const Lane min = current.kind == kFixed || current.kind == kSigned ? -max - 1 : 0;
+  const auto [min, max] = current.kind == kBool ? std::pair<Lane, Lane>(0, 1)
+                          : current.kind == kFixed
+                              ? std::pair(Fixed::Min().FloorToInt(), Fixed::Max().FloorToInt())
+                              : current.IntegerRange();
   if (whole < min || whole > max) return std::nullopt;
   return current.kind == kFixed ? whole * kFixedOne : whole;
 }
@@ -114,20 +111,19 @@ Status ConvertValue(const TypeInfo& stored, const TypeInfo& current, std::span<c
 // A side that is no container holds exactly one item.
 Status ConvertItems(const TypeInfo& stored, const TypeInfo& current, std::span<const Lane> from,
                     std::span<Lane> to) {
-  const Lane count = stored.element ? std::clamp<Lane>(from[0], 0, Capacity(stored)) : 1;
-  if (current.element ? count > Capacity(current) : count != 1)
+  const size_t count = stored.element ? stored.ItemCount(from) : 1;
+  if (current.element ? std::cmp_greater(count, current.capacity()) : count != 1)
     return DoesNotFit(Concat("a value of ", count, " items"), current);
-  const TypeInfo& old_item = stored.element ? *stored.element : stored;
-  if (stored.element) from = from.subspan(1);
-  if (!current.element) return ConvertValue(old_item, current, from.first(old_item.lane_count), to);
-  const TypeInfo& new_item = *current.element;
+  if (!current.element) return ConvertValue(*stored.element, current, stored.Item(from, 0), to);
+
   std::ranges::fill(to, 0);
-  to[0] = count;
-  for (size_t i = 0; i < static_cast<size_t>(count); ++i) {
-    const std::span<Lane> item = to.subspan(1 + i * new_item.lane_count, new_item.lane_count);
-    std::ranges::copy(new_item.defaults, item.begin());
-    TACTUS_RETURN_IF_ERROR(
-        ConvertValue(old_item, new_item, from.subspan(i * old_item.lane_count, old_item.lane_count), item));
+  to[0] = static_cast<Lane>(count);
+  for (size_t i = 0; i < count; ++i) {
+    const std::span<Lane> item = current.Item(to, i);
+    std::ranges::copy(current.element->defaults, item.begin());
+    TACTUS_RETURN_IF_ERROR(stored.element
+                               ? ConvertValue(*stored.element, *current.element, stored.Item(from, i), item)
+                               : ConvertValue(stored, *current.element, from, item));
   }
   return {};
 }

@@ -133,20 +133,17 @@ Status StoredSchema::Apply(uint32_t version, const MigrationStep& step) {
 
 Status StoredSchema::Match(StoredRecord& record) const {
   if (record.dropped) return {};
-  const std::string& name = record.type.name;
-  record.current = game_.FindType(name);
-  if (record.current == nullptr || record.current->options.role != record.role) {
-    return FailedPrecondition(Concat("the game has no such record as its ", Quote(name), Advice(),
-                                     InstructionText("RenameRecord", {name, ""}), " or ",
-                                     InstructionText("DropRecord", {name})));
-  }
+  record.current = game_.FindType(record.type.name);
+  const auto refuse = [this](std::string_view cause, std::string_view record_name) {
+    return FailedPrecondition(Concat(cause, Quote(record_name), Advice(),
+                                     InstructionText("RenameRecord", {record_name, ""}), " or ",
+                                     InstructionText("DropRecord", {record_name})));
+  };
+  if (record.current == nullptr || record.current->options.role != record.role)
+    return refuse("the game has no such record as its ", record.type.name);
   // The game had a record of its own beside this built-in, and has it no more.
-  if (std::ranges::count(records_, record.current, &StoredRecord::current) > 1) {
-    const std::string& own = record.current->name;
-    return FailedPrecondition(Concat("the game has no record of its own named ", Quote(own), Advice(),
-                                     InstructionText("RenameRecord", {own, ""}), " or ",
-                                     InstructionText("DropRecord", {own})));
-  }
+  if (std::ranges::count(records_, record.current, &StoredRecord::current) > 1)
+    return refuse("the game has no record of its own named ", record.current->name);
   const Result<LaneConverter> converter = LaneConverter::Create(record.type, *record.current, Advice());
   if (converter.ok()) record.converter = *converter;
   return converter.status();

@@ -1,9 +1,7 @@
 #include "sim/ecs/image/stored_type.h"
 
-#include <algorithm>
 #include <memory>
 #include <string>
-#include <vector>
 
 namespace tactus::internal {
 namespace {
@@ -12,15 +10,6 @@ constexpr int kMaxDepth = 16;
 constexpr uint64_t kMaxLanes = 1 << 20;
 constexpr uint64_t kMaxSize = 1024;
 constexpr uint64_t kMaxFields = 64;
-
-// In the order of their lanes.
-std::vector<const FieldInfo*> FieldsByName(const TypeInfo& type) {
-  std::vector<const FieldInfo*> fields;
-  fields.reserve(type.fields.size());
-  for (const FieldInfo& field : type.fields) fields.push_back(&field);
-  std::ranges::stable_sort(fields, std::less(), &FieldInfo::first_lane);
-  return fields;
-}
 
 TypeInfo ReadType(ByteReader& in, int depth);
 
@@ -66,7 +55,7 @@ TypeInfo ReadType(ByteReader& in, int depth) {
     case TypeKind::kList:
       if (type.kind == TypeKind::kList) type.size = static_cast<uint32_t>(in.AtMost(kMaxSize));
       type.element = std::make_shared<TypeInfo>(ReadType(in, depth + 1));
-      lanes = 1 + uint64_t{type.kind == TypeKind::kList ? type.size : 1} * type.element->lane_count;
+      lanes = 1 + static_cast<uint64_t>(type.capacity()) * type.element->lane_count;
       break;
     case TypeKind::kRecord:
       type.name = in.Text();
@@ -100,7 +89,7 @@ void WriteType(const TypeInfo& type, ByteWriter& out) {
     case TypeKind::kRecord:
       out.Text(type.name);
       out.Unsigned(type.fields.size());
-      for (const FieldInfo* field : FieldsByName(type)) {
+      for (const FieldInfo* field : type.FieldsByName()) {
         out.Text(field->name);
         WriteType(field->type, out);
       }

@@ -36,7 +36,7 @@ class ImageWriter {
     out_.Unsigned(data_.paused ? 1 : 0);
     for (const uint64_t word : data_.random.state()) out_.Word(word);
     out_.Unsigned(kDomainCount);
-    for (size_t domain = 0; domain < kDomainCount; ++domain) WriteDomain(static_cast<Domain>(domain));
+    for (const Domain domain : kDomains) WriteDomain(domain);
     data_.modules.Write(content_, out_);
   }
 
@@ -47,8 +47,8 @@ class ImageWriter {
       for (const RecordValue& component : prototype.components) types_.push_back(component.type);
     }
     for (const DataPrototype& prototype : content_.data_prototypes()) types_.push_back(prototype.value.type);
-    for (size_t domain = 0; domain < kDomainCount; ++domain) {
-      for (const Table* table : tables_.TablesWithRows(static_cast<Domain>(domain))) {
+    for (const Domain domain : kDomains) {
+      for (const Table* table : tables_.TablesWithRows(domain)) {
         std::ranges::copy(table->archetype().key().components, std::back_inserter(types_));
       }
     }

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -26,10 +25,6 @@ namespace tactus {
 // The `type:` of entity prototypes.
 inline constexpr std::string_view kEntityKind = "entity";
 
-// A text field's lanes. PackText's text must fit.
-void PackText(std::string_view text, std::span<Lane> lanes);
-std::string_view UnpackText(std::span<const Lane> lanes);
-
 namespace internal {
 
 // Reached only by a type that cannot be a field.
@@ -47,50 +42,32 @@ struct Codec {
   static constexpr uint32_t kLanes = 0;
 };
 
-// A type of one lane, given as a pair of conversions.
-template <class T, TypeKind kKind, auto kToLane, auto kFromLane>
+// A type of one lane, which holds a `Number` and nothing else.
+template <class T, TypeKind kKind, class Number = Lane>
 struct ScalarCodec {
   static constexpr uint32_t kLanes = 1;
   // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number, and keeps its sign.
-  static void Pack(const T& value, Lane* lanes) { lanes[0] = static_cast<Lane>(kToLane(value)); }
-  static void Unpack(const Lane* lanes, T& value) { value = kFromLane(lanes[0]); }
+  static void Pack(T value, Lane* lanes) { lanes[0] = static_cast<Lane>(std::bit_cast<Number>(value)); }
+  static void Unpack(const Lane* lanes, T& value) { value = std::bit_cast<T>(static_cast<Number>(lanes[0])); }
   static TypeInfo Describe() { return {.kind = kKind, .lane_count = 1}; }
 };
-
-template <class T>
-struct Conversions {
-  static constexpr T Same(T value) { return value; }
-  static constexpr T Cast(Lane lane) { return static_cast<T>(lane); }
-  static constexpr auto Raw(T value) { return value.raw(); }
-  static constexpr T FromRaw(Lane lane) { return T::FromRaw(static_cast<decltype(T().raw())>(lane)); }
-  static constexpr uint64_t Id(T value) { return value.id(); }
-  static constexpr T FromId(Lane lane) { return T::FromId(static_cast<uint64_t>(lane)); }
-  static constexpr uint64_t Hash(T value) { return value.hash(); }
-  static constexpr T FromHash(Lane lane) { return T::FromHash(static_cast<uint64_t>(lane)); }
-};
-
-template <class T, TypeKind kKind>
-using CastCodec = ScalarCodec<T, kKind, Conversions<T>::Same, Conversions<T>::Cast>;
-template <class T, TypeKind kKind>
-using RawCodec = ScalarCodec<T, kKind, Conversions<T>::Raw, Conversions<T>::FromRaw>;
 
 template <class T, class... Options>
 concept OneOf = (std::is_same_v<T, Options> || ...);
 
 template <>
-struct Codec<bool> : CastCodec<bool, TypeKind::kBool> {};
+struct Codec<bool> : ScalarCodec<bool, TypeKind::kBool, bool> {};
 template <>
-struct Codec<Fixed> : RawCodec<Fixed, TypeKind::kFixed> {};
+struct Codec<Fixed> : ScalarCodec<Fixed, TypeKind::kFixed> {};
 template <>
-struct Codec<Angle> : RawCodec<Angle, TypeKind::kAngle> {};
+struct Codec<Angle> : ScalarCodec<Angle, TypeKind::kAngle, uint32_t> {};
 template <>
-struct Codec<TimeSpan> : RawCodec<TimeSpan, TypeKind::kTimeSpan> {};
+struct Codec<TimeSpan> : ScalarCodec<TimeSpan, TypeKind::kTimeSpan> {};
 template <>
-struct Codec<Entity>
-    : ScalarCodec<Entity, TypeKind::kEntity, Conversions<Entity>::Id, Conversions<Entity>::FromId> {};
+struct Codec<Entity> : ScalarCodec<Entity, TypeKind::kEntity> {};
 
 template <OneOf<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t> T>
-struct Codec<T> : CastCodec<T, TypeKind::kSigned> {
+struct Codec<T> : ScalarCodec<T, TypeKind::kSigned, T> {
   static TypeInfo Describe() {
     return {.kind = std::is_signed_v<T> ? TypeKind::kSigned : TypeKind::kUnsigned,
             .lane_count = 1,
@@ -100,7 +77,7 @@ struct Codec<T> : CastCodec<T, TypeKind::kSigned> {
 
 template <class T>
   requires std::is_enum_v<T> && requires(T value) { EnumNames(value); }
-struct Codec<T> : CastCodec<T, TypeKind::kEnum> {
+struct Codec<T> : ScalarCodec<T, TypeKind::kEnum, T> {
   static TypeInfo Describe() {
     const auto names = EnumNames(T());
     return {.kind = TypeKind::kEnum, .lane_count = 1, .enum_names = {names.begin(), names.end()}};
@@ -118,8 +95,7 @@ constexpr std::string_view KindName() {
 }
 
 template <class T>
-struct Codec<ProtoId<T>> : ScalarCodec<ProtoId<T>, TypeKind::kProtoId, Conversions<ProtoId<T>>::Hash,
-                                       Conversions<ProtoId<T>>::FromHash> {
+struct Codec<ProtoId<T>> : ScalarCodec<ProtoId<T>, TypeKind::kProtoId> {
   static TypeInfo Describe() {
     return {.kind = TypeKind::kProtoId, .lane_count = 1, .name = std::string(KindName<T>())};
   }

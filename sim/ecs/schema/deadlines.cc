@@ -12,10 +12,8 @@ namespace {
 using DeadlineVisitor = FunctionRef<void(Lane& deadline, const Lane* interval)>;
 
 void Visit(const TypeInfo& type, std::span<Lane> lanes, DeadlineVisitor visit) {
-  if (type.element) {  // An optional is a list of at most one.
-    const uint32_t stride = type.element->lane_count;
-    for (Lane i = 0; i < lanes[0]; ++i) Visit(*type.element, lanes.subspan(1 + i * stride, stride), visit);
-  }
+  for (size_t i = 0; type.element && i < type.ItemCount(lanes); ++i)
+    Visit(*type.element, type.Item(lanes, i), visit);
   for (const FieldInfo& field : type.fields) {
     const std::span<Lane> own = field.In(lanes);
     if (field.options.deadline == DeadlineKind::kNone) {

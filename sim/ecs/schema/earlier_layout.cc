@@ -48,19 +48,13 @@ TypeInfo TypeUnder(const TypeInfo& type, uint32_t version) {
   return earlier;
 }
 
-bool GainsFieldIn(const TypeInfo& type, uint32_t version) {
-  if (type.element) return GainsFieldIn(*type.element, version);
-  return std::ranges::any_of(type.fields, [&](const FieldInfo& field) {
-    return field.options.since == version || GainsFieldIn(field.type, version);
-  });
-}
-
 }  // namespace
 
 std::vector<EarlierLayout> EarlierLayoutsOf(const TypeInfo& record) {
   std::vector<EarlierLayout> layouts;
   for (uint32_t version = kFirstRulesVersion; version < kRulesVersion; ++version) {
-    if (!GainsFieldIn(record, version + 1)) continue;
+    if (!record.AnyField([&](const FieldInfo& field) { return field.options.since == version + 1; }))
+      continue;
     TypeInfo type = TypeUnder(record, version);
     const uint64_t signature = SignatureOf(type);
     layouts.push_back({version, std::move(type), signature, LanesUnder(record, version)});

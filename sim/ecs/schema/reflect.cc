@@ -21,11 +21,11 @@ uint64_t Signature(const TypeInfo& type) {
   return signature;
 }
 
-bool HasDeadlines(const TypeInfo& type) {
-  if (type.element) return HasDeadlines(*type.element);
-  return std::ranges::any_of(type.fields, [](const FieldInfo& field) {
-    return field.options.deadline != DeadlineKind::kNone || HasDeadlines(field.type);
-  });
+void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes) {
+  if (type.kind == TypeKind::kEntity) lanes.push_back(first);
+  for (uint32_t at = 1; type.element && at < type.lane_count; at += type.element->lane_count)
+    AppendEntityLanes(*type.element, first + at, lanes);
+  for (const FieldInfo& field : type.fields) AppendEntityLanes(field.type, first + field.first_lane, lanes);
 }
 
 // A timer with no interval would fire for ever.
@@ -50,7 +50,9 @@ const RecordType& Publish(RecordType type) {
   type.signature = SignatureOf(type);
   if (std::vector<EarlierLayout> layouts = EarlierLayoutsOf(type); !layouts.empty())
     type.earlier_layouts = std::make_shared<const std::vector<EarlierLayout>>(std::move(layouts));
-  type.has_deadlines = HasDeadlines(type);
+  type.has_deadlines =
+      type.AnyField([](const FieldInfo& field) { return field.options.deadline != DeadlineKind::kNone; });
+  AppendEntityLanes(type, 0, type.entity_lanes);
   RefuseZeroIntervals(type);
   return *new RecordType(std::move(type));
 }

@@ -4,7 +4,7 @@
 //     Fixed current = 100;
 //     Fixed max = 100;
 //
-//     using Writers = WrittenBy<class HealthSystem>;  // Optional.
+//     using Writers = WrittenBy<HealthSystem>;  // Optional.
 //     static constexpr auto Spec() {
 //       return ComponentSpec("Health", Field<&Health::current>(), Field<&Health::max>().Positive());
 //     }

@@ -1,6 +1,7 @@
 #include "sim/ecs/schema/type_info.h"
 
-#include <algorithm>
+#include <bit>
+#include <numeric>
 
 #include "sim/base/text.h"
 
@@ -9,6 +10,25 @@ namespace tactus {
 const FieldInfo* TypeInfo::FindField(std::string_view field_name) const {
   const auto found = std::ranges::find(fields, field_name, &FieldInfo::name);
   return found == fields.end() ? nullptr : &*found;
+}
+
+std::vector<const FieldInfo*> TypeInfo::FieldsByName() const {
+  std::vector<const FieldInfo*> sorted(fields.size());
+  std::iota(sorted.begin(), sorted.end(), fields.data());
+  std::ranges::stable_sort(sorted, std::less(), &FieldInfo::first_lane);
+  return sorted;
+}
+
+bool TypeInfo::AnyField(FunctionRef<bool(const FieldInfo&)> test) const {
+  if (element) return element->AnyField(test);
+  return std::ranges::any_of(
+      fields, [&](const FieldInfo& field) { return test(field) || field.type.AnyField(test); });
+}
+
+std::pair<Lane, Lane> TypeInfo::IntegerRange() const {
+  const bool is_signed = kind == TypeKind::kSigned;
+  const Lane max = INT64_MAX >> (63 - std::min(size - (is_signed ? 1 : 0), 63u));
+  return {is_signed ? -max - 1 : 0, max};
 }
 
 RecordValue RecordValue::Default(const RecordType& type) {
@@ -26,13 +46,6 @@ void Patch::ApplyTo(RecordValue& value) const {
     const FieldInfo& field = type->fields[i];
     std::ranges::copy(field.In(std::span(lanes)), field.In(std::span(value.lanes)).begin());
   }
-}
-
-void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes) {
-  if (type.kind == TypeKind::kEntity) lanes.push_back(first);
-  for (uint32_t at = 1; type.element && at < type.lane_count; at += type.element->lane_count)
-    AppendEntityLanes(*type.element, first + at, lanes);
-  for (const FieldInfo& field : type.fields) AppendEntityLanes(field.type, first + field.first_lane, lanes);
 }
 
 std::string TypeName(const TypeInfo& type) {
@@ -69,6 +82,18 @@ std::string TypeName(const TypeInfo& type) {
       break;
   }
   return type.name;
+}
+
+static_assert(std::endian::native == std::endian::little, "text lanes are read as they lie in memory");
+
+void PackText(std::string_view text, std::span<Lane> lanes) {
+  std::ranges::fill(lanes, 0);
+  text.copy(reinterpret_cast<char*>(lanes.data()), lanes.size_bytes());
+}
+
+std::string_view UnpackText(std::span<const Lane> lanes) {
+  const std::string_view bytes(reinterpret_cast<const char*>(lanes.data()), lanes.size_bytes());
+  return bytes.substr(0, ValidTextLength(bytes));
 }
 
 }  // namespace tactus

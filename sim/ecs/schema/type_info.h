@@ -12,6 +12,7 @@
 //   record                its fields' lanes, in order of field name
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -23,6 +24,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/base/function_ref.h"
 #include "sim/ecs/rules_version.h"
 
 namespace tactus {
@@ -146,6 +148,22 @@ struct TypeInfo {
   std::vector<Lane> defaults;
 
   const FieldInfo* FindField(std::string_view field_name) const;
+  // In order of name, which is that of their lanes.
+  std::vector<const FieldInfo*> FieldsByName() const;
+  // Whether `test` holds for a field at any depth.
+  bool AnyField(FunctionRef<bool(const FieldInfo&)> test) const;
+  // The least and the greatest lane of an integer. A uint64's values from 2^63 on are left out.
+  std::pair<Lane, Lane> IntegerRange() const;
+
+  // These three are for a list, or an optional, which is a list of at most one. Any lanes are safe.
+  Lane capacity() const { return kind == TypeKind::kList ? size : 1; }
+  size_t ItemCount(std::span<const Lane> lanes) const {
+    return static_cast<size_t>(std::clamp<Lane>(lanes[0], 0, capacity()));
+  }
+  template <class L>
+  std::span<L> Item(std::span<L> lanes, size_t index) const {
+    return lanes.subspan(1 + index * element->lane_count, element->lane_count);
+  }
 };
 
 struct FieldInfo {
@@ -190,6 +208,8 @@ struct RecordType : TypeInfo {
   // Null unless it has gained fields since the first version of the built-in rules.
   std::shared_ptr<const std::vector<internal::EarlierLayout>> earlier_layouts;
   bool has_deadlines = false;
+  // The lanes that hold an Entity, at any depth. That of an absent one is 0, which is never alive.
+  std::vector<uint32_t> entity_lanes;
   // Converts `count` structs to lanes.
   void (*pack)(const void* records, size_t count, Lane* lanes) = nullptr;
   // Constructs one struct. Any lanes are safe: a value that does not fit is cut to one that does.
@@ -232,9 +252,9 @@ struct Patch {
   void ApplyTo(RecordValue& value) const;
 };
 
-// Appends the numbers of the lanes that hold an Entity, at any depth, in a value that starts at lane `first`.
-// The lane of an absent one is 0, which is never alive.
-void AppendEntityLanes(const TypeInfo& type, uint32_t first, std::vector<uint32_t>& lanes);
+// A text field's lanes. PackText's text must fit.
+void PackText(std::string_view text, std::span<Lane> lanes);
+std::string_view UnpackText(std::span<const Lane> lanes);
 
 // As a user would read it: "fixed", "int32", "optional<entity>", "list<LootEntry, 8>".
 std::string TypeName(const TypeInfo& type);

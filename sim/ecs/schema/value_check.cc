@@ -1,18 +1,13 @@
 #include "sim/ecs/schema/value_check.h"
 
 #include <algorithm>
-#include <limits>
 #include <string>
 
 #include "sim/base/text.h"
-#include "sim/ecs/schema/codec.h"
 #include "sim/math/text.h"
 
 namespace tactus {
 namespace {
-
-constexpr Lane kMinLane = std::numeric_limits<Lane>::min();
-constexpr Lane kMaxLane = std::numeric_limits<Lane>::max();
 
 std::string ScalarText(const TypeInfo& type, Lane lane) {
   if (type.kind == TypeKind::kFixed) return ToString(Fixed::FromRaw(lane));
@@ -29,21 +24,10 @@ Status CheckRange(const TypeInfo& type, Lane lane, Lane min, Lane max) {
 }
 
 Status CheckInteger(const TypeInfo& type, Lane lane, const FieldOptions& limits) {
-  if (type.kind == TypeKind::kSigned) {
-    const Lane max = kMaxLane >> (64 - type.size);
-    return CheckRange(type, lane, std::max(limits.min, -max - 1), std::min(limits.max, max));
-  }
-  if (type.size < 64) {
-    return CheckRange(type, lane, std::max<Lane>(limits.min, 0),
-                      std::min(limits.max, (Lane{1} << type.size) - 1));
-  }
+  const auto [min, max] = type.IntegerRange();
   // A uint64 above 2^63 has a negative lane.
-  return CheckRange(type, lane < 0 ? kMaxLane : lane, limits.min, limits.max);
-}
-
-Status CheckZeros(std::span<const Lane> lanes) {
-  const bool zeros = std::ranges::all_of(lanes, [](Lane lane) { return lane == 0; });
-  return zeros ? Status() : InvalidArgument("has data past its end");
+  if (type.kind == TypeKind::kUnsigned && type.size == 64 && lane < 0) lane = max;
+  return CheckRange(type, lane, std::max(limits.min, min), std::min(limits.max, max));
 }
 
 Status CheckText(const TypeInfo& type, std::span<const Lane> lanes) {
@@ -59,15 +43,15 @@ Status CheckValue(const TypeInfo& type, std::span<const Lane> lanes, const Field
 
 Status CheckContainer(const TypeInfo& type, std::span<const Lane> lanes, const FieldOptions& limits,
                       const ValueRules& rules) {
-  const bool is_list = type.kind == TypeKind::kList;
-  TACTUS_RETURN_IF_ERROR(CheckRange(type, lanes[0], 0, is_list ? type.size : 1).Within("size"));
-  const uint32_t stride = type.element->lane_count;
-  const auto count = static_cast<size_t>(lanes[0]);
+  TACTUS_RETURN_IF_ERROR(CheckRange(type, lanes[0], 0, type.capacity()).Within("size"));
+  const size_t count = type.ItemCount(lanes);
   for (size_t i = 0; i < count; ++i) {
-    const Status status = CheckValue(*type.element, lanes.subspan(1 + i * stride, stride), limits, rules);
-    if (!status.ok()) return is_list ? status.Within(Concat("item ", i + 1)) : status;
+    const Status status = CheckValue(*type.element, type.Item(lanes, i), limits, rules);
+    if (!status.ok()) return type.kind == TypeKind::kList ? status.Within(Concat("item ", i + 1)) : status;
   }
-  return CheckZeros(lanes.subspan(1 + count * stride));
+  const bool rest_is_zero =
+      std::ranges::all_of(lanes.subspan(1 + count * type.element->lane_count), std::logical_not());
+  return rest_is_zero ? Status() : InvalidArgument("has data past its end");
 }
 
 Status CheckFields(const TypeInfo& type, std::span<const Lane> lanes, const ValueRules& rules,
@@ -94,9 +78,9 @@ Status CheckValue(const TypeInfo& type, std::span<const Lane> lanes, const Field
     case TypeKind::kTimeSpan:
       return CheckRange(type, lanes[0], limits.min, limits.max);
     case TypeKind::kAngle:
-      return CheckRange(type, lanes[0], 0, std::numeric_limits<uint32_t>::max());
+      return CheckRange(type, lanes[0], 0, UINT32_MAX);
     case TypeKind::kEntity:
-      return CheckRange(type, lanes[0], 0, kMaxLane);
+      return CheckRange(type, lanes[0], 0, INT64_MAX);
     case TypeKind::kVec2:
       return {};
     case TypeKind::kVec3:
@@ -134,7 +118,7 @@ Status CheckItems(const RecordType& type, std::span<const Lane> lanes, const Val
 
 Status CheckField(const FieldInfo& field, std::span<const Lane> lanes, const ValueRules& rules) {
   FieldOptions limits = field.options;
-  if (limits.deadline != DeadlineKind::kNone && limits.min == kMinLane) limits.min = 0;
+  if (limits.deadline != DeadlineKind::kNone && limits.min == INT64_MIN) limits.min = 0;
   return CheckValue(field.type, lanes, limits, rules);
 }
 

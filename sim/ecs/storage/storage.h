@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "sim/ecs/schema/entity.h"
@@ -14,7 +13,6 @@
 #include "sim/ecs/storage/client_components.h"
 #include "sim/ecs/storage/id_pool.h"
 #include "sim/ecs/storage/table.h"
-#include "sim/ecs/storage/write_mark.h"
 #include "sim/ecs/world_options.h"
 
 namespace tactus::internal {

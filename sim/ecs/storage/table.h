@@ -10,9 +10,17 @@
 
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/storage/archetype.h"
-#include "sim/ecs/storage/write_mark.h"
 
 namespace tactus::internal {
+
+// What a write leaves on the block that it touches. Neither part is world state.
+struct WriteMark {
+  // Names the period between two copies of one storage, and is unique in the process. Two blocks
+  // with the same stamp hold the same bytes, so a copy can skip them. Newer stamps are larger.
+  uint64_t stamp = 0;
+  // The highest tick that the world has reached, which a rewind does not lower.
+  int64_t tick = 0;
+};
 
 // The rows of one archetype, packed with no gaps into chunks whose addresses never change. Chunks are
 // kept when they empty, so a steady world does not allocate.

@@ -1,6 +1,5 @@
 #include "sim/ghosts/client/baseline.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "sim/systems/prediction.h"
@@ -13,8 +12,6 @@ void Baseline::Clear() {
   named.clear();
   positions_.clear();
 }
-
-bool Baseline::Names(Entity entity) const { return std::ranges::binary_search(named, entity); }
 
 void Baseline::Gather(std::shared_ptr<const GhostSnapshot> from, SampleOf sample_of,
                       bool even_without_ghosts) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -20,7 +20,7 @@ struct Baseline {
   void Clear();
 
   bool empty() const { return snapshot == nullptr; }
-  bool Names(Entity entity) const;
+  bool Names(Entity entity) const { return std::ranges::binary_search(named, entity); }
 
   std::shared_ptr<const GhostSnapshot> snapshot;
   // The predicted ghosts, the singletons and the seats.

@@ -6,22 +6,6 @@
 #include "sim/ecs/components.h"
 
 namespace tactus::internal {
-namespace {
-
-// The first lane of the innermost optional or list that holds `lane`, in a value that starts at `first`.
-std::optional<uint32_t> GuardOf(const TypeInfo& type, uint32_t first, uint32_t lane) {
-  if (type.element && lane > first) {
-    const uint32_t item = lane - (lane - first - 1) % type.element->lane_count;
-    return GuardOf(*type.element, item, lane).value_or(first);
-  }
-  for (const FieldInfo& field : type.fields) {
-    const uint32_t start = first + field.first_lane;
-    if (lane >= start && lane < start + field.type.lane_count) return GuardOf(field.type, start, lane);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 GhostBinding::GhostBinding(const GhostLayout& layout, Replica& replica)
     : exact(layout.key().predicted), column_offsets_(layout.columns().size()) {
@@ -55,16 +39,15 @@ void GhostBinding::AddComponent(const GhostLayout& layout, const GhostLayout::Pa
     const GhostLayout::Column& column = layout.columns()[index];
     column_offsets_[index] = component.offset + column.lane;
     if (!column.interpolated) continue;
-    component.blended.push_back(
-        {column.lane, column.quantizer.kind() == LaneKind::kAngle, GuardOf(type, 0, column.lane)});
+    component.blended.push_back({column.lane, column.quantizer.kind() == LaneKind::kAngle,
+                                 part.component->lanes[column.lane].count_lane});
   }
-  AppendEntityLanes(type, component.offset, entity_lanes_);
+  for (const uint32_t lane : type.entity_lanes) entity_lanes_.push_back(component.offset + lane);
   components.push_back(std::move(component));
 }
 
 void GhostBinding::AddBuffer(const GhostLayout& layout, const GhostLayout::Part& part) {
   Buffer& buffer = buffers.emplace_back(Buffer{part.component->record});
-  AppendEntityLanes(*buffer.type, 0, buffer.entity_lanes);
   if (!part.buffer) return;
   std::ranges::transform(layout.buffers()[*part.buffer].item, std::back_inserter(buffer.sent_lanes),
                          &GhostLayout::Column::lane);

@@ -18,8 +18,8 @@ struct GhostBinding {
     // In the component's lanes.
     uint32_t lane;
     bool is_angle;
-    // The lane that counts the items of the optional or list that holds this one.
-    std::optional<uint32_t> guard;
+    // As in LaneRule.
+    std::optional<uint32_t> count_lane;
 
     friend bool operator==(const BlendedLane&, const BlendedLane&) = default;
   };
@@ -33,9 +33,8 @@ struct GhostBinding {
   };
   struct Buffer {
     const RecordType* type;
-    // Both in the lanes of one item.
+    // In the lanes of one item.
     std::vector<uint32_t> sent_lanes;
-    std::vector<uint32_t> entity_lanes;
   };
 
   // Every component of the layout must have a record.
@@ -68,7 +67,7 @@ struct GhostBinding {
     for (const uint32_t lane : entity_lanes_) fn(sample[lane]);
     ForEachBuffer(sample, [&](const Buffer& buffer, std::span<L> items) {
       for (size_t item = 0; item < items.size(); item += buffer.type->lane_count) {
-        for (const uint32_t lane : buffer.entity_lanes) fn(items[item + lane]);
+        for (const uint32_t lane : buffer.type->entity_lanes) fn(items[item + lane]);
       }
     });
   }

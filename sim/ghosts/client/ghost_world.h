@@ -119,7 +119,7 @@ class GhostWorld {
 
   GhostWorld(World world, GhostWorldOptions options);
 
-  // Receiving (ghost_intake.cc)
+  // Receiving
   Status Check(const GhostSnapshot& snapshot);
   void ReceiveSection(const GhostUpdate& update, const GhostSection& section, const GhostSection* before);
   void ReceiveRow(const GhostUpdate& update, const GhostRef& ghost, const internal::GhostBinding& binding);
@@ -131,7 +131,7 @@ class GhostWorld {
   void LimitPlaceholders();
   Slot& SlotOf(Entity ghost);
 
-  // Showing (ghost_world.cc)
+  // Showing
   void UpdateStage(Track& track, const Timelines& timelines);
   void Finish(Track& track);
   // Takes it out of the world, if it is there.
@@ -139,7 +139,7 @@ class GhostWorld {
   // Returns whether it has more to show.
   bool Show(Track& track, Fixed time);
 
-  // Predicting (ghost_prediction.cc)
+  // Predicting
   // Null unless the newest snapshot has it.
   Track* FindReceived(Entity ghost) const;
   void Rebase(const GhostUpdate& update);

@@ -50,9 +50,7 @@ void InputRecord::AppendReferences(const Game& game, std::vector<Entity>& entiti
 
 void AppendReferences(const RecordType* type, std::span<const Lane> lanes, std::vector<Entity>& entities) {
   if (type == nullptr || lanes.size() != type->lane_count) return;
-  std::vector<uint32_t> entity_lanes;
-  AppendEntityLanes(*type, 0, entity_lanes);
-  for (const uint32_t lane : entity_lanes) {
+  for (const uint32_t lane : type->entity_lanes) {
     if (lanes[lane] != 0) entities.push_back(EntityIn(lanes[lane]));
   }
 }

@@ -1,9 +1,11 @@
+// The ids of the player's predicted spawns, and which of the server's ghosts take over from them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "sim/ecs/storage/id_pool.h"
 #include "sim/ghosts/client/ghost_picture.h"
@@ -39,5 +41,21 @@ class LocalIds {
   std::map<SpawnName, Spawn> spawns_;
   std::map<Entity, Entity> ids_;
 };
+
+// How many ticks from the predicted one a spawn can come, and still be the same to the eye.
+inline constexpr int64_t kMaxSpawnDrift = 8;
+
+// One of the player's spawns, under one id.
+struct SpawnedGhost {
+  Entity id;
+  SpawnName name;
+  // Set by MatchSpawns.
+  std::optional<Entity> other;
+};
+
+// Pairs local ghosts that a prediction no longer has with ghosts that are about to enter: first those of the
+// same name, and then, for each that is left, the nearest in time with its prototype and ordinal. It sorts
+// both by name.
+void MatchSpawns(std::span<SpawnedGhost> lost, std::span<SpawnedGhost> entering);
 
 }  // namespace tactus::internal

@@ -20,9 +20,6 @@ bool AgreeApartFromLocalIds(const GhostValues& sent, const GhostValues& predicte
 
 }  // namespace
 
-Predictor::Predictor(Mirror& mirror, std::optional<PlayerId> player, int64_t window)
-    : mirror_(mirror), player_(player), window_(window) {}
-
 bool Predictor::Record(int64_t tick, PlayerInput input) {
   const bool lacks = LacksAny(mirror_.state().content().game().input_type(), input.lanes);
   if (record_.Add(tick, std::move(input)) && loaded_ && tick <= last_tick()) DropPrediction();
@@ -181,7 +178,10 @@ void Predictor::SimulateTo(int64_t tick) {
   while (last_tick() < tick) {
     if (++picture_count_ > pictures_.size()) pictures_.emplace_back();
     record_.Fill(last_tick(), frame_);
-    world_->Step(frame_, pictures_[picture_count_ - 1], events_);
+    for (const Status& failure : world_->Step(frame_, pictures_[picture_count_ - 1], events_)) {
+      ++stats_.failures;
+      last_failure_ = failure;
+    }
     ++stats_.simulated_ticks;
     if (last_tick() <= farthest_tick_) ++stats_.resimulated_ticks;
   }
@@ -204,17 +204,6 @@ bool Predictor::HasSpawn(const SpawnName& name) const {
 
 void Predictor::FreeLocalIds() {
   local_ids_.FreeThrough(baseline_.empty() ? std::numeric_limits<int64_t>::max() : base_tick());
-}
-
-PredictionStats Predictor::stats() const {
-  PredictionStats stats = stats_;
-  stats.failures = world_ ? world_->failure_count() : 0;
-  return stats;
-}
-
-const Status& Predictor::last_failure() const {
-  static const Status kNone;
-  return world_ ? world_->last_failure() : kNone;
 }
 
 }  // namespace tactus::internal

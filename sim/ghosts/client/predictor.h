@@ -18,7 +18,8 @@ namespace tactus::internal {
 class Predictor {
  public:
   // The mirror must outlive it. It predicts at most `window` ticks past a snapshot.
-  Predictor(Mirror& mirror, std::optional<PlayerId> player, int64_t window);
+  Predictor(Mirror& mirror, std::optional<PlayerId> player, int64_t window)
+      : mirror_(mirror), player_(player), window_(window) {}
 
   // Each returns whether it names an entity that the baseline lacks, which calls for a Rebase.
   bool Record(int64_t tick, PlayerInput input);
@@ -42,9 +43,9 @@ class Predictor {
   // Call once the mirror shows the last prediction.
   void FreeLocalIds();
 
-  // Without the counts of spawns.
-  PredictionStats stats() const;
-  const Status& last_failure() const;
+  // The caller counts the spawns.
+  PredictionStats& stats() { return stats_; }
+  const Status& last_failure() const { return last_failure_; }
 
  private:
   // Each is worse than the one before.
@@ -84,6 +85,7 @@ class Predictor {
   int64_t farthest_tick_ = 0;
   uint64_t version_ = 0;
   PredictionStats stats_;
+  Status last_failure_;
 
   // Reused.
   Baseline next_;

@@ -9,7 +9,6 @@
 namespace tactus::internal {
 namespace {
 
-constexpr std::array kDomains = {Domain::kGame, Domain::kMarker, Domain::kHidden};
 // It holds few entities of many kinds.
 constexpr uint32_t kChunkShift = 6;
 
@@ -80,7 +79,8 @@ void PredictorWorld::CutLongAncestry(Entity ghost) {
   if (above) WorldEditor<>(replica_.world()).Edit<Parent>(ghost) = Parent();
 }
 
-void PredictorWorld::Step(const Frame& frame, GhostPicture& picture, std::vector<PredictedEvent>& events) {
+std::vector<Status> PredictorWorld::Step(const Frame& frame, GhostPicture& picture,
+                                         std::vector<PredictedEvent>& events) {
   const size_t first_event = events.size();
   const int64_t tick = state().tick() + 1;
   // These are not the server's numbers, but each run of a tick makes the same guess.
@@ -98,17 +98,15 @@ void PredictorWorld::Step(const Frame& frame, GhostPicture& picture, std::vector
     ForEachRow(state(), domain, [&](Entity entity, const Table& table) { Capture(entity, table, picture); });
   picture.Rename([&](Entity entity) { return ShownId(entity); });
   for (PredictedEvent& event : std::span(events).subspan(first_event)) {
-    entity_lanes_.clear();
-    AppendEntityLanes(*event.value.type, 0, entity_lanes_);
-    for (const uint32_t lane : entity_lanes_)
+    for (const uint32_t lane : event.value.type->entity_lanes)
       event.value.lanes[lane] = LaneOf(ShownId(EntityIn(event.value.lanes[lane])));
   }
+  return std::exchange(failures_, {});
 }
 
 void PredictorWorld::AfterStage(std::string_view, const WorldState&) {
   if (replica_.failure().ok()) return;
-  ++failure_count_;
-  last_failure_ = replica_.failure();
+  failures_.push_back(replica_.failure());
   TakeEvents();
   replica_.Recover();
 }
@@ -129,7 +127,7 @@ void PredictorWorld::Capture(Entity entity, const Table& table, GhostPicture& pi
   if (binding != nullptr) {
     Read(entity, *binding);
     const GhostValues ghost{entity, binding, lanes_};
-    if (IsServers(entity) || local_ids_.Find(entity)) return picture.Add(ghost);
+    if (HasServerId(entity) || local_ids_.Find(entity)) return picture.Add(ghost);
     const std::optional<SpawnName> name = SpawnName::Of(ghost);
     if (name && local_ids_.Assign(entity, *name, state().tick())) return picture.Add(ghost);
   }
@@ -190,10 +188,8 @@ bool PredictorWorld::HasUntouched(const GhostPicture& context) {
   return true;
 }
 
-bool PredictorWorld::IsServers(Entity entity) const { return std::ranges::binary_search(named_, entity); }
-
 Entity PredictorWorld::ShownId(Entity entity) const {
-  if (entity == Entity() || IsServers(entity)) return entity;
+  if (entity == Entity() || HasServerId(entity)) return entity;
   return local_ids_.Find(entity).value_or(Entity(kLocalDomain, 0, 0));
 }
 

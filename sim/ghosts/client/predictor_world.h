@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -27,13 +28,11 @@ class PredictorWorld : private StepObserver {
 
   // Replaces all that it holds.
   void Load(const Baseline& baseline, const GhostPicture& simulated);
-  // A system or a command that fails is cut short, and the rest of the step still runs.
-  void Step(const Frame& frame, GhostPicture& picture, std::vector<PredictedEvent>& events);
+  // A system or a command that fails is cut short, and the rest of the step still runs. Returns those
+  // failures.
+  std::vector<Status> Step(const Frame& frame, GhostPicture& picture, std::vector<PredictedEvent>& events);
   // Whether its systems have left this context, which it was loaded with, as it was.
   bool HasUntouched(const GhostPicture& context);
-
-  uint64_t failure_count() const { return failure_count_; }
-  const Status& last_failure() const { return last_failure_; }
 
  private:
   const WorldState& state() const { return replica_.state(); }
@@ -51,7 +50,7 @@ class PredictorWorld : private StepObserver {
   const GhostBinding* BindingFor(const Table& table, bool owned);
   // Into lanes_. The entity must have the binding's components.
   void Read(Entity entity, const GhostBinding& binding);
-  bool IsServers(Entity entity) const;
+  bool HasServerId(Entity entity) const { return std::ranges::binary_search(named_, entity); }
   // For a spawn that does not show, a local id that is never alive.
   Entity ShownId(Entity entity) const;
 
@@ -68,15 +67,13 @@ class PredictorWorld : private StepObserver {
   std::map<std::pair<uint32_t, bool>, Table*> tables_;
   // By table index, and then by whether the player owns them.
   std::vector<std::array<const GhostBinding*, 2>> bindings_;
-  uint64_t failure_count_ = 0;
-  Status last_failure_;
 
   // During a step.
   std::vector<PredictedEvent>* events_ = nullptr;
+  std::vector<Status> failures_;
   // Reused.
   std::vector<Lane> lanes_;
   std::vector<Lane> items_;
-  std::vector<uint32_t> entity_lanes_;
 };
 
 }  // namespace tactus::internal

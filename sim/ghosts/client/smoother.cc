@@ -26,8 +26,6 @@ void Smoother::Correct(Entity ghost, Vec3 error) {
   Forget(ghost);
 }
 
-void Smoother::Blend(Entity ghost, Vec3 error) { Add(ghost, error, blend_); }
-
 void Smoother::Add(Entity ghost, Vec3 error, Fixed length) {
   if (error == Vec3() || length == 0) return;
   Entry& entry = entries_[ghost];

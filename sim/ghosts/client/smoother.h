@@ -19,7 +19,7 @@ class Smoother {
   void BeginFrame(const Timelines& timelines);
   // Each takes where the ghost was, less where it is.
   void Correct(Entity ghost, Vec3 error);
-  void Blend(Entity ghost, Vec3 error);
+  void Blend(Entity ghost, Vec3 error) { Add(ghost, error, blend_); }
   // How far it moved in the last predicted tick.
   void SetStep(Entity ghost, Vec3 step);
 

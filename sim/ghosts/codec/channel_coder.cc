@@ -28,8 +28,9 @@ int AdaptiveK(int level, uint64_t boost) { return BitWidth(((uint64_t{1} << leve
 // Calls fn(prediction) with the one for the channel's width in bits.
 template <class Fn>
 auto WithPrediction(const ChannelInput& input, size_t predictor, Fn fn) {
-  if (input.bits == 64) return fn(Prediction<false>(64, input.ticks, kPredictors[predictor], input.width));
-  return fn(Prediction<true>(input.bits, input.ticks, kPredictors[predictor], input.width));
+  if (input.bits == 64)
+    return fn(LanePrediction<false>(64, input.ticks, kPredictors[predictor], input.width));
+  return fn(LanePrediction<true>(input.bits, input.ticks, kPredictors[predictor], input.width));
 }
 
 template <class Fn>
@@ -66,7 +67,7 @@ size_t ChoosePredictor(const ChannelInput& input, const Values& values) {
   int best_cost = std::numeric_limits<int>::max();
   RunFast([&] {
     for (size_t predictor = 0; predictor < kPredictors.size(); ++predictor) {
-      const Prediction<false> prediction(64, input.ticks, kPredictors[predictor], input.width);
+      const LanePrediction<false> prediction(64, input.ticks, kPredictors[predictor], input.width);
       int cost = CodeLength(predictor, 0, Tail::kHeavy);
       for (size_t i = 0; i < count; ++i)
         cost += BitWidth(ZigZag(WrappingSub(actual[i], prediction.Trend(newer[i], older[i]))));

@@ -23,14 +23,7 @@ bool RepeatsASlot(const GhostSnapshot& snapshot, const GhostSnapshot* old) {
   if (snapshot.sections.size() < 2) return false;
   const auto place_of = [](Entity ghost) { return static_cast<uint32_t>(ghost.id()); };  // Domain and slot.
   std::vector<Entity> arrivals;
-  for (const auto& section : snapshot.sections) {
-    const GhostSection* was = old == nullptr ? nullptr : old->FindSection(KeyOf(section));
-    if (was != nullptr && was->ids == section->ids) continue;
-    PairRows(*section->ids, was == nullptr ? std::span<const Entity>() : *was->ids,
-             [&](uint32_t row, uint32_t old_row) {
-               if (old_row == kNoRow) arrivals.push_back((*section->ids)[row]);
-             });
-  }
+  ForEachRowNotIn(snapshot, old, [&](GhostRef ghost) { arrivals.push_back(ghost.id()); });
   std::ranges::stable_sort(arrivals, std::less(), place_of);
   if (std::ranges::adjacent_find(arrivals, std::equal_to(), place_of) != arrivals.end()) return true;
   size_t matches = 0;

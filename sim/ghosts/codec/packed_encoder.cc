@@ -119,8 +119,8 @@ const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSec
       found.newest == nullptr || found.newest->delayed_spawns.empty() ? 0 : address(found.newest)};
   const auto [entry, is_new] = encoded_.try_emplace(key);
   EncodedSection& encoded = entry->second;
-  ++(is_new ? sections_written_ : sections_shared_);
   if (!is_new) return encoded;
+  ++sections_written_;
 
   encoded.owners[0] = current.snapshot;
   for (size_t i = 0; i < baselines.size(); ++i) encoded.owners[i + 1] = baselines[i].snapshot;

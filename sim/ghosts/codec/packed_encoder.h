@@ -41,9 +41,8 @@ class PackedEncoder {
   std::string Encode(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
                      std::span<const Entity> also_left, const GhostFates& fates, FieldWriter write_fields);
 
-  // Since it was made: how many sections it wrote, and how many more it reused.
+  // Since it was made. Those that it reused do not count.
   uint64_t sections_written() const { return sections_written_; }
-  uint64_t sections_shared() const { return sections_shared_; }
 
  private:
   struct EncodedSection {
@@ -73,7 +72,6 @@ class PackedEncoder {
   internal::BitWriter out_;
   std::map<Key, EncodedSection> encoded_;
   uint64_t sections_written_ = 0;
-  uint64_t sections_shared_ = 0;
 };
 
 }  // namespace tactus

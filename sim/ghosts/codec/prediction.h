@@ -11,11 +11,11 @@
 namespace tactus::internal {
 
 // The share, in eighths, of the newer and the older step that a value is expected to repeat.
-struct Predictor {
+struct StepWeights {
   int newer;
   int older;
 };
-inline constexpr std::array<Predictor, 8> kPredictors = {{
+inline constexpr std::array<StepWeights, 8> kPredictors = {{
     {8, 0},     // Steady speed.
     {6, 2},     // Steady speed, with some noise.
     {4, 4},     // With more noise.
@@ -28,9 +28,10 @@ inline constexpr std::array<Predictor, 8> kPredictors = {{
 
 // kWraps is false for channels of 64 bits, which then pay nothing for wrapping.
 template <bool kWraps>
-class Prediction {
+class LanePrediction {
  public:
-  Prediction(int bits, const std::array<int64_t, kMaxBaselines + 1>& ticks, Predictor predictor, size_t width)
+  LanePrediction(int bits, const std::array<int64_t, kMaxBaselines + 1>& ticks, StepWeights predictor,
+                 size_t width)
       : bits_(bits) {
     const int64_t age = ticks[0] - ticks[1];
     const int64_t newer_gap = ticks[1] - ticks[2];

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/ghosts/model/ghost_layout.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 
 namespace tactus::internal {
@@ -97,5 +98,15 @@ class SectionModel {
   std::vector<uint32_t> short_history_;
   std::array<std::array<std::vector<Lane>, kMaxBaselines>, kMaxChannelWidth> gathered_;
 };
+
+// The guess for the lane of a buffer that follows `known`: the baseline's lane in that place, or else
+// the previous item's, or else a default item's.
+inline Lane PredictItemLane(std::span<const GhostLayout::Column> item, std::span<const Lane> old_lanes,
+                            std::span<const Lane> known) {
+  const size_t at = known.size();
+  return at < old_lanes.size() ? old_lanes[at]
+         : at >= item.size()   ? known[at - item.size()]
+                               : item[at].initial;
+}
 
 }  // namespace tactus::internal

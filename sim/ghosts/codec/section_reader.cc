@@ -7,7 +7,6 @@
 #include "sim/base/bytes.h"
 #include "sim/ecs/schema/value_check.h"
 #include "sim/ecs/storage/id_pool.h"
-#include "sim/ghosts/codec/item_prediction.h"
 
 namespace tactus::internal {
 

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "sim/base/bytes.h"
-#include "sim/ghosts/codec/item_prediction.h"
 
 namespace tactus {
 

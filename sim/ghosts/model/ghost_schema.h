@@ -20,13 +20,20 @@ namespace tactus {
 // The version of the schema's bytes and of the PACKED format. docs/wire-format.md gives both.
 inline constexpr uint32_t kPackedFormat = 1;
 
+// How one lane of a record is quantised and blended.
 struct LaneRule {
   LaneKind kind = LaneKind::kPlain;
   // 0 for a scalar; 1, 2 and 3 for a vector's x, y and z.
   uint8_t axis = 0;
   bool interpolated = false;
   uint32_t steps = 0;
+  // The lane that counts the items of the innermost optional or list that holds this one. A value is blended
+  // only while that count stays the same.
+  std::optional<uint32_t> count_lane;
 };
+
+// One for each of a type's lanes, with the quantisation and interpolation that its fields ask for.
+std::vector<LaneRule> LaneRulesOf(const TypeInfo& type);
 
 // A component, buffer, singleton or input that can be sent, with the scene's overrides applied.
 struct GhostComponent {
@@ -97,12 +104,4 @@ bool IsReplicated(const RecordType& type);
 // offers it in the handshake. It is never 0.
 uint64_t ReplicatedTypesHash(const Game& game);
 
-namespace internal {
-
-// The kinds and axes of a type's lanes, with the quantisation and interpolation that its fields ask for.
-std::vector<LaneRule> LaneRulesOf(const TypeInfo& type);
-// Equal for two types exactly when they have the same name, fields and lanes.
-std::string ShapeOf(const TypeInfo& type, bool is_buffer, bool enableable);
-
-}  // namespace internal
 }  // namespace tactus

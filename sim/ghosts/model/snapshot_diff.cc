@@ -1,26 +1,17 @@
 #include "sim/ghosts/model/snapshot_diff.h"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
+
+#include "sim/ghosts/model/section_rows.h"
 
 namespace tactus {
 namespace {
 
-std::span<const Entity> IdsOf(const GhostSection* section) {
-  return section == nullptr ? std::span<const Entity>() : *section->ids;
-}
-
 // The rows of `from` whose ghosts are not in the same section of `to`, in order of id.
 std::vector<GhostRef> RowsThatLeaveTheirSection(const GhostSnapshot& from, const GhostSnapshot& to) {
   std::vector<GhostRef> rows;
-  for (const auto& section : from.sections) {
-    const GhostSection* other = to.FindSection(section->layout->key());
-    if (other != nullptr && other->ids == section->ids) continue;
-    PairRows(*section->ids, IdsOf(other), [&](uint32_t row, uint32_t other_row) {
-      if (other_row == kNoRow) rows.push_back({section.get(), row});
-    });
-  }
+  ForEachRowNotIn(from, &to, [&](GhostRef ghost) { rows.push_back(ghost); });
   std::ranges::stable_sort(rows, std::less(), &GhostRef::id);
   return rows;
 }

@@ -19,10 +19,9 @@ const GhostSection* SectionIn(const GhostSnapshot* snapshot, const GhostSection&
 // Calls fn(row, its row in `old` or kNoRow).
 template <class Fn>
 void ForEachRow(const GhostSection& section, const GhostSection* old, Fn fn) {
-  PairRows(*section.ids, old == nullptr ? std::span<const Entity>() : *old->ids,
-           [&](uint32_t row, uint32_t old_row) {
-             if (row != kNoRow) fn(row, old_row);
-           });
+  PairRows(*section.ids, IdsOf(old), [&](uint32_t row, uint32_t old_row) {
+    if (row != kNoRow) fn(row, old_row);
+  });
 }
 
 // Null if no row is left.

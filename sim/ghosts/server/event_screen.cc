@@ -1,7 +1,6 @@
 #include "sim/ghosts/server/event_screen.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "sim/ecs/world_view.h"
 #include "sim/ghosts/server/ghost_rules.h"
@@ -81,9 +80,7 @@ std::optional<EventScreen::Sight> EventScreen::Find(const WorldState& state, Ent
 void EventScreen::FindSecrets(const WorldState& state, const PlayerEvent& event) {
   secrets_.clear();
   if (kind_ == Clients::kWholeWorld || event.to.even_if_hidden) return;
-  entity_lanes_.clear();
-  AppendEntityLanes(*event.type, 0, entity_lanes_);
-  for (const uint32_t lane : entity_lanes_) {
+  for (const uint32_t lane : event.type->entity_lanes) {
     std::optional<Sight> sight = Find(state, Entity::FromId(static_cast<uint64_t>(event.lanes[lane])));
     if (sight && !sight->IsPublic()) secrets_.push_back(*std::move(sight));
   }

@@ -5,7 +5,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -87,7 +86,6 @@ class EventScreen final : public DespawnObserver {
   std::map<Entity, Sight> remembered_;
   std::deque<Entity> remembered_order_;
 
-  std::vector<uint32_t> entity_lanes_;
   std::vector<Sight> secrets_;
 };
 

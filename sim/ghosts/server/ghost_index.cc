@@ -69,8 +69,8 @@ bool GhostIndex::UpdateTables() {
   tables_.resize(std::max(tables_.size(), view().table_count()));
   current_.assign(tables_.size(), nullptr);
   root_tables_.clear();
-  for (size_t domain = 0; domain < kDomainCount; ++domain) {
-    for (const Table* table : view().tables(static_cast<Domain>(domain))) {
+  for (const Domain domain : kDomains) {
+    for (const Table* table : view().tables(domain)) {
       std::unique_ptr<GhostTable>& known = tables_[table->index()];
       if (known == nullptr) known = std::make_unique<GhostTable>(table->shared_archetype());
       if (&known->archetype() != &table->archetype()) return false;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/base/text.h"
+#include "sim/ghosts/model/section_rows.h"
 
 namespace tactus {
 
@@ -100,18 +101,12 @@ std::vector<Entity> GhostStream::AlsoLeft(const GhostSnapshot& snapshot, const G
   const GhostSnapshot* const baseline = newest_baseline();
   for (const Sent& sent : sent_) {
     if (baseline != nullptr && sent.numbered.sequence <= baselines_[0].sequence) continue;
-    for (const auto& section : sent.numbered.snapshot->sections) {
-      const GhostSection* now = snapshot.FindSection(section->layout->key());
-      if (now != nullptr && now->ids == section->ids) continue;
-      PairRows(*section->ids, now == nullptr ? std::span<const Entity>() : *now->ids,
-               [&](uint32_t row, uint32_t row_now) {
-                 if (row_now != kNoRow) return;
-                 const Entity ghost = (*section->ids)[row];
-                 if (fates.StillExists(ghost) && !snapshot.Find(ghost) &&
-                     (baseline == nullptr || !baseline->Find(ghost)))
-                   left.push_back(ghost);
-               });
-    }
+    ForEachRowNotIn(*sent.numbered.snapshot, &snapshot, [&](GhostRef row) {
+      const Entity ghost = row.id();
+      if (fates.StillExists(ghost) && !snapshot.Find(ghost) &&
+          (baseline == nullptr || !baseline->Find(ghost)))
+        left.push_back(ghost);
+    });
   }
   std::ranges::sort(left);
   left.erase(std::unique(left.begin(), left.end()), left.end());

@@ -1,6 +1,5 @@
 #include "sim/ghosts/server/ghost_table.h"
 
-#include <algorithm>
 #include <numeric>
 #include <tuple>
 #include <utility>

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "sim/base/text.h"
-#include "sim/ecs/schema/codec.h"
 #include "sim/math/text.h"
 #include "sim/netplay/diagnosis/state_diff.h"
 
@@ -16,10 +15,6 @@ using Lanes = std::span<const Lane>;
 
 Lanes Item(const TypeInfo& element, Lanes items, size_t index) {
   return items.subspan(index * element.lane_count, element.lane_count);
-}
-
-size_t ListSize(const TypeInfo& type, Lanes lanes) {
-  return static_cast<size_t>(std::clamp<Lane>(lanes[0], 0, type.size));
 }
 
 class FieldWalker {
@@ -61,8 +56,8 @@ class FieldWalker {
       Walk(*type.element, left.subspan(1), right.subspan(1));
     } else if (type.kind == TypeKind::kList) {
       const size_t width = type.element->lane_count;
-      WalkItems(*type.element, left.subspan(1, ListSize(type, left) * width),
-                right.subspan(1, ListSize(type, right) * width));
+      WalkItems(*type.element, left.subspan(1, type.ItemCount(left) * width),
+                right.subspan(1, type.ItemCount(right) * width));
     }
     for (const FieldInfo& field : type.fields)
       WalkField(field.name, field.type, field.In(left), field.In(right));
@@ -134,8 +129,8 @@ std::string ValueToString(const Content& content, const TypeInfo& type, Lanes la
       for (const Lane lane : lanes) add_part(ToString(Fixed::FromRaw(lane)));
       return Concat("[", parts, "]");
     case TypeKind::kList:
-      for (size_t i = 0; i < ListSize(type, lanes); ++i)
-        add_part(ValueToString(content, *type.element, Item(*type.element, lanes.subspan(1), i)));
+      for (size_t i = 0; i < type.ItemCount(lanes); ++i)
+        add_part(ValueToString(content, *type.element, type.Item(lanes, i)));
       return Concat("[", parts, "]");
     case TypeKind::kRecord:
       break;

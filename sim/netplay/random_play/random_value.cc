@@ -69,14 +69,9 @@ class ValueMaker {
         return Number(limits.deadline == DeadlineKind::kNone ? limits.min : std::max<Lane>(limits.min, 0),
                       limits.max, TimeSpan::kUnitsPerSecond);
       default:
-        return WholeNumber(type, limits);
+        const auto [min, max] = type.IntegerRange();
+        return Number(std::max(limits.min, min), std::min(limits.max, max), 1);
     }
-  }
-
-  Lane WholeNumber(const TypeInfo& type, const FieldOptions& limits) {
-    const bool is_signed = type.kind == TypeKind::kSigned;
-    const Lane max = INT64_MAX >> (63 - std::min(type.size - (is_signed ? 1 : 0), 63u));
-    return Number(std::max(limits.min, is_signed ? -max - 1 : 0), std::min(limits.max, max), 1);
   }
 
   // `one` is the raw value of 1.
@@ -104,19 +99,18 @@ class ValueMaker {
   }
 
   void FillItems(const TypeInfo& type, const FieldOptions& limits, std::span<Lane> lanes) {
-    const int64_t capacity = type.kind == TypeKind::kList ? type.size : 1;
     const bool is_short = type.kind == TypeKind::kList && random_.Below(4) != 0;
-    const auto count = static_cast<size_t>(is_short ? random_.IntBetween(1, std::min(capacity, kShortList))
-                                                    : random_.IntBetween(0, capacity));
+    const auto count =
+        static_cast<size_t>(is_short ? random_.IntBetween(1, std::min(type.capacity(), kShortList))
+                                     : random_.IntBetween(0, type.capacity()));
     if (type.kind == TypeKind::kList && type.element->kind == TypeKind::kEntity && picker_) {
       const bool own = random_.Below(4) != 0;
       for (const Entity entity : picker_->Pick(count, own, random_))
         lanes[static_cast<size_t>(++lanes[0])] = static_cast<Lane>(entity.id());
       return;
     }
-    const uint32_t stride = type.element->lane_count;
     lanes[0] = static_cast<Lane>(count);
-    for (size_t i = 0; i < count; ++i) Fill(*type.element, limits, lanes.subspan(1 + i * stride, stride));
+    for (size_t i = 0; i < count; ++i) Fill(*type.element, limits, type.Item(lanes, i));
   }
 
   std::string Letters(uint32_t most) {

@@ -9,8 +9,6 @@
 namespace tactus::internal {
 namespace {
 
-using TrackedLane = TrackedComponent::TrackedLane;
-
 bool Predicts(WorldView world, PlayerId player, Entity root) {
   const GhostMode mode = world.Find<Ghost>(root)->mode;
   if (mode != GhostMode::kOwnerPredicted) return mode == GhostMode::kPredicted;
@@ -18,10 +16,9 @@ bool Predicts(WorldView world, PlayerId player, Entity root) {
   return owner != nullptr && owner->player == player;
 }
 
-Lane Blend(TrackedLane::Blend blend, Lane from, Lane to, Fixed weight) {
-  if (blend == TrackedLane::Blend::kNone) return from;
-  if (blend == TrackedLane::Blend::kLinear)
-    return Lerp(Fixed::FromRaw(from), Fixed::FromRaw(to), weight).raw();
+Lane Blend(LaneKind blend, Lane from, Lane to, Fixed weight) {
+  if (blend == LaneKind::kPlain) return from;
+  if (blend == LaneKind::kFixed) return Lerp(Fixed::FromRaw(from), Fixed::FromRaw(to), weight).raw();
   const auto angle = [](Lane lane) { return Angle::FromRaw(static_cast<uint32_t>(lane)); };
   return Lerp(angle(from), angle(to), weight).raw();
 }
@@ -93,8 +90,8 @@ bool Hindsight::Read(Entity entity, const RecordType& type, Lane* lanes, LagHist
     if (later->lane != 0) to = later;
   }
   for (size_t i = 0; i < component->lanes.size(); ++i) {
-    const auto& [lane, blend, guard] = component->lanes[i];
-    const bool jumps = guard && from[1 + *guard].lane != to[1 + *guard].lane;
+    const auto& [lane, blend, count_lane] = component->lanes[i];
+    const bool jumps = count_lane && from[1 + *count_lane].lane != to[1 + *count_lane].lane;
     lanes[lane] = jumps ? from[1 + i].lane : Blend(blend, from[1 + i].lane, to[1 + i].lane, moment.weight);
   }
   return true;

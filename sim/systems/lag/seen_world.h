@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "sim/ecs/world_view.h"
 #include "sim/systems/lag/lag_history.h"

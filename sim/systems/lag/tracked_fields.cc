@@ -2,51 +2,12 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
 
 #include "sim/base/text.h"
 
 namespace tactus {
-namespace {
 
 using internal::TrackedComponent;
-using TrackedLane = TrackedComponent::TrackedLane;
-
-// Those of a record's fields that the mask chooses, in the order of their lanes.
-std::vector<const FieldInfo*> ChosenFields(const TypeInfo& record, uint64_t mask) {
-  std::vector<const FieldInfo*> chosen;
-  for (size_t i = 0; i < record.fields.size(); ++i) {
-    if ((mask >> i & 1) != 0) chosen.push_back(&record.fields[i]);
-  }
-  std::ranges::stable_sort(chosen, std::less(), &FieldInfo::name);
-  return chosen;
-}
-
-TrackedLane::Blend BlendOf(TypeKind kind) {
-  if (kind == TypeKind::kAngle) return TrackedLane::Blend::kAngle;
-  const bool linear = kind == TypeKind::kFixed || kind == TypeKind::kVec2 || kind == TypeKind::kVec3;
-  return linear ? TrackedLane::Blend::kLinear : TrackedLane::Blend::kNone;
-}
-
-// Appends the lanes of a value that starts at `first`.
-void AddLanes(const TypeInfo& type, uint32_t first, bool interpolated, std::optional<uint32_t> guard,
-              std::vector<TrackedLane>& lanes) {
-  if (type.kind == TypeKind::kRecord) {
-    for (const FieldInfo* field : ChosenFields(type, Patch::kAllFields))
-      AddLanes(field->type, first + field->first_lane, interpolated || field->options.interpolated, guard,
-               lanes);
-  } else if (type.element) {
-    const auto own_guard = static_cast<uint32_t>(lanes.size());
-    lanes.push_back({first});
-    for (uint32_t item = 1; item < type.lane_count; item += type.element->lane_count)
-      AddLanes(*type.element, first + item, interpolated, own_guard, lanes);
-  } else {
-    for (uint32_t i = 0; i < type.lane_count; ++i)
-      lanes.push_back({first + i, interpolated ? BlendOf(type.kind) : TrackedLane::Blend::kNone, guard});
-  }
-}
-
-}  // namespace
 
 const TrackedComponent* LagCompensation::Find(const RecordType& type) const {
   const auto found = std::ranges::find(components_, &type, &TrackedComponent::type);
@@ -67,8 +28,16 @@ void LagCompensation::LayOut() {
   for (TrackedComponent& component : components_) {
     description += component.type->name + "{";
     component.lanes.clear();
-    for (const FieldInfo* field : ChosenFields(*component.type, component.fields)) {
-      AddLanes(field->type, field->first_lane, field->options.interpolated, std::nullopt, component.lanes);
+    const std::vector<LaneRule> rules = LaneRulesOf(*component.type);
+    for (const FieldInfo* field : component.type->FieldsByName()) {
+      if ((component.fields >> (field - component.type->fields.data()) & 1) == 0) continue;
+      const uint32_t left_out = field->first_lane - static_cast<uint32_t>(component.lanes.size());
+      for (uint32_t lane = field->first_lane; lane < field->first_lane + field->type.lane_count; ++lane) {
+        const LaneRule& rule = rules[lane];
+        component.lanes.push_back(
+            {lane, rule.interpolated ? rule.kind : LaneKind::kPlain,
+             rule.count_lane ? std::optional(*rule.count_lane - left_out) : std::nullopt});
+      }
       description += Concat(field->name, ":", TypeName(field->type), ":", field->type.lane_count, ";");
     }
     component.offset = sample_size_;

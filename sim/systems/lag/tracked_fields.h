@@ -12,6 +12,7 @@
 
 #include "sim/base/status.h"
 #include "sim/ecs/game.h"
+#include "sim/ghosts/model/ghost_schema.h"
 
 namespace tactus {
 namespace internal {
@@ -19,14 +20,12 @@ namespace internal {
 // The remembered part of one component.
 struct TrackedComponent {
   struct TrackedLane {
-    enum class Blend : uint8_t { kNone, kLinear, kAngle };
-
     // In the component.
     uint32_t lane = 0;
-    Blend blend = Blend::kNone;
-    // The first lane of the innermost optional or list that holds it, as an index in `lanes`. It is blended
-    // only while that one stays the same.
-    std::optional<uint32_t> guard;
+    // kPlain unless it is interpolated.
+    LaneKind blend = LaneKind::kPlain;
+    // As in LaneRule, but as an index in `lanes`.
+    std::optional<uint32_t> count_lane;
   };
 
   const RecordType* type = nullptr;

@@ -12,11 +12,6 @@ Clearance FromPoint(Vec3 offset) {
   return {Length(offset), FineUnit::Along(offset)};
 }
 
-Vec3 SaturatingSum(Vec3 a, Vec3 b) {
-  const auto plus = [](Fixed p, Fixed q) { return Fixed::FromRaw(SaturatingAdd(p.raw(), q.raw())); };
-  return {plus(a.x, b.x), plus(a.y, b.y), plus(a.z, b.z)};
-}
-
 }  // namespace
 
 Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 travel)

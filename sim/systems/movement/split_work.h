@@ -21,11 +21,11 @@ void SplitWork(Executor* executor, size_t count, size_t work, Fn fn) {
   executor->Run(tasks, [&](size_t task) { fn(boundary(task), boundary(task + 1)); });
 }
 
-// The same for fn(item), over a vector of chunks.
-template <class Items, class Fn>
-void SplitItems(Executor* executor, Items& items, size_t work, Fn fn) {
-  SplitWork(executor, items.size(), work, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) fn(items[i]);
+// The same with fn(index) for each of [0, count).
+template <class Fn>
+void ParallelFor(Executor* executor, size_t count, size_t work, Fn fn) {
+  SplitWork(executor, count, work, [&](size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) fn(static_cast<uint32_t>(index));
   });
 }
 

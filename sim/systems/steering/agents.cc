@@ -36,9 +36,7 @@ BehaviorParams Agents::MakeParams(const WorldState& state, Executor* executor) {
   max_speeds_.resize(size_of(kMaxSpeedArray));
   radii_.resize(size_of(kRadiusArray));
   indexes_.resize(count_);
-  SplitWork(executor, runs_.size(), count_, [&](size_t begin, size_t end) {
-    for (size_t chunk = begin; chunk < end; ++chunk) Fill(static_cast<uint32_t>(chunk));
-  });
+  ParallelFor(executor, runs_.size(), count_, [&](uint32_t chunk) { Fill(chunk); });
   return {.world = BehaviorWorld(state),
           .count = count_,
           .tick_length = state.content().tick_length(),

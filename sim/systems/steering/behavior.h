@@ -15,7 +15,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "sim/ecs/game.h"
 #include "sim/ecs/world_view.h"

@@ -42,4 +42,10 @@ std::optional<Course> CourseOf(const BehaviorParams& params, uint32_t agent, con
 // The speed at which an agent that is alone can go, and still stop and turn in time.
 Fixed SpeedAlong(const BehaviorParams& params, uint32_t agent, const Course& course);
 
+// These two bend the way that an agent wants to go, and do nothing unless it has AvoidObstacles.
+void GoRoundObstacles(const BehaviorParams& params, uint32_t agent, Course& course);
+
+// The wish's speed must be within the agent's limit. Returns whether the wish now keeps clear of obstacles.
+bool GoRoundObstacles(const BehaviorParams& params, uint32_t agent, Wish& wish);
+
 }  // namespace tactus::internal

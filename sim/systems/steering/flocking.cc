@@ -36,9 +36,7 @@ void Flocking::ComputeIn(const WorldOptions& options) {
   if (count == 0) return;
 
   surveys_.assign(runs_.size(), {});
-  SplitWork(options.executor, runs_.size(), count, [&](size_t begin, size_t end) {
-    for (size_t run = begin; run < end; ++run) SurveyRun<kDimensions>(run);
-  });
+  ParallelFor(options.executor, runs_.size(), count, [&](size_t run) { SurveyRun<kDimensions>(run); });
   Survey all;
   for (size_t run = 0; run < runs_.size(); ++run) {
     if (!runs_[run].flocks) continue;
@@ -59,10 +57,8 @@ void Flocking::ComputeIn(const WorldOptions& options) {
   lanes_.sights.resize(all.first_sight);
   std::get<kDimensions - 2>(packed_).resize(count);
   // The sort is the one serial step, so it starts first and the other threads pack meanwhile.
-  SplitWork(options.executor, runs_.size() + 1, count, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i)
-      i == 0 ? SortIntoCells<kDimensions>(all, count) : Pack<kDimensions>(i - 1);
-  });
+  ParallelFor(options.executor, runs_.size() + 1, count,
+              [&](size_t i) { i == 0 ? SortIntoCells<kDimensions>(all, count) : Pack<kDimensions>(i - 1); });
 
   for (int axis = 0; axis < kDimensions; ++axis) {
     lanes_.position[axis].resize(count + kLanePadding);

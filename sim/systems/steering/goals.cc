@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/systems/steering/avoidance.h"
-#include "sim/systems/steering/behavior_list.h"
+#include "sim/systems/builtin_parts.h"
 #include "sim/systems/steering/rules1.h"
 #include "sim/systems/steering/wishes.h"
 
@@ -37,13 +36,8 @@ void Goals::Plan(const BehaviorParams& params, std::span<const AgentRun> runs, E
   for (const AgentRun& run : runs) {
     for (uint32_t row = 0; run.flocks && row < run.chunk.size(); ++row) flockers_.push_back(run.base + row);
   }
-  const auto for_each_agent = [&](auto fn) {
-    SplitWork(executor, count, count, [&](size_t begin, size_t end) {
-      for (size_t agent = begin; agent < end; ++agent) fn(static_cast<uint32_t>(agent));
-    });
-  };
-  for_each_agent([&](uint32_t agent) { Choose(params, agent); });
-  for_each_agent([&](uint32_t agent) {
+  ParallelFor(executor, count, count, [&](uint32_t agent) { Choose(params, agent); });
+  ParallelFor(executor, count, count, [&](uint32_t agent) {
     if (travelers_[agent].course) maneuvers_[agent] = ManeuverAmong(params, travelers_, flockers_, agent);
   });
 }

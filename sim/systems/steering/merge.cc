@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <optional>
 
 #include "sim/base/prefetch.h"
 #include "sim/systems/steering/agility.h"
-#include "sim/systems/steering/avoidance.h"
+#include "sim/systems/steering/course.h"
 #include "sim/systems/steering/directions.h"
 #include "sim/systems/steering/goals.h"
 #include "sim/systems/steering/rules1.h"

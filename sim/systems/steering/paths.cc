@@ -2,7 +2,7 @@
 
 #include "sim/ecs/events.h"
 #include "sim/ecs/system.h"
-#include "sim/systems/steering/behavior_list.h"
+#include "sim/systems/builtin_parts.h"
 #include "sim/systems/steering/rules1.h"
 #include "sim/systems/steering/wishes.h"
 

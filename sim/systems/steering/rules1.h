@@ -2,9 +2,7 @@
 // and replays give their hashes, and its results must never change.
 #pragma once
 
-#include <cstddef>
 #include <optional>
-#include <span>
 
 #include "sim/systems/steering.h"
 #include "sim/systems/steering/behavior.h"

@@ -2,18 +2,35 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/base/text.h"
 #include "sim/ecs/system.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/movement/obstacle_index.h"
 #include "sim/systems/steering/agents.h"
-#include "sim/systems/steering/behavior_list.h"
 #include "sim/systems/steering/flocking.h"
 #include "sim/systems/steering/goals.h"
 #include "sim/systems/steering/merge.h"
-#include "sim/systems/steering/target_index.h"
+#include "sim/systems/steering/targets.h"
 
 namespace tactus::internal {
 namespace {
+
+// A game's behaviours. Once it is built they are in order of name, which is the order that breaks ties.
+struct BehaviorList : GameExtension {
+  Status Finish(const Game& /*game*/) override {
+    if (types.size() > kMaxBehaviors)
+      return InvalidArgument(Concat("a game has at most ", kMaxBehaviors, " behaviours, not ", types.size()));
+    // A game that was built before shares this list, and may be running.
+    if (!std::ranges::is_sorted(types, NameIsLess, &BehaviorType::component))
+      std::ranges::sort(types, NameIsLess, &BehaviorType::component);
+    const auto twice = std::ranges::adjacent_find(types, {}, &BehaviorType::component);
+    if (twice != types.end())
+      return InvalidArgument(Concat("two behaviours use the component ", twice->component->name));
+    return {};
+  }
+
+  std::vector<BehaviorType> types;
+};
 
 // Every agent sees the others as they were at the start, so the order of agents and of threads does not
 // matter. The members are only memory, and caches that are checked each tick.
@@ -73,9 +90,8 @@ class SteeringSystem : public System<SteeringSystem> {
   template <class Fn>
   void ForEachRun(Fn fn) const {
     const std::span<const AgentRun> runs = agents_.runs();
-    SplitWork(world().options().executor, runs.size(), agents_.count(), [&](size_t begin, size_t end) {
-      for (size_t index = begin; index < end; ++index) fn(index, runs[index]);
-    });
+    ParallelFor(world().options().executor, runs.size(), agents_.count(),
+                [&](size_t index) { fn(index, runs[index]); });
   }
 
   std::span<const BehaviorType> behaviors_;
@@ -97,15 +113,21 @@ void AddFusedBehavior(GameBuilder& game) {
 
 }  // namespace
 
+void AddBehaviorType(GameBuilder& game, const BehaviorType& type) {
+  std::vector<BehaviorType>& types = game.Extension<BehaviorList>().types;
+  const auto is_same = [&](const BehaviorType& other) {
+    return other.component == type.component && other.steer == type.steer;
+  };
+  if (std::ranges::none_of(types, is_same)) types.push_back(type);
+}
+
 void AddSteering(GameBuilder& game) {
   game.Add<Agility, Neighbors, SteeringSystem>();
   AddFusedBehavior<Separation>(game);
   AddFusedBehavior<Alignment>(game);
   AddFusedBehavior<Cohesion>(game);
   AddGoalBehaviors(game);
-  AddFleeBehaviors(game);
-  AddTravelBehaviors(game);
-  AddLimitBehaviors(game);
+  AddSimpleBehaviors(game);
   AddPaths(game);
 }
 

@@ -1,6 +1,5 @@
-#include "sim/systems/steering/target_index.h"
+#include "sim/systems/steering/targets.h"
 
-#include <algorithm>
 #include <bit>
 #include <utility>
 
