@@ -56,7 +56,7 @@ Json DifferencesJson(const std::vector<StateDifference>& differences) {
 Json CommandsJson(const CommandTally& tally) {
   Json list = Json::array();
   for (const CommandTally::Count& count : tally.counts()) {
-    list.push_back({{"name", count.type->name},
+    list.push_back({{"name", count.name},
                     {"accepted", count.accepted},
                     {"refused", count.refused},
                     {"last_refusal", count.refusal}});
@@ -100,14 +100,17 @@ absl::Status PrintSyncReport(const Invocation& call, const SyncTestReport& repor
 absl::Status SyncTest(const Invocation& call, const SyncTestFlags& flags) {
   ASSIGN_OR_RETURN(const SceneSource source, ReadSceneSource(call.arguments[0]));
   ASSIGN_OR_RETURN(const Scene scene, LoadScene(call.game, source));
+  const Game& game = scene.content->game();
+  std::vector<std::string> excused;
   for (const std::string& name : flags.allow_refused) {
-    if (const auto command = scene.content->game().GetType(name, RecordRole::kCommand); !command.ok())
-      return UsageError(absl::StrCat("--allow-refused: ", command.status().message()));
+    const Result<const RecordType*> command = game.GetType(name, RecordRole::kCommand);
+    if (!command.ok()) return UsageError(absl::StrCat("--allow-refused: ", command.status().message()));
+    excused.push_back(game.NameOf(**command));
   }
   SyncTestOptions options = flags.options;
   options.most_differences = flags.diff.max_differences;
   ASSIGN_OR_RETURN(const SyncTestReport report, ToAbsl(RunSyncTest(scene, options)));
-  return PrintSyncReport(call, report, flags.allow_refused);
+  return PrintSyncReport(call, report, excused);
 }
 
 absl::Status Diff(const Invocation& call, const DiffFlags& flags) {

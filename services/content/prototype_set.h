@@ -45,7 +45,7 @@ const RecordType* FindRecordType(const Game& game, const Node& name, RecordRole 
 
 struct Prototype {
   bool is_entity() const { return record == nullptr; }
-  std::string_view kind() const { return is_entity() ? kEntityKind : std::string_view(record->name); }
+  std::string_view kind() const { return is_entity() ? kEntityKind : std::string_view(record->full_name); }
 
   // Of a game's own kind.
   const RecordType* record = nullptr;

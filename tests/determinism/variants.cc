@@ -93,7 +93,7 @@ Result<Recording> RecordScene(const Scene& scene, int64_t ticks, Players players
     if (state.tick() >= ticks) return recording;
     recording.frames.push_back(players == Players::kRandom ? RandomFrame(state, random, kPlayers) : Frame());
     TACTUS_RETURN_IF_ERROR(world->Step(recording.frames.back()));
-    recording.commands.Add(recording.frames.back(), world->report());
+    recording.commands.Add(state.content().game(), recording.frames.back(), world->report());
   }
 }
 

@@ -32,6 +32,21 @@ prototypes:
   EXPECT_EQ(seek["range"].number(), 3);
 }
 
+TEST_F(NamesakeCommandTest, ADiffTellsAPrototypesNamesakesApart) {
+  UseProgram("tests/names/namesakes");
+  const auto save = [&](const std::string& name, const std::string& own, const std::string& builtin) {
+    WriteFile(name + ".yaml", "prototypes: [{type: entity, id: E, components: [{type: Radius, value: " + own +
+                                  "}, {type: tactus.Radius, value: " + builtin + "}]}]");
+    TactusJson("run " + name + ".yaml --ticks 1 --save " + name);
+  };
+  save("a", "1", "2");
+  save("b", "3", "4");
+  const std::string differences = Tactus("diff a b --json").out;
+  EXPECT_THAT(differences, HasSubstr(R"("component":"Radius","field":"value","left":"1","right":"3")"));
+  EXPECT_THAT(differences,
+              HasSubstr(R"("component":"tactus.Radius","field":"value","left":"2","right":"4")"));
+}
+
 TEST_F(NamesakeCommandTest, PrototypesAndTheApiShowBothAndARestartKeepsThem) {
   UseProgram("tests/names/namesakes");
   const JsonValue prototype = TactusJson("prototypes both.yaml")["Runner"];

@@ -41,8 +41,8 @@ class ContentDiffer {
          PairUp(left_.entity_prototypes(), right_.entity_prototypes(), entity_name)) {
       if (BothHave(name, "", pair)) CompareEntities(name, *pair.first, *pair.second);
     }
-    const auto data_name = [](const DataPrototype& data) {
-      return Concat(data.value.type->name, " ", data.id);
+    const auto data_name = [&](const DataPrototype& data) {
+      return Concat(left_.game().NameOf(*data.value.type), " ", data.id);
     };
     for (const auto& [name, pair] : PairUp(left_.data_prototypes(), right_.data_prototypes(), data_name)) {
       if (BothHave(name, "", pair)) CompareValues(name, "", pair.first->value, pair.second->value);
@@ -67,7 +67,7 @@ class ContentDiffer {
   void CompareEntities(const std::string& name, const EntityPrototype& left, const EntityPrototype& right) {
     Compare(name, "", "name", TextToString(left.name), TextToString(right.name));
     Compare(name, "", "children", ChildrenText(left_, left), ChildrenText(right_, right));
-    const auto type_name = [](const RecordValue& value) { return value.type->name; };
+    const auto type_name = [&](const RecordValue& value) { return left_.game().NameOf(*value.type); };
     for (const auto& [component, pair] : PairUp<RecordValue>(left.components, right.components, type_name)) {
       if (BothHave(name, component, pair)) CompareValues(name, component, *pair.first, *pair.second);
     }

@@ -101,7 +101,7 @@ class SyncTester final : private StepObserver {
     record.Clear();
     record.frame = RandomFrame(first.state(), frames_random_, players_);
     TACTUS_RETURN_IF_ERROR(Step(first, record, SyncCheck::kSave));
-    if (!report_.fault) report_.commands.Add(record.frame, first.report());
+    if (!report_.fault) report_.commands.Add(first.state().content().game(), record.frame, first.report());
     TACTUS_RETURN_IF_ERROR(Step(twin, record, SyncCheck::kTwin));
     TACTUS_RETURN_IF_ERROR(Rewind(rewinder, number));
 

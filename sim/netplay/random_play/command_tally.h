@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/base/status.h"
 #include "sim/ecs/frame.h"
 #include "sim/ecs/frame_report.h"
+#include "sim/ecs/game.h"
 
 namespace tactus {
 
@@ -17,6 +19,8 @@ class CommandTally {
  public:
   struct Count {
     const RecordType* type = nullptr;
+    // As the game names it.
+    std::string name;
     int64_t accepted = 0;
     int64_t refused = 0;
     // The message of the last refusal.
@@ -24,7 +28,7 @@ class CommandTally {
   };
 
   // `report` is of the step that ran the frame.
-  void Add(const Frame& frame, const FrameReport& report);
+  void Add(const Game& game, const Frame& frame, const FrameReport& report);
   void Add(const CommandTally& other);
 
   // Of the commands that were sent, in order of name.
@@ -35,7 +39,7 @@ class CommandTally {
   Status CheckEachWasAccepted(std::span<const std::string> excused = {}) const;
 
  private:
-  Count& CountOf(const RecordType& type);
+  Count& CountOf(const RecordType& type, std::string_view name);
 
   std::vector<Count> counts_;
 };

@@ -88,16 +88,16 @@ export class GhostClient<Id extends PlayerId = number> extends PlayClient<Id> {
 
   /** Makes or moves one of the player's markers. A spectator uses SpectatorMarkers. */
   setMarker(target: number, { kind = "selected", skipAnimation = false }: MarkerOptions = {}): Promise<void> {
-    return this.sendCommand("SetMarker", { target, kind, skip_animation: skipAnimation });
+    return this.sendCommand("tactus.SetMarker", { target, kind, skip_animation: skipAnimation });
   }
 
   clearMarker({ kind = "selected", skipAnimation = false }: MarkerOptions = {}): Promise<void> {
-    return this.sendCommand("ClearMarker", { kind, skip_animation: skipAnimation });
+    return this.sendCommand("tactus.ClearMarker", { kind, skip_animation: skipAnimation });
   }
 
   /** Deletes both of the player's markers at once. */
   resetMarkers(): Promise<void> {
-    return this.sendCommand("ResetMarkers");
+    return this.sendCommand("tactus.ResetMarkers");
   }
 
   stats(): GhostClientStats {
