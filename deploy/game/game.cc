@@ -2,10 +2,12 @@
 
 namespace tactus::my_game {
 
+class AgeSystem;
+
 struct Age {
   int64_t ticks = 0;
 
-  using Writers = WrittenBy<class AgeSystem>;
+  using Writers = WrittenBy<AgeSystem>;
   static constexpr auto Spec() { return ComponentSpec("Age", Field<&Age::ticks>()); }
 };
 

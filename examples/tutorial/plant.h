@@ -4,13 +4,15 @@
 
 namespace tactus::garden {
 
+class PlantSystem;
+
 struct Plant {
   Fixed height;
   Fixed full_height = 10;
   TimeSpan interval = TimeSpan::Seconds(1);
   TimeSpan next_update;
 
-  using Writers = WrittenBy<class PlantSystem>;
+  using Writers = WrittenBy<PlantSystem>;
   static constexpr auto Spec() {
     return ComponentSpec("Plant", Field<&Plant::height>().AtLeast(0), Field<&Plant::full_height>().Positive(),
                          Field<&Plant::interval>(), Field<&Plant::next_update>().Timer(&Plant::interval));
