@@ -32,8 +32,7 @@ absl::Status CheckOptions(const AccessOptions& options) {
 
 absl::StatusOr<std::string> Read(std::string_view flag, const std::string& path) {
   if (path.empty()) return "";
-  absl::StatusOr<std::string> text = ReadSecretFile(path);
-  return text.ok() ? std::move(text) : About(flag, text.status());
+  return About(flag, ReadSecretFile(path));
 }
 
 // Logs each fault once, however long it lasts.
@@ -85,17 +84,16 @@ absl::StatusOr<bool> Gate::LoadKeys() {
   ASSIGN_OR_RETURN(std::string text, Read("--token-keys", options_.token_keys_file));
   if (text == keys_text_) return false;
   const std::string file = "--token-keys " + options_.token_keys_file;
-  const absl::StatusOr<KeySet> set = ParseKeySet(text);
-  if (!set.ok()) return About(file, set.status());
+  ASSIGN_OR_RETURN(const KeySet set, About(file, ParseKeySet(text)));
   // At the start that is a mistake to report. Later it must still end the old keys.
-  if (verifier() == nullptr && set->keys.empty() && !set->skipped.empty()) {
+  if (verifier() == nullptr && set.keys.empty() && !set.skipped.empty()) {
     return absl::InvalidArgumentError(
-        absl::StrCat(file, " has no key that can be used: ", absl::StrJoin(set->skipped, "; ")));
+        absl::StrCat(file, " has no key that can be used: ", absl::StrJoin(set.skipped, "; ")));
   }
-  for (const std::string& reason : set->skipped) LOG(WARNING) << file << ": skipping " << reason;
-  LOG_IF(WARNING, set->keys.empty()) << file << " has no key that can be used, so every token is refused";
+  for (const std::string& reason : set.skipped) LOG(WARNING) << file << ": skipping " << reason;
+  LOG_IF(WARNING, set.keys.empty()) << file << " has no key that can be used, so every token is refused";
   auto verifier = std::make_shared<const TokenVerifier>(
-      set->keys, options_.token_audience.empty() ? std::string(kDefaultAudience) : options_.token_audience,
+      set.keys, options_.token_audience.empty() ? std::string(kDefaultAudience) : options_.token_audience,
       options_.token_issuer);
   keys_text_ = std::move(text);
   const std::lock_guard lock(mutex_);
@@ -120,8 +118,7 @@ absl::Status Gate::CheckExposure(std::string_view flag, std::string_view address
     if (!options_.behind_tls_proxy || requires_tokens() || options_.insecure) return absl::OkStatus();
     return absl::FailedPreconditionError(
         "with --behind-tls-proxy, anyone who reaches the proxy is an admin. Give --token-keys; or --insecure "
-        "to "
-        "allow that");
+        "to allow that");
   }
   std::string_view fault;
   std::string_view remedy;

@@ -67,12 +67,12 @@ absl::Status Reporter::Review(Instant now) {
 }
 
 absl::Status Reporter::Count(int64_t worlds) {
-  if (!capacity_is_set_) RETURN_IF_ERROR(sidecar_.SetCapacity(kCounter, max_worlds_));
+  if (!capacity_is_set_) RETURN_IF_ERROR(sidecar_.UpdateCounter(kCounter, "capacity", max_worlds_));
   capacity_is_set_ = true;
   // A server with a store of its own brings back every world, whatever its limit.
   const int64_t count = std::min(worlds, max_worlds_);
   if (count_ == count) return absl::OkStatus();
-  RETURN_IF_ERROR(sidecar_.SetCount(kCounter, count));
+  RETURN_IF_ERROR(sidecar_.UpdateCounter(kCounter, "count", count));
   count_ = count;
   doubts_count_ = false;
   return absl::OkStatus();

@@ -37,14 +37,6 @@ absl::StatusOr<Value> MemberOf(const absl::StatusOr<std::string>& answer, std::s
 
 Sidecar::Sidecar(int port) : address_(absl::StrCat("127.0.0.1:", port)) {}
 
-absl::Status Sidecar::SetCapacity(std::string_view counter, int64_t capacity) const {
-  return UpdateCounter(counter, "capacity", capacity);
-}
-
-absl::Status Sidecar::SetCount(std::string_view counter, int64_t count) const {
-  return UpdateCounter(counter, "count", count);
-}
-
 absl::StatusOr<int64_t> Sidecar::Count(std::string_view counter) const {
   ASSIGN_OR_RETURN(const Value text, MemberOf(Call("GET", absl::StrCat(kCounters, counter), ""), "count"));
   // As protobuf's JSON has it: a string, and perhaps left out at 0.

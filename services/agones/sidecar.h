@@ -19,9 +19,8 @@ class Sidecar {
   absl::Status Health() const { return Post("/health"); }
   absl::Status Shutdown() const { return Post("/shutdown"); }
 
-  // The GameServer must declare the counter, and the count must be within its capacity.
-  absl::Status SetCapacity(std::string_view counter, int64_t capacity) const;
-  absl::Status SetCount(std::string_view counter, int64_t count) const;
+  // `field` is "capacity", or "count", which must be within it. The GameServer must declare the counter.
+  absl::Status UpdateCounter(std::string_view counter, std::string_view field, int64_t value) const;
   absl::StatusOr<int64_t> Count(std::string_view counter) const;
 
   // As Agones has it, such as "Ready".
@@ -31,7 +30,6 @@ class Sidecar {
 
  private:
   absl::Status Post(std::string path) const;
-  absl::Status UpdateCounter(std::string_view counter, std::string_view field, int64_t value) const;
   absl::StatusOr<std::string> Call(std::string method, std::string path, std::string body) const;
 
   const std::string address_;

@@ -15,9 +15,15 @@ inline absl::Status ToAbsl(const Status& status) {
   return {static_cast<absl::StatusCode>(status.code()), status.message()};
 }
 
-// The same error as "subject: message".
+// The same error as "subject: message". Success is passed on as it is.
 inline absl::Status About(std::string_view subject, const absl::Status& error) {
   return {error.code(), std::string(subject).append(": ").append(error.message())};
+}
+
+template <class T>
+absl::StatusOr<T> About(std::string_view subject, absl::StatusOr<T> result) {
+  if (!result.ok()) return About(subject, result.status());
+  return result;
 }
 
 template <class T>

@@ -11,7 +11,6 @@
 
 #include "absl/status/statusor.h"
 #include "clients/cpp/client.h"
-#include "services/cli/bot.h"
 
 namespace tactus::cli {
 
@@ -28,6 +27,22 @@ struct CrowdOptions {
   std::function<absl::StatusOr<std::set<PlayerId>>()> seated_players;
   // From when the last has joined. Empty is until `interrupted`.
   std::optional<std::chrono::duration<double>> duration;
+};
+
+// What one bot saw.
+struct BotRecord {
+  static constexpr size_t kMaxDesyncReports = 20;
+
+  PlayerId player = 0;
+  // How many of the server's ticks reached it.
+  int64_t ticks = 0;
+  // How often it changed its input.
+  uint64_t inputs = 0;
+  ClientStats stats;
+  // The first ones.
+  std::vector<std::string> desync_reports;
+  // An error if it was out before it was told to stop.
+  absl::Status status;
 };
 
 struct CrowdRecord {

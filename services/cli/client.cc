@@ -13,6 +13,7 @@
 #include "services/cli/read_credentials.h"
 #include "sim/base/check.h"
 #include "tactus/v1/play_service.grpc.pb.h"
+#include "tactus/v1/save_service.grpc.pb.h"
 
 namespace tactus::cli {
 namespace {
@@ -49,6 +50,9 @@ absl::Status CheckText(const Message& request) {
   return copy->ParseFromString(request.SerializeAsString()) ? absl::OkStatus()
                                                             : UsageError("an argument is not UTF-8 text");
 }
+
+// Small, so that a server's --max-request-bytes can be too.
+constexpr size_t kPartBytes = size_t{64} << 10;
 
 }  // namespace
 
@@ -100,17 +104,16 @@ absl::Status Client::CallInto(const Message& request, Message& response, absl::D
   });
 }
 
-absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
-                                     absl::FunctionRef<absl::Status(v1::Snapshot&)> receive) {
-  RETURN_IF_ERROR(CheckText(request));
+template <class Part, class Stub, class Method>
+absl::Status Client::ReadStream(Method Stub::* method, const auto& request, auto receive) {
   return FollowRedirects([&](grpc::ClientContext& context) {
-    v1::PlayService::Stub stub(route_.channel);
-    const auto stream = stub.StreamSnapshots(&context, request);
+    Stub stub(route_.channel);
+    const auto stream = (stub.*method)(&context, request);
     absl::Status status;
     while (status.ok()) {
       // An arena makes and frees a part's many small messages at once.
       google::protobuf::Arena arena;
-      auto* part = google::protobuf::Arena::Create<v1::Snapshot>(&arena);
+      auto* part = google::protobuf::Arena::Create<Part>(&arena);
       if (!stream->Read(part)) break;
       status = receive(*part);
     }
@@ -118,6 +121,12 @@ absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
     status.Update(Explain(stream->Finish()));
     return status;
   });
+}
+
+absl::Status Client::StreamSnapshots(const v1::StreamSnapshotsRequest& request,
+                                     absl::FunctionRef<absl::Status(v1::Snapshot&)> receive) {
+  RETURN_IF_ERROR(CheckText(request));
+  return ReadStream<v1::Snapshot>(&v1::PlayService::Stub::StreamSnapshots, request, receive);
 }
 
 absl::Status Client::Explain(const grpc::Status& status) const {
@@ -134,6 +143,31 @@ absl::Status Client::Explain(const grpc::Status& status) const {
                                                         : "does it need --tls?";
   return absl::UnavailableError(absl::StrCat("cannot reach a server at ", flags_.server, "; ", question, " (",
                                              status.error_message(), ")"));
+}
+
+absl::Status Client::Export(const v1::ExportSaveRequest& request, ReceivePart receive) {
+  return ReadStream<v1::ExportSaveResponse>(&v1::SaveService::Stub::ExportSave, request,
+                                            [&](auto& part) { return receive(part.data()); });
+}
+
+absl::Status Client::Export(const v1::ExportReplayRequest& request, ReceivePart receive) {
+  return ReadStream<v1::ExportReplayResponse>(&v1::SaveService::Stub::ExportReplay, request,
+                                              [&](auto& part) { return receive(part.data()); });
+}
+
+absl::Status Client::Import(const v1::ImportSaveRequest& first, std::string_view file, v1::World& world) {
+  return FollowRedirects([&](grpc::ClientContext& context) {
+    v1::SaveService::Stub stub(route_.channel);
+    const auto stream = stub.ImportSave(&context, &world);
+    bool open = stream->Write(first);
+    v1::ImportSaveRequest part;
+    for (size_t sent = 0; open && sent < file.size(); sent += kPartBytes) {
+      part.set_data(file.substr(sent, kPartBytes));
+      open = stream->Write(part);
+    }
+    stream->WritesDone();
+    return Explain(stream->Finish());
+  });
 }
 
 }  // namespace tactus::cli

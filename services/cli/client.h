@@ -14,16 +14,11 @@
 #include "services/base/status.h"
 #include "services/cli/connection_flags.h"
 #include "tactus/v1/play_service.pb.h"
+#include "tactus/v1/save_service.pb.h"
 
 namespace grpc {
 class Status;
 }  // namespace grpc
-
-namespace tactus::v1 {
-class ExportReplayRequest;
-class ExportSaveRequest;
-class ImportSaveRequest;
-}  // namespace tactus::v1
 
 namespace tactus::cli {
 
@@ -77,6 +72,9 @@ class Client {
   absl::Status FollowRedirects(absl::FunctionRef<absl::Status(grpc::ClientContext&)> call);
   absl::Status CallInto(const google::protobuf::Message& request, google::protobuf::Message& response,
                         absl::Duration timeout);
+  // Calls a method of a stub that streams, and gives `receive` each part until it returns an error.
+  template <class Part, class Stub, class Method>
+  absl::Status ReadStream(Method Stub::* method, const auto& request, auto receive);
   absl::Status Explain(const grpc::Status& status) const;
 
   // Its `server` follows redirects.

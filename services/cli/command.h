@@ -12,12 +12,16 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "services/cli/connection_flags.h"
+#include "services/cli/escape.h"
 #include "services/cli/flags.h"
-#include "services/cli/json_line.h"
 #include "services/cli/output.h"
 #include "sim/ecs/game.h"
 
 namespace tactus::cli {
+
+// For the commands that step worlds.
+inline constexpr int64_t kMaxThreads = 256;
+inline constexpr char kSimdHelp[] = "Whether to use vector instructions; results are the same";
 
 // Where a flag's value came from. A later one wins.
 enum class Source : uint8_t { kDefault, kVariable, kFlag };

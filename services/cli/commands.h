@@ -9,8 +9,7 @@ namespace tactus::cli {
 
 std::vector<Subcommand> ServeCommands();
 std::vector<Subcommand> HealthCommands();
-std::vector<Subcommand> RunCommands();
-std::vector<Subcommand> ReplayCommands();
+std::vector<Subcommand> SteppingCommands();
 std::vector<Subcommand> DiagnosisCommands();
 std::vector<Subcommand> ContentCommands();
 std::vector<Subcommand> WorldCommands();
@@ -20,6 +19,5 @@ std::vector<Subcommand> MarkerCommands();
 std::vector<Subcommand> WatchCommands();
 std::vector<Subcommand> BotsCommands();
 std::vector<Subcommand> TokenCommands();
-std::vector<Subcommand> KeyCommands();
 
 }  // namespace tactus::cli

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "sim/base/text.h"
 
 namespace tactus::cli {
@@ -20,6 +22,17 @@ uint32_t CodePoint(std::string_view character) {
 bool ActsOnTerminals(uint32_t code) {
   const auto within = [code](uint32_t first, uint32_t last) { return code >= first && code <= last; };
   return within(0x80, 0x9f) || within(0x2028, 0x202e) || within(0x2066, 0x2069);
+}
+
+void RewriteWholeNumbers(Json& value) {
+  if (value.is_structured()) {
+    for (Json& item : value) RewriteWholeNumbers(item);
+  } else if (value.is_number()) {
+    const auto number = value.get<double>();
+    const bool is_safe = std::abs(number) < 0x1p53;
+    if (value.is_number_integer() && !is_safe) value = value.dump();
+    if (value.is_number_float() && is_safe && number == std::trunc(number)) value = value.get<int64_t>();
+  }
 }
 
 }  // namespace
@@ -46,6 +59,14 @@ std::string Printable(std::string_view text) {
     }
     text.remove_prefix(bytes.size());
   }
+}
+
+std::string JsonLine(Json value) {
+  RewriteWholeNumbers(value);
+  std::string line = value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+  // Of the characters that JSON leaves alone, DEL is the only one whose escape in Printable is not JSON's.
+  absl::StrReplaceAll({{"\x7f", "\\u007f"}}, &line);
+  return Printable(line);
 }
 
 }  // namespace tactus::cli

@@ -1,7 +1,6 @@
 #include "services/cli/escape.h"
 
 #include "gtest/gtest.h"
-#include "services/cli/json_line.h"
 #include "services/cli/table.h"
 
 namespace tactus::cli {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "google/protobuf/message.h"
-#include "services/cli/json_line.h"
+#include "services/cli/escape.h"
 
 namespace tactus::cli {
 

@@ -1,6 +1,5 @@
 #include "services/cli/resources.h"
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/empty.pb.h"
@@ -126,6 +125,13 @@ std::vector<std::string> Values(Cells cells) {
   std::vector<std::string> values;
   for (auto& [heading, value] : cells) values.push_back(std::move(value));
   return values;
+}
+
+std::string OneRowTable(const Cells& cells) {
+  Table table;
+  table.AddRow(Headings(cells));
+  table.AddRow(Values(cells));
+  return table.ToString();
 }
 
 absl::Status DeleteAndPrint(const Invocation& call, const google::protobuf::Message& request,

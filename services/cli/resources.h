@@ -39,6 +39,8 @@ Cells ToCells(const v1::LogEntry& entry);
 // The headings, or the cells under them.
 std::vector<std::string> Headings(const Cells& cells);
 std::vector<std::string> Values(Cells cells);
+// Both, as text.
+std::string OneRowTable(const Cells& cells);
 
 // Lines for what does not fit a row: a world's players, result and desyncs, if it has any.
 std::string Details(const v1::World& world);
@@ -46,10 +48,7 @@ inline std::string Details(const google::protobuf::Message& /*resource*/) { retu
 
 template <class Resource>
 absl::Status PrintResource(const Invocation& call, const Resource& resource) {
-  Table table;
-  table.AddRow(Headings(ToCells(resource)));
-  table.AddRow(Values(ToCells(resource)));
-  return call.Print(ToJson(resource), table.ToString() + Details(resource));
+  return call.Print(ToJson(resource), OneRowTable(ToCells(resource)) + Details(resource));
 }
 
 // Makes a call and prints the resource that it returns.

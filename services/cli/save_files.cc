@@ -3,14 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <string_view>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "services/base/read_file.h"
 #include "services/base/status.h"
 #include "services/files/replay_file.h"
 #include "services/journal/history.h"
@@ -22,21 +21,15 @@ namespace {
 namespace fs = std::filesystem;
 
 absl::StatusOr<std::string> ReadArchive(const std::string& path) {
-  std::FILE* const file = std::fopen(path.c_str(), "rb");
-  if (file == nullptr) return absl::ErrnoToStatus(errno, "cannot open it");
-  const absl::Cleanup closer = [file] { std::fclose(file); };
-  std::string bytes;
-  std::array<char, 1 << 16> block;
-  do {
-    const size_t size = std::fread(block.data(), 1, block.size(), file);
-    if (std::ferror(file) != 0) return absl::ErrnoToStatus(errno, "cannot read it");
-    bytes.append(block.data(), size);
-    if (bytes.starts_with(kReplayMagic))
+  const auto check = [](std::string_view start) {
+    if (start.starts_with(kReplayMagic))
       return absl::InvalidArgumentError(
           "it is a replay; `tactus replay FILE --save SAVE` makes a save of it");
-    if (!bytes.starts_with(kArchiveMagic)) return absl::InvalidArgumentError("it is not a saved world");
-    if (bytes.size() > kMaxImageBytes) return absl::ResourceExhaustedError("it is over the limit of 2 GiB");
-  } while (std::feof(file) == 0);
+    if (!start.starts_with(kArchiveMagic)) return absl::InvalidArgumentError("it is not a saved world");
+    if (start.size() > kMaxImageBytes) return absl::ResourceExhaustedError("it is over the limit of 2 GiB");
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(std::string bytes, ReadChecked(path, "cannot read it", check));
   RETURN_IF_ERROR(CheckArchive(bytes));
   return bytes;
 }
@@ -80,17 +73,11 @@ absl::Status ReplaceFile(const std::string& path, absl::FunctionRef<absl::Status
   return std::rename(draft.c_str(), target.c_str()) == 0 ? absl::OkStatus() : last_error();
 }
 
-absl::StatusOr<std::string> ReadSaveBytes(const std::string& path) {
-  absl::StatusOr<std::string> bytes = ReadArchive(path);
-  if (!bytes.ok()) return About(path, bytes.status());
-  return bytes;
-}
+absl::StatusOr<std::string> ReadSaveBytes(const std::string& path) { return About(path, ReadArchive(path)); }
 
 absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadSaveBytes(path));
-  absl::StatusOr<WorldState> state = UnarchiveWorld(game, bytes);
-  if (!state.ok()) return About(path, state.status());
-  return state;
+  return About(path, UnarchiveWorld(game, bytes));
 }
 
 absl::Status WriteSaveFile(const WorldState& state, const std::string& path) {

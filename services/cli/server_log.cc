@@ -9,7 +9,6 @@
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "services/cli/escape.h"
-#include "services/cli/json_line.h"
 #include "services/cli/output.h"
 
 namespace tactus::cli {

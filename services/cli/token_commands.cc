@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <system_error>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -70,11 +72,10 @@ struct CheckTokenFlags : IssuerFlags {
 // Gives the keys that can be used, and warns of the others.
 absl::StatusOr<std::vector<TokenKey>> ReadKeyFile(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(path));
-  absl::StatusOr<KeySet> set = ParseKeySet(text);
-  if (!set.ok()) return About(path, set.status());
-  for (const std::string& reason : set->skipped)
+  ASSIGN_OR_RETURN(KeySet set, About(path, ParseKeySet(text)));
+  for (const std::string& reason : set.skipped)
     PrintToStandardError(absl::StrCat(Printable(path), ": skipping ", reason, "\n"));
-  return std::move(set->keys);
+  return std::move(set.keys);
 }
 
 // With no `id`, it gives the file's last private key.
@@ -125,11 +126,75 @@ absl::Status CheckToken(const Invocation& call, const CheckTokenFlags& flags) {
   return call.Print(json, caller.whole_world ? text + "whole_world: true\n" : text);
 }
 
+struct KeygenFlags {
+  std::string algorithm;
+  std::string key_id;
+  std::string from_pem;
+
+  void Declare(FlagSet& flags) {
+    flags.Add("--algorithm ES256|EdDSA|Ed25519|RS256|HS256", &algorithm, "The kind of key; otherwise ES256");
+    flags.Add("--key-id ID", &key_id, "The key's id; otherwise a random one");
+    flags.Add("--from-pem FILE", &from_pem, "Add this public or private key, and make none");
+  }
+};
+
+// `path` is that of a PEM file, or empty to make a key.
+absl::StatusOr<TokenKey> NewKey(const std::string& algorithm, const std::string& path) {
+  if (path.empty()) return GenerateKey(AlgorithmNamed(algorithm).value_or(Algorithm::kES256));
+  if (!algorithm.empty()) return UsageError("give --algorithm or --from-pem, not both");
+  ASSIGN_OR_RETURN(const std::string pem, ReadSecretFile(path));
+  return About(path, KeyFromPem(pem));
+}
+
+// `algorithm` is empty for a key that Tactus cannot use.
+absl::Status SaveKeys(const Invocation& call, const std::string& text, std::string_view verb,
+                      std::string_view id, std::optional<Algorithm> algorithm) {
+  ASSIGN_OR_RETURN(const KeySet set, ParseKeySet(text));
+  RETURN_IF_ERROR(WriteSecretFile(call.arguments[0], text));
+  return call.Print(
+      {{"id", id}, {"algorithm", algorithm ? Json(NameOf(*algorithm)) : Json()}, {"keys", set.keys.size()}},
+      absl::StrCat(verb, " the ", algorithm ? NameOf(*algorithm) : "unused", " key ", Printable(id), "\n"));
+}
+
+absl::Status Keygen(const Invocation& call, const KeygenFlags& flags) {
+  const std::string& path = call.arguments[0];
+  std::string text = WriteKeySet({});
+  if (std::error_code error; std::filesystem::exists(path, error) || error) {
+    ASSIGN_OR_RETURN(text, ReadSecretFile(path));
+  }
+  ASSIGN_OR_RETURN(TokenKey key, NewKey(flags.algorithm, flags.from_pem));
+  if (!flags.key_id.empty()) key.id = flags.key_id;
+  ASSIGN_OR_RETURN(text, About(path, WithKey(text, key)));
+  return SaveKeys(call, text, "Added", key.id, key.algorithm);
+}
+
+absl::Status Withdraw(const Invocation& call) {
+  const std::string& path = call.arguments[0];
+  const std::string& id = call.arguments[1];
+  ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(path));
+  ASSIGN_OR_RETURN(const KeySet before, About(path, ParseKeySet(text)));
+  const absl::StatusOr<std::string> rest = WithoutKey(text, id);
+  if (!rest.ok()) return absl::NotFoundError(absl::StrCat(path, " has no key ", Quote(id)));
+  const auto key = std::ranges::find(before.keys, id, &TokenKey::id);
+  return SaveKeys(call, *rest, "Withdrew", id,
+                  key == before.keys.end() ? std::nullopt : std::optional(key->algorithm));
+}
+
+absl::Status PrintPublic(const Invocation& call) {
+  ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(call.arguments[0]));
+  ASSIGN_OR_RETURN(const std::string public_text, About(call.arguments[0], PublicPartOf(text)));
+  return call.out.Write(public_text);
+}
+
 }  // namespace
 
 std::vector<Subcommand> TokenCommands() {
   return {{"token create", "", "Print a signed token", CreateToken},
-          {"token check", "", "Say what a token grants, or why a server would refuse it", CheckToken}};
+          {"token check", "", "Say what a token grants, or why a server would refuse it", CheckToken},
+          {"token keygen", "KEYS", "Add a key for signing tokens to a file, or make the file", Keygen,
+           "The file is a JSON Web Key Set, which only its owner can read.\n"},
+          {"token public", "KEYS", "Print a key file without its private parts, for servers", PrintPublic},
+          {"token withdraw", "KEYS ID", "Remove a key from a file, and so end its tokens", Withdraw}};
 }
 
 }  // namespace tactus::cli

@@ -32,10 +32,9 @@ SyntaxError BlameNoBreakSpace(std::string_view text, SyntaxError error) {
 
 bool HasJsonName(std::string_view path) { return absl::EndsWithIgnoreCase(path, ".json"); }
 
-std::string ExcessOf(const SourceFile& file, size_t files, size_t total_bytes) {
-  const size_t max_bytes = HasJsonName(file.path) ? kMaxJsonFileBytes : kMaxFileBytes;
-  if (file.text.size() > max_bytes)
-    return Concat("the file is too large; the limit is ", max_bytes / kMebibyte, " MiB");
+std::string ExcessOf(std::string_view path, size_t bytes, size_t files, size_t total_bytes) {
+  const size_t max_bytes = HasJsonName(path) ? kMaxJsonFileBytes : kMaxFileBytes;
+  if (bytes > max_bytes) return Concat("the file is too large; the limit is ", max_bytes / kMebibyte, " MiB");
   if (total_bytes > kMaxTotalBytes) {
     return Concat("the files are too large together; the limit is ", kMaxTotalBytes / kMebibyte, " MiB");
   }
@@ -51,7 +50,7 @@ ParsedFile DocumentReader::Read(const SourceFile& source) {
 
 bool DocumentReader::CheckSize(const SourceFile& source, Place start) {
   bytes_ += source.text.size();
-  const std::string cause = ExcessOf(source, ++files_, bytes_);
+  const std::string cause = ExcessOf(source.path, source.text.size(), ++files_, bytes_);
   if (!cause.empty()) diagnostics_.Stop(start, cause);
   return !diagnostics_.stopped();
 }

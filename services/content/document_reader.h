@@ -26,7 +26,7 @@ struct ParsedFile {
 bool HasJsonName(std::string_view path);
 
 // The limit that a file passes, alone or with the others of its load, as the cause of an error; or "".
-std::string ExcessOf(const SourceFile& file, size_t files, size_t total_bytes);
+std::string ExcessOf(std::string_view path, size_t bytes, size_t files, size_t total_bytes);
 
 // A file is JSON if its name says so, or if all its text is JSON, as that of a scene with no name may be. Any
 // other is YAML. The nodes live as long as the reader.

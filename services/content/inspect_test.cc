@@ -142,7 +142,7 @@ prototypes:
     "Sample": {"big": "18446744073709551615", "flat": [0.1, 2], "limit": null, "team": "blue", "wait": "0.25s"}
   },
   "B": {
-    "Sample": {"facing": 90, "label": "\"\u0009", "range": {"high": 5, "low": 1}, "slots": [1]}
+    "Sample": {"facing": 90, "label": "\"\t", "range": {"high": 5, "low": 1}, "slots": [1]}
   },
   "Base": {
     "Health": {"enabled": false, "max": 10}

@@ -67,7 +67,7 @@ inline std::string_view Entry::name() const { return key->text; }
 const Node* Find(std::span<const Entry> entries, std::string_view name);
 Entries Without(std::span<const Entry> entries, std::span<const std::string_view> names);
 
-// Owns the nodes of one load or call, with their text and children, and holds them to kMaxValues.
+// Owns the nodes of one load or call, with their text and children.
 class NodeStore {
  public:
   explicit NodeStore(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
@@ -87,7 +87,7 @@ class NodeStore {
     return {std::pmr::polymorphic_allocator<T>(&memory_).allocate(count), count};
   }
 
-  // False, and the load stops, if that makes too many.
+  // False, and the load stops, if that makes more than kMaxValues.
   bool Count(size_t values, Place place);
 
  private:

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "nlohmann/json.hpp"
 #include "sim/base/function_ref.h"
 #include "sim/base/text.h"
 #include "sim/ecs/schema/codec.h"
@@ -20,18 +20,7 @@ namespace {
 // Keys, each with the JSON of its value.
 using Members = std::vector<std::pair<std::string_view, std::string>>;
 
-std::string String(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (static_cast<uint8_t>(c) < 0x20 || c == 0x7f) {
-      json += c == '\n' ? "\\n" : absl::StrFormat("\\u%04x", c);
-      continue;
-    }
-    if (c == '"' || c == '\\') json += '\\';
-    json += c;
-  }
-  return json + '"';
-}
+std::string String(std::string_view text) { return nlohmann::json(text).dump(); }
 
 std::string Array(const std::vector<std::string>& items) {
   return Concat("[", absl::StrJoin(items, ", "), "]");

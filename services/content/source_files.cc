@@ -1,12 +1,8 @@
 #include "services/content/source_files.h"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <system_error>
@@ -16,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "services/base/read_file.h"
 #include "services/base/status.h"
 #include "services/content/diagnostics.h"
 #include "services/content/document_reader.h"
@@ -27,14 +24,6 @@ namespace tactus::content {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct FileCloser {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-
-absl::Status CannotRead(const std::string& path, int error) {
-  return absl::ErrnoToStatus(error, "cannot read " + Printable(path));
-}
 
 absl::Status OverLimit(const std::string& path, std::string_view cause) {
   return absl::InvalidArgumentError(Concat(Printable(path), ": ", cause));
@@ -83,18 +72,13 @@ absl::Status Include(const std::string& scene_path, std::string_view path, FileC
 }  // namespace
 
 absl::StatusOr<SourceFile> ReadSourceFile(const std::string& path) {
-  const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rb"));
-  if (file == nullptr) return CannotRead(path, errno);
-  SourceFile source{.path = path};
-  std::array<char, 16384> block;
-  for (size_t count = block.size(); count == block.size();) {
-    count = std::fread(block.data(), 1, block.size(), file.get());
-    if (std::ferror(file.get()) != 0) return CannotRead(path, errno);
-    source.text.append(block.data(), count);
-    if (const std::string cause = ExcessOf(source, 1, 0); !cause.empty()) return OverLimit(path, cause);
-  }
+  const auto check = [&](std::string_view start) {
+    const std::string cause = ExcessOf(path, start.size(), 1, 0);
+    return cause.empty() ? absl::OkStatus() : OverLimit(path, cause);
+  };
+  ASSIGN_OR_RETURN(const std::string bytes, ReadChecked(path, "cannot read " + Printable(path), check));
   Diagnostics diagnostics;
-  std::optional<std::string> text = DecodeText(source.text, diagnostics.AddFile(path), diagnostics);
+  std::optional<std::string> text = DecodeText(bytes, diagnostics.AddFile(path), diagnostics);
   if (!text) return diagnostics.ToStatus();
   return SourceFile{path, *std::move(text)};
 }
@@ -119,7 +103,7 @@ absl::Status FileCollector::Add(const std::string& path) {
 absl::Status FileCollector::AddFile(const std::string& path, bool was_named) {
   ASSIGN_OR_RETURN(SourceFile file, ReadSourceFile(path));
   bytes_ += file.text.size();
-  if (const std::string cause = ExcessOf(file, files_.size() + 1, bytes_); !cause.empty())
+  if (const std::string cause = ExcessOf(path, file.text.size(), files_.size() + 1, bytes_); !cause.empty())
     return OverLimit(path, cause);
   if (was_named || !IsForeignJson(file)) files_.push_back(std::move(file));
   return absl::OkStatus();
@@ -136,7 +120,7 @@ absl::Status FileCollector::ListFolder(const std::string& folder, std::vector<st
     }
     if (IsWanted(*entry)) pending.push_back(entry->path().string());
   }
-  if (error) return CannotRead(folder, error.value());
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read " + Printable(folder));
   std::sort(pending.begin() + first, pending.end(), std::greater());
   return absl::OkStatus();
 }

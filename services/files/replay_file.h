@@ -2,7 +2,6 @@
 // Neither end needs a game, or holds more than a block at a time.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <istream>
 #include <optional>

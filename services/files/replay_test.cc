@@ -1,9 +1,9 @@
 #include <sstream>
 #include <string>
 
-#include "services/files/busy_replay.h"
 #include "services/files/replay_export.h"
 #include "services/files/replay_player.h"
+#include "services/files/testing/busy_replay.h"
 #include "services/journal/history.h"
 #include "services/store/sqlite_store.h"
 #include "services/store/test_support.h"

@@ -10,7 +10,7 @@ namespace tactus {
 void AdminLog::Append(LogRecord record) {
   record.create_time = absl::Now();
   const std::lock_guard lock(mutex_);
-  if (waiting_.size() == kMaxWaiting) return metrics_.RecordDroppedLogEntries(1);
+  if (waiting_.size() == kMaxWaiting) return metrics_.dropped_log_entries.Increment(1);
   if (waiting_.empty()) disk_.Wake(*this, clock_.Now() + kBatchDelay);
   waiting_.push_back(std::move(record));
 }
@@ -51,7 +51,7 @@ absl::Status AdminLog::StoreBatch() {
   absl::Status status = store_.AppendLog(batch_, keep_);
   if (!status.ok()) LOG_EVERY_N_SEC(ERROR, 10) << "the admin log cannot be written: " << status;
   if (absl::IsUnavailable(status) || absl::IsResourceExhausted(status)) return status;
-  if (!status.ok()) metrics_.RecordDroppedLogEntries(std::ssize(batch_));
+  if (!status.ok()) metrics_.dropped_log_entries.Increment(std::ssize(batch_));
   batch_.clear();
   return status;
 }

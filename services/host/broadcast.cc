@@ -145,7 +145,7 @@ Instant Broadcast::TakeTurn() {
     if (auto shipment = Encode(due))
       shipments.emplace_back(due.viewer->connection.get(), *std::move(shipment));
   }
-  if (!shipments.empty()) context_.metrics.RecordSnapshotEncoding(context_.clock.Now() - start);
+  if (!shipments.empty()) context_.metrics.encodings.Observe(context_.clock.Now() - start);
   LogSerializerFault();
   // Sent together, clients are ready together, and then share their next baseline.
   for (auto& [connection, shipment] : shipments) {

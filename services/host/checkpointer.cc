@@ -67,8 +67,12 @@ absl::Status Checkpointer::Write(std::span<const Item> items, bool clean) {
   Instant start = clock_.Now();
   const auto commit = [&] {
     const absl::Status written = store_.WriteCheckpoints(batch).status();
-    written.ok() ? metrics_.RecordCheckpoints(clock_.Now() - start, std::ssize(batch))
-                 : metrics_.RecordStoreError();
+    if (written.ok()) {
+      metrics_.checkpoint_batches.Observe(clock_.Now() - start);
+      metrics_.checkpoints.Increment(batch.size());
+    } else {
+      metrics_.store_errors.Increment();
+    }
     status.Update(written);
     batch.clear();
     bytes = 0;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
-#include <utility>
 
 #include "services/host/hosted_world.h"
 
@@ -80,9 +78,9 @@ void Connection::Receive(netplay::ClientMessage message) {
   Update([&] { fate = session_.Receive(std::move(message), ToHostTime(context_.clock.Now())); });
   if (fate == netplay::InputFate::kLate) {
     ++late_inputs_;
-    context_.metrics.RecordLateInput();
+    context_.metrics.late_inputs.Increment();
   }
-  if (fate == netplay::InputFate::kDropped) context_.metrics.RecordDroppedInput();
+  if (fate == netplay::InputFate::kDropped) context_.metrics.dropped_inputs.Increment();
 }
 
 void Connection::ReceiveClose() {
@@ -96,8 +94,8 @@ void Connection::OnWritten() {
 void Connection::RecordSent(size_t bytes, bool is_snapshot) {
   const auto count = static_cast<int64_t>(bytes);
   sent_bytes_ += count;
-  context_.metrics.RecordSentBytes(count);
-  if (is_snapshot) context_.metrics.RecordSnapshotBytes(count);
+  context_.metrics.sent_bytes.Add(count);
+  if (is_snapshot) context_.metrics.snapshot_bytes.Add(count);
 }
 
 void Connection::End(EndReason reason, const absl::Status& status) { End(EndingOf(reason, status)); }

@@ -23,7 +23,7 @@ absl::Status EntityShare::Reserve(int64_t count, int64_t freed) {
 void EntityShare::Set(int64_t count) {
   if (count == counted_ && reserved_ == 0) return;
   context_.entities += count - counted_ - reserved_;
-  context_.metrics.AddEntities(count - counted_);
+  context_.metrics.entities.Increment(count - counted_);
   counted_ = count;
   reserved_ = 0;
 }

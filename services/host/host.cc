@@ -6,7 +6,6 @@
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/host/one_off_job.h"
 #include "services/journal/history.h"
 #include "sim/ecs/pause_flag.h"
 
@@ -63,7 +62,7 @@ Host::Host(std::shared_ptr<const Game> game, Store& store, const Clock& clock, M
                options.clients,
                options.limits,
                [this](const std::string& id, int64_t epoch) {
-                 RunOnce(disk_, [this, id, epoch] { Expire(id, epoch); });
+                 disk_.Post([this, id, epoch] { Expire(id, epoch); });
                }},
       writer_(std::make_shared<JournalWriter>(store, journal_thread_, clock, metrics, options.durability)),
       checkpointer_(std::make_shared<Checkpointer>(store, *writer_, checkpoint_thread_, clock, metrics,

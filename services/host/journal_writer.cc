@@ -75,14 +75,15 @@ absl::Status JournalWriter::Flush() {
   const absl::StatusOr<Fenced> fenced = store_.AppendJournal(closed_.writes);
   fails_at_once_until_ = fenced.ok() ? Instant() : start + kQuickFailure;
   if (fenced.ok()) {
-    metrics_.RecordCommit(clock_.Now() - start, static_cast<int64_t>(closed_.bytes));
+    metrics_.commits.Observe(clock_.Now() - start);
+    metrics_.journal_bytes.Increment(closed_.bytes);
     for (const size_t i : *fenced) closed_.lines[i]->fenced_ = true;
     ForgetClosedGroup();
     for (const Listener& listener : std::exchange(closed_.listeners, {})) {
       if (!listener.line->fenced()) listener.done();
     }
   } else {
-    metrics_.RecordStoreError();
+    metrics_.store_errors.Increment();
     LOG_EVERY_N_SEC(ERROR, 10) << "the journal cannot be written, so worlds stand still: "
                                << fenced.status().message();
     const std::lock_guard lock(mutex_);

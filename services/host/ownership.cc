@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/host/host.h"
-#include "services/host/repeating_job.h"
 #include "services/journal/history.h"
 
 namespace tactus {
@@ -22,29 +21,27 @@ constexpr int64_t kWorldsPerClaim = 32;
 }  // namespace
 
 absl::Status Host::StartKeeping(bool recover_in_background) {
-  const Clock& clock = context_.clock;
   const Duration round = Duration(journals_.options.lease) / kRoundsPerLease;
   const auto report = [this](std::string_view what, const absl::Status& status) {
     if (status.ok()) return;
-    context_.metrics.RecordStoreError();
+    context_.metrics.store_errors.Increment();
     LOG_EVERY_N_SEC(ERROR, 10) << what << ": " << status.message();
   };
   RETURN_IF_ERROR(leases_.Renew());
   if (store_.shared())
-    Repeat(lease_threads_, clock, round,
-           [this, report] { report("cannot renew the leases", leases_.Renew()); });
-  Repeat(lease_threads_, clock, kWatchPeriod, [this] { WatchStore(); });
+    lease_threads_.Repeat(round, [this, report] { report("cannot renew the leases", leases_.Renew()); });
+  lease_threads_.Repeat(kWatchPeriod, [this] { WatchStore(); });
   // A world that the store cannot give now is tried again in each round.
   const auto reconcile = [this, report] {
     report("cannot take up every world", Reconcile());
     recovered_ = true;
   };
   if (!recover_in_background) reconcile();
-  reconciler_ = Repeat(adoption_thread_, clock, round, reconcile);
+  reconciler_ = adoption_thread_.Repeat(round, reconcile);
   if (recover_in_background) adoption_thread_.Wake(*reconciler_);
-  Repeat(workers_, clock, kMaxSilence / 10, [this] { last_worker_turn_ = context_.clock.Now(); });
-  Repeat(checkpoint_thread_, clock, ReceiptKeeper::kSweepPeriod,
-         [this, report] { report("cannot drop old receipts", receipts_.Sweep()); });
+  workers_.Repeat(kMaxSilence / 10, [this] { last_worker_turn_ = context_.clock.Now(); });
+  checkpoint_thread_.Repeat(ReceiptKeeper::kSweepPeriod,
+                            [this, report] { report("cannot drop old receipts", receipts_.Sweep()); });
   return absl::OkStatus();
 }
 
@@ -73,7 +70,8 @@ void Host::WatchStore() {
   const Instant now = context_.clock.Now();
   writer_->FailOverdue(now);
   const absl::Status trouble = writer_->Trouble(now);
-  context_.metrics.SetStoreState(trouble.ok(), writer_->Lag(now));
+  context_.metrics.store_healthy.Set(trouble.ok() ? 1 : 0);
+  context_.metrics.journal_lag.Set(Seconds(writer_->Lag(now)));
   std::unique_lock lock(mutex_);
   if (std::exchange(healthy_, trouble.ok()) == trouble.ok()) return;
   const std::function<void(bool)> tell = on_health_;

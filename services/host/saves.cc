@@ -1,6 +1,5 @@
 #include <future>
 #include <memory>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -70,8 +69,7 @@ absl::Status Host::DeleteSave(const std::string& id, SaveScope scope, const std:
 absl::StatusOr<std::string> Host::ReadSave(const std::string& id, SaveScope scope,
                                            const std::string& save_id) {
   ASSIGN_OR_RETURN(std::string archive, store_.ReadSave(id, scope, save_id));
-  if (const absl::Status sound = CheckArchive(archive); !sound.ok())
-    return About(absl::StrCat("save '", save_id, "'"), sound);
+  RETURN_IF_ERROR(About(absl::StrCat("save '", save_id, "'"), CheckArchive(archive)));
   return archive;
 }
 

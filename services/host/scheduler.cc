@@ -35,6 +35,14 @@ void ApplyToThisThread(const ThreadTraits& traits) {
   syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
+// A job whose every turn is a call of one function.
+struct FunctionJob final : Job {
+  explicit FunctionJob(std::function<Instant()> function) : turn(std::move(function)) {}
+  Instant TakeTurn() override { return turn(); }
+
+  const std::function<Instant()> turn;
+};
+
 }  // namespace
 
 Scheduler::Scheduler(const Clock& clock, int threads, ThreadTraits traits) : clock_(clock) {
@@ -60,6 +68,22 @@ void Scheduler::Wake(Job& job, Instant at) {
   }
   Enqueue(job, at);
   if (job.place_ == waiting_.begin()) CoverNextTurn();
+}
+
+void Scheduler::Post(std::function<void()> work) {
+  Wake(*std::make_shared<FunctionJob>([work = std::move(work)] {
+    work();
+    return kNever;
+  }));
+}
+
+std::shared_ptr<Job> Scheduler::Repeat(Duration period, std::function<void()> work) {
+  const auto job = std::make_shared<FunctionJob>([this, period, work = std::move(work)] {
+    work();
+    return clock_.Now() + period;
+  });
+  Wake(*job, clock_.Now() + period);
+  return job;
 }
 
 bool Scheduler::RunOne() {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -51,6 +52,11 @@ class Scheduler {
   // shared_ptr must own the job.
   void Wake(Job& job, Instant at);
   void Wake(Job& job) { Wake(job, clock_.Now()); }
+
+  // Runs `work` on one of its threads, unless it stops first.
+  void Post(std::function<void()> work);
+  // Runs `work` after each `period`, until it stops. Waking the job brings its next run forward.
+  std::shared_ptr<Job> Repeat(Duration period, std::function<void()> work);
 
   // Runs one turn on this thread. False if none is due.
   bool RunOne();

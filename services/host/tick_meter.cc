@@ -32,7 +32,7 @@ Status TickMeter::Step(World& world, const Frame& frame, Duration& work) {
   work = clock_.Now() - start;
   sampling = nullptr;
   if (!frame.advance) return status;
-  metrics_.RecordTick(work);
+  metrics_.ticks.Observe(work);
   current_.work.Add(work);
   if (current_.work.count >= world.state().content().settings().tick_rate)
     last_ = std::exchange(current_, {});
@@ -59,12 +59,12 @@ void TickMeter::EndStage(std::string_view system) {
 }
 
 void TickMeter::NoteLateness(Duration lateness) {
-  metrics_.RecordLateness(lateness);
+  metrics_.lateness.Observe(lateness);
   current_.lateness.Add(lateness);
 }
 
 void TickMeter::NoteSkipped(int64_t ticks) {
-  metrics_.RecordSkippedTicks(ticks);
+  metrics_.skipped_ticks.Increment(ticks);
   skipped_ticks_ += ticks;
 }
 

@@ -1,7 +1,6 @@
 #include "services/host/world_journal.h"
 
 #include <algorithm>
-#include <utility>
 #include <variant>
 
 #include "absl/strings/str_cat.h"

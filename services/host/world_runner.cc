@@ -1,7 +1,9 @@
 #include "services/host/world_runner.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
+#include <variant>
 
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
@@ -13,6 +15,10 @@ namespace {
 std::string_view StateName(RunState state) {
   constexpr std::array<std::string_view, 5> kNames = {"running", "paused", "failed", "idle", "ended"};
   return kNames[static_cast<size_t>(state)];
+}
+
+absl::Status MatchIsOver(std::string_view id) {
+  return absl::FailedPreconditionError(absl::StrCat("the match in world '", id, "' has ended"));
 }
 
 }  // namespace
@@ -128,7 +134,7 @@ void WorldRunner::LogReport() {
   for (size_t i = 0; i < report.log_size(); ++i)
     Log(report.log_entry(i).category, report.log_entry(i).message);
   if (report.dropped_log_entries == 0) return;
-  context_.metrics.RecordDroppedLogEntries(report.dropped_log_entries);
+  context_.metrics.dropped_log_entries.Increment(report.dropped_log_entries);
   Log(absl::StrCat(report.dropped_log_entries, " more entries of this frame were dropped"));
 }
 
@@ -145,6 +151,253 @@ void WorldRunner::CountState(std::optional<RunState> state) {
   if (counted_state_) context_.metrics.AddWorlds(StateName(*counted_state_), -1);
   if (state) context_.metrics.AddWorlds(StateName(*state), 1);
   counted_state_ = state;
+}
+
+// Commands, pauses and steps.
+
+absl::Status WorldRunner::CheckRoom(size_t waiting) const {
+  RETURN_IF_ERROR(refusal_);
+  RETURN_IF_ERROR(journal_.Trouble());
+  return std::cmp_less(waiting, context_.limits.max_queued_calls) ? absl::OkStatus()
+                                                                  : WorldIsBusy(id_, waiting);
+}
+
+void WorldRunner::Submit(Command command, OnApplied done) {
+  absl::Status room = CheckRoom(on_applied_.size());
+  if (const auto* spawn = std::get_if<SpawnCommand>(&command.action); spawn != nullptr && room.ok())
+    room = entities_.Reserve(EntitiesOf(world_->state().content(), *spawn));
+  if (!room.ok()) return done(std::move(room), nullptr, {});
+  next_frame_.commands.push_back(std::move(command));
+  on_applied_.push_back(std::move(done));
+}
+
+absl::Status WorldRunner::SetPaused(bool paused) {
+  RETURN_IF_ERROR(refusal_);
+  RETURN_IF_ERROR(journal_.Trouble());
+  if (world_->state().paused() == paused) return absl::OkStatus();
+  if (!paused && run_state() == RunState::kEnded) return MatchIsOver(id_);
+  RunPauseFrame(paused);
+  RefuseSteps(absl::AbortedError(absl::StrCat("world '", id_, "' was resumed during the step")));
+  return refusal_;
+}
+
+void WorldRunner::RunPauseFrame(bool paused) {
+  next_frame_.commands.push_back(
+      {PauseCommand{paused}, run_state() == RunState::kEnded ? "server" : "admin"});
+  on_applied_.emplace_back([](auto&&...) {});
+  RunFrame(/*advance=*/false);
+}
+
+void WorldRunner::Step(StepOrder order) {
+  absl::Status status = CheckRoom(steps_.size());
+  if (run_state() == RunState::kEnded) status = MatchIsOver(id_);
+  if (run_state() == RunState::kRunning || run_state() == RunState::kIdle) {
+    status = absl::FailedPreconditionError(absl::StrCat("world '", id_, "' is running; pause it first"));
+  }
+  if (!status.ok()) return order.done(status, 0);
+  steps_.push_back({std::move(order)});
+}
+
+void WorldRunner::RunSteps(Instant slice_end) {
+  if (steps_.empty()) return;
+  Stepping step = std::move(steps_.front());
+  steps_.pop_front();
+  const bool cancelled = step.order.cancelled();
+  const auto unfinished = [&] {
+    return !cancelled && run_state() == RunState::kPaused && step.ticks_run < step.order.ticks;
+  };
+  const auto go_on_later = [&, ticks_before = step.ticks_run] {
+    if (step.order.on_progress && step.ticks_run > ticks_before) step.order.on_progress(step.ticks_run);
+    steps_.push_front(std::move(step));
+  };
+  while (unfinished()) {
+    if (!journal_.HasRoom(context_.clock.Now())) return go_on_later();
+    RunFrame(/*advance=*/true);
+    if (refusal_.ok()) ++step.ticks_run;
+    if (unfinished() && context_.clock.Now() >= slice_end) return go_on_later();
+  }
+  FinishStep(step, cancelled ? absl::CancelledError("the step was cancelled") : refusal_);
+}
+
+void WorldRunner::FinishStep(const Stepping& step, const absl::Status& status) {
+  if (step.ticks_run > 0) Log(absl::StrCat("admin stepped the world by ", step.ticks_run, " ticks"));
+  step.order.done(status, step.ticks_run);
+}
+
+void WorldRunner::RefuseCommands(const absl::Status& reason) {
+  next_frame_.commands.clear();
+  CountEntities();
+  for (const OnApplied& done : std::exchange(on_applied_, {})) done(reason, nullptr, {});
+}
+
+void WorldRunner::RefuseSteps(const absl::Status& reason) {
+  for (const Stepping& step : std::exchange(steps_, {})) FinishStep(step, reason);
+}
+
+absl::Status WorldIsBusy(std::string_view id, size_t waiting) {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("world '", id, "' is busy: ", waiting, " calls are waiting"));
+}
+
+// Letting clients in and out.
+
+void WorldRunner::Admit(const std::shared_ptr<Connection>& client) {
+  if (client->has_ended()) return;
+  const bool takes_seat = !client->watching() && client->hello().player;
+  absl::Status status = takes_seat ? CheckRoom(play_.seating().waiting_commands()) : refusal_;
+  if (expire_again_) status = absl::NotFoundError(absl::StrCat("world '", id_, "' has expired"));
+  if (!status.ok()) return client->End(netplay::EndReason::kRefused, status);
+  clients_.Add(client);
+  VLOG(1) << "world " << id_ << ": " << DescribeClient(*client) << " has come";
+  if (client->watching()) return broadcast_.Add(client);
+  play_.Admit(client, world_->state(), world_status(), ToHostTime(context_.clock.Now()));
+}
+
+void WorldRunner::OnGhostAdmitted(const netplay::PeerPtr& peer) {
+  broadcast_.Add(std::static_pointer_cast<Connection>(peer));
+}
+
+void WorldRunner::OnShipment(netplay::StateShipment shipment) {
+  context_.encoders.Post(
+      [shared = std::make_shared<netplay::StateShipment>(std::move(shipment))] { shared->Ship(); });
+}
+
+void WorldRunner::OnDesync() {
+  ++desync_count_;
+  context_.metrics.desyncs.Increment();
+  LOG_EVERY_N_SEC(WARNING, 10) << "world " << id_
+                               << ": a client's state is wrong; the admin log has the report";
+}
+
+void WorldRunner::Release(const Connection& client) {
+  if (refusal_.ok()) play_.Release(client, world_->state(), ToHostTime(context_.clock.Now()));
+  broadcast_.Remove(client);
+  if (clients_.Remove(client)) VLOG(1) << "world " << id_ << ": " << DescribeClient(client) << " has gone";
+}
+
+void WorldRunner::SendRepliesWhenDurable() {
+  if (netplay::HeldReplies held = play_.TakeHeldReplies(); !held.empty())
+    journal_.AfterCommit([held = std::move(held)] { held.Release(); });
+  // Their streams stay open until they are answered, so these must hear of a commit that fails too.
+  if (netplay::HeldReplies last = play_.TakeLastReplies(); !last.empty())
+    journal_.WhenDurable([last = std::move(last)](const absl::Status& stored) { last.Finish(stored.ok()); });
+}
+
+netplay::WorldStatus WorldRunner::world_status() const {
+  const WorldState& state = world_->state();
+  const bool stalled = stalled_since_ && context_.clock.Now() - *stalled_since_ >= kLongStall;
+  return {state.shared_content(),
+          {epoch_, state.frame()},
+          state.tick(),
+          ToHostTime(pacer_ && !stalled ? pacer_->due() : kNever)};
+}
+
+// When to make a frame, and how.
+
+Instant WorldRunner::Run(Instant slice_end) {
+  if (!counted_state_) return kNever;  // It is closed.
+  UpdatePace();
+  RunDueTicks(slice_end);
+  if (NeedsStillFrame() && journal_.HasRoom(context_.clock.Now())) RunFrame(/*advance=*/false);
+  RunSteps(slice_end);
+  // So that every client and every replay sees time stop.
+  if (run_state() == RunState::kEnded && !world_->state().paused()) RunPauseFrame(true);
+  const Instant now = context_.clock.Now();
+  const std::optional<Instant> after_stall = CheckStall(now);
+  SendRepliesWhenDurable();
+  journal_.Publish(refusal_.ok() ? &*world_ : nullptr);
+  CountState(run_state());
+  if (!refusal_.ok()) return kNever;
+  const Instant next_serve(play_.Serve(*world_, world_status(), ToHostTime(now)));
+  const Instant next_offer = broadcast_.Offer(*world_, world_status());
+  if (after_stall) return std::min({next_serve, next_offer, *after_stall});
+  if (!steps_.empty() || NeedsStillFrame()) return now;
+  return std::min(
+      {next_serve, next_offer, CheckExpiry(), pacer_ ? waiting_until_.value_or(pacer_->due()) : kNever});
+}
+
+std::optional<Instant> WorldRunner::CheckStall(Instant now) {
+  const bool has_frames = (pacer_ && pacer_->due() <= now) || !steps_.empty() || NeedsStillFrame();
+  if (!has_frames || journal_.HasRoom(now)) return stalled_since_ = std::nullopt;
+  if (const absl::Status trouble = journal_.Trouble(); !trouble.ok()) {
+    RefuseCommands(trouble);
+    RefuseSteps(trouble);
+  }
+  if (!stalled_since_) stalled_since_ = now;
+  return now + std::clamp((now - *stalled_since_) / 4, kLongStall / 50, kLongStall / 2);
+}
+
+bool WorldRunner::NeedsStillFrame() const {
+  if (!refusal_.ok() || (pacer_ && !waiting_until_ && !seats_are_stale_)) return false;
+  return !on_applied_.empty() || play_.HasCommands(/*standing_still=*/!pacer_);
+}
+
+Instant WorldRunner::CheckExpiry() {
+  const Instant due = expire_again_.value_or(Instant(play_.ExpiresAt(world_->state())));
+  const Instant now = context_.clock.Now();
+  if (now < due) return due;
+  context_.expire(id_, epoch_);
+  return *(expire_again_ = now + std::chrono::seconds(10));
+}
+
+void WorldRunner::RunDueTicks(Instant slice_end) {
+  // A tick that is due runs even if calls took the whole slice.
+  for (Instant now = context_.clock.Now(); pacer_ && pacer_->due() <= now && journal_.HasRoom(now);) {
+    stalled_since_.reset();
+    const Instant ready(play_.TickReadyAt(world_->state(), ToHostTime(now)));
+    waiting_until_ = ready > now ? std::optional(ready) : std::nullopt;
+    held_back_ = held_back_ || waiting_until_;
+    if (waiting_until_) return;
+    if (!held_back_) meter_.NoteLateness(now - pacer_->due());
+    const int64_t skipped = pacer_->Take(now);
+    if (skipped > 0 && !held_back_) {
+      meter_.NoteSkipped(skipped);
+      LOG_EVERY_N_SEC(WARNING, 10) << "world " << id_ << ": it has fallen behind, and gave up " << skipped
+                                   << " ticks of real time";
+    }
+    held_back_ = held_back_ && pacer_->due() <= now;
+    RunFrame(/*advance=*/true);
+    now = context_.clock.Now();
+    if (now >= slice_end) return;
+  }
+}
+
+void WorldRunner::RunFrame(bool advance) {
+  next_frame_.advance = advance;
+  play_.Fill(world_->state(), /*standing_still=*/!pacer_, next_frame_);
+  seats_are_stale_ = false;
+  hash_.reset();
+  const auto entities_before = world_->state().entity_count();
+  Duration work{};
+  absl::Status status = ToAbsl(meter_.Step(*world_, next_frame_, work));
+  if (const auto entities = world_->state().entity_count(); status.ok() && entities > entities_before)
+    status = CheckWorldSize(context_.limits, static_cast<int64_t>(entities));
+  if (status.ok()) status = journal_.Record(next_frame_, world_->state(), work);
+  LogReport();
+  if (!status.ok()) {
+    Log(absl::StrCat("the world failed: ", status.message()));
+    return Fail(status.message());
+  }
+  UpdatePace();
+  CountEntities();
+  // First, so that a player gets the events of the frame that it joins in.
+  play_.Settle(next_frame_, *world_, world_status());
+  journal_.AddNote(play_.TakeNote(journal_.wants_whole_note()));
+  broadcast_.Record(*world_);
+  next_frame_.commands.clear();
+  const std::vector<OnApplied> callbacks = std::exchange(on_applied_, {});
+  for (size_t i = 0; i < callbacks.size(); ++i) {
+    const CommandResult& result = world_->report().commands[i];
+    callbacks[i](ToAbsl(result.status), result.status.ok() ? &world_->state() : nullptr, result.spawned);
+  }
+}
+
+void WorldRunner::UpdatePace() {
+  const bool running = run_state() == RunState::kRunning;
+  if (running && pacer_) return;
+  pacer_.reset();
+  waiting_until_.reset();
+  if (running) pacer_.emplace(context_.clock.Now(), world_->state().content().settings().tick_rate);
 }
 
 }  // namespace tactus

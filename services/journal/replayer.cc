@@ -36,7 +36,7 @@ absl::Status Replayer::PlayEncoded(std::string_view bytes) {
 }
 
 absl::Status Replayer::Step(const Frame& next) {
-  stopped_ = frame() >= options_.last_frame || (next.advance && world_.state().tick() >= options_.last_tick);
+  stopped_ = next.advance && world_.state().tick() >= options_.last_tick;
   if (stopped_) return absl::OkStatus();
   const int64_t number = frame() + 1;
   if (const Status status = world_.Step(next); !status.ok())

@@ -12,9 +12,8 @@
 namespace tactus {
 
 struct ReplayOptions {
-  // It stops at the last frame of this tick, or at this frame, whichever comes first.
+  // It stops at the last frame of this tick.
   int64_t last_tick = std::numeric_limits<int64_t>::max();
-  int64_t last_frame = std::numeric_limits<int64_t>::max();
   // Called after each frame. An error ends the replay.
   std::function<absl::Status(const World&)> after_frame;
 };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -6,22 +7,86 @@
 
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/rpc/entity_search.h"
 #include "services/rpc/handlers.h"
 #include "services/rpc/names.h"
 #include "services/rpc/page.h"
 #include "services/rpc/resources.h"
 #include "services/rpc/value_reader.h"
+#include "sim/base/function_ref.h"
+#include "sim/ecs/components.h"
+#include "sim/ecs/world_state.h"
+#include "sim/ecs/world_view.h"
+#include "sim/math/vector.h"
 
 namespace tactus::rpc {
 namespace {
 
+constexpr int kMaxLookedAt = 100'000;
 // How many entities one call may spawn or name.
 constexpr int32_t kMaxEntities = 100'000;
 // A page ends once it passes this size.
 constexpr size_t kPageBytes = size_t{1} << 20;
 
 using Spawned = std::span<const Entity>;
+
+// An entity must match every part that is given.
+struct EntityFilter {
+  std::vector<Entity> ids;
+  const EntityPrototype* prototype = nullptr;
+  std::vector<const RecordType*> components;
+  std::optional<Box> region;
+};
+
+// Whether the API shows it: singletons and seats stay hidden.
+bool IsVisible(const WorldState& state, Entity entity) {
+  return state.IsAlive(entity) && entity.domain() != Domain::kHidden;
+}
+
+uint64_t PositionOf(Entity entity) { return Entity(entity.domain(), entity.slot(), 0).id(); }
+
+bool Matches(const WorldState& state, const EntityFilter& filter, Entity entity) {
+  if (filter.prototype != nullptr && state.PrototypeOf(entity) != filter.prototype) return false;
+  if (filter.region) {
+    const auto* position = WorldView(state).Find<Position>(entity);
+    if (position == nullptr || !filter.region->Contains(position->value)) return false;
+  }
+  return std::ranges::all_of(filter.components,
+                             [&](const RecordType* type) { return state.Read(entity, *type).has_value(); });
+}
+
+void VisitListed(const WorldState& state, std::vector<Entity>& ids, uint64_t from,
+                 FunctionRef<bool(Entity)> visit) {
+  std::erase_if(ids, [&](Entity entity) { return !IsVisible(state, entity) || PositionOf(entity) < from; });
+  std::ranges::sort(ids, {}, PositionOf);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  for (const Entity entity : ids) {
+    if (!visit(entity)) return;
+  }
+}
+
+// Offers `take` the matches from position `from` on, by domain and then slot, until it declines one.
+// Returns the position to go on from, unless it reached the end. So as not to hold up a tick, it also
+// stops after looking at 100,000 entities.
+std::optional<uint64_t> SearchEntities(const WorldState& state, EntityFilter filter, uint64_t from,
+                                       FunctionRef<bool(Entity)> take) {
+  std::optional<uint64_t> next;
+  int looked_at = 0;
+  const auto visit = [&](Entity entity) {
+    if (++looked_at > kMaxLookedAt || (Matches(state, filter, entity) && !take(entity)))
+      next = PositionOf(entity);
+    return !next;
+  };
+  if (!filter.ids.empty()) {
+    VisitListed(state, filter.ids, from, visit);
+    return next;
+  }
+  const Entity first = Entity::FromId(from);
+  for (const Domain domain : {Domain::kGame, Domain::kMarker}) {
+    if (!next && domain >= first.domain())
+      state.ForEachEntity(domain, domain == first.domain() ? first.slot() : 0, visit);
+  }
+  return next;
+}
 
 absl::Status CheckCount(std::string_view what, int32_t count, int32_t least) {
   if (count >= least && count <= kMaxEntities) return absl::OkStatus();

@@ -4,8 +4,7 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
-#include "services/rpc/grpc_headers.h"
-#include "services/rpc/grpc_status.h"
+#include "services/rpc/grpc_conversions.h"
 #include "services/rpc/transfers.h"
 #include "services/rpc/unary_methods.h"
 #include "tactus/v1/marker_service.grpc.pb.h"
@@ -23,9 +22,6 @@ class Dispatching : public Generated::CallbackService {
  protected:
   static constexpr std::string_view kService = Generated::service_full_name();
 
-  Dispatcher& dispatcher() const { return dispatcher_; }
-
- private:
   Dispatcher& dispatcher_;
 };
 
@@ -55,7 +51,7 @@ grpc::ServerUnaryReactor* Serve(Dispatcher& dispatcher, const UnaryMethod& metho
   grpc::ServerUnaryReactor* Method(grpc::CallbackServerContext* context, const v1::Method##Request* request, \
                                    Response* response) override {                                            \
     static const UnaryMethod& method = MethodOf(kService, #Method);                                          \
-    return Serve(dispatcher(), method, context, *request, *response);                                        \
+    return Serve(dispatcher_, method, context, *request, *response);                                         \
   }
 
 class WorldService final : public Dispatching<v1::WorldService> {
@@ -114,7 +110,7 @@ class SaveService final : public Dispatching<v1::SaveService> {
   }
 
  private:
-  Transfers transfers_{dispatcher()};
+  Transfers transfers_{dispatcher_};
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <array>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,10 @@
 
 namespace tactus::rpc {
 namespace {
+
+// By MarkerPhase.
+constexpr std::array kPhases = {v1::Marker::PHASE_APPEARING, v1::Marker::PHASE_SHOWN,
+                                v1::Marker::PHASE_DISAPPEARING, v1::Marker::PHASE_HIDDEN};
 
 absl::StatusOr<MarkerKind> ReadKind(v1::Marker::Kind kind) {
   if (!v1::Marker::Kind_IsValid(kind))
@@ -46,20 +51,6 @@ absl::StatusOr<MarkerQuery> ReadQuery(const v1::QueryMarkersRequest& request) {
   return query;
 }
 
-v1::Marker::Phase PhaseOf(MarkerPhase phase) {
-  switch (phase) {
-    case MarkerPhase::kAppearing:
-      return v1::Marker::PHASE_APPEARING;
-    case MarkerPhase::kShown:
-      return v1::Marker::PHASE_SHOWN;
-    case MarkerPhase::kDisappearing:
-      return v1::Marker::PHASE_DISAPPEARING;
-    case MarkerPhase::kHidden:
-      break;
-  }
-  return v1::Marker::PHASE_HIDDEN;
-}
-
 v1::Marker MarkerOf(const MarkerInfo& info) {
   v1::Marker marker;
   marker.set_id(info.entity.id());
@@ -70,7 +61,7 @@ v1::Marker MarkerOf(const MarkerInfo& info) {
   *marker.mutable_position() = ToProto(info.position);
   marker.set_shown(info.marker.shown);
   *marker.mutable_stacked_position() = ToProto(info.stacked_position);
-  marker.set_phase(PhaseOf(info.phase));
+  marker.set_phase(kPhases[static_cast<size_t>(info.phase)]);
   marker.set_progress(info.progress.ToDouble());
   marker.set_ended(info.marker.ended);
   marker.set_icon(info.icon.image.view());

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -19,8 +18,7 @@
 #include "services/base/status.h"
 #include "services/host/connection.h"
 #include "services/rpc/completion_loop.h"
-#include "services/rpc/grpc_headers.h"
-#include "services/rpc/grpc_status.h"
+#include "services/rpc/grpc_conversions.h"
 #include "services/rpc/play_messages.h"
 #include "tactus/v1/play_service.grpc.pb.h"
 

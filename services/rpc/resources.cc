@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
-#include <string>
 
 #include "absl/strings/str_cat.h"
 #include "services/rpc/names.h"
 #include "services/rpc/value_writer.h"
+#include "services/telemetry/metrics.h"
 #include "sim/base/text.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/world_view.h"
@@ -167,25 +166,24 @@ v1::World ToProto(const WorldInfo& info) {
 }
 
 v1::WorldStats ToProto(const WorldStats& stats) {
-  const auto seconds = [](Duration time) { return std::chrono::duration<double>(time).count(); };
   v1::WorldStats out;
-  out.set_mean_tick_seconds(seconds(stats.mean_tick));
-  out.set_max_tick_seconds(seconds(stats.max_tick));
-  out.set_mean_lateness_seconds(seconds(stats.mean_lateness));
-  out.set_max_lateness_seconds(seconds(stats.max_lateness));
+  out.set_mean_tick_seconds(Seconds(stats.mean_tick));
+  out.set_max_tick_seconds(Seconds(stats.max_tick));
+  out.set_mean_lateness_seconds(Seconds(stats.mean_lateness));
+  out.set_max_lateness_seconds(Seconds(stats.max_lateness));
   out.set_skipped_ticks(stats.skipped_ticks);
   out.set_sent_bytes(stats.sent_bytes);
   for (const SystemTime& system : stats.systems) {
     v1::SystemTime& described = *out.add_systems();
     described.set_name(system.name);
-    described.set_mean_seconds(seconds(system.mean));
+    described.set_mean_seconds(Seconds(system.mean));
   }
   for (const StreamStats& client : stats.clients) {
     v1::ClientStats& described = *out.add_clients();
     if (client.player) described.set_player(*client.player);
     described.set_mode(ModeToProto(client.mode));
     described.set_watcher(client.watcher);
-    described.set_connected_seconds(seconds(client.connected));
+    described.set_connected_seconds(Seconds(client.connected));
     described.set_sent_bytes(client.sent_bytes);
     described.set_late_inputs(client.late_inputs);
   }

@@ -7,7 +7,7 @@
 
 #include "services/host/world_info.h"
 #include "services/host/world_stats.h"
-#include "services/store/store.h"
+#include "services/store/records.h"
 #include "sim/ecs/content.h"
 #include "sim/ecs/world_state.h"
 #include "tactus/v1/resources.pb.h"

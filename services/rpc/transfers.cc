@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,12 +10,10 @@
 #include "services/base/status.h"
 #include "services/files/replay_export.h"
 #include "services/journal/history.h"
-#include "services/rpc/grpc_headers.h"
-#include "services/rpc/grpc_status.h"
+#include "services/rpc/grpc_conversions.h"
 #include "services/rpc/names.h"
 #include "services/rpc/permissions.h"
 #include "services/rpc/resources.h"
-#include "services/store/archive.h"
 #include "sim/base/hasher.h"
 
 namespace tactus::rpc {
@@ -147,30 +144,27 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
     if (id_.empty()) return Refuse(absl::InvalidArgumentError("the stream has no message"));
     // A retry is known by its file, however that was cut into parts.
     request_.set_data(absl::StrCat(hasher_.Finish()));
-    Serve([this](const Call& call) {
+    const auto handle = [this](const Call& call) {
       return call.InBackground([this, answer = call.Answering(response_)](Host& host) {
         ASSIGN_OR_RETURN(const WorldState state, UnarchiveWorld(host.games(), file_, kMaxImportedImageBytes));
         ASSIGN_OR_RETURN(const WorldInfo info, host.ImportWorld(id_, state, request_.replace(), answer));
         response_ = ToProto(info);
         return absl::OkStatus();
       });
-    });
+    };
+    transfers_.dispatcher_.Serve({.method = kMethod,
+                                  .headers = AccessHeadersOf(context_),
+                                  .request = request_,
+                                  .response = response_,
+                                  .handle = handle,
+                                  .cancelled = [this] { return context_.IsCancelled(); },
+                                  .reply = [this](const absl::Status& status) { Finish(ToGrpc(status)); },
+                                  .admitted = true});
   }
 
   void Refuse(const absl::Status& cause) {
     transfers_.dispatcher_.metrics().RecordRpc(kMethod, cause.code());
     Finish(ToGrpc(cause));
-  }
-
-  void Serve(std::function<absl::Status(const Call&)> handle) {
-    transfers_.dispatcher_.Serve({.method = kMethod,
-                                  .headers = AccessHeadersOf(context_),
-                                  .request = request_,
-                                  .response = response_,
-                                  .handle = std::move(handle),
-                                  .cancelled = [this] { return context_.IsCancelled(); },
-                                  .reply = [this](const absl::Status& status) { Finish(ToGrpc(status)); },
-                                  .admitted = true});
   }
 
   Hasher hasher_;

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <span>
 #include <string>
-#include <utility>
 
 #include "services/base/status.h"
 #include "services/content/value_reader.h"
@@ -25,12 +24,18 @@ using google::protobuf::Value;
 
 // A small request can name many wide items, so what it grows to needs its own limit.
 constexpr size_t kMaxBufferLanes = size_t{1} << 21;
+// A value can take two bytes in a request, and takes about 80 as a node.
+constexpr size_t kMaxCallValues = 3'000'000;
 
 using Digits = std::array<char, 32>;
 
-// The shortest text that gives this double, so 0.1 rounds just as it does in a scene.
+// The shortest text that gives this double, so 0.1 rounds just as it does in a scene. A whole number has no
+// exponent, since it may be meant as text or as an id.
 std::string_view NumberText(double number, Digits& digits) {
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
+  char* const end = digits.data() + digits.size();
+  if (std::abs(number) < static_cast<double>(kExactDoubleLimit) && number == std::trunc(number))
+    return {digits.data(), std::to_chars(digits.data(), end, static_cast<int64_t>(number)).ptr};
+  return {digits.data(), std::to_chars(digits.data(), end, number).ptr};
 }
 
 // Turns the values of one call into nodes, and reads those. The nodes refer to the call's own text.
@@ -100,13 +105,23 @@ class CallReader final : private content::ValueOrigin {
     return &node;
   }
 
+  // False, with an error, if the call has too many with these.
+  bool Count(size_t values) {
+    value_count_ += values;
+    if (value_count_ <= kMaxCallValues) return true;
+    diagnostics_.Stop({}, Concat("too many values; the limit is ", kMaxCallValues));
+    return false;
+  }
+
   std::span<const Node* const> ToItems(const ListValue& list) {
+    if (!Count(list.values_size())) return {};
     const std::span<const Node*> items = store_.Allocate<const Node*>(list.values_size());
     std::ranges::transform(list.values(), items.begin(), [&](const Value& item) { return ToNode(item); });
     return items;
   }
 
   std::span<const Entry> ToEntries(const Struct& object) {
+    if (!Count(object.fields().size())) return {};
     const std::span<Entry> entries = store_.Allocate<Entry>(object.fields().size());
     auto next = entries.begin();
     for (const auto& [name, value] : object.fields())
@@ -116,6 +131,7 @@ class CallReader final : private content::ValueOrigin {
   }
 
   const Content& content_;
+  size_t value_count_ = 0;
   content::Diagnostics diagnostics_{content::Checking::kFirstError};
   content::NodeStore store_{diagnostics_};
   content::ValueReader values_{*this, diagnostics_};

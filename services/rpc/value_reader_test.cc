@@ -93,6 +93,7 @@ TEST(FilesAndCalls, TakeTheSameScalars) {
   ExpectBothGive(ToValue(Sample{.wait = TimeSpan::Seconds(90)}), "wait", {"90", R"("1m30s")"});
   ExpectBothGive(ToValue(Sample{.target = Entity::FromId(7)}), "target", {"7", R"("7")"});
   ExpectBothGive(ToValue(Sample{.label = "12"}), "label", {"12", R"("12")", R"("\u00312")"});
+  ExpectBothGive(ToValue(Sample{.label = "100000"}), "label", {"100000"});
   ExpectBothGive(ToValue(Sample()), "label", {"null", R"("")"});
   ExpectBothGive(ToValue(Sample{.limit = std::nullopt}), "limit", {"null"});
   ExpectBothGive(ToValue(Armed{ProtoId<Weapon>("Gun"), 2}), "weapon", {R"("Gun", "rounds": 2)"});
@@ -155,6 +156,13 @@ TEST(FilesAndCalls, KeepTheirOwnDefaultsForARecordInAField) {
 TEST(Calls, NameTheFirstFaultWithItsItem) {
   EXPECT_EQ(FromCall("Sample", R"("bands": [{}, {"low": []}], "team": 1)").status().message(),
             "Sample: bands: item 2: low: must be a number, not a list of 0");
+}
+
+TEST(Calls, RefuseMoreValuesThanTheLimitBeforeConvertingThem) {
+  v1::Component component;
+  auto& list = *(*component.mutable_fields()->mutable_fields())["slots"].mutable_list_value();
+  for (int i = 0; i < 3'000'000; ++i) list.add_values();
+  EXPECT_EQ(FromComponent("Sample", component).status().message(), "too many values; the limit is 3000000");
 }
 
 TEST(Calls, RefuseADoubleThatIsNotExactOrNotFinite) {

@@ -64,11 +64,9 @@ void ValueWriter::WriteContainer(const TypeInfo& type, std::span<const Lane> lan
 }
 
 void ValueWriter::WriteFields(const TypeInfo& record, std::span<const Lane> lanes,
-                              google::protobuf::Struct& out, uint64_t fields) const {
-  for (size_t i = 0; i < record.fields.size(); ++i) {
-    const FieldInfo& field = record.fields[i];
-    if ((fields >> i & 1) != 0) Write(field.type, field.In(lanes), (*out.mutable_fields())[field.name]);
-  }
+                              google::protobuf::Struct& out) const {
+  for (const FieldInfo& field : record.fields)
+    Write(field.type, field.In(lanes), (*out.mutable_fields())[field.name]);
 }
 
 void ValueWriter::WriteItems(const TypeInfo& item, std::span<const Lane> lanes,

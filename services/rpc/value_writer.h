@@ -37,9 +37,7 @@ class ValueWriter {
   explicit ValueWriter(const Content& content) : content_(content) {}
 
   void Write(const TypeInfo& type, std::span<const Lane> lanes, google::protobuf::Value& out) const;
-  // Bit i of `fields` chooses record.fields[i].
-  void WriteFields(const TypeInfo& record, std::span<const Lane> lanes, google::protobuf::Struct& out,
-                   uint64_t fields = Patch::kAllFields) const;
+  void WriteFields(const TypeInfo& record, std::span<const Lane> lanes, google::protobuf::Struct& out) const;
   // Appends all the items that `lanes` holds.
   void WriteItems(const TypeInfo& item, std::span<const Lane> lanes, google::protobuf::ListValue& out) const;
   void WriteComponents(std::span<const RecordValue> values, ComponentMap& out) const;

@@ -1,16 +1,19 @@
+#include <array>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "services/base/status.h"
 #include "services/content/scene_loader.h"
+#include "services/journal/history.h"
 #include "services/rpc/handlers.h"
 #include "services/rpc/names.h"
 #include "services/rpc/page.h"
 #include "services/rpc/resources.h"
+#include "sim/ghosts/server/ghost_stream.h"
+#include "sim/ghosts/server/replicator.h"
 
 namespace tactus::rpc {
 namespace {
@@ -156,6 +159,42 @@ absl::Status ListLogEntries(const Call& call, const v1::ListLogEntriesRequest& r
     for (const LogRecord& record : records) *response.add_log_entries() = ToProto(record);
     return absl::OkStatus();
   });
+}
+
+absl::Status GetPastSnapshot(const Call& call, const v1::GetPastSnapshotRequest& request,
+                             v1::PastSnapshot& response) {
+  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
+  if (request.tick() < 0) return absl::InvalidArgumentError("tick must not be negative");
+  return call.InBackground([id, &request, &response](Host& host) {
+    ASSIGN_OR_RETURN(const StoredPast past, host.FlushPast(id));
+    ASSIGN_OR_RETURN(const World world, LoadAtTick(host.games(), past.store, past.world, request.tick()));
+    const WorldState& state = world.state();
+    ASSIGN_OR_RETURN(const auto replicator, ToAbsl(Replicator::Create(state.shared_content())));
+    replicator->SetState(state);
+    response.set_tick(state.tick());
+    response.set_hash(HashText(state.Hash()));
+    response.set_entity_count(static_cast<int64_t>(state.entity_count()));
+    response.set_schema(replicator->schema()->Encode());
+    response.set_packed(GhostStream({}).NextPacked(*replicator).bytes);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status GetCaller(const Call& call, const v1::GetCallerRequest&, v1::Caller& response) {
+  // By Role.
+  constexpr std::array kRoles = {v1::Caller::ROLE_SPECTATOR, v1::Caller::ROLE_PLAYER, v1::Caller::ROLE_ADMIN};
+  const Caller& caller = *call.caller;
+  response.set_role(kRoles[static_cast<size_t>(caller.role)]);
+  if (!caller.world.empty()) response.set_world(NameOfWorld(caller.world));
+  if (caller.player) response.set_player(*caller.player);
+  if (caller.team) response.set_team(*caller.team);
+  response.set_whole_world(caller.whole_world || caller.is_admin());
+  response.set_subject(caller.subject);
+  response.set_tokens_required(!caller.identity.empty());
+  if (response.tokens_required())
+    response.mutable_expire_time()->set_seconds(absl::ToUnixSeconds(caller.expiry));
+  call.Finish(absl::OkStatus());
+  return absl::OkStatus();
 }
 
 }  // namespace tactus::rpc

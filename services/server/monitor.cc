@@ -5,7 +5,6 @@
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/host/repeating_job.h"
 
 namespace tactus {
 namespace {
@@ -19,9 +18,8 @@ HttpResponse Verdict(std::string_view trouble) {
 }  // namespace
 
 absl::StatusOr<int> Monitor::Serve(const std::string& address) {
-  auto server = HttpServer::Start(address, [this](const HttpRequest& request) { return Answer(request); });
-  if (!server.ok()) return About(absl::StrCat("cannot serve metrics on ", address), server.status());
-  http_ = *std::move(server);
+  const auto answer = [this](const HttpRequest& request) { return Answer(request); };
+  ASSIGN_OR_RETURN(http_, About("cannot serve metrics on " + address, HttpServer::Start(address, answer)));
   return http_->port();
 }
 
@@ -32,7 +30,7 @@ void Monitor::Watch(Host& host, OnChange on_change) {
     on_change_ = std::move(on_change);
   }
   Refresh();
-  Repeat(threads_, clock_, kPeriod, [this] { Refresh(); });
+  threads_.Repeat(kPeriod, [this] { Refresh(); });
 }
 
 void Monitor::ReportToAgones(int sidecar_port, bool advertise) {
@@ -45,7 +43,7 @@ void Monitor::ReportToAgones(int sidecar_port, bool advertise) {
     };
   }
   agones_.emplace(sidecar_port, host_->limits().max_worlds, std::move(tell_host));
-  threads_.Wake(*Repeat(threads_, clock_, kPeriod, [this] { agones_->Update(Report(), clock_.Now()); }));
+  threads_.Wake(*threads_.Repeat(kPeriod, [this] { agones_->Update(Report(), clock_.Now()); }));
 }
 
 HostHealth Monitor::Refresh() {
@@ -55,7 +53,7 @@ HostHealth Monitor::Refresh() {
   const std::pair verdict(health_.live, WhyNotReady().empty());
   if (std::exchange(told_, verdict) == verdict) return health_;
   LOG_IF(ERROR, !health_.live) << WhyNotReady();
-  metrics_.SetReady(verdict.second);
+  metrics_.ready.Set(verdict.second ? 1 : 0);
   on_change_(verdict.first, verdict.second);
   return health_;
 }

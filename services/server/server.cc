@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <chrono>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -24,7 +23,6 @@
 #include "services/rpc/names.h"
 #include "services/rpc/plain_snapshots.h"
 #include "services/rpc/play_streams.h"
-#include "services/server/check_options.h"
 #include "services/server/monitor.h"
 #include "services/store/postgres_store.h"
 #include "services/store/sqlite_store.h"
@@ -227,7 +225,6 @@ class GrpcServer final : public Server {
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Open(std::shared_ptr<const Game> game,
                                                      const ServerOptions& options) {
-  RETURN_IF_ERROR(CheckOptions(options));
   auto server = std::make_unique<GrpcServer>();
   RETURN_IF_ERROR(server->Open(std::move(game), options));
   return server;

@@ -17,6 +17,7 @@
 
 namespace tactus {
 
+// `serve` checks the forms and ranges of these, flag by flag.
 struct ServerOptions {
   // HOST:PORT of the gRPC API. Port 0 takes any free one.
   std::string listen = "127.0.0.1:7420";

@@ -39,7 +39,7 @@ TEST_F(ServerTest, ServesMetrics) {
                     HasSubstr("tactus_rpcs_total{code=\"NOT_FOUND\",method=\"GetWorld\"} 1\n")));
 }
 
-TEST_F(ServerTest, RefusesATakenPortATakenFolderAndBadOptions) {
+TEST_F(ServerTest, RefusesATakenPortAndATakenFolder) {
   const auto start = [](const ServerOptions& options) { return Server::Start(TestGame(), options); };
   const std::string taken = server_->address();
   const std::string any = "127.0.0.1:0";
@@ -47,9 +47,6 @@ TEST_F(ServerTest, RefusesATakenPortATakenFolderAndBadOptions) {
               FailsWith(Code::kUnavailable, "cannot listen on " + taken));
   EXPECT_THAT(start({.listen = any, .metrics = taken}), FailsWith(Code::kUnavailable, "metrics on " + taken));
   EXPECT_THAT(start(options_), FailsWith(Code::kFailedPrecondition, "another server"));
-  EXPECT_THAT(start({.listen = "127.0.0.1", .metrics = ""}), FailsWith(Code::kInvalidArgument, "HOST:PORT"));
-  EXPECT_THAT(start({.listen = any, .metrics = "", .limits = {.max_worlds = 0}}),
-              FailsWith(Code::kInvalidArgument, "limit"));
 }
 
 TEST_F(ServerTest, RefusesARequestThatIsTooLarge) {

@@ -2,11 +2,11 @@
 
 #include <zstd.h>
 
-#include <cstddef>
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
+#include "sim/base/bytes.h"
 #include "sim/base/hasher.h"
 
 namespace tactus {
@@ -18,13 +18,6 @@ constexpr size_t kChecksumBytes = 8;
 constexpr int kCompressionLevel = 3;
 // A zstd block takes 4 bytes at least.
 constexpr uint64_t kBestCompression = ZSTD_BLOCKSIZE_MAX / 4;
-
-std::string Checksum(std::string_view bytes) {
-  const uint64_t hash = HashBytes(bytes);
-  std::string checksum;
-  for (size_t i = 0; i < kChecksumBytes; ++i) checksum.push_back(static_cast<char>(hash >> (8 * i)));
-  return checksum;
-}
 
 }  // namespace
 
@@ -42,7 +35,10 @@ absl::StatusOr<std::string> Archive(std::string_view image) {
     return absl::InternalError(absl::StrCat("cannot compress the world: ", ZSTD_getErrorName(size)));
   }
   archive.resize(kHeaderBytes + size);
-  return archive + Checksum(archive);
+  const uint64_t checksum = HashBytes(archive);
+  ByteWriter(archive).Word(checksum);
+  archive.shrink_to_fit();
+  return archive;
 }
 
 absl::Status CheckArchive(std::string_view archive) {
@@ -50,7 +46,7 @@ absl::Status CheckArchive(std::string_view archive) {
     return absl::DataLossError("the data is damaged: it is not a stored world");
   }
   const std::string_view body = archive.substr(0, archive.size() - kChecksumBytes);
-  if (Checksum(body) != archive.substr(body.size())) {
+  if (ByteReader(archive.substr(body.size())).Word() != HashBytes(body)) {
     return absl::DataLossError("the data is damaged: its checksum is wrong");
   }
   if (const auto format = static_cast<uint8_t>(body[kArchiveMagic.size()]); format != kFormat) {

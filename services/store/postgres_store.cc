@@ -31,8 +31,8 @@ absl::Status SetUpSession(sql::Connection& db, absl::Duration timeout) {
   // A commit must be durable, and a server that hangs or vanishes must not keep its locks.
   return db.Run(
       "SELECT set_config('search_path', 'tactus', false), set_config('statement_timeout', $1, false), "
-      "set_config('idle_in_transaction_session_timeout', $1, false), set_config('tcp_user_timeout', $1, "
-      "false), "
+      "set_config('idle_in_transaction_session_timeout', $1, false), "
+      "set_config('tcp_user_timeout', $1, false), "
       "set_config('tcp_keepalives_idle', '5', false), set_config('tcp_keepalives_interval', '1', false), "
       "set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)",
       {milliseconds});

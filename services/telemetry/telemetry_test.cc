@@ -25,7 +25,7 @@ using ::testing::StartsWith;
 TEST(MetricsTest, ABucketIncludesItsTopAndThoseBelow) {
   Metrics metrics;
   for (const std::chrono::nanoseconds lateness : {0ns, 5'000'000ns, 5'000'001ns, 6'000'000'000ns})
-    metrics.RecordLateness(lateness);
+    metrics.lateness.Observe(lateness);
   EXPECT_THAT(metrics.Text(), AllOf(HasSubstr("lateness_seconds_bucket{le=\"0.0025\"} 1\n"),
                                     HasSubstr("lateness_seconds_bucket{le=\"0.005\"} 2\n"),
                                     HasSubstr("lateness_seconds_bucket{le=\"5\"} 3\n"),
@@ -38,7 +38,7 @@ TEST(MetricsTest, MoreThreadsThanStripesLoseNoCount) {
   std::vector<std::jthread> threads(100);
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
-      for (int i = 0; i < 1234; ++i) metrics.RecordTick(1ms);
+      for (int i = 0; i < 1234; ++i) metrics.ticks.Observe(1ms);
     });
   }
   threads.clear();

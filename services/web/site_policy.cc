@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::string_view kAny = "*";
 constexpr std::string_view kContentPolicy =
-    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self' data:; img-src 'self' data: "
-    "blob:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self' data:; "
+    "img-src 'self' data: blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'";
 
 bool IsAddress(std::string_view name) {
   in6_addr unused{};
@@ -89,13 +89,14 @@ absl::Status SitePolicy::Check(const Request& request) const {
   const std::string_view host = request.Header("host");
   const std::optional<std::string_view> name = NameIn(host);
   if (!name) return absl::InvalidArgumentError(absl::StrCat("the Host header is not valid: ", Quote(host)));
-  if (!AllowsHost(*name)) {
+  // No site can make an address mean something else.
+  if (!IsAddress(*name) && !Lists(hosts_, *name)) {
     return absl::PermissionDeniedError(
         absl::StrCat("this server does not go by the name ", Quote(*name), "; --web-hosts can allow it"));
   }
   const std::string_view origin = request.Header("origin");
   // A browser sends one with every POST and WebSocket. The rest only fetch public files.
-  if (!request.headers.contains("origin") || IsOwnOrigin(origin, host) || IsListedOrigin(origin))
+  if (!request.headers.contains("origin") || IsOwnOrigin(origin, host) || Lists(origins_, origin))
     return absl::OkStatus();
   return absl::PermissionDeniedError(
       absl::StrCat("pages of ", Quote(origin), " may not call this server; --web-origins can allow them"));
@@ -109,7 +110,7 @@ Headers SitePolicy::HeadersFor(const Request& request) const {
                      {"X-Content-Type-Options", "nosniff"},
                      {"X-Frame-Options", "DENY"},
                      {"Vary", "Origin"}};
-  if (const std::string_view origin = request.Header("origin"); !origin.empty() && IsListedOrigin(origin))
+  if (const std::string_view origin = request.Header("origin"); !origin.empty() && Lists(origins_, origin))
     headers.emplace_back("Access-Control-Allow-Origin", origin);
   return headers;
 }
@@ -122,16 +123,11 @@ Response SitePolicy::Preflight() {
            {"Access-Control-Max-Age", "7200"}}};
 }
 
-// No site can make an address mean something else.
-bool SitePolicy::AllowsHost(std::string_view name) const { return IsAddress(name) || Lists(hosts_, name); }
-
 // A proxy can add TLS to a server that has none.
 bool SitePolicy::IsOwnOrigin(std::string_view origin, std::string_view host) const {
   return (absl::ConsumePrefix(&origin, "https://") ||
           (!has_tls_ && absl::ConsumePrefix(&origin, "http://"))) &&
          absl::EqualsIgnoreCase(origin, host);
 }
-
-bool SitePolicy::IsListedOrigin(std::string_view origin) const { return Lists(origins_, origin); }
 
 }  // namespace tactus::web

@@ -25,9 +25,7 @@ class SitePolicy {
   static Response Preflight();
 
  private:
-  bool AllowsHost(std::string_view name) const;
   bool IsOwnOrigin(std::string_view origin, std::string_view host) const;
-  bool IsListedOrigin(std::string_view origin) const;
 
   std::vector<std::string> hosts_;
   std::vector<std::string> origins_;

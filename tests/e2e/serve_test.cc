@@ -46,6 +46,11 @@ TEST_F(CommandTest, AServerThatRefusesOrNeverAnswersIsReportedAsUnreachable) {
   EXPECT_THAT(Tactus("world list --server 127.0.0.1"), IsUsageError("--server takes HOST:PORT"));
 }
 
+TEST_F(CommandTest, ServeRefusesABadAddressOrLimit) {
+  EXPECT_THAT(Tactus("serve --listen 127.0.0.1"), IsUsageError("--listen takes HOST:PORT"));
+  EXPECT_THAT(Tactus("serve --max-worlds 0"), IsUsageError("--max-worlds must be from 1"));
+}
+
 TEST_F(HiveTest, ProxyVariablesDoNotApplyToLoopback) {
   const DeadPort proxy;
   EXPECT_THAT(Shell("unset no_proxy no_grpc_proxy; export {grpc,http,https}_proxy=http://" + proxy.address() +

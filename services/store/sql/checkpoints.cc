@@ -1,6 +1,6 @@
-
 #include <algorithm>
 #include <numeric>
+
 #include "absl/strings/str_cat.h"
 #include "services/store/retention.h"
 #include "services/store/sql/sql_store.h"

@@ -75,8 +75,7 @@ absl::Status CheckUrl(const std::string& url) {
   if (valid) return absl::OkStatus();
   return absl::InvalidArgumentError(
       "the store's URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode "
-      "any "
-      "@, / or % in the password");
+      "any @, / or % in the password");
 }
 
 class PostgresRow final : public Row {

@@ -22,9 +22,8 @@ absl::Status SqlStore::PutReceipt(Connection& db, const std::optional<Receipt>& 
   if (!receipt) return absl::OkStatus();
   return db.Send(
       "INSERT INTO receipts VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id) DO UPDATE SET "
-      "create_micros = excluded.create_micros, fingerprint = excluded.fingerprint, progress = "
-      "excluded.progress, "
-      "finished = excluded.finished, response = excluded.response",
+      "create_micros = excluded.create_micros, fingerprint = excluded.fingerprint, "
+      "progress = excluded.progress, finished = excluded.finished, response = excluded.response",
       {Blob{receipt->key}, absl::ToUnixMicros(absl::Now()), static_cast<int64_t>(receipt->fingerprint),
        receipt->progress, int64_t{receipt->response.has_value()},
        Blob{receipt->response ? std::string_view(*receipt->response) : ""}});
@@ -86,9 +85,9 @@ absl::StatusOr<int64_t> SqlStore::ForgetReceipts(absl::Duration age, int64_t max
         return db.Send("DELETE FROM receipts WHERE create_micros BETWEEN $1 AND $2", {first, last});
       }));
   RETURN_IF_ERROR(ChangeReceipts(
-      "SELECT create_micros FROM (SELECT create_micros, sum(length(response)) OVER (ORDER BY create_micros "
-      "DESC) "
-      "AS total FROM receipts WHERE length(response) > 1) AS sizes WHERE total > $1 ORDER BY create_micros",
+      "SELECT create_micros FROM (SELECT create_micros, sum(length(response)) "
+      "OVER (ORDER BY create_micros DESC) AS total FROM receipts WHERE length(response) > 1) AS sizes "
+      "WHERE total > $1 ORDER BY create_micros",
       max_bytes, [](Connection& db, int64_t first, int64_t last) {
         return db.Send(
             "UPDATE receipts SET finished = $1, response = $2 WHERE create_micros BETWEEN $3 AND $4 AND "

@@ -163,8 +163,8 @@ absl::Status SqlStore::DeleteWorld(const Lease& lease, const std::optional<Recei
 
 absl::Status SqlStore::ForgetIfUnused(Connection& db, std::string_view world) {
   return db.Send(
-      "DELETE FROM worlds WHERE id = $1 AND history = 0 AND NOT EXISTS (SELECT 1 FROM saves WHERE world = "
-      "$1)",
+      "DELETE FROM worlds WHERE id = $1 AND history = 0 "
+      "AND NOT EXISTS (SELECT 1 FROM saves WHERE world = $1)",
       {world});
 }
 

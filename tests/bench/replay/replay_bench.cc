@@ -5,7 +5,7 @@
 
 #include "benchmark/benchmark.h"
 #include "services/files/replay_player.h"
-#include "services/files/replay_recorder.h"
+#include "services/files/testing/replay_recorder.h"
 #include "sim/ecs/world.h"
 #include "sim/netplay/random_play/random_players.h"
 #include "tests/bench/common/flock_scene.h"

@@ -10,7 +10,6 @@
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "services/content/scene_loader.h"
-#include "services/host/repeating_job.h"
 #include "services/host/world_journal.h"
 #include "services/journal/history.h"
 #include "services/journal/replayer.h"

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "services/files/busy_replay.h"
 #include "services/files/replay_player.h"
+#include "services/files/testing/busy_replay.h"
 #include "services/journal/history.h"
 #include "services/store/envelope.h"
 #include "sim/base/bytes.h"

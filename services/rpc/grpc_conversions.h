@@ -1,3 +1,4 @@
+// Between gRPC's headers and statuses and ours.
 #pragma once
 
 #include <cstddef>
@@ -6,10 +7,19 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
+#include "grpcpp/server_context.h"
 #include "grpcpp/support/status.h"
+#include "services/access/access_headers.h"
 #include "sim/base/text.h"
 
 namespace tactus::rpc {
+
+inline AccessHeaders AccessHeadersOf(const grpc::ServerContextBase& context) {
+  AccessHeaders headers;
+  for (const auto& [name, value] : context.client_metadata())
+    headers.Add({name.data(), name.size()}, {value.data(), value.size()});
+  return headers;
+}
 
 // Shortens a long message. It travels in a header, where a byte that is not printable takes three, and
 // clients drop a call whose headers pass 8 KiB.

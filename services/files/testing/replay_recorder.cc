@@ -1,4 +1,4 @@
-#include "services/files/replay_recorder.h"
+#include "services/files/testing/replay_recorder.h"
 
 #include <utility>
 

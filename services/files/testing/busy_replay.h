@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "services/files/replay_recorder.h"
+#include "services/files/testing/replay_recorder.h"
 #include "sim/ecs/testing/busy_game.h"
 #include "sim/ecs/testing/test_world.h"
 
