@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "sim/base/text.h"
+#include "sim/ecs/components.h"
+
 namespace tactus::internal {
 namespace {
 
@@ -67,6 +70,24 @@ DumpTable ReadTable(LaneReader& in) {
   return table;
 }
 
+// Sets the type of each column. `name_hashes` are those of the game's types.
+Status FindTypes(const Game& game, std::span<const uint64_t> name_hashes, DumpTable& table) {
+  const RecordType* previous = nullptr;
+  for (DumpColumn& column : table.columns) {
+    const auto found = std::ranges::find(name_hashes, column.name_hash);
+    if (found == name_hashes.end()) return FailedPrecondition("it has a component that this game lacks");
+    const RecordType* type = game.types()[static_cast<size_t>(found - name_hashes.begin())];
+    if (column.signature != type->signature || column.item_lanes != type->lane_count ||
+        column.is_buffer != type->is_buffer()) {
+      return FailedPrecondition(Concat("its ", type->name, " has other fields than this game's"));
+    }
+    if (previous != nullptr && !NameIsLess(previous, type))
+      return InvalidArgument("its components are out of order");
+    previous = column.type = type;
+  }
+  return {};
+}
+
 }  // namespace
 
 size_t DumpColumn::ItemCount(size_t row) const {
@@ -96,6 +117,46 @@ std::optional<DumpLayout> ReadDumpLayout(std::span<const Lane> lanes) {
   }
   if (!in.ok() || !in.at_end()) return std::nullopt;
   return layout;
+}
+
+Result<IndexedDump> IndexedDump::Create(const Content& content, std::span<const Lane> lanes) {
+  std::optional<DumpLayout> layout = ReadDumpLayout(lanes);
+  if (!layout) return InvalidArgument("it is empty");
+  IndexedDump indexed(content, *std::move(layout));
+  std::vector<uint64_t> name_hashes;
+  name_hashes.reserve(content.game().types().size());
+  for (const RecordType* type : content.game().types())
+    name_hashes.push_back(NameHash(content.game().NameOf(*type)));
+  for (size_t domain = 0; domain < kDomainCount; ++domain) {
+    for (DumpTable& table : indexed.layout_.domains[domain].tables) {
+      TACTUS_RETURN_IF_ERROR(FindTypes(content.game(), name_hashes, table));
+      for (uint32_t row = 0; row < table.entities.size(); ++row) {
+        const Entity entity = Entity::FromId(static_cast<uint64_t>(table.entities[row]));
+        if (entity.domain() != static_cast<Domain>(domain))
+          return DataLoss(Concat("entity ", entity.id(), " is in the wrong domain"));
+        indexed.rows_.push_back({entity, &table, row});
+      }
+    }
+  }
+  std::ranges::sort(indexed.rows_, {}, &Row::entity);
+  if (const auto twin = std::ranges::adjacent_find(indexed.rows_, {}, &Row::entity);
+      twin != indexed.rows_.end())
+    return DataLoss(Concat("it has entity ", twin->entity.id(), " twice"));
+  return indexed;
+}
+
+std::string IndexedDump::Describe(const Row& row) const {
+  if (const EntityPrototype* prototype = content_.Find(EntityProtoId::FromHash(row.table->prototype))) {
+    return Concat(prototype->name.empty() ? prototype->id : prototype->name, " (", prototype->id, ", ",
+                  row.entity.id(), ")");
+  }
+  std::string name = "entity";
+  for (const DumpColumn& column : row.table->columns) {
+    if (column.type->options.role == RecordRole::kSingleton) name = "singletons";
+    if (column.type == &TypeOf<Seat>())
+      name = Concat("seat of player ", FromLanes<Seat>(column.Row(row.index)).player);
+  }
+  return Concat(name, " (", row.entity.id(), ")");
 }
 
 }  // namespace tactus::internal

@@ -12,8 +12,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "sim/base/status.h"
+#include "sim/ecs/content.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/type_info.h"
 
@@ -28,6 +32,8 @@ struct DumpColumn {
   std::span<const Lane> items;
   // Ascending.
   std::span<const Lane> disabled_rows;
+  // Null unless it is part of an IndexedDump.
+  const RecordType* type = nullptr;
 
   size_t ItemCount(size_t row) const;
   std::span<const Lane> Row(size_t row) const;
@@ -37,6 +43,7 @@ struct DumpColumn {
 struct DumpTable {
   uint64_t prototype = 0;
   std::span<const Lane> entities;
+  // In order of name.
   std::vector<DumpColumn> columns;
 };
 
@@ -56,5 +63,32 @@ struct DumpLayout {
 
 // Empty unless the lanes are a whole dump, in which every count and row number is in range.
 std::optional<DumpLayout> ReadDumpLayout(std::span<const Lane> lanes);
+
+// A layout that was checked against a game, with its entities in order of id. It points into the lanes and
+// the content.
+class IndexedDump {
+ public:
+  struct Row {
+    Entity entity;
+    const DumpTable* table = nullptr;
+    uint32_t index = 0;
+  };
+
+  static Result<IndexedDump> Create(const Content& content, std::span<const Lane> lanes);
+  IndexedDump(IndexedDump&&) = default;
+
+  const Content& content() const { return content_; }
+  const DumpLayout& layout() const { return layout_; }
+  std::span<const Row> rows() const { return rows_; }
+  // As WorldState::Describe, but a hidden entity is called what it is: "singletons" or "seat of player 2".
+  std::string Describe(const Row& row) const;
+
+ private:
+  IndexedDump(const Content& content, DumpLayout layout) : content_(content), layout_(std::move(layout)) {}
+
+  const Content& content_;
+  DumpLayout layout_;
+  std::vector<Row> rows_;
+};
 
 }  // namespace tactus::internal

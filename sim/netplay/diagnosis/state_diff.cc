@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "sim/base/text.h"
-#include "sim/netplay/diagnosis/indexed_dump.h"
+#include "sim/netplay/diagnosis/dump_layout.h"
 #include "sim/netplay/diagnosis/value_diff.h"
 
 namespace tactus {
@@ -37,14 +37,16 @@ std::string IdAt(Lanes ids, size_t index) {
   return index < ids.size() ? Concat(static_cast<uint64_t>(ids[index])) : std::string(kAbsent);
 }
 
-size_t FirstMismatch(Lanes left, Lanes right) {
-  return static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+std::vector<Lane> IterationOrder(const DumpDomain& domain) {
+  std::vector<Lane> ids;
+  for (const internal::DumpTable& table : domain.tables)
+    ids.insert(ids.end(), table.entities.begin(), table.entities.end());
+  return ids;
 }
 
-std::string ComponentText(const IndexedDump& dump, const Row& row, size_t index) {
-  const DumpColumn& column = dump.TableOf(row).columns[index];
-  if (column.is_buffer) return Concat("a buffer of ", column.ItemCount(row.index));
-  return ValueToString(dump.content(), *dump.TypesOf(row)[index], column.Row(row.index));
+std::string ComponentText(const Content& content, const DumpColumn& column, size_t row) {
+  if (column.is_buffer) return Concat("a buffer of ", column.ItemCount(row));
+  return ValueToString(content, *column.type, column.Row(row));
 }
 
 class Differ {
@@ -59,10 +61,8 @@ class Differ {
     CompareEntities();
     if (!std::ranges::equal(left.random, right.random))
       AddOfWorld(kRandom, "random state", Hex(left.random), Hex(right.random));
-    for (size_t i = 0; i < kDomainCount; ++i) {
-      CompareFreeIds(kDomainNames[i], left.domains[i], right.domains[i]);
-      CompareOrder(kDomainNames[i], left.domains[i], right.domains[i]);
-    }
+    for (size_t i = 0; i < kDomainCount; ++i)
+      CompareDomain(kDomainNames[i], left.domains[i], right.domains[i]);
     if (left.modules_hash != right.modules_hash)
       AddOfWorld(kModules, "hash of the modules' state", Concat(left.modules_hash),
                  Concat(right.modules_hash));
@@ -81,15 +81,15 @@ class Differ {
       *out = {.field = std::move(field), .left = std::move(left), .right = std::move(right)};
   }
 
-  // `row` is of `dump`, the one side that has it.
-  void AddOneSided(const IndexedDump& dump, const Row& row, std::optional<size_t> column) {
+  // `row` is of `dump`, the one side that has it. `column` is null if the other lacks the whole entity.
+  void AddOneSided(const IndexedDump& dump, const Row& row, const DumpColumn* column) {
     StateDifference* out = Add(column ? kComponent : kEntity);
     if (out == nullptr) return;
     *out = {row.entity,
             dump.Describe(row),
-            column ? dump.TypesOf(row)[*column]->name : "",
+            column ? column->type->name : "",
             "",
-            column ? ComponentText(dump, row, *column) : std::string(kPresent),
+            column ? ComponentText(dump.content(), *column, row.index) : std::string(kPresent),
             std::string(kAbsent)};
     if (&dump == &right_) std::swap(out->left, out->right);
   }
@@ -103,7 +103,7 @@ class Differ {
       if (in_left && in_right) {
         CompareEntity(left[0], right[0]);
       } else {
-        AddOneSided(in_left ? left_ : right_, in_left ? left[0] : right[0], std::nullopt);
+        AddOneSided(in_left ? left_ : right_, in_left ? left[0] : right[0], nullptr);
       }
       left = left.subspan(in_left ? 1 : 0);
       right = right.subspan(in_right ? 1 : 0);
@@ -111,31 +111,30 @@ class Differ {
   }
 
   void CompareEntity(const Row& left, const Row& right) {
-    if (left_.TableOf(left).prototype != right_.TableOf(right).prototype) {
+    if (left.table->prototype != right.table->prototype) {
       // Two unrelated entities that got one id: their components would say nothing more.
       if (StateDifference* out = Add(kEntity))
         *out = {left.entity,   left_.Describe(left), "",
                 "(prototype)", left_.Describe(left), right_.Describe(right)};
       return;
     }
-    const std::span<const RecordType* const> left_types = left_.TypesOf(left);
-    const std::span<const RecordType* const> right_types = right_.TypesOf(right);
-    for (size_t i = 0, j = 0; i < left_types.size() || j < right_types.size();) {
-      const bool both_have_more = i < left_types.size() && j < right_types.size();
-      if (both_have_more && left_types[i] == right_types[j]) {
-        CompareComponent(*left_types[i], left, left_.TableOf(left).columns[i], right,
-                         right_.TableOf(right).columns[j]);
-        ++i, ++j;
-      } else if (both_have_more ? NameIsLess(left_types[i], right_types[j]) : i < left_types.size()) {
-        AddOneSided(left_, left, i++);
+    const std::span<const DumpColumn> lefts = left.table->columns;
+    const std::span<const DumpColumn> rights = right.table->columns;
+    for (size_t i = 0, j = 0; i < lefts.size() || j < rights.size();) {
+      const bool both_have_more = i < lefts.size() && j < rights.size();
+      if (both_have_more && lefts[i].type == rights[j].type) {
+        CompareComponent(left, lefts[i++], right, rights[j++]);
+      } else if (both_have_more ? NameIsLess(lefts[i].type, rights[j].type) : i < lefts.size()) {
+        AddOneSided(left_, left, &lefts[i++]);
       } else {
-        AddOneSided(right_, right, j++);
+        AddOneSided(right_, right, &rights[j++]);
       }
     }
   }
 
-  void CompareComponent(const RecordType& type, const Row& left, const DumpColumn& left_column,
-                        const Row& right, const DumpColumn& right_column) {
+  void CompareComponent(const Row& left, const DumpColumn& left_column, const Row& right,
+                        const DumpColumn& right_column) {
+    const RecordType& type = *left_column.type;
     const auto add = [&](const FieldDifference& field) {
       StateDifference* out = Add(kValue);
       if (out == nullptr) return;
@@ -166,30 +165,20 @@ class Differ {
     }
   }
 
-  void CompareFreeIds(std::string_view domain, const DumpDomain& left, const DumpDomain& right) {
+  void CompareDomain(std::string_view domain, const DumpDomain& left, const DumpDomain& right) {
     if (left.slot_count != right.slot_count)
       AddOfWorld(kFreeIds, Concat(domain, " id slots"), Concat(left.slot_count), Concat(right.slot_count));
-    if (std::ranges::equal(left.free_ids, right.free_ids)) return;
-    const size_t at = FirstMismatch(left.free_ids, right.free_ids);
-    AddOfWorld(kFreeIds, Concat("free ", domain, " ids[", at, "]"), IdAt(left.free_ids, at),
-               IdAt(right.free_ids, at));
+    CompareIds(kFreeIds, Concat("free ", domain, " ids"), left.free_ids, right.free_ids);
+    // Entities or components that one side lacks are bound to change the order, so it is then left out.
+    if (found_[kEntity].empty() && found_[kComponent].empty())
+      CompareIds(kOrder, Concat(domain, " iteration order"), IterationOrder(left), IterationOrder(right));
   }
 
-  // Entities or components that one side lacks are bound to change the order, so it is then left out.
-  void CompareOrder(std::string_view domain, const DumpDomain& left, const DumpDomain& right) {
-    if (!found_[kEntity].empty() || !found_[kComponent].empty()) return;
-    const auto order_of = [](const DumpDomain& dump) {
-      std::vector<Lane> ids;
-      for (const internal::DumpTable& table : dump.tables)
-        ids.insert(ids.end(), table.entities.begin(), table.entities.end());
-      return ids;
-    };
-    const std::vector<Lane> left_order = order_of(left);
-    const std::vector<Lane> right_order = order_of(right);
-    if (left_order == right_order) return;
-    const size_t at = FirstMismatch(left_order, right_order);
-    AddOfWorld(kOrder, Concat(domain, " iteration order[", at, "]"), IdAt(left_order, at),
-               IdAt(right_order, at));
+  // Adds the first place at which two lists differ, if they do.
+  void CompareIds(Kind kind, std::string_view list, Lanes left, Lanes right) {
+    if (std::ranges::equal(left, right)) return;
+    const auto at = static_cast<size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+    AddOfWorld(kind, Concat(list, "[", at, "]"), IdAt(left, at), IdAt(right, at));
   }
 
   StateDiff Choose() {
@@ -226,9 +215,9 @@ Result<StateDiff> DiffStates(const Content& content, const StateDump& left, cons
 
 Result<StateDiff> DiffStates(const Content& left_content, const StateDump& left, const Content& right_content,
                              const StateDump& right, size_t most) {
-  const Result<IndexedDump> left_index = IndexedDump::Create(left_content, left);
+  const Result<IndexedDump> left_index = IndexedDump::Create(left_content, left.lanes());
   if (!left_index.ok()) return left_index.status().Within("the first state");
-  const Result<IndexedDump> right_index = IndexedDump::Create(right_content, right);
+  const Result<IndexedDump> right_index = IndexedDump::Create(right_content, right.lanes());
   if (!right_index.ok()) return right_index.status().Within("the second state");
   StateDiff diff = Differ(*left_index, *right_index, std::max<size_t>(most, 1)).Run();
   if (diff.total == 0 && !std::ranges::equal(left.lanes(), right.lanes()))
