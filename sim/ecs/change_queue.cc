@@ -44,23 +44,17 @@ void ChangeQueue::Request(const Change& change) {
 void ChangeQueue::RequestAdd(Entity entity, const RecordType& type, const void* record) {
   if (!core_.CheckRegistered(type)) return;
   const auto first_lane = static_cast<uint32_t>(change_lanes_.size());
-  const size_t count = record == nullptr ? 0 : 1;
-  change_lanes_.resize(first_lane + count * type.lane_count);
-  type.pack(record, count, change_lanes_.data() + first_lane);
-  Request(
-      {Change::Kind::kAdd, entity, &type, {}, first_lane, static_cast<uint32_t>(count * type.lane_count)});
+  const uint32_t lane_count = record == nullptr ? 0 : type.lane_count;
+  change_lanes_.resize(first_lane + lane_count);
+  if (record != nullptr) type.pack(record, 1, change_lanes_.data() + first_lane);
+  Request({Change::Kind::kAdd, entity, &type, {}, first_lane, lane_count});
 }
 
 void ChangeQueue::RequestAdd(Entity entity, const RecordValue& value) {
   const auto first_lane = static_cast<uint32_t>(change_lanes_.size());
+  const auto lane_count = static_cast<uint32_t>(value.lanes.size());
   change_lanes_.insert(change_lanes_.end(), value.lanes.begin(), value.lanes.end());
-  Request({Change::Kind::kAdd,
-           entity,
-           value.type,
-           {},
-           first_lane,
-           static_cast<uint32_t>(value.lanes.size()),
-           value.enabled});
+  Request({Change::Kind::kAdd, entity, value.type, {}, first_lane, lane_count, value.enabled});
 }
 
 void ChangeQueue::RequestDespawn(Entity entity) {

@@ -164,9 +164,13 @@ class Query {
         });
   }
 
+  struct EveryChunk {
+    bool operator()(const Table&, uint32_t) const { return true; }
+  };
+
   // Calls fn for each run of matching rows in the chunks that `wanted(table, chunk)` accepts.
-  template <class Fn, class Wanted>
-  static void EachChunk(Storage& storage, Fn& fn, Wanted wanted) {
+  template <class Fn, class Wanted = EveryChunk>
+  static void EachChunk(Storage& storage, Fn& fn, Wanted wanted = {}) {
     const auto visit = [&](Table&, uint32_t, uint32_t rows, auto accepts, auto&... terms) {
       for (uint32_t first = 0, end = 0; first < rows; first = end + 1) {
         for (end = accepts.kSkips ? first : rows; end < rows && accepts(end);) ++end;
@@ -183,10 +187,6 @@ class Query {
     });
     return count;
   }
-
-  struct EveryChunk {
-    bool operator()(const Table&, uint32_t) const { return true; }
-  };
 
   // Calls visit(table, chunk, row count, accepts, terms...) for each chunk that can match.
   template <class... Terms, class Visit, class Wanted = EveryChunk>

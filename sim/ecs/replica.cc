@@ -47,7 +47,7 @@ void Replica::Rename(Entity from, Entity to) {
     Write(to, type, scratch_, storage().IsEnabled(from, type));
   };
   for (const RecordType* type : table.archetype().key().components) copy(*type);
-  storage().client_components().ForEach(from, [&](const RecordType& type, ClientComponents::Cell) {
+  storage().client_components().ForEach(from, [&](const RecordType& type) {
     storage().client_components().Add(type, to);
     copy(type);
   });

@@ -279,7 +279,7 @@ void WorldCore::EditDeadlines(Entity entity, DeadlineEdit edit, TimeSpan time) {
   const Archetype& archetype = storage().Locate(entity).table->archetype();
   for (const uint32_t column : archetype.deadline_columns())
     edit_component(*archetype.columns()[column].type);
-  storage().client_components().ForEach(entity, [&](const RecordType& type, ClientComponents::Cell) {
+  storage().client_components().ForEach(entity, [&](const RecordType& type) {
     if (type.has_deadlines) edit_component(type);
   });
 }

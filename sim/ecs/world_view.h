@@ -133,8 +133,7 @@ class WorldReader {
   template <class... Filters, class Fn>
   void EachChunk(Fn fn) const {
     const internal::WorldCore::Scope scope(core_);
-    internal::Query<Who, Filters...>::EachChunk(storage(), fn,
-                                                [](const internal::Table&, uint32_t) { return true; });
+    internal::Query<Who, Filters...>::EachChunk(storage(), fn);
   }
   // Calls fn(const EntityChunk&), for a system that shares work among threads or picks components as it goes.
   template <class... Filters, class Fn>

@@ -30,7 +30,7 @@ ClientComponents::Cell ClientComponents::Find(const RecordType& type, Entity ent
   return PresentFlag(cell) == std::byte{0} ? Cell() : cell;
 }
 
-ClientComponents::Cell ClientComponents::Add(const RecordType& type, Entity entity) {
+void ClientComponents::Add(const RecordType& type, Entity entity) {
   auto pool = std::ranges::find(pools_, &type, &Pool::type);
   if (pool == pools_.end()) pool = pools_.insert(pool, {&type});
   const size_t page = PageOf(entity);
@@ -38,7 +38,6 @@ ClientComponents::Cell ClientComponents::Add(const RecordType& type, Entity enti
   pool->pages[page].resize(kPageSlots * (2 + type.byte_size) + 1);  // The 1 is for a tag to point at.
   const Cell cell = CellIn(pool->pages[page], type, entity);
   PresentFlag(cell) = *cell.enabled = std::byte{1};
-  return cell;
 }
 
 void ClientComponents::Remove(const RecordType& type, Entity entity) {

@@ -22,15 +22,15 @@ class ClientComponents {
 
   Cell Find(const RecordType& type, Entity entity) const;
   // The component is enabled, and not initialised.
-  Cell Add(const RecordType& type, Entity entity);
+  void Add(const RecordType& type, Entity entity);
   void Remove(const RecordType& type, Entity entity);
   void RemoveAll(Entity entity);
 
-  // Calls fn(type, cell) for each of an entity's components.
+  // Calls fn(type) for each of an entity's components.
   template <class Fn>
   void ForEach(Entity entity, Fn fn) const {
     for (const Pool& pool : pools_) {
-      if (const Cell cell = Find(*pool.type, entity); cell.data != nullptr) fn(*pool.type, cell);
+      if (Find(*pool.type, entity).data != nullptr) fn(*pool.type);
     }
   }
 
