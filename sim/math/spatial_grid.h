@@ -23,6 +23,14 @@ struct BoundingBox {
   Box box = {{Fixed::Max(), Fixed::Max(), Fixed::Max()}, {Fixed::Min(), Fixed::Min(), Fixed::Min()}};
 };
 
+// The smallest box that holds these points.
+template <class... Points>
+Box BoxAround(Points... points) {
+  BoundingBox bounds;
+  (bounds.Include(points), ...);
+  return bounds.box;
+}
+
 // Sums that stop at the ends of the range, where + would wrap.
 inline Fixed SaturatingSum(Fixed a, Fixed b) { return Fixed::FromRaw(SaturatingAdd(a.raw(), b.raw())); }
 inline Vec3 SaturatingSum(Vec3 a, Vec3 b) {

@@ -41,10 +41,8 @@ void SpatialQueries::Build() {
 }
 
 void SpatialQueries::ForEachNear(Vec3 a, Vec3 b, Fixed margin, FunctionRef<void(const Body&)> fn) const {
-  internal::BoundingBox bounds;
-  bounds.Include(a);
-  bounds.Include(b);
-  grid_.ForEachRangeNear(internal::Grown(bounds.box, margin), [&](internal::SpatialGrid::Range range) {
+  const Box box = internal::Grown(internal::BoxAround(a, b), margin);
+  grid_.ForEachRangeNear(box, [&](internal::SpatialGrid::Range range) {
     for (uint32_t rank = range.begin; rank < range.end; ++rank) fn(bodies_[rank]);
   });
 }

@@ -56,11 +56,9 @@ void ObstacleIndex::Build(uint32_t begin, uint32_t end) {
   Build(begin, middle);
   Build(middle, end);
 
-  BoundingBox bounds{nodes_[node + 1].bounds};
-  const Box& second = nodes_[nodes_[node + 1].end].bounds;
-  bounds.Include(second.min);
-  bounds.Include(second.max);
-  nodes_[node].bounds = bounds.box;
+  const Node& first = nodes_[node + 1];
+  const Node& second = nodes_[first.end];
+  nodes_[node].bounds = BoxAround(first.bounds.min, first.bounds.max, second.bounds.min, second.bounds.max);
   nodes_[node].end = static_cast<uint32_t>(nodes_.size());
 }
 

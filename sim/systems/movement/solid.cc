@@ -30,11 +30,10 @@ Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 trave
 }
 
 Box Solid::CoreBounds() const {
-  BoundingBox core;
-  core.Include(SaturatingSum(position_, extent_));
-  core.Include(shape_ == ObstacleShape::kBox ? SaturatingSum(position_, -extent_) : position_);
-  if (tall_) core.box.min.z = Fixed::Min(), core.box.max.z = Fixed::Max();
-  return core.box;
+  const Vec3 start = shape_ == ObstacleShape::kBox ? SaturatingSum(position_, -extent_) : position_;
+  Box core = BoxAround(start, SaturatingSum(position_, extent_));
+  if (tall_) core.min.z = Fixed::Min(), core.max.z = Fixed::Max();
+  return core;
 }
 
 Box Solid::TightBounds() const { return Grown(CoreBounds(), radius_); }

@@ -5,12 +5,7 @@
 
 namespace tactus::internal {
 
-Box Probe::Reach(Vec3 step) const {
-  BoundingBox path;
-  path.Include(position);
-  path.Include(position + step);
-  return Grown(path.box, radius);
-}
+Box Probe::Reach(Vec3 step) const { return Grown(BoxAround(position, position + step), radius); }
 
 // Advances to the plane that the whole solid is behind, and again from there. That is safe at every stage,
 // and closes in as fast as Newton's method.
