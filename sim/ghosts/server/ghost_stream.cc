@@ -36,7 +36,7 @@ void GhostStream::Begin(Replicator& replicator) {
   }
   while (!baselines_.empty() && sent_.front().numbered.sequence < baselines_.back().sequence)
     sent_.pop_front();
-  viewer_ = replicator.Resolve(options_.player, view_, viewer_.center);
+  viewer_ = replicator.relevancy().Resolve(options_.player, view_, viewer_.center);
 }
 
 size_t GhostStream::MaxBytes(const Replicator& replicator) const {
@@ -51,7 +51,7 @@ std::shared_ptr<const GhostSnapshot> GhostStream::FitBudget(Replicator& replicat
   const size_t max_bytes = MaxBytes(replicator);
   if (max_bytes == SIZE_MAX) return relevant;
   const bool continues = !sent_.empty() && !baselines_.empty();
-  const auto urgency = [&](Entity ghost) { return replicator.Urgency(viewer_, ghost); };
+  const auto urgency = [&](Entity ghost) { return replicator.relevancy().Urgency(viewer_, ghost); };
   const auto is_spawn = [&](Entity ghost) {
     const std::optional<int64_t> tick = replicator.fates().SpawnTick(ghost);
     return tick && ArrivesAsSpawn(newest_baseline(), replicator.state().tick(), ghost, *tick);

@@ -52,16 +52,10 @@ class Replicator final : private GhostFates {
 
   // The rest are the steps that GhostStream takes.
 
-  GhostViewer Resolve(std::optional<PlayerId> player, const View& view,
-                      std::optional<Vec3> last_center) const {
-    return relevancy_.Resolve(player, view, last_center);
-  }
+  const internal::Relevancy& relevancy() const { return relevancy_; }
   // All that is relevant to a viewer. Within a frame, equal sections and equal snapshots are one object.
   // With `may_repeat`, more of them are equal; see WithoutRepeats.
   std::shared_ptr<const GhostSnapshot> Capture(const GhostViewer& viewer, bool may_repeat = false);
-  uint64_t Urgency(const GhostViewer& viewer, Entity ghost) const {
-    return relevancy_.Urgency(viewer, ghost);
-  }
   std::string Encode(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
                      std::span<const Entity> also_left);
   const GhostFates& fates() const { return *this; }

@@ -19,16 +19,11 @@ void Publisher::SetState(const WorldState& state, int64_t epoch) {
 }
 
 const Result<Publisher::Greeting>& Publisher::greeting() {
-  if (!greeting_) greeting_.emplace(MakeGreeting());
-  return *greeting_;
-}
-
-Result<Publisher::Greeting> Publisher::MakeGreeting() const {
+  if (greeting_) return *greeting_;
   Result<std::string> image = ClientContentImage(*content_, std::nullopt);
-  if (!image.ok()) return image.status();
-  Greeting greeting{replicator_->schema()->Encode(), *std::move(image)};
-  greeting.hash = HashBytes(greeting.content);
-  return greeting;
+  if (!image.ok()) return greeting_.emplace(image.status());
+  const uint64_t hash = HashBytes(*image);
+  return greeting_.emplace(Greeting{replicator_->schema()->Encode(), *std::move(image), hash});
 }
 
 std::shared_ptr<const std::vector<std::string>> Publisher::PlainGhosts(

@@ -55,8 +55,6 @@ class Publisher {
             std::unique_ptr<Replicator> replicator)
       : content_(std::move(content)), plain_(&plain), replicator_(std::move(replicator)) {}
 
-  Result<Greeting> MakeGreeting() const;
-
   std::shared_ptr<const Content> content_;
   const PlainEncoder* plain_;
   std::unique_ptr<Replicator> replicator_;
