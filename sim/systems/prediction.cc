@@ -7,6 +7,7 @@
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/prediction/rules1.h"
 #include "sim/systems/prediction/seeds.h"
+#include "sim/systems/prediction/sip_hash.h"
 
 namespace tactus {
 namespace {

@@ -52,7 +52,7 @@ class SampleScript {
     while (dots_.size() < 12) dots_.push_back(edit_.Spawn(kDot));
     std::vector<Vec3> newer(4), older(4);
     for (size_t round = 0; round < 2 * internal::kPredictors.size(); ++round) {
-      const internal::Predictor predictor = internal::kPredictors[round / 2];
+      const internal::StepWeights predictor = internal::kPredictors[round / 2];
       for (size_t i = 0; i < newer.size(); ++i) {
         const Vec3 step = round % 2 == 0 ? random_.Inside({{-2, -2, 0}, {2, 2, 0}})
                                          : (newer[i] * predictor.newer + older[i] * predictor.older) / 8;

@@ -87,7 +87,7 @@ class Differ {
     if (out == nullptr) return;
     *out = {row.entity,
             dump.Describe(row),
-            column ? column->type->name : "",
+            column ? dump.content().game().NameOf(*column->type) : "",
             "",
             column ? ComponentText(dump.content(), *column, row.index) : std::string(kPresent),
             std::string(kAbsent)};

@@ -11,6 +11,7 @@
 
 #include "sim/ecs/content.h"
 #include "sim/math/random.h"
+#include "sim/netplay/messages.h"
 #include "tests/bench/load/wire.h"
 
 namespace tactus::bench {

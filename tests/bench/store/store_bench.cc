@@ -10,6 +10,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "services/content/scene_loader.h"
+#include "services/host/scheduler.h"
 #include "services/host/world_journal.h"
 #include "services/journal/history.h"
 #include "services/journal/replayer.h"
@@ -138,7 +139,7 @@ double ArenaLoad(const std::vector<Frame>& frames, bool journalled, seconds leng
   Scheduler worker(journals.clock(), 1);
   const Duration tick = Duration(seconds(1)) / arenas[0].world.state().content().settings().tick_rate;
   for (Arena& arena : arenas) {
-    Repeat(worker, journals.clock(), tick, [&] {
+    worker.Repeat(tick, [&] {
       RunFrame(arena.world, frames[arena.next_frame++ % frames.size()], arena.journal, journals.clock());
     });
     std::this_thread::sleep_for(tick / arenas.size());
