@@ -1,11 +1,15 @@
 #include "services/store/sqlite_store.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/store/folder_lock.h"
 #include "services/store/sql/schema.h"
 #include "services/store/sql/sql_store.h"
 #include "services/store/sql/sqlite_connection.h"
@@ -15,6 +19,20 @@ namespace {
 
 constexpr int kReaders = 2;
 constexpr std::string_view kInMemory = ":memory:";
+
+// Keeps other servers out of a data folder until the result is destroyed, or its process dies. It makes the
+// folder if that is missing.
+absl::StatusOr<std::shared_ptr<void>> LockFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot make it");
+  const int file = open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+  if (file < 0) return absl::ErrnoToStatus(errno, "cannot write to it");
+  std::shared_ptr<void> lock(nullptr, [file](void*) { close(file); });
+  if (flock(file, LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno == EWOULDBLOCK) return absl::FailedPreconditionError("it is in use by another server");
+  return absl::ErrnoToStatus(errno, "cannot lock it");
+}
 
 absl::Status SetUp(sql::Connection& db) {
   ASSIGN_OR_RETURN(const int64_t version, db.ReadInteger("PRAGMA user_version"));
@@ -54,7 +72,7 @@ absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& folder,
 absl::StatusOr<std::unique_ptr<Store>> LockAndOpen(const std::filesystem::path& folder) {
   std::shared_ptr<void> lock;
   if (!folder.empty()) {
-    ASSIGN_OR_RETURN(lock, FolderLock::Take(folder));
+    ASSIGN_OR_RETURN(lock, LockFolder(folder));
   }
   return Open(folder, /*shared=*/false, sql::RandomServerId(), std::move(lock));
 }
@@ -62,9 +80,7 @@ absl::StatusOr<std::unique_ptr<Store>> LockAndOpen(const std::filesystem::path& 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& folder) {
-  absl::StatusOr<std::unique_ptr<Store>> store = LockAndOpen(folder);
-  if (store.ok()) return store;
-  return About(absl::StrCat("data folder ", folder), store.status());
+  return About(absl::StrCat("data folder ", folder), LockAndOpen(folder));
 }
 
 absl::StatusOr<std::unique_ptr<Store>> OpenSharedSqliteStore(const std::string& folder) {
