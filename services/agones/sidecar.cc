@@ -72,12 +72,11 @@ absl::Status Sidecar::UpdateCounter(std::string_view counter, std::string_view f
 
 absl::StatusOr<std::string> Sidecar::Call(std::string method, std::string path, std::string body) const {
   const std::string what = absl::StrCat(method, " http://", address_, path);
-  absl::StatusOr<HttpResponse> response =
-      CallHttp(address_, {std::move(method), std::move(path), std::move(body), "application/json"}, kTimeout);
-  if (!response.ok()) return About(what, response.status());
-  if (response->status == 200) return std::move(response->body);
+  const HttpRequest request{std::move(method), std::move(path), std::move(body), "application/json"};
+  ASSIGN_OR_RETURN(HttpResponse response, About(what, CallHttp(address_, request, kTimeout)));
+  if (response.status == 200) return std::move(response.body);
   return absl::FailedPreconditionError(
-      absl::StrCat(what, " gave ", response->status, ": ", response->body.substr(0, kMaxQuotedBytes)));
+      absl::StrCat(what, " gave ", response.status, ": ", response.body.substr(0, kMaxQuotedBytes)));
 }
 
 }  // namespace tactus::agones

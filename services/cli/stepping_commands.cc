@@ -161,11 +161,10 @@ absl::Status Replay(const Invocation& call, const ReplayFlags& flags) {
   if (IsSameFile(save, call.arguments[0])) return UsageError("--save would overwrite the replay");
 
   ThreadPoolExecutor pool(threads);
-  const absl::StatusOr<Playback> played = Play(
-      call, {.tick = flags.tick, .world = {.executor = threads > 1 ? &pool : nullptr, .simd = simd == "on"}});
-  if (!played.ok()) return About(call.arguments[0], played.status());
-  if (!save.empty()) RETURN_IF_ERROR(WriteSaveFile(played->world.state(), save));
-  return PrintPlayback(call, *played, flags.entities);
+  const WorldOptions options = {.executor = threads > 1 ? &pool : nullptr, .simd = simd == "on"};
+  ASSIGN_OR_RETURN(const Playback played, About(call.arguments[0], Play(call, {flags.tick, options})));
+  if (!save.empty()) RETURN_IF_ERROR(WriteSaveFile(played.world.state(), save));
+  return PrintPlayback(call, played, flags.entities);
 }
 
 }  // namespace

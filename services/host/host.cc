@@ -102,13 +102,13 @@ absl::StatusOr<WorldInfo> Host::ForkWorld(const std::string& id, const std::stri
   };
   const bool paused = source->Ask(is_paused).get();
   ASSIGN_OR_RETURN(const WorldRecord record, FlushHistory(id));
-  absl::StatusOr<World> world = LoadAtTick(games_, store_, record, tick, world_options_);
-  if (!world.ok()) return About(absl::StrCat("world '", id, "'"), world.status());
-  RETURN_IF_ERROR(UpgradeRules(*world).status());
-  internal::SetPausedFlag(*world, paused);
+  ASSIGN_OR_RETURN(World world,
+                   About("world '" + id + "'", LoadAtTick(games_, store_, record, tick, world_options_)));
+  RETURN_IF_ERROR(UpgradeRules(world).status());
+  internal::SetPausedFlag(world, paused);
   const std::string action =
-      absl::StrCat("admin forked the world from tick ", world->state().tick(), " of '", id, "'");
-  return Install(fork_id, *std::move(world), action, receipt);
+      absl::StrCat("admin forked the world from tick ", world.state().tick(), " of '", id, "'");
+  return Install(fork_id, std::move(world), action, receipt);
 }
 
 absl::StatusOr<WorldRecord> Host::FlushHistory(const std::string& id) {

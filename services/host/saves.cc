@@ -48,9 +48,8 @@ absl::StatusOr<WorldInfo> Host::RestoreSave(const std::string& id, SaveScope sco
   RETURN_IF_ERROR(CheckStore());
   const IdLocks::Held lock = ids_.Lock(id);
   ASSIGN_OR_RETURN(const std::string archive, store_.ReadSave(id, scope, save_id));
-  const absl::StatusOr<WorldState> state = UnarchiveWorld(games_, archive);
-  if (!state.ok()) return About(absl::StrCat("save '", save_id, "'"), state.status());
-  return Install(id, World(*state, world_options_), absl::StrCat("admin restored the save '", save_id, "'"),
+  ASSIGN_OR_RETURN(const WorldState state, About("save '" + save_id + "'", UnarchiveWorld(games_, archive)));
+  return Install(id, World(state, world_options_), absl::StrCat("admin restored the save '", save_id, "'"),
                  receipt);
 }
 

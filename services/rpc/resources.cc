@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "google/protobuf/util/time_util.h"
 #include "services/rpc/names.h"
 #include "services/rpc/value_writer.h"
 #include "services/telemetry/metrics.h"
@@ -14,6 +15,8 @@
 
 namespace tactus::rpc {
 namespace {
+
+using google::protobuf::util::TimeUtil;
 
 // By RunState, RecordRole and Side.
 constexpr std::array kStates = {v1::World::STATE_RUNNING, v1::World::STATE_PAUSED, v1::World::STATE_FAILED,
@@ -35,12 +38,6 @@ std::string ValidText(std::string_view text) {
     valid.append("\uFFFD");
     text.remove_prefix(length + 1);
   }
-}
-
-void Write(absl::Time time, google::protobuf::Timestamp& out) {
-  const timespec parts = absl::ToTimespec(time);
-  out.set_seconds(parts.tv_sec);
-  out.set_nanos(static_cast<int32_t>(parts.tv_nsec));
 }
 
 void WriteSettings(const Content& content, v1::World& out) {
@@ -193,7 +190,7 @@ v1::WorldStats ToProto(const WorldStats& stats) {
 v1::Save ToProto(const SaveRecord& record) {
   v1::Save save;
   save.set_name(NameOfSave(record.world, record.id));
-  Write(record.create_time, *save.mutable_create_time());
+  *save.mutable_create_time() = TimeUtil::NanosecondsToTimestamp(absl::ToUnixNanos(record.create_time));
   save.set_epoch(record.epoch);
   save.set_frame(record.frame);
   save.set_tick(record.tick);
@@ -208,7 +205,7 @@ v1::Save ToProto(const SaveRecord& record) {
 v1::LogEntry ToProto(const LogRecord& record) {
   v1::LogEntry entry;
   entry.set_id(record.id);
-  Write(record.create_time, *entry.mutable_create_time());
+  *entry.mutable_create_time() = TimeUtil::NanosecondsToTimestamp(absl::ToUnixNanos(record.create_time));
   entry.set_epoch(record.epoch);
   entry.set_tick(record.tick);
   entry.set_category(ValidText(record.category));
