@@ -8,7 +8,6 @@
 #include "services/rpc/transfers.h"
 #include "services/rpc/unary_methods.h"
 #include "tactus/v1/marker_service.grpc.pb.h"
-#include "tactus/v1/save_service.grpc.pb.h"
 #include "tactus/v1/world_service.grpc.pb.h"
 
 namespace tactus::rpc {
@@ -20,12 +19,11 @@ class Dispatching : public Generated::CallbackService {
   explicit Dispatching(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
  protected:
-  static constexpr std::string_view kService = Generated::service_full_name();
-
   Dispatcher& dispatcher_;
 };
 
-const UnaryMethod& MethodOf(std::string_view service, std::string_view name) {
+const UnaryMethod& MethodOf(const google::protobuf::Message& request, std::string_view name) {
+  const std::string_view service = request.GetDescriptor()->file()->service(0)->full_name();
   const UnaryMethod* const method = FindUnaryMethod(absl::StrCat(service, "/", name));
   CHECK(method != nullptr) << name << " is not among the unary methods";
   return *method;
@@ -50,7 +48,7 @@ grpc::ServerUnaryReactor* Serve(Dispatcher& dispatcher, const UnaryMethod& metho
 #define TACTUS_UNARY(Method, Response)                                                                       \
   grpc::ServerUnaryReactor* Method(grpc::CallbackServerContext* context, const v1::Method##Request* request, \
                                    Response* response) override {                                            \
-    static const UnaryMethod& method = MethodOf(kService, #Method);                                          \
+    static const UnaryMethod& method = MethodOf(*request, #Method);                                          \
     return Serve(dispatcher_, method, context, *request, *response);                                         \
   }
 
@@ -87,30 +85,14 @@ class MarkerService final : public Dispatching<v1::MarkerService> {
   TACTUS_UNARY(QueryMarkers, v1::QueryMarkersResponse)
 };
 
-class SaveService final : public Dispatching<v1::SaveService> {
+class SaveService final : public Transfers {
  public:
-  using Dispatching::Dispatching;
+  using Transfers::Transfers;
 
   TACTUS_UNARY(CreateSave, v1::Save)
   TACTUS_UNARY(ListSaves, v1::ListSavesResponse)
   TACTUS_UNARY(RestoreSave, v1::World)
   TACTUS_UNARY(DeleteSave, google::protobuf::Empty)
-
-  grpc::ServerWriteReactor<v1::ExportSaveResponse>* ExportSave(
-      grpc::CallbackServerContext* context, const v1::ExportSaveRequest* request) override {
-    return transfers_.ExportSave(*context, *request);
-  }
-  grpc::ServerReadReactor<v1::ImportSaveRequest>* ImportSave(grpc::CallbackServerContext* context,
-                                                             v1::World* response) override {
-    return transfers_.ImportSave(*context, *response);
-  }
-  grpc::ServerWriteReactor<v1::ExportReplayResponse>* ExportReplay(
-      grpc::CallbackServerContext* context, const v1::ExportReplayRequest* request) override {
-    return transfers_.ExportReplay(*context, *request);
-  }
-
- private:
-  Transfers transfers_{dispatcher_};
 };
 
 }  // namespace

@@ -180,9 +180,9 @@ class Transfers::Upload final : public grpc::ServerReadReactor<v1::ImportSaveReq
 };
 
 grpc::ServerWriteReactor<v1::ExportSaveResponse>* Transfers::ExportSave(
-    grpc::CallbackServerContext& context, const v1::ExportSaveRequest& request) {
-  const auto open = [&request](Host& host, const Caller& caller) -> absl::StatusOr<ReadPart> {
-    ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request.name()));
+    grpc::CallbackServerContext* context, const v1::ExportSaveRequest* request) {
+  const auto open = [request](Host& host, const Caller& caller) -> absl::StatusOr<ReadPart> {
+    ASSIGN_OR_RETURN(const SaveName name, ParseSaveName(request->name()));
     ASSIGN_OR_RETURN(std::string file, host.ReadSave(name.world, SaveScopeOf(caller), name.save));
     return ReadPart([file = std::move(file), sent = size_t{0}]() mutable {
       std::string part = file.substr(sent, kPartBytes);
@@ -190,25 +190,25 @@ grpc::ServerWriteReactor<v1::ExportSaveResponse>* Transfers::ExportSave(
       return part;
     });
   };
-  return (new Download<v1::ExportSaveResponse>(*this, context, open))->Start("ExportSave", request);
+  return (new Download<v1::ExportSaveResponse>(*this, *context, open))->Start("ExportSave", *request);
 }
 
 grpc::ServerWriteReactor<v1::ExportReplayResponse>* Transfers::ExportReplay(
-    grpc::CallbackServerContext& context, const v1::ExportReplayRequest& request) {
-  const auto open = [&request](Host& host, const Caller&) -> absl::StatusOr<ReadPart> {
-    ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.name()));
-    if (request.from_tick() < 0) return absl::InvalidArgumentError("from_tick must not be negative");
+    grpc::CallbackServerContext* context, const v1::ExportReplayRequest* request) {
+  const auto open = [request](Host& host, const Caller&) -> absl::StatusOr<ReadPart> {
+    ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request->name()));
+    if (request->from_tick() < 0) return absl::InvalidArgumentError("from_tick must not be negative");
     ASSIGN_OR_RETURN(const StoredPast past, host.FlushPast(id));
-    ASSIGN_OR_RETURN(ReplayExport replay,
-                     ReplayExport::Start(past.store, past.world, request.from_tick(), {past.end, past.hash}));
+    ASSIGN_OR_RETURN(ReplayExport replay, ReplayExport::Start(past.store, past.world, request->from_tick(),
+                                                              {past.end, past.hash}));
     return ReadPart([replay = std::move(replay)]() mutable { return replay.Read(kPartBytes); });
   };
-  return (new Download<v1::ExportReplayResponse>(*this, context, open))->Start("ExportReplay", request);
+  return (new Download<v1::ExportReplayResponse>(*this, *context, open))->Start("ExportReplay", *request);
 }
 
-grpc::ServerReadReactor<v1::ImportSaveRequest>* Transfers::ImportSave(grpc::CallbackServerContext& context,
-                                                                      v1::World& response) {
-  return (new Upload(*this, context, response))->Start();
+grpc::ServerReadReactor<v1::ImportSaveRequest>* Transfers::ImportSave(grpc::CallbackServerContext* context,
+                                                                      v1::World* response) {
+  return (new Upload(*this, *context, *response))->Start();
 }
 
 absl::Status Transfers::TakePlace(grpc::CallbackServerContext& context) {

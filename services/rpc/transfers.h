@@ -6,24 +6,25 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "grpcpp/server_context.h"
-#include "grpcpp/support/server_callback.h"
 #include "services/rpc/dispatcher.h"
-#include "tactus/v1/save_service.pb.h"
+#include "tactus/v1/save_service.grpc.pb.h"
 
 namespace tactus::rpc {
 
 // Each transfer can hold a whole save in memory, so only a few run at once. It must outlive them.
-class Transfers {
+class Transfers : public v1::SaveService::CallbackService {
  public:
   explicit Transfers(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
-  grpc::ServerWriteReactor<v1::ExportSaveResponse>* ExportSave(grpc::CallbackServerContext& context,
-                                                               const v1::ExportSaveRequest& request);
-  grpc::ServerWriteReactor<v1::ExportReplayResponse>* ExportReplay(grpc::CallbackServerContext& context,
-                                                                   const v1::ExportReplayRequest& request);
-  grpc::ServerReadReactor<v1::ImportSaveRequest>* ImportSave(grpc::CallbackServerContext& context,
-                                                             v1::World& response);
+  grpc::ServerWriteReactor<v1::ExportSaveResponse>* ExportSave(grpc::CallbackServerContext* context,
+                                                               const v1::ExportSaveRequest* request) override;
+  grpc::ServerWriteReactor<v1::ExportReplayResponse>* ExportReplay(
+      grpc::CallbackServerContext* context, const v1::ExportReplayRequest* request) override;
+  grpc::ServerReadReactor<v1::ImportSaveRequest>* ImportSave(grpc::CallbackServerContext* context,
+                                                             v1::World* response) override;
+
+ protected:
+  Dispatcher& dispatcher_;
 
  private:
   template <class Response>
@@ -35,7 +36,6 @@ class Transfers {
   void NoteProgress(grpc::CallbackServerContext& context);
   void LeavePlace(grpc::CallbackServerContext& context);
 
-  Dispatcher& dispatcher_;
   // Cancelling a call can end it on the same thread.
   std::recursive_mutex mutex_;
   absl::flat_hash_map<grpc::CallbackServerContext*, std::chrono::steady_clock::time_point> last_progress_;
