@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
-#include <utility>
+#include <memory>
 
 namespace tactus::web {
 
@@ -11,24 +11,18 @@ class Share {
  public:
   Share() = default;
   Share(std::atomic<int64_t>& total, int64_t amount)
-      : total_(&total), amount_(amount), before_(total.fetch_add(amount)) {}
-  Share(Share&& other) noexcept { *this = std::move(other); }
-  Share& operator=(Share&& other) noexcept {
-    std::swap(total_, other.total_);
-    std::swap(amount_, other.amount_);
-    std::swap(before_, other.before_);
-    return *this;
-  }
-  ~Share() {
-    if (total_ != nullptr) *total_ -= amount_;
-  }
+      : total_(&total, GiveBack{amount}), before_(total.fetch_add(amount)) {}
 
   // Whether the total was within the limit when this was added. A lone share always fits.
-  bool Fits(int64_t limit) const { return before_ == 0 || before_ + amount_ <= limit; }
+  bool Fits(int64_t limit) const { return before_ == 0 || before_ + total_.get_deleter().amount <= limit; }
 
  private:
-  std::atomic<int64_t>* total_ = nullptr;
-  int64_t amount_ = 0;
+  struct GiveBack {
+    void operator()(std::atomic<int64_t>* total) const { *total -= amount; }
+    int64_t amount;
+  };
+
+  std::unique_ptr<std::atomic<int64_t>, GiveBack> total_;
   int64_t before_ = 0;
 };
 

@@ -3,17 +3,20 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <thread>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "boost/asio/any_completion_handler.hpp"
 #include "boost/asio/async_result.hpp"
 #include "boost/asio/buffer.hpp"
+#include "boost/asio/executor_work_guard.hpp"
+#include "boost/asio/io_context.hpp"
 #include "boost/asio/ip/tcp.hpp"
 #include "boost/asio/steady_timer.hpp"
 #include "boost/beast/core/buffers_range.hpp"
 #include "boost/beast/core/role.hpp"
 #include "boost/container/static_vector.hpp"
-#include "services/web/loop.h"
 #include "services/web/share.h"
 
 namespace boost::asio::ssl {
@@ -22,8 +25,32 @@ class context;  // NOLINT(readability-identifier-naming)
 
 namespace tactus::web {
 
+class Socket;
+
+using Deadline = std::chrono::steady_clock::time_point;
+using Executor = boost::asio::io_context::executor_type;
 using IoError = boost::system::error_code;
 using TlsContext = std::shared_ptr<boost::asio::ssl::context>;
+
+// A thread, and the sockets that only it touches. Stop it and join it before it is destroyed.
+class Loop {
+ public:
+  Executor executor() { return context_.get_executor(); }
+
+  // From any thread. Closes idle sockets now, and the rest at the deadline.
+  void Stop(Deadline deadline);
+  // Returns once every socket has gone.
+  void Join() { thread_.join(); }
+
+ private:
+  friend class Socket;
+
+  boost::asio::io_context context_{1};
+  boost::asio::executor_work_guard<Executor> until_stopped_{executor()};
+  absl::flat_hash_set<Socket*> sockets_;
+  Deadline stop_deadline_ = Deadline::max();
+  std::thread thread_{[this] { context_.run(); }};
+};
 
 // A connection, with TLS or without, as a stream for Beast. Handlers lose their types here, so that Beast's
 // templates are compiled once and TLS's once. It must outlast its operations, and is for its loop's thread.
