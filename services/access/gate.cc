@@ -8,7 +8,6 @@
 #include "services/access/address.h"
 #include "services/access/key_set.h"
 #include "services/access/secret_file.h"
-#include "services/access/ticker.h"
 #include "services/access/token.h"
 #include "services/base/status.h"
 
@@ -45,20 +44,17 @@ void Report(std::string_view what, const absl::StatusOr<bool>& changed, absl::St
 
 }  // namespace
 
-Gate::Gate(AccessOptions options) : options_(std::move(options)) {}
-Gate::~Gate() = default;
-
 absl::StatusOr<std::unique_ptr<Gate>> Gate::Open(const AccessOptions& options) {
   RETURN_IF_ERROR(CheckOptions(options));
   std::unique_ptr<Gate> gate(new Gate(options));
   ASSIGN_OR_RETURN(const bool has_tls, gate->LoadTls());
   ASSIGN_OR_RETURN(const bool has_keys, gate->LoadKeys());
   if (!has_tls && !has_keys) return gate;
-  gate->reloader_ = std::make_unique<Ticker>(
-      options.recheck_interval, [self = gate.get(), tls = absl::Status(), keys = absl::Status()]() mutable {
-        Report("TLS files", self->LoadTls(), tls);
-        Report("token keys", self->ReloadKeys(), keys);
-      });
+  gate->reloader_.emplace(options.recheck_interval,
+                          [self = gate.get(), tls = absl::Status(), keys = absl::Status()]() mutable {
+                            Report("TLS files", self->LoadTls(), tls);
+                            Report("token keys", self->ReloadKeys(), keys);
+                          });
   return gate;
 }
 

@@ -13,11 +13,11 @@
 #include "absl/time/time.h"
 #include "services/access/access_headers.h"
 #include "services/access/caller.h"
+#include "services/access/ticker.h"
 #include "services/access/tls_identity.h"
 
 namespace tactus {
 
-class Ticker;
 class TokenVerifier;
 
 // As the flags of `tactus serve` in docs/security.md. An empty path is a file that is not given.
@@ -44,7 +44,6 @@ struct AccessOptions {
 class Gate {
  public:
   static absl::StatusOr<std::unique_ptr<Gate>> Open(const AccessOptions& options);
-  ~Gate();
 
   // Whether the API may be served at this HOST:PORT. `flag` names it in the error.
   absl::Status CheckExposure(std::string_view flag, std::string_view address) const;
@@ -65,7 +64,7 @@ class Gate {
   absl::Time now() const { return options_.clock(); }
 
  private:
-  explicit Gate(AccessOptions options);
+  explicit Gate(AccessOptions options) : options_(std::move(options)) {}
 
   // Each gives whether anything has changed.
   absl::StatusOr<bool> LoadTls();
@@ -84,7 +83,7 @@ class Gate {
   mutable bool tls_is_new_ = false;
   std::shared_ptr<const TokenVerifier> verifier_;
 
-  std::unique_ptr<Ticker> reloader_;
+  std::optional<Ticker> reloader_;
 };
 
 }  // namespace tactus

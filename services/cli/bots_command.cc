@@ -172,14 +172,8 @@ ClientMode ModeNamed(std::string_view word) {
   return word == "lockstep" ? ClientMode::kLockstep : ClientMode::kRollback;
 }
 
-absl::StatusOr<v1::World> GetWorld(Client client, const std::string& name) {
-  v1::GetWorldRequest request;
-  request.set_name(name);
-  return client.Call<v1::World>(request);
-}
-
-absl::StatusOr<std::set<PlayerId>> SeatedPlayers(Client client, const std::string& world_name) {
-  ASSIGN_OR_RETURN(const v1::World world, GetWorld(std::move(client), world_name));
+absl::StatusOr<std::set<PlayerId>> SeatedPlayers(Client client, const v1::GetWorldRequest& request) {
+  ASSIGN_OR_RETURN(const v1::World world, client.Call<v1::World>(request));
   std::set<PlayerId> players;
   for (const v1::Player& player : world.players()) players.insert(player.player());
   return players;
@@ -200,7 +194,7 @@ absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call, const BotsFlags
   CrowdOptions options = flags.crowd;
   RETURN_IF_ERROR(
       CheckRange("--first-player", options.first_player.value_or(0), 0, INT64_MAX - options.count));
-  ASSIGN_OR_RETURN(const std::string world_name, WorldName(call));
+  ASSIGN_OR_RETURN(const auto get_world, RequestFor<v1::GetWorldRequest>(call));
   ASSIGN_OR_RETURN(const Credentials credentials, ReadCredentials(call.connection));
   const Client client(call.connection.server, credentials);
   options.address = call.connection.server;
@@ -208,9 +202,9 @@ absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call, const BotsFlags
   options.connect.credentials = credentials;
   options.connect.simulated = {.round_trip = std::chrono::milliseconds(flags.rtt_ms),
                                .jitter = std::chrono::milliseconds(flags.jitter_ms)};
-  options.seated_players = [client, world_name] { return SeatedPlayers(client, world_name); };
+  options.seated_players = [client, get_world] { return SeatedPlayers(client, get_world); };
   RETURN_IF_ERROR(FitToToken(client, options));
-  ASSIGN_OR_RETURN(const v1::World world, GetWorld(client, world_name));
+  ASSIGN_OR_RETURN(const v1::World world, Client(client).Call<v1::World>(get_world));
   options.client.game = GameRegistry(call.game).Choose(world.game());
   return options;
 }

@@ -20,6 +20,14 @@ namespace tactus::cli {
 absl::StatusOr<std::string> WorldName(const Invocation& call);
 absl::StatusOr<std::string> SaveName(const Invocation& call);
 
+// A request whose name is that of the world of the first argument.
+template <class Request>
+absl::StatusOr<Request> RequestFor(const Invocation& call) {
+  Request request;
+  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  return request;
+}
+
 // A request whose parent is the world of the first argument.
 template <class Request>
 absl::StatusOr<Request> RequestInWorld(const Invocation& call) {

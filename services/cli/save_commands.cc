@@ -61,8 +61,7 @@ struct ExportReplayFlags {
 };
 
 absl::Status ExportReplay(const Invocation& call, const ExportReplayFlags& flags) {
-  v1::ExportReplayRequest request;
-  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  ASSIGN_OR_RETURN(auto request, RequestFor<v1::ExportReplayRequest>(call));
   request.set_from_tick(flags.from_tick);
   return Download(call, request);
 }
@@ -76,8 +75,7 @@ struct ImportFlags {
 };
 
 absl::Status Import(const Invocation& call, const ImportFlags& flags) {
-  v1::ImportSaveRequest request;
-  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  ASSIGN_OR_RETURN(auto request, RequestFor<v1::ImportSaveRequest>(call));
   request.set_replace(flags.replace);
   ASSIGN_OR_RETURN(const std::string file, ReadSaveBytes(call.arguments[1]));
   v1::World world;

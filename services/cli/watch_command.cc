@@ -111,8 +111,7 @@ struct WatchFlags {
 };
 
 absl::Status Watch(const Invocation& call, const WatchFlags& flags) {
-  v1::StreamSnapshotsRequest request;
-  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
+  ASSIGN_OR_RETURN(auto request, RequestFor<v1::StreamSnapshotsRequest>(call));
   request.set_max_snapshots(static_cast<int32_t>(flags.count.value_or(0)));
   if (flags.player) request.set_player(*flags.player);
   request.set_max_rate(flags.rate);

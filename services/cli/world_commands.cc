@@ -35,13 +35,6 @@ absl::Status CreateWorld(const Invocation& call, const CreateWorldFlags& flags) 
   return CallAndPrint<v1::World>(call, request);
 }
 
-template <class Request>
-absl::StatusOr<Request> RequestFor(const Invocation& call) {
-  Request request;
-  ASSIGN_OR_RETURN(*request.mutable_name(), WorldName(call));
-  return request;
-}
-
 // For the calls that take only a name, and return the world.
 template <class Request>
 absl::Status CallOnWorld(const Invocation& call) {
