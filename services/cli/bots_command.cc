@@ -196,7 +196,7 @@ absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call, const BotsFlags
       CheckRange("--first-player", options.first_player.value_or(0), 0, INT64_MAX - options.count));
   ASSIGN_OR_RETURN(const auto get_world, RequestFor<v1::GetWorldRequest>(call));
   ASSIGN_OR_RETURN(const Credentials credentials, ReadCredentials(call.connection));
-  const Client client(call.connection.server, credentials);
+  Client client(call.connection.server, credentials);
   options.address = call.connection.server;
   options.client = {.world = call.arguments[0], .mode = ModeNamed(flags.mode)};
   options.connect.credentials = credentials;
@@ -204,7 +204,7 @@ absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call, const BotsFlags
                                .jitter = std::chrono::milliseconds(flags.jitter_ms)};
   options.seated_players = [client, get_world] { return SeatedPlayers(client, get_world); };
   RETURN_IF_ERROR(FitToToken(client, options));
-  ASSIGN_OR_RETURN(const v1::World world, Client(client).Call<v1::World>(get_world));
+  ASSIGN_OR_RETURN(const v1::World world, client.Call<v1::World>(get_world));
   options.client.game = GameRegistry(call.game).Choose(world.game());
   return options;
 }
