@@ -43,7 +43,7 @@ namespace internal {
 template <class Filter>
 inline constexpr Domain kDomainOf = Domain::kGame;
 template <Domain kDomain>
-inline constexpr Domain kDomainOf<InDomain<kDomain>> = kDomain;
+inline constexpr Domain kDomainOf<InDomain<kDomain>> = kDomain;  // NOLINT(google-readability-casting)
 
 // One part of a query, at one chunk. Terms hide these defaults with their own.
 struct TermBase {

@@ -1,4 +1,4 @@
-"""Follows docs/games.md, and the other pages' recipes, in a new repository, with the checkout behind a git URL."""
+"""Follows the recipes of the docs in a new repository, with the checkout behind a git URL."""
 
 import json
 import os

@@ -180,12 +180,13 @@ class OutageTest : public ::testing::Test {
     ASSERT_THAT(server.Call(rpc::CreateWorld, CreateText()), IsOk());
   }
   static void ExpectToStandStill(LocalServer& server) {
+    // Before this, a slow commit can stop the world for a moment.
+    EXPECT_TRUE(Eventually([&] { return !server.healthy(); }));
     Pinger client(server.host());
     EXPECT_TRUE(Eventually([&] { return client.HearsThatTimeStandsStill(); }));
     const int64_t tick = server.Get().tick();
     std::this_thread::sleep_for(milliseconds(100));
     EXPECT_EQ(server.Get().tick(), tick);
-    EXPECT_TRUE(Eventually([&] { return !server.healthy(); }));
     EXPECT_THAT(server.metrics(), HasSubstr("tactus_store_healthy 0"));
   }
   static void ExpectToGoOn(LocalServer& server) {

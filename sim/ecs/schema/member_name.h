@@ -17,14 +17,19 @@ union Unbuilt {
 template <class T>
 inline constexpr Unbuilt<T> kUnbuilt{.nothing = 0};
 
+// A template argument that the compiler prints with the member's name. MSVC prints a pointer to a member as a
+// number, and GCC refuses a member's address.
 template <class T, class Member>
-consteval const Member* AddressOf(Member T::* member) {
+consteval auto Printed(Member T::* member) {
+#if defined(__GNUC__) && !defined(__clang__)
+  return member;
+#else
   return &(kUnbuilt<T>.record.*member);
+#endif
 }
 
-// The argument is an address, since MSVC prints a pointer to a member as a number. Compilers differ in the
-// rest, but in all of them the member is the last word of the argument.
-template <auto kAddress>
+// Compilers differ in the rest, but in all of them the member is the last word of the argument.
+template <auto kArgument>
 consteval auto LastWordOf() {
   std::string_view text = std::source_location::current().function_name();
   if (text.ends_with("(void)")) text.remove_suffix(6);
@@ -40,10 +45,10 @@ struct NameProbe {
 template <auto kMember>
 consteval std::string_view MemberName() {
   // Names are stored and hashed, so a compiler that prints them in some other way must not build.
-  static_assert(kMember != nullptr && LastWordOf<AddressOf(&NameProbe::first_member)>() == "first_member" &&
-                    LastWordOf<AddressOf(&NameProbe::second_member)>() == "second_member",
+  static_assert(kMember != nullptr && LastWordOf<Printed(&NameProbe::first_member)>() == "first_member" &&
+                    LastWordOf<Printed(&NameProbe::second_member)>() == "second_member",
                 "this compiler does not tell a member's name: write Field(\"name\", &T::name)");
-  return LastWordOf<AddressOf(kMember)>();
+  return LastWordOf<Printed(kMember)>();
 }
 
 template <auto kMember>
