@@ -14,14 +14,22 @@ namespace tactus {
 // The numbers are gRPC's canonical codes.
 enum class ErrorCode : uint8_t {
   kOk = 0,
+  kCancelled = 1,
+  kUnknown = 2,
   kInvalidArgument = 3,
+  kDeadlineExceeded = 4,
   kNotFound = 5,
   kAlreadyExists = 6,
+  kPermissionDenied = 7,
   kResourceExhausted = 8,
   kFailedPrecondition = 9,
+  kAborted = 10,
   kOutOfRange = 11,
+  kUnimplemented = 12,
   kInternal = 13,
+  kUnavailable = 14,
   kDataLoss = 15,
+  kUnauthenticated = 16,
 };
 
 // Success, or an error whose message names the cause.
@@ -56,6 +64,7 @@ inline Status FailedPrecondition(std::string message) {
   return {ErrorCode::kFailedPrecondition, std::move(message)};
 }
 inline Status OutOfRange(std::string message) { return {ErrorCode::kOutOfRange, std::move(message)}; }
+inline Status Unavailable(std::string message) { return {ErrorCode::kUnavailable, std::move(message)}; }
 inline Status DataLoss(std::string message) { return {ErrorCode::kDataLoss, std::move(message)}; }
 
 // A value or an error. Reading the value of an error aborts.
@@ -92,3 +101,12 @@ class [[nodiscard]] Result {
   do {                                                                                            \
     if (::tactus::Status tactus_status = (expression); !tactus_status.ok()) return tactus_status; \
   } while (false)
+
+// Gives the value of a Result to `target`, which can be a declaration, or returns its error.
+#define TACTUS_ASSIGN_OR_RETURN(target, expression) TACTUS_ASSIGN_OR_RETURN_AT(__LINE__, target, expression)
+#define TACTUS_ASSIGN_OR_RETURN_AT(line, target, expression) \
+  TACTUS_ASSIGN_OR_RETURN_IN(line, target, expression)
+#define TACTUS_ASSIGN_OR_RETURN_IN(line, target, expression)            \
+  auto tactus_result_##line = (expression);                             \
+  if (!tactus_result_##line.ok()) return tactus_result_##line.status(); \
+  target = *std::move(tactus_result_##line) /* NOLINT(bugprone-macro-parentheses) */

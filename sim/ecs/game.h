@@ -53,8 +53,20 @@ class SystemBase {
 struct SystemType {
   SystemSpec spec;
   uint32_t index;
+  // Null if this build lacks the system's code.
   std::unique_ptr<SystemBase> (*make)();
 };
+
+// Anyone can download the module that a server gives to browsers, so it is built with TACTUS_NO_SERVER_CODE,
+// which leaves the code of server-only systems out.
+#ifdef TACTUS_NO_SERVER_CODE
+// The type is there so that a spec which is no constant counts as not server-only, and still compiles.
+template <class T>
+concept IsLeftOut = std::bool_constant<T::Spec().side == Side::kServerOnly>::value;
+#else
+template <class T>
+concept IsLeftOut = false;
+#endif
 
 }  // namespace internal
 
@@ -222,8 +234,10 @@ class GameBuilder {
   template <class T>
   void AddOne() {
     if constexpr (std::is_base_of_v<internal::SystemBase, T>) {
-      AddSystem({T::Spec(), internal::TypeIndex<T>(),
-                 []() -> std::unique_ptr<internal::SystemBase> { return std::make_unique<T>(); }});
+      internal::SystemType system{T::Spec(), internal::TypeIndex<T>(), nullptr};
+      if constexpr (!internal::IsLeftOut<T>)
+        system.make = []() -> std::unique_ptr<internal::SystemBase> { return std::make_unique<T>(); };
+      AddSystem(std::move(system));
     } else if constexpr (std::is_base_of_v<ModuleState, T>) {
       AddState(internal::ModuleStateType::Of<T>());
     } else {

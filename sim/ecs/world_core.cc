@@ -61,6 +61,7 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
 
   for (const SystemType& type : state_.content().game().systems()) {
     if (!ExistsOn(type.spec.side, options.role)) continue;
+    TACTUS_CHECK(type.make != nullptr, "this build has no server-only systems, so it cannot be a server");
     SystemBase& system = *systems_.emplace_back(type.make());
     system.core_ = this;
     system_by_index_.resize(std::max<size_t>(system_by_index_.size(), type.index + 1));

@@ -32,6 +32,7 @@ class PortableUint128 {
     return {a.high_ - b.high_ - (a.low_ < b.low_), a.low_ - b.low_};
   }
   friend constexpr PortableUint128 operator*(PortableUint128 a, uint64_t b) {
+    if ((a.high_ | (a.low_ | b) >> 32) == 0) return a.low_ * b;
     const uint64_t bottom = (a.low_ & kDigitMask) * (b & kDigitMask);
     const uint64_t left = (a.low_ >> 32) * (b & kDigitMask) + (bottom >> 32);
     const uint64_t right = (a.low_ & kDigitMask) * (b >> 32) + (left & kDigitMask);
@@ -75,8 +76,8 @@ class PortableUint128 {
   uint64_t low_ = 0;
 };
 
-// SignedProduct gives a * b in two's complement.
-#if defined(__SIZEOF_INT128__) && !defined(TACTUS_NO_INT128)
+// SignedProduct gives a * b in two's complement. WebAssembly has the type, but multiplies it by a call.
+#if defined(__SIZEOF_INT128__) && !defined(TACTUS_NO_INT128) && !defined(__wasm__)
 using Uint128 = __uint128_t;
 constexpr Uint128 SignedProduct(int64_t a, int64_t b) { return static_cast<Uint128>(__int128_t{a} * b); }
 #else
@@ -132,6 +133,13 @@ constexpr Uint128 DivideRounded(Uint128 value, uint64_t divisor) {
 
 // a * b / 2^bits, to nearest with ties away from zero, modulo 2^64. `bits` is 1 to 63.
 constexpr int64_t MulShift(int64_t a, int64_t b, int bits) {
+  if constexpr (std::same_as<Uint128, PortableUint128>) {
+    // Most operands fit 32 bits, and their product then needs one multiplication in place of four.
+    if (a == static_cast<int32_t>(a) && b == static_cast<int32_t>(b) && bits < 63) [[likely]] {
+      const int64_t narrow = a * b;
+      return (narrow + (int64_t{1} << (bits - 1)) + (narrow >> 63)) >> bits;
+    }
+  }
   const Uint128 product = SignedProduct(a, b);
   const uint64_t bias = (uint64_t{1} << (bits - 1)) - (High(product) >> 63);
   return static_cast<int64_t>(Low((product + bias) >> bits));
