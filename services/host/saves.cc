@@ -38,7 +38,7 @@ absl::StatusOr<SaveRecord> Host::CreateSave(const std::string& id, const std::st
 absl::StatusOr<std::vector<SaveRecord>> Host::ListSaves(const std::string& id, SaveScope scope,
                                                         std::string_view after, int64_t limit) {
   ASSIGN_OR_RETURN(std::vector<SaveRecord> saves, store_.ListSaves(id, scope, after, limit));
-  if (saves.empty() && after.empty()) RETURN_IF_ERROR(store_.FindWorld(id).status());
+  if (saves.empty() && after.empty() && !id.empty()) RETURN_IF_ERROR(store_.FindWorld(id).status());
   return saves;
 }
 

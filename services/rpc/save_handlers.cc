@@ -19,11 +19,19 @@ absl::Status CreateSave(const Call& call, const v1::CreateSaveRequest& request, 
 
 absl::Status ListSaves(const Call& call, const v1::ListSavesRequest& request,
                        v1::ListSavesResponse& response) {
-  ASSIGN_OR_RETURN(const std::string id, ParseWorldName(request.parent()));
+  // This parent is no world's name, so only an admin of every world gets this far with it. The store takes an
+  // empty id for it.
+  std::string id;
+  if (request.parent() != "deletedWorlds") {
+    ASSIGN_OR_RETURN(id, ParseWorldName(request.parent()));
+  }
   ASSIGN_OR_RETURN(const Page page, Page::Of(request));
   return call.InBackground([id, scope = SaveScopeOf(*call.caller), page, &response](Host& host) {
     ASSIGN_OR_RETURN(auto saves, host.ListSaves(id, scope, page.cursor(), page.size() + 1));
-    response.set_next_page_token(page.Trim(saves, [](const SaveRecord& save) { return save.id; }));
+    const auto cursor_of = [&](const SaveRecord& save) {
+      return id.empty() ? save.world + "/" + save.id : save.id;
+    };
+    response.set_next_page_token(page.Trim(saves, cursor_of));
     for (const SaveRecord& save : saves) *response.add_saves() = ToProto(save);
     return absl::OkStatus();
   });

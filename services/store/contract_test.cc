@@ -288,8 +288,11 @@ TEST_P(ContractTest, ANewWorldHasNothingOfADeletedOneWithItsName) {
   for (const char* id : {"a", "b"}) ASSERT_THAT(save(id, 1), IsOk());
   ASSERT_THAT(store_->DeleteWorld(old, {}), IsOk());
   EXPECT_THAT(store_->ListSaves("w", kOwn, "", 9).value(), IsEmpty());
+  EXPECT_THAT(store_->ListSaves("", kAll, "", 9).value(), ElementsAre(listed("a", true), listed("b", true)));
+  EXPECT_THAT(store_->ListSaves("", kAll, "w/a", 9).value(), ElementsAre(listed("b", true)));
 
   const Lease lease = Create("w", 2);
+  EXPECT_THAT(store_->ListSaves("", kAll, "", 9).value(), IsEmpty());
   EXPECT_THAT(store_->ReadSave("w", kOwn, "a"), FailsWith(Code::kNotFound, "no save 'a'"));
   EXPECT_THAT(store_->DeleteSave("w", kOwn, "a", {}), FailsWith(Code::kNotFound, "no save 'a'"));
   for (const char* id : {"a", "c"}) ASSERT_THAT(save(id, 2), IsOk());

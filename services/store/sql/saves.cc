@@ -10,6 +10,36 @@ absl::Status NoSuchSave(std::string_view world, std::string_view id) {
   return absl::NotFoundError(absl::StrCat("world '", world, "' has no save '", id, "'"));
 }
 
+SaveRecord ReadSaveRecord(Row& row) {
+  return {.world = row.NextBytes(),
+          .id = row.NextBytes(),
+          .create_time = absl::FromUnixMicros(row.NextInteger()),
+          .epoch = row.NextInteger(),
+          .frame = row.NextInteger(),
+          .tick = row.NextInteger(),
+          .hash = static_cast<uint64_t>(row.NextInteger()),
+          .entity_count = row.NextInteger(),
+          .paused = row.NextInteger() != 0,
+          .size_bytes = row.NextInteger()};
+}
+
+// The saves under names that no world has now. `after` is empty, or WORLD/ID.
+absl::StatusOr<std::vector<SaveRecord>> ListSavesOfDeletedWorlds(Connection& db, std::string_view after,
+                                                                 int64_t limit) {
+  const std::string_view world = after.substr(0, after.find('/'));
+  const std::string_view id = after.substr(std::min(world.size() + 1, after.size()));
+  return db.Select(
+      "SELECT world, id, create_micros, epoch, frame, tick, hash, entity_count, paused, length(archive) "
+      "FROM saves WHERE (world > $1 OR (world = $1 AND id > $2)) "
+      "AND NOT EXISTS (SELECT 1 FROM worlds WHERE worlds.id = saves.world AND history <> 0) "
+      "ORDER BY world, id LIMIT $3",
+      {world, id, limit}, [](Row& row) {
+        SaveRecord save = ReadSaveRecord(row);
+        save.of_deleted_world = true;
+        return save;
+      });
+}
+
 }  // namespace
 
 absl::StatusOr<int64_t> SqlStore::LeastEpoch(Connection& db, std::string_view world, SaveScope scope) {
@@ -48,21 +78,13 @@ absl::Status SqlStore::CreateSave(const SaveRecord& save, std::string_view archi
 absl::StatusOr<std::vector<SaveRecord>> SqlStore::ListSaves(std::string_view world, SaveScope scope,
                                                             std::string_view after, int64_t limit) {
   return Read([&](Connection& db) -> absl::StatusOr<std::vector<SaveRecord>> {
+    if (world.empty()) return ListSavesOfDeletedWorlds(db, after, limit);
     ASSIGN_OR_RETURN(const int64_t first_epoch, FirstEpoch(db, world));
     return db.Select(
         "SELECT world, id, create_micros, epoch, frame, tick, hash, entity_count, paused, length(archive) "
         "FROM saves WHERE world = $1 AND id > $2 AND epoch >= $3 ORDER BY id LIMIT $4",
         {world, after, scope == SaveScope::kOwn ? first_epoch : 0, limit}, [&](Row& row) {
-          SaveRecord save{.world = row.NextBytes(),
-                          .id = row.NextBytes(),
-                          .create_time = absl::FromUnixMicros(row.NextInteger()),
-                          .epoch = row.NextInteger(),
-                          .frame = row.NextInteger(),
-                          .tick = row.NextInteger(),
-                          .hash = static_cast<uint64_t>(row.NextInteger()),
-                          .entity_count = row.NextInteger(),
-                          .paused = row.NextInteger() != 0,
-                          .size_bytes = row.NextInteger()};
+          SaveRecord save = ReadSaveRecord(row);
           save.of_deleted_world = save.epoch < first_epoch;
           return save;
         });
