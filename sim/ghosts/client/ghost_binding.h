@@ -7,6 +7,7 @@
 
 #include "sim/ecs/content.h"
 #include "sim/ecs/replica.h"
+#include "sim/ghosts/client/blend.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 
 namespace tactus::internal {
@@ -14,15 +15,6 @@ namespace tactus::internal {
 // How the ghosts of one layout lie in a mirror world, and in a sample. A sample's lanes are each
 // component's, followed by its enabled flag; and then each buffer's, after their number.
 struct GhostBinding {
-  struct BlendedLane {
-    // In the component's lanes.
-    uint32_t lane;
-    bool is_angle;
-    // As in LaneRule.
-    std::optional<uint32_t> count_lane;
-
-    friend bool operator==(const BlendedLane&, const BlendedLane&) = default;
-  };
   struct Component {
     const RecordType* type;
     // Where it starts in a sample.

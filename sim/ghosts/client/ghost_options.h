@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "sim/base/status.h"
 #include "sim/ecs/schema/entity.h"
 #include "sim/ecs/schema/type_info.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
@@ -36,6 +37,9 @@ struct GhostWorldOptions {
   Fixed snap_distance = 4;
   // And a change between predicted and interpolated over this.
   TimeSpan mode_blend_time = TimeSpan::Milliseconds(300);
+
+  // Fails for an option that is out of range.
+  Status Check() const;
 };
 
 // Counts since the GhostWorld was made.

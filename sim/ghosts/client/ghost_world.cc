@@ -64,16 +64,20 @@ struct internal::Prediction {
   GhostSample sample;
 };
 
-Result<std::unique_ptr<GhostWorld>> GhostWorld::Create(std::shared_ptr<const Content> content,
-                                                       GhostWorldOptions options) {
-  for (const auto& [name, time] : {std::pair("max_extrapolation", options.max_extrapolation),
-                                   {"max_prediction", options.max_prediction},
-                                   {"smoothing_time", options.smoothing_time},
-                                   {"mode_blend_time", options.mode_blend_time}}) {
+Status GhostWorldOptions::Check() const {
+  for (const auto& [name, time] : {std::pair("max_extrapolation", max_extrapolation),
+                                   {"max_prediction", max_prediction},
+                                   {"smoothing_time", smoothing_time},
+                                   {"mode_blend_time", mode_blend_time}}) {
     if (time < TimeSpan() || time > TimeSpan::Seconds(10))
       return InvalidArgument(Concat(name, " must be from 0 to 10 s"));
   }
-  if (options.snap_distance < 0) return InvalidArgument("snap_distance must not be negative");
+  return snap_distance < 0 ? InvalidArgument("snap_distance must not be negative") : Status();
+}
+
+Result<std::unique_ptr<GhostWorld>> GhostWorld::Create(std::shared_ptr<const Content> content,
+                                                       GhostWorldOptions options) {
+  TACTUS_RETURN_IF_ERROR(options.Check());
   Result<World> world = World::Create({std::move(content)}, {.role = WorldOptions::Role::kMirror});
   if (!world.ok()) return world.status();
   return std::unique_ptr<GhostWorld>(new GhostWorld(*std::move(world), std::move(options)));
@@ -355,6 +359,8 @@ void GhostWorld::SetPredicted(Entity ghost, bool predicted) {
 Vec3 GhostWorld::DisplayPosition(Entity ghost) const {
   return WorldView(state()).Position(ghost) + prediction_->smoother.OffsetOf(ghost);
 }
+
+const internal::Smoother& GhostWorld::smoother() const { return prediction_->smoother; }
 
 PredictionStats GhostWorld::prediction_stats() const { return prediction_->predictor.stats(); }
 

@@ -17,6 +17,7 @@
 namespace tactus {
 namespace internal {
 
+class Smoother;
 struct Prediction;
 
 }  // namespace internal
@@ -63,6 +64,7 @@ class GhostWorld {
   void SetPredicted(Entity ghost, bool predicted);
   // Where to draw a ghost: its Position, plus what is left of its corrections and changes of mode.
   Vec3 DisplayPosition(Entity ghost) const;
+  const internal::Smoother& smoother() const;
   PredictionStats prediction_stats() const;
   // The last failure of a system or a command in the prediction, which went on without the rest of it.
   const Status& prediction_failure() const;

@@ -2,7 +2,6 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/events.h"
-#include "sim/math/wide.h"
 
 namespace tactus::internal {
 namespace {
@@ -97,12 +96,7 @@ const Lane* Mirror::Blend(const GhostBinding::Component& component, const GhostP
   }
   const Lane* const to = pose.toward->lanes.data() + other->offset;
   blended_.assign(from, from + component.type->lane_count);
-  for (const auto [lane, is_angle, count_lane] : component.blended) {
-    if (count_lane && from[*count_lane] != to[*count_lane]) continue;
-    // An angle's difference, as a signed part of a turn, is the short way round.
-    const Lane change = WrapToBits(WrappingSub(to[lane], from[lane]), is_angle ? 32 : 64);
-    blended_[lane] = WrappingAdd(from[lane], (Fixed::FromRaw(change) * pose.weight).raw());
-  }
+  internal::Blend(component.blended, to, pose.weight, blended_.data());
   return blended_.data();
 }
 

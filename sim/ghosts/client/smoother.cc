@@ -19,6 +19,8 @@ Smoother::Smoother(const GhostWorldOptions& options, const Content& content)
 void Smoother::BeginFrame(const Timelines& timelines) {
   now_ = timelines.interpolation_tick;
   predicted_fraction_ = std::clamp(timelines.predicted_fraction, Fixed(), Fixed(1));
+  std::erase_if(entries_,
+                [&](const auto& item) { return now_ >= item.second.end && item.second.step == Vec3(); });
 }
 
 void Smoother::Correct(Entity ghost, Vec3 error) {

@@ -28,6 +28,12 @@ class Smoother {
   void Clear() { entries_.clear(); }
 
   Vec3 OffsetOf(Entity ghost) const;
+  // These two cover every entity whose offset is not zero.
+  size_t size() const { return entries_.size(); }
+  template <class Fn>
+  void ForEachEntity(Fn fn) const {
+    for (const auto& [entity, entry] : entries_) fn(entity);
+  }
 
  private:
   struct Entry {

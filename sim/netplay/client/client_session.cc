@@ -163,6 +163,10 @@ std::vector<ClientMessage> ClientSession::TakeOutgoing(TimeSpan now) {
   return messages;
 }
 
+TimeSpan ClientSession::NextSend(TimeSpan now) const {
+  return std::min({next_ping_, HeldUntil(), unsent_commands() > 0 ? now + SendInterval() : TimeSpan::Max()});
+}
+
 void ClientSession::AddCommands(TimeSpan now, std::vector<ClientMessage>& messages) {
   // They get a quarter of the rate, and all that can be open may go at once.
   const TimeSpan cost = TimeSpan::Seconds(4) / std::max(limits_.max_messages_per_second, 1);

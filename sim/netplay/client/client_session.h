@@ -7,12 +7,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/base/status.h"
 #include "sim/ecs/frame.h"
 #include "sim/ecs/world_state.h"
 #include "sim/netplay/client/client_clock.h"
+#include "sim/netplay/client/drawn_world.h"
 #include "sim/netplay/client/event_ledger.h"
 #include "sim/netplay/client/session_types.h"
 #include "sim/netplay/messages.h"
@@ -41,8 +43,11 @@ class ClientSession {
   // What to send now. It need not be called while the transport is busy, since what waits here is bounded.
   std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
 
-  // For a client that is about to leave: TakeOutgoing then holds no command back, once there is a Welcome.
-  void Hurry() { command_debt_until_ = TimeSpan::Min(); }
+  // When TakeOutgoing can next have something to give, unless the session is used before then.
+  TimeSpan NextSend(TimeSpan now) const;
+
+  // For a client that is about to leave: TakeOutgoing then holds nothing back, once there is a Welcome.
+  virtual void Hurry() { command_debt_until_ = TimeSpan::Min(); }
   size_t unsent_commands() const { return commands_.size() - commands_sent_; }
 
   // Whether the server has left a Hello or a Ping unanswered for so long that the stream must be dead.
@@ -55,6 +60,15 @@ class ClientSession {
   bool welcomed() const { return welcomed_; }
   // Of the last Welcome.
   const PlayLimits& limits() const { return limits_; }
+  // Empty for a spectator.
+  std::optional<PlayerId> player() const { return options_.player; }
+  // Both are 0 before the first Welcome.
+  int64_t epoch() const { return epoch_; }
+  int32_t tick_rate() const {
+    return clock_ ? static_cast<int32_t>(TimeSpan::kUnitsPerSecond / tick_length_.raw()) : 0;
+  }
+  // As in ClientClock.
+  int64_t input_tick() const { return clock_ ? clock_->input_tick() : 0; }
 
   // Gives the sequence number that its outcome will have. It fails for a spectator, for a value that the game
   // does not allow, before the first Welcome, and while kMaxOpenCommands have no outcome.
@@ -64,6 +78,8 @@ class ClientSession {
   virtual bool has_state() const = 0;
   // Null for a client that keeps no world, and before the first state. Any Receive can replace it.
   virtual const WorldState* state() const = 0;
+  // What the last Update showed. It lasts until the next, whatever is received meanwhile.
+  virtual DrawnWorld drawn() const { return {}; }
   Timelines timelines() const { return clock_ ? clock_->timelines() : Timelines(); }
   virtual SessionStats stats() const = 0;
 
@@ -78,6 +94,8 @@ class ClientSession {
   // Makes the next Update add to the news, for a caller that has not read it.
   void KeepNews() { keep_news_ = true; }
   void DropNews() { news_ = {}; }
+  // Takes the outcomes that have come since the last Update, which the news will then not have.
+  std::vector<CommandOutcome> TakeOutcomes() { return std::exchange(coming_.outcomes, {}); }
 
  protected:
   // The whole of it. By then limits() and clock() suit it.
@@ -90,6 +108,8 @@ class ClientSession {
   virtual void OnReconnect() = 0;
   virtual void CompleteHello(Hello& hello) const = 0;
   virtual void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) = 0;
+  // When AddOutgoing will give what it has held back.
+  virtual TimeSpan HeldUntil() const { return TimeSpan::Max(); }
 
   static Status Join(std::string& whole, std::string_view part);
   // Whether the time has come, in which case the next is set.
@@ -103,7 +123,6 @@ class ClientSession {
   bool EnterEpoch(int64_t epoch);
 
   const SessionOptions& options() const { return options_; }
-  int64_t epoch() const { return epoch_; }
   // Only after the first Welcome.
   ClientClock& clock() { return *clock_; }
   const ClientClock& clock() const { return *clock_; }

@@ -22,7 +22,7 @@ Status FrameSession::Check(const SessionOptions& options) {
     return InvalidArgument("input_delay must be from 0 to 128");
   if (simulation.max_frames_per_update < 1)
     return InvalidArgument("max_frames_per_update must be at least 1");
-  return {};
+  return options.ghosts.Check();
 }
 
 Status FrameSession::OnWelcome(const Welcome& welcome) {
@@ -48,6 +48,7 @@ Status FrameSession::Handle(const StatePart& part, TimeSpan arrived) {
   if (EnterEpoch(part.epoch)) {
     inputs_.Restart();
     own_commands_.clear();
+    is_new_history_ = true;
   }
   world_.emplace(*state, options().player, WorldOptions{.executor = options().simulation.executor},
                  world_counts_);
@@ -106,6 +107,7 @@ void FrameSession::Report(const DesyncEvidence& evidence) {
 }
 
 Status FrameSession::OnUpdate(TimeSpan now) {
+  const uint64_t rollbacks = world_counts_.rollbacks;
   RunConfirmed();
   if (auto mismatch = world_->TakeMismatch()) {
     outgoing_.push_back({.body = NoticeOf(*mismatch, epoch())});
@@ -115,7 +117,24 @@ Status FrameSession::OnUpdate(TimeSpan now) {
   }
   if (options().player) ScheduleInput(now);
   if (predicts()) RunAhead();
+  Present(world_counts_.rollbacks != rollbacks);
   return {};
+}
+
+void FrameSession::Present(bool rolled_back) {
+  const Timelines at = timelines();
+  const int64_t tick = world_->state().tick();
+  const Fixed wanted = predicts() ? WantedTick() - 1 + at.predicted_fraction : at.interpolation_tick;
+  const WorldState* const shown = presenter_.drawn().state;
+  const auto revised = rolled_back && shown != nullptr ? world_->StateAt(shown->tick()) : nullptr;
+  presenter_.Show({.state = world_->StateAt(tick),
+                   .before = world_->StateAt(tick - 1),
+                   .fraction = wanted - (tick - 1),
+                   .revised = revised.get(),
+                   .clock = at.interpolation_tick,
+                   .is_new_history = is_new_history_},
+                  coming().appearances);
+  is_new_history_ = false;
 }
 
 void FrameSession::RunConfirmed() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/netplay/client/client_session.h"
+#include "sim/netplay/client/frame_presenter.h"
 #include "sim/netplay/client/input_schedule.h"
 #include "sim/netplay/client/rollback_world.h"
 #include "sim/netplay/press_latch.h"
@@ -26,13 +27,14 @@ class FrameSession final : public ClientSession {
 
   // Fails unless the options have a game, and are in range.
   static Status Check(const SessionOptions& options);
-  using ClientSession::ClientSession;
+  explicit FrameSession(const SessionOptions& options) : ClientSession(options), presenter_(options.ghosts) {}
 
   // Fails for a spectator, and for a value that the game does not allow.
   Status SetInput(const RecordValue& input);
 
   bool has_state() const override { return world_.has_value(); }
   const WorldState* state() const override { return world_ ? &world_->state() : nullptr; }
+  DrawnWorld drawn() const override { return presenter_.drawn(); }
   // With no guess in it. Null before the first state.
   const WorldState* confirmed_state() const { return world_ ? &world_->confirmed() : nullptr; }
   SessionStats stats() const override;
@@ -66,6 +68,7 @@ class FrameSession final : public ClientSession {
   void RunConfirmed();
   void ScheduleInput(TimeSpan now);
   void RunAhead();
+  void Present(bool rolled_back);
   // The tick that a rollback client would like to show, and the one that its window allows.
   int64_t WantedTick() const;
   int64_t AllowedTick() const;
@@ -74,6 +77,9 @@ class FrameSession final : public ClientSession {
   RollbackWorld::Counts world_counts_;
   SessionStats counts_;
   std::optional<RollbackWorld> world_;
+  FramePresenter presenter_;
+  // The world is in another epoch than the presenter shows.
+  bool is_new_history_ = false;
   // The parts so far of one message.
   std::string parts_;
 

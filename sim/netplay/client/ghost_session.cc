@@ -33,12 +33,18 @@ Status GhostSession::ReplaceWorld(std::string_view content_image) {
   if (world_) {
     counts_.corrections += world_->prediction_stats().corrections;
     counts_.resimulated_ticks += world_->prediction_stats().resimulated_ticks;
-    world_->Reset();
-    TACTUS_RETURN_IF_ERROR(world_->Advance(timelines()));
-    std::ranges::copy(world_->appearances(), std::back_inserter(coming().appearances));
   }
   world_ = *std::move(world);
   return {};
+}
+
+Status GhostSession::ShowNewWorld() {
+  const std::shared_ptr<GhostWorld> old = std::exchange(shown_, world_);
+  if (old == nullptr) return {};
+  old->Reset();
+  Status status = old->Advance(timelines());
+  std::ranges::copy(old->appearances(), std::back_inserter(coming().appearances));
+  return status;
 }
 
 Status GhostSession::OnMessage(ServerMessage& message, TimeSpan arrived) {
@@ -76,11 +82,14 @@ Status GhostSession::Handle(SnapshotPart& part, TimeSpan arrived) {
 }
 
 Status GhostSession::Apply(const GhostUpdate& update, int64_t epoch, TimeSpan arrived) {
-  if (EnterEpoch(epoch)) {
+  const bool is_new_epoch = EnterEpoch(epoch);
+  if (is_new_epoch) {
     if (world_) world_->Reset();
     input_is_sent_ = false;
   }
-  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(update.snapshot->tick));
+  const int64_t tick = update.snapshot->tick;
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(tick));
+  if (is_new_epoch || !snapshot_ || tick < snapshot_->tick) first_tick_ = tick;
   if (world_) TACTUS_RETURN_IF_ERROR(world_->Receive(update));
   snapshot_ = update.snapshot;
   clock().OnSnapshot(snapshot_->tick, snapshot_->paused, arrived);
@@ -89,7 +98,10 @@ Status GhostSession::Apply(const GhostUpdate& update, int64_t epoch, TimeSpan ar
 
 Status GhostSession::OnUpdate(TimeSpan /*now*/) {
   if (!world_) return {};
-  Status status = world_->Advance(clock().timelines());
+  if (shown_ != world_) TACTUS_RETURN_IF_ERROR(ShowNewWorld());
+  Timelines shown = timelines();
+  shown.interpolation_tick = shown_tick_ = std::max(shown.interpolation_tick, first_tick_);
+  Status status = world_->Advance(shown);
   std::ranges::copy(world_->appearances(), std::back_inserter(coming().appearances));
   std::vector<Event> expected;
   for (const PredictedEvent& event : world_->predicted_events()) {
@@ -99,6 +111,21 @@ Status GhostSession::OnUpdate(TimeSpan /*now*/) {
   }
   ledger().Predict(expected, snapshot_->tick, coming().events);
   return status;
+}
+
+DrawnWorld GhostSession::drawn() const {
+  if (!shown_) return {};
+  return {.state = &shown_->state(), .tick = shown_tick_, .smoother = &shown_->smoother()};
+}
+
+void GhostSession::Hurry() {
+  ClientSession::Hurry();
+  next_input_ = next_view_ = TimeSpan::Min();
+}
+
+TimeSpan GhostSession::HeldUntil() const {
+  return std::min(input_ && !input_is_sent_ && snapshot_ ? next_input_ : TimeSpan::Max(),
+                  view_is_sent_ ? TimeSpan::Max() : next_view_);
 }
 
 void GhostSession::SetView(const View& view) {

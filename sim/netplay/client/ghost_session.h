@@ -28,10 +28,14 @@ class GhostSession final : public ClientSession {
   // the game does not allow.
   Status SetInput(const RecordValue& input);
 
+  void Hurry() override;
+
   bool has_state() const override { return snapshot_ != nullptr; }
-  const WorldState* state() const override { return world_ ? &world_->state() : nullptr; }
-  // Null for a thin client, and before the Welcome. Another Welcome replaces it.
-  GhostWorld* world() const { return world_.get(); }
+  const WorldState* state() const override { return world() != nullptr ? &world()->state() : nullptr; }
+  DrawnWorld drawn() const override;
+  // Null for a thin client, and before the Welcome. After another Welcome, the first Update that has a
+  // snapshot replaces it.
+  GhostWorld* world() const { return shown_ ? shown_.get() : world_.get(); }
   // The newest. Null from a Welcome until the next.
   const std::shared_ptr<const GhostSnapshot>& snapshot() const { return snapshot_; }
   SessionStats stats() const override;
@@ -44,14 +48,21 @@ class GhostSession final : public ClientSession {
   void OnReconnect() override;
   void CompleteHello(Hello& hello) const override;
   void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) override;
+  TimeSpan HeldUntil() const override;
 
   Status ReplaceWorld(std::string_view content_image);
+  Status ShowNewWorld();
   Status Handle(SnapshotPart& part, TimeSpan arrived);
   Status Apply(const GhostUpdate& update, int64_t epoch, TimeSpan arrived);
   Input TakeInput();
 
   std::optional<PackedDecoder> decoder_;
-  std::unique_ptr<GhostWorld> world_;
+  // The one that gets the snapshots, and the one that the last Update showed.
+  std::shared_ptr<GhostWorld> world_;
+  std::shared_ptr<GhostWorld> shown_;
+  // Of the first snapshot of `world_`. It shows at once, so that no frame is empty after a reconnect.
+  Fixed first_tick_;
+  Fixed shown_tick_;
   // The parts so far.
   std::string packed_;
 

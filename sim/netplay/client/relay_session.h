@@ -57,6 +57,7 @@ class RelaySession final : public ClientSession {
   void OnReconnect() override;
   void CompleteHello(Hello& hello) const override;
   void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) override;
+  TimeSpan HeldUntil() const override { return upload_ ? next_part_ : TimeSpan::Max(); }
 
   Status Handle(RelayState& part, TimeSpan arrived);
   Status Handle(RelayTicks& message, TimeSpan arrived);

@@ -41,11 +41,22 @@ RollbackWorld::RollbackWorld(const WorldState& state, std::optional<PlayerId> pl
   world_.Save(confirmed_.emplace_back(NewStep())->after);
 }
 
-std::unique_ptr<RollbackWorld::Step> RollbackWorld::NewStep() {
-  if (spare_.empty()) return std::make_unique<Step>();
-  std::unique_ptr<Step> step = std::move(spare_.back());
-  spare_.pop_back();
+std::shared_ptr<RollbackWorld::Step> RollbackWorld::NewStep() {
+  const auto is_free = [](const std::shared_ptr<Step>& step) { return step.use_count() == 1; };
+  const auto found = std::find_if(spare_.rbegin(), spare_.rend(), is_free);
+  if (found == spare_.rend()) return std::make_shared<Step>();
+  std::shared_ptr<Step> step = std::move(*found);
+  spare_.erase(std::next(found).base());
   return step;
+}
+
+std::shared_ptr<const WorldState> RollbackWorld::StateAt(int64_t tick) const {
+  for (const Steps* steps : {&predicted_, &confirmed_}) {
+    const auto is_of_tick = [tick](const std::shared_ptr<Step>& step) { return step->after.tick() == tick; };
+    const auto found = std::find_if(steps->rbegin(), steps->rend(), is_of_tick);
+    if (found != steps->rend()) return {*found, &(*found)->after};
+  }
+  return earlier_ != nullptr && earlier_->tick() == tick ? earlier_ : nullptr;
 }
 
 Status RollbackWorld::Run(const Frame& frame, Step& step) {
@@ -73,7 +84,7 @@ void RollbackWorld::Confirm(const ConfirmedFrame& confirmed, std::vector<Event>&
     predicted_.pop_front();
   } else {
     Rewind();
-    std::unique_ptr<Step> step = NewStep();
+    std::shared_ptr<Step> step = NewStep();
     if (const Status status = Run(confirmed.frame, *step); !status.ok()) {
       if (health_ == Health::kSound) {
         Mismatch& mismatch = NoteMismatch();
@@ -115,13 +126,14 @@ RollbackWorld::Mismatch& RollbackWorld::NoteMismatch() {
 }
 
 void RollbackWorld::KeepLastConfirmed() {
+  earlier_ = StateAt(confirmed().tick() - 1);
   for (; confirmed_.size() > 1; confirmed_.pop_front()) spare_.push_back(std::move(confirmed_.front()));
 }
 
 void RollbackWorld::Predict(int64_t tick, Guess guess) {
   const auto is_over = [&] { return state().paused() || PlayRules::WhyOver(state()); };
   while (health_ != Health::kFailed && !blocked_ && state().tick() < tick && !is_over()) {
-    std::unique_ptr<Step> step = NewStep();
+    std::shared_ptr<Step> step = NewStep();
     step->guess.commands.clear();
     step->guess.inputs.clear();
     guess(state(), step->guess);
@@ -132,7 +144,7 @@ void RollbackWorld::Predict(int64_t tick, Guess guess) {
 }
 
 void RollbackWorld::AppendPredictedEvents(std::vector<Event>& events) const {
-  for (const std::unique_ptr<Step>& step : predicted_)
+  for (const std::shared_ptr<Step>& step : predicted_)
     events.insert(events.end(), step->events.begin(), step->events.end());
 }
 

@@ -46,6 +46,9 @@ class RollbackWorld {
   // The newest state, guesses included.
   const WorldState& state() const { return world_.state(); }
   const WorldState& confirmed() const { return confirmed_.back()->after; }
+  // The last state of a tick, guesses included, which does not change while it is held. It has those from the
+  // tick before the confirmed one, and gives null for any that it lacks.
+  std::shared_ptr<const WorldState> StateAt(int64_t tick) const;
 
   // Takes the next confirmed frame, and appends its events. After a wrong guess, Predict runs the rest again.
   void Confirm(const ConfirmedFrame& confirmed, std::vector<Event>& events);
@@ -66,9 +69,9 @@ class RollbackWorld {
     WorldState after;
     std::vector<Event> events;
   };
-  using Steps = std::deque<std::unique_ptr<Step>>;
+  using Steps = std::deque<std::shared_ptr<Step>>;
 
-  std::unique_ptr<Step> NewStep();
+  std::shared_ptr<Step> NewStep();
   // Runs the frame, and unless it fails fills in what came of it.
   Status Run(const Frame& frame, Step& step);
   void Rewind();
@@ -84,8 +87,10 @@ class RollbackWorld {
   // The first is known to be right, until there has been a mismatch.
   Steps confirmed_;
   Steps predicted_;
+  // Of the tick before the first of confirmed_, or null.
+  std::shared_ptr<const WorldState> earlier_;
   // Refilling a state copies only the columns that have changed since it was last filled.
-  std::vector<std::unique_ptr<Step>> spare_;
+  std::vector<std::shared_ptr<Step>> spare_;
   int64_t highest_tick_ = 0;
   // The guess after the last of predicted_ failed.
   bool blocked_ = false;

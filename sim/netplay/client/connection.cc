@@ -1,0 +1,125 @@
+#include "sim/netplay/client/connection.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/base/text.h"
+
+namespace tactus::netplay {
+namespace {
+
+// Whether the stream broke, as against the server refusing the client.
+bool IsAccident(ErrorCode code) {
+  using enum ErrorCode;
+  return code == kUnavailable || code == kDeadlineExceeded || code == kCancelled || code == kInternal ||
+         code == kUnknown;
+}
+
+}  // namespace
+
+std::optional<std::string> RedirectOf(const Status& status) {
+  // The wording is part of the API.
+  constexpr std::string_view kStart = "world '";
+  constexpr std::string_view kMiddle = "' is on the server at ";
+  const std::string_view text = status.message();
+  if (status.code() != ErrorCode::kUnavailable || !text.starts_with(kStart)) return std::nullopt;
+  const size_t quote = text.find('\'', kStart.size());
+  if (quote == std::string_view::npos || !text.substr(quote).starts_with(kMiddle)) return std::nullopt;
+  return std::string(text.substr(quote + kMiddle.size()));
+}
+
+Connection::Connection(ClientSession& session, ConnectionOptions options)
+    : session_(session), options_(std::move(options)), random_(options_.seed) {}
+
+std::optional<Connection::Attempt> Connection::Poll(TimeSpan now) {
+  started_at_ = started_at_.value_or(now);
+  if (!has_joined_ && now - *started_at_ >= options_.timeout) {
+    const int64_t milliseconds = options_.timeout.raw() / TimeSpan::Milliseconds(1).raw();
+    Fail({ErrorCode::kDeadlineExceeded, Concat("no state came within ", milliseconds, " ms")});
+  }
+  if (IsStreamDead(now)) OnEnd(Unavailable("the server does not answer"), now);
+  if (!status_.ok() || has_stream_ || now < next_attempt_) return std::nullopt;
+  has_stream_ = true;
+  last_heard_ = now;
+  return Attempt{address_, last_break_.code() == ErrorCode::kUnauthenticated};
+}
+
+bool Connection::IsStreamDead(TimeSpan now) const {
+  // Without another stream to turn to, the best is to wait.
+  if (!has_stream_ || !has_joined_ || options_.reconnect_for == TimeSpan()) return false;
+  return session_.welcomed() ? session_.IsServerSilent(now) : now - last_heard_ > kAttemptTimeout;
+}
+
+TimeSpan Connection::NextDue(TimeSpan now) const {
+  TimeSpan due = now + ClientSession::kPingInterval;
+  if (!has_stream_ && status_.ok()) due = next_attempt_;
+  if (connected()) due = session_.NextSend(now);
+  if (!has_joined_ && started_at_ && status_.ok()) due = std::min(due, *started_at_ + options_.timeout);
+  return std::max(due, now);
+}
+
+void Connection::Receive(ServerMessage message, TimeSpan arrived) {
+  if (!has_stream_) return;
+  last_heard_ = arrived;
+  if (Status status = session_.Receive(std::move(message), arrived); !status.ok())
+    return Fail(std::move(status));
+  has_joined_ = has_joined_ || session_.has_state();
+  if (!session_.welcomed() || !lost_at_) return;
+  lost_at_.reset();
+  last_break_ = {};
+  pause_ = kFirstPause;
+}
+
+void Connection::OnEnd(const Status& cause, TimeSpan now) {
+  if (!has_stream_) return;
+  has_stream_ = false;
+  last_break_ = cause.ok() ? Unavailable("the server ended the stream") : cause;
+  std::optional<std::string> elsewhere = RedirectOf(last_break_);
+  if (elsewhere && options_.can_follow && !options_.can_follow(*elsewhere)) elsewhere.reset();
+  if (!TriesAgain(last_break_, elsewhere.has_value(), now)) return Fail(last_break_);
+
+  // When the owner fails, the first address knows who has taken over, so the two are tried by turns.
+  if (elsewhere) owner_ = *elsewhere;
+  if (last_break_.code() != ErrorCode::kUnauthenticated)
+    address_ = elsewhere || address_.empty() ? owner_ : std::string();
+  next_attempt_ = now + TimeSpan::FromRaw(random_.IntBetween(pause_.raw() / 2, pause_.raw()));
+  pause_ = std::min(pause_ * 2, kLongestPause);
+  session_.Reconnect();
+}
+
+bool Connection::TriesAgain(const Status& cause, bool redirected, TimeSpan now) {
+  lost_at_ = lost_at_.value_or(now);
+  if (!has_joined_) {
+    ++redirects_;
+    return redirected && redirects_ <= kMaxRedirects;
+  }
+  const bool renews = cause.code() == ErrorCode::kUnauthenticated && options_.renews_token;
+  return (IsAccident(cause.code()) || renews) && now - *lost_at_ < options_.reconnect_for;
+}
+
+std::vector<ClientMessage> Connection::TakeOutgoing(TimeSpan now) {
+  return has_stream_ ? session_.TakeOutgoing(now) : std::vector<ClientMessage>();
+}
+
+const Status& Connection::Update(TimeSpan now) {
+  if (!status_.ok()) {
+    session_.DropNews();
+  } else if (Status status = session_.Update(now); !status.ok()) {
+    Fail(std::move(status));
+  }
+  return status_;
+}
+
+std::vector<ClientMessage> Connection::Leave(TimeSpan now) {
+  session_.Hurry();
+  std::vector<ClientMessage> last = TakeOutgoing(now);
+  Fail({ErrorCode::kCancelled, "the client was closed"});
+  return last;
+}
+
+void Connection::Fail(Status cause) {
+  if (status_.ok()) status_ = std::move(cause);
+  has_stream_ = false;
+}
+
+}  // namespace tactus::netplay

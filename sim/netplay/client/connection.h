@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/base/status.h"
+#include "sim/math/random.h"
+#include "sim/math/time_span.h"
+#include "sim/netplay/client/client_session.h"
+
+namespace tactus::netplay {
+
+struct ConnectionOptions {
+  // For the first state.
+  TimeSpan timeout = TimeSpan::Seconds(30);
+  // How long it tries to resume a broken stream, or 0 for never. This can be longer than the world holds a
+  // seat, since a server that was down holds its seats from when it comes back, and refuses one that is lost.
+  TimeSpan reconnect_for = TimeSpan::Minutes(5);
+  // The host can get a new token, so it resumes after one has expired.
+  bool renews_token = false;
+  // Whether the host can go to the server with this HOST:PORT. Null for any.
+  std::function<bool(std::string_view address)> can_follow;
+  // For the jitter of its pauses. It must differ between clients.
+  uint64_t seed = 0;
+};
+
+// The HOST:PORT, if this is the answer of a server that does not have a world, when another does.
+std::optional<std::string> RedirectOf(const Status& status);
+
+// Carries a session over one stream after another, with no socket and no clock. It decides when to open a
+// stream, where, and when to give one up. The host does the opening, and passes on what comes.
+//
+// Each frame: pass on what has come, Poll, close the stream unless has_stream(), Update, and TakeOutgoing.
+class Connection {
+ public:
+  // A world can move while a client follows it, but two servers must not pass the client round for ever.
+  static constexpr int kMaxRedirects = 4;
+  // The pause between two attempts doubles from the first to the longest. Each is cut by up to half at
+  // random, so that the clients of a server that restarts do not all come back at once.
+  static constexpr TimeSpan kFirstPause = TimeSpan::Milliseconds(50);
+  static constexpr TimeSpan kLongestPause = TimeSpan::Seconds(1);
+  // How long an attempt to resume waits for any answer.
+  static constexpr TimeSpan kAttemptTimeout = TimeSpan::Seconds(10);
+
+  // A stream to open, in place of any other.
+  struct Attempt {
+    // The HOST:PORT of a server that was said to have the world. Empty for the client's first address.
+    std::string address;
+    bool token_was_refused = false;
+  };
+
+  // The session must outlive it. To resume, the session needs a resume token.
+  Connection(ClientSession& session, ConnectionOptions options);
+
+  // Acts on time-outs, and gives an attempt if one is due.
+  std::optional<Attempt> Poll(TimeSpan now);
+  // When Poll or TakeOutgoing can next have something to give, unless a message comes first.
+  TimeSpan NextDue(TimeSpan now) const;
+
+  // These three are for the stream of the last attempt, and do nothing unless has_stream().
+  void Receive(ServerMessage message, TimeSpan arrived);
+  void OnEnd(const Status& cause, TimeSpan now);
+  std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
+
+  // Moves the session on, and gives status(). After an error it only clears the session's news.
+  const Status& Update(TimeSpan now);
+  // Ends it, and gives the last messages to send before the stream is closed to leave.
+  std::vector<ClientMessage> Leave(TimeSpan now);
+  // Ends it for good, unless it has ended.
+  void Fail(Status cause);
+
+  // An error once the client is out for good.
+  const Status& status() const { return status_; }
+  // Why the last stream ended, until another has its Welcome.
+  const Status& last_break() const { return last_break_; }
+  bool has_stream() const { return has_stream_; }
+  // It has had its first state.
+  bool has_joined() const { return has_joined_; }
+  bool connected() const { return has_stream_ && session_.welcomed(); }
+
+ private:
+  bool TriesAgain(const Status& cause, bool redirected, TimeSpan now);
+  bool IsStreamDead(TimeSpan now) const;
+
+  ClientSession& session_;
+  ConnectionOptions options_;
+  Random random_;
+  Status status_;
+  Status last_break_;
+  bool has_stream_ = false;
+  bool has_joined_ = false;
+  std::optional<TimeSpan> started_at_;
+  // Of the present stream's opening, or its last message.
+  TimeSpan last_heard_;
+
+  // Since when it has had no working stream.
+  std::optional<TimeSpan> lost_at_;
+  TimeSpan next_attempt_ = TimeSpan::Min();
+  TimeSpan pause_ = kFirstPause;
+  // Before it first joins.
+  int redirects_ = 0;
+  // The last server that was said to have the world, and the one to try next. Each is as in Attempt.
+  std::string owner_;
+  std::string address_;
+};
+
+}  // namespace tactus::netplay

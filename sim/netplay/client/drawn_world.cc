@@ -1,0 +1,120 @@
+#include "sim/netplay/client/drawn_world.h"
+
+#include <algorithm>
+#include <array>
+
+#include "sim/ecs/components.h"
+#include "sim/ecs/table_view.h"
+#include "sim/ghosts/client/blend.h"
+#include "sim/ghosts/client/smoother.h"
+
+namespace tactus::netplay {
+namespace {
+
+using internal::Table;
+using internal::TableView;
+
+// Consecutive rows of one chunk.
+struct Rows {
+  const Table* table = nullptr;
+  uint32_t first = 0;
+  uint32_t count = 0;
+
+  const Entity* entities() const {
+    return reinterpret_cast<const Entity*>(table->Cell(first, internal::Archetype::kEntityColumn));
+  }
+  // Null if the table lacks the component.
+  const std::byte* Cells(const RecordType& type) const {
+    const uint32_t column = table->ColumnOf(type.index);
+    return column == 0 ? nullptr : table->Cell(first, column);
+  }
+};
+
+// The longest run of `before` that has the first entities of `rows`, up to `most`. Most ticks move no entity.
+Rows EarlierRun(const WorldState& before, const Rows& rows, uint32_t most) {
+  const auto [table, row] = TableView(before).Locate(*rows.entities());
+  if (table == nullptr || table->archetype().key().prototype != rows.table->archetype().key().prototype)
+    return {};
+  const uint32_t chunk_end =
+      std::min((table->ChunkOf(row) + 1) << table->archetype().chunk_shift(), table->size());
+  Rows run{table, row, std::min({most, rows.count, chunk_end - row})};
+  const Entity* const entities = rows.entities();
+  run.count =
+      static_cast<uint32_t>(std::mismatch(entities, entities + run.count, run.entities()).first - entities);
+  return run;
+}
+
+void BlendRows(const DrawnWorld& world, Rows rows, const RecordType& type, Lane* lanes) {
+  constexpr uint32_t kLanesAtOnce = 1536;
+  const std::span<const internal::BlendedLane> blended = (*world.blended)[type.index];
+  if (blended.empty()) return;
+  std::array<Lane, kLanesAtOnce> few;
+  std::vector<Lane> many(type.lane_count > kLanesAtOnce ? type.lane_count : 0);
+  Lane* const earlier = many.empty() ? few.data() : many.data();
+  const RecordType& position = TypeOf<Position>();
+  while (rows.count > 0) {
+    const Rows run = EarlierRun(*world.before, rows, std::max(kLanesAtOnce / type.lane_count, 1u));
+    if (const std::byte* cells = run.count == 0 ? nullptr : run.Cells(type)) {
+      type.pack(cells, run.count, earlier);
+      const auto* from = reinterpret_cast<const Position*>(run.Cells(position));
+      const auto* to = reinterpret_cast<const Position*>(rows.Cells(position));
+      for (size_t i = 0; i < run.count; ++i) {
+        if (from != nullptr && to != nullptr && !WithinDistance(from[i].value, to[i].value, world.max_step))
+          continue;
+        internal::Blend(blended, earlier + i * type.lane_count, world.weight, lanes + i * type.lane_count);
+      }
+    }
+    const uint32_t done = std::max(run.count, 1u);
+    rows.first += done;
+    rows.count -= done;
+    lanes += size_t{done} * type.lane_count;
+  }
+}
+
+void SmoothRows(const DrawnWorld& world, const Rows& rows, Lane* lanes) {
+  const auto shift = [lanes](size_t index, Vec3 offset) {
+    Lane* const position = lanes + 3 * index;
+    position[0] = WrappingAdd(position[0], offset.x.raw());
+    position[1] = WrappingAdd(position[1], offset.y.raw());
+    position[2] = WrappingAdd(position[2], offset.z.raw());
+  };
+  if (world.smoother->size() >= rows.count) {
+    for (uint32_t i = 0; i < rows.count; ++i) shift(i, world.smoother->OffsetOf(rows.entities()[i]));
+    return;
+  }
+  world.smoother->ForEachEntity([&](Entity entity) {
+    const auto [table, row] = TableView(*world.state).Locate(entity);
+    if (table == rows.table && row - rows.first < rows.count)
+      shift(row - rows.first, world.smoother->OffsetOf(entity));
+  });
+}
+
+}  // namespace
+
+void DrawnWorld::ReadRows(const Table& table, uint32_t first_row, uint32_t count, const RecordType& type,
+                          Lane* lanes) const {
+  const Rows rows{&table, first_row, count};
+  type.pack(rows.Cells(type), count, lanes);
+  if (before != nullptr) BlendRows(*this, rows, type, lanes);
+  if (smoother != nullptr && &type == &TypeOf<tactus::Position>()) SmoothRows(*this, rows, lanes);
+}
+
+bool DrawnWorld::Read(Entity entity, const RecordType& type, Lane* lanes) const {
+  if (type.is_client_only()) {
+    const std::optional<RecordValue> value = state->Read(entity, type);
+    if (value) std::ranges::copy(value->lanes, lanes);
+    return value.has_value();
+  }
+  const auto [table, row] = TableView(*state).Locate(entity);
+  if (table == nullptr || table->ColumnOf(type.index) == 0) return false;
+  ReadRows(*table, row, 1, type, lanes);
+  return true;
+}
+
+Vec3 DrawnWorld::Position(Entity entity) const {
+  std::array<Lane, 3> lanes{};
+  if (state != nullptr) Read(entity, TypeOf<tactus::Position>(), lanes.data());
+  return FromLanes<tactus::Position>(lanes).value;
+}
+
+}  // namespace tactus::netplay
