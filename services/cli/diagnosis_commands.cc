@@ -116,8 +116,8 @@ absl::Status SyncTest(const Invocation& call, const SyncTestFlags& flags) {
 absl::Status Diff(const Invocation& call, const DiffFlags& flags) {
   const std::string& left_name = call.arguments[0];
   const std::string& right_name = call.arguments[1];
-  ASSIGN_OR_RETURN(const WorldState left, ReadSaveFile(call.game, left_name));
-  ASSIGN_OR_RETURN(const WorldState right, ReadSaveFile(call.game, right_name));
+  ASSIGN_OR_RETURN(const WorldState left, ReadSaveFrom(call.game, left_name));
+  ASSIGN_OR_RETURN(const WorldState right, ReadSaveFrom(call.game, right_name));
   ASSIGN_OR_RETURN(const StateDiff diff, ToAbsl(DiffWorlds(left, right, flags.max_differences)));
 
   std::string text;

@@ -11,9 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/read_file.h"
 #include "services/base/status.h"
-#include "services/files/replay_file.h"
 #include "services/journal/history.h"
-#include "services/store/archive.h"
+#include "sim/files/archive.h"
+#include "sim/files/replay_file.h"
 
 namespace tactus::cli {
 namespace {
@@ -30,7 +30,7 @@ absl::StatusOr<std::string> ReadArchive(const std::string& path) {
     return absl::OkStatus();
   };
   ASSIGN_OR_RETURN(std::string bytes, ReadChecked(path, "cannot read it", check));
-  RETURN_IF_ERROR(CheckArchive(bytes));
+  RETURN_IF_ERROR(ToAbsl(CheckArchive(bytes)));
   return bytes;
 }
 
@@ -75,12 +75,12 @@ absl::Status ReplaceFile(const std::string& path, absl::FunctionRef<absl::Status
 
 absl::StatusOr<std::string> ReadSaveBytes(const std::string& path) { return About(path, ReadArchive(path)); }
 
-absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path) {
+absl::StatusOr<WorldState> ReadSaveFrom(const std::shared_ptr<const Game>& game, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadSaveBytes(path));
   return About(path, UnarchiveWorld(game, bytes));
 }
 
-absl::Status WriteSaveFile(const WorldState& state, const std::string& path) {
+absl::Status WriteSaveTo(const WorldState& state, const std::string& path) {
   ASSIGN_OR_RETURN(const std::string bytes, ArchiveWorld(state));
   return ReplaceFile(path, [&](Output& file) { return file.Write(bytes); });
 }

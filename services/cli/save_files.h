@@ -22,7 +22,7 @@ absl::Status ReplaceFile(const std::string& path, absl::FunctionRef<absl::Status
 
 // Checks the checksum, which needs no game.
 absl::StatusOr<std::string> ReadSaveBytes(const std::string& path);
-absl::StatusOr<WorldState> ReadSaveFile(const std::shared_ptr<const Game>& game, const std::string& path);
-absl::Status WriteSaveFile(const WorldState& state, const std::string& path);
+absl::StatusOr<WorldState> ReadSaveFrom(const std::shared_ptr<const Game>& game, const std::string& path);
+absl::Status WriteSaveTo(const WorldState& state, const std::string& path);
 
 }  // namespace tactus::cli

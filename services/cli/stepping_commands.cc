@@ -15,10 +15,10 @@
 #include "services/cli/table.h"
 #include "services/cli/trace.h"
 #include "services/content/scene_loader.h"
-#include "services/files/replay_player.h"
 #include "services/rpc/resources.h"
 #include "services/threads/thread_pool_executor.h"
 #include "sim/ecs/world.h"
+#include "sim/files/replay_player.h"
 
 namespace tactus::cli {
 namespace {
@@ -102,7 +102,7 @@ absl::Status Run(const Invocation& call, const RunFlags& flags) {
   // The ticks before a failure are the ones worth looking at.
   if (trace) status.Update(trace->Finish());
   RETURN_IF_ERROR(status);
-  if (!save.empty()) RETURN_IF_ERROR(WriteSaveFile(world.state(), save));
+  if (!save.empty()) RETURN_IF_ERROR(WriteSaveTo(world.state(), save));
   const Json summary = Summary(world.state());
   return call.Print(summary, SummaryText(summary));
 }
@@ -125,9 +125,14 @@ absl::StatusOr<Playback> Play(const Invocation& call, PlaybackOptions options) {
   ProgressBar bar("ticks");
   options.progress = [&](int64_t done, int64_t total) {
     bar.Show(done, total);
-    return absl::OkStatus();
+    return Status();
   };
-  return PlayReplay(call.game, file, options);
+  const auto read = [&](char* out, size_t size) -> Result<size_t> {
+    file.read(out, static_cast<std::streamsize>(size));
+    if (file.bad()) return FailedPrecondition("cannot read it");
+    return static_cast<size_t>(file.gcount());
+  };
+  return ToAbsl(PlayReplay(call.game, read, options));
 }
 
 // As `entity list` would give them.
@@ -163,7 +168,7 @@ absl::Status Replay(const Invocation& call, const ReplayFlags& flags) {
   ThreadPoolExecutor pool(threads);
   const WorldOptions options = {.executor = threads > 1 ? &pool : nullptr, .simd = simd == "on"};
   ASSIGN_OR_RETURN(const Playback played, About(call.arguments[0], Play(call, {flags.tick, options})));
-  if (!save.empty()) RETURN_IF_ERROR(WriteSaveFile(played.world.state(), save));
+  if (!save.empty()) RETURN_IF_ERROR(WriteSaveTo(played.world.state(), save));
   return PrintPlayback(call, played, flags.entities);
 }
 

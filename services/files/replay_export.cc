@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/journal/history.h"
-#include "services/store/archive.h"
 #include "sim/ecs/frame_codec.h"
+#include "sim/files/archive.h"
 
 namespace tactus {
 namespace {
@@ -55,7 +55,7 @@ absl::StatusOr<ReplayExport> ReplayExport::Start(Store& store, const WorldRecord
   for (const CheckpointRecord& record : ByPreference(std::move(records), from_tick, end.point.frame)) {
     absl::StatusOr<std::string> archive = store.ReadCheckpoint(history, record.frame);
     if (absl::IsNotFound(archive.status())) continue;
-    failure = archive.ok() ? CheckArchive(*archive) : archive.status();
+    failure = archive.ok() ? ToAbsl(CheckArchive(*archive)) : archive.status();
     if (failure.ok())
       return ReplayExport(store, history, {world.rules, {record, *std::move(archive)}, end.point.tick}, end);
     if (!absl::IsDataLoss(failure)) break;

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "services/files/replay_file.h"
 #include "services/store/store.h"
+#include "sim/files/replay_file.h"
 
 namespace tactus {
 

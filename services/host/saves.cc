@@ -6,7 +6,7 @@
 #include "services/base/status.h"
 #include "services/host/host.h"
 #include "services/journal/history.h"
-#include "services/store/archive.h"
+#include "sim/files/archive.h"
 
 namespace tactus {
 
@@ -68,7 +68,7 @@ absl::Status Host::DeleteSave(const std::string& id, SaveScope scope, const std:
 absl::StatusOr<std::string> Host::ReadSave(const std::string& id, SaveScope scope,
                                            const std::string& save_id) {
   ASSIGN_OR_RETURN(std::string archive, store_.ReadSave(id, scope, save_id));
-  RETURN_IF_ERROR(About(absl::StrCat("save '", save_id, "'"), CheckArchive(archive)));
+  RETURN_IF_ERROR(About(absl::StrCat("save '", save_id, "'"), ToAbsl(CheckArchive(archive))));
   return archive;
 }
 

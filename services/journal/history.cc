@@ -4,18 +4,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
-#include "services/journal/replayer.h"
 #include "sim/ecs/frame_codec.h"
-#include "sim/ecs/world_image.h"
+#include "sim/files/replayer.h"
+#include "sim/files/save_file.h"
 
 namespace tactus {
-
-Rules RulesOf(const Game& game) { return {game.name(), game.version(), kRulesVersion}; }
-
-std::string DescribeRules(const Rules& rules) {
-  return absl::StrCat(rules.game, " version ", rules.game_version, " on built-in rules ",
-                      rules.built_in_version);
-}
 
 absl::StatusOr<JournalBatch> UpgradeRules(World& world) {
   JournalBatch batch;
@@ -29,19 +22,14 @@ absl::StatusOr<JournalBatch> UpgradeRules(World& world) {
   return batch;
 }
 
-absl::StatusOr<std::string> ArchiveWorld(const WorldState& state) { return Archive(WriteImage(state)); }
+absl::StatusOr<std::string> ArchiveWorld(const WorldState& state) { return ToAbsl(WriteSaveFile(state)); }
 
 absl::StatusOr<WorldState> UnarchiveWorld(const GameRegistry& games, std::string_view archive,
                                           size_t max_image_bytes, RulesChoice rules) {
-  ASSIGN_OR_RETURN(const std::string image, Unarchive(archive, max_image_bytes));
-  return ToAbsl(games.ReadImage(image, rules));
+  return ToAbsl(ReadSaveFile(games, archive, max_image_bytes, rules));
 }
 
-absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state) {
-  ASSIGN_OR_RETURN(std::string archive, ArchiveWorld(state));
-  return Checkpoint{{static_cast<int64_t>(state.frame()), state.tick(), state.Hash(), std::ssize(archive)},
-                    std::move(archive)};
-}
+absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state) { return ToAbsl(CheckpointOf(state)); }
 
 bool LoadedCheckpoint::Replays(const Rules& rules) const {
   return RulesOf(state.content().game()).CanReplay(rules) && state.Hash() == checkpoint.record.hash;
@@ -109,7 +97,7 @@ absl::StatusOr<World> LoadAtTick(const GameRegistry& games, Store& store, const 
   Replayer replayer(world, {.last_tick = last_tick});
   RETURN_IF_ERROR(ForEachBatch(store, history, from.frame, head.frame,
                                [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
-                                 RETURN_IF_ERROR(replayer.Play(batch));
+                                 RETURN_IF_ERROR(ToAbsl(replayer.Play(batch)));
                                  return !replayer.stopped();
                                }));
   return world;

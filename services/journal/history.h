@@ -10,28 +10,22 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "services/store/archive.h"
 #include "services/store/store.h"
 #include "sim/ecs/world.h"
+#include "sim/files/archive.h"
 #include "sim/guests/game_registry.h"
 
 namespace tactus {
-
-Rules RulesOf(const Game& game);
-// As in "arena version 2 on built-in rules 1".
-std::string DescribeRules(const Rules& rules);
 
 // Moves a world on to the newest built-in rules. Gives the frame that did so, for its journal, or an empty
 // batch if the world had them.
 absl::StatusOr<JournalBatch> UpgradeRules(World& world);
 
-// A state as a checkpoint, a save or a save file has it.
+// WriteSaveFile, ReadSaveFile and CheckpointOf, with the services' kind of error.
 absl::StatusOr<std::string> ArchiveWorld(const WorldState& state);
-// Beside Unarchive's errors, a world that fits none of the games gives kFailedPrecondition.
 absl::StatusOr<WorldState> UnarchiveWorld(const GameRegistry& games, std::string_view archive,
                                           size_t max_image_bytes = kMaxImageBytes,
                                           RulesChoice rules = RulesChoice::kNewest);
-
 absl::StatusOr<Checkpoint> MakeCheckpoint(const WorldState& state);
 
 struct LoadedCheckpoint {

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/journal/history.h"
-#include "services/journal/replayer.h"
+#include "sim/files/replayer.h"
 
 namespace tactus {
 namespace {
@@ -136,7 +136,7 @@ absl::StatusOr<World> Recovery::Rebuild(Attempt& attempt, const RecoveryOrder& o
   netplay::SeatNotes seats;
   const auto replay = [&](const JournalBatch& batch) -> absl::StatusOr<bool> {
     ReadNotes(batch, static_cast<int64_t>(world.state().frame()), seats);
-    RETURN_IF_ERROR(replayer.Play(batch));
+    RETURN_IF_ERROR(ToAbsl(replayer.Play(batch)));
     return true;
   };
   absl::Status replayed = start.Replays(record.rules)

@@ -7,25 +7,10 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "services/store/journal_batch.h"
+#include "sim/files/checkpoint.h"
+#include "sim/files/journal_batch.h"
 
 namespace tactus {
-
-// The code that made a journal.
-struct Rules {
-  std::string game;
-  int64_t game_version = 0;
-  // That of the build. The journal can start under earlier built-in rules, which its checkpoint records.
-  int64_t built_in_version = 0;
-
-  // A build keeps every earlier version of the built-in rules, and only one version of its game.
-  bool CanReplay(const Rules& stored) const {
-    return game == stored.game && game_version == stored.game_version &&
-           built_in_version >= stored.built_in_version;
-  }
-
-  friend bool operator==(const Rules&, const Rules&) = default;
-};
 
 // The right to write to a world.
 struct Lease {
@@ -69,28 +54,6 @@ struct Receipt {
   bool response_dropped = false;
 
   friend bool operator==(const Receipt&, const Receipt&) = default;
-};
-
-// A place in a history: the state after `frame` frames.
-struct HistoryPoint {
-  int64_t frame = 0;
-  int64_t tick = 0;
-
-  friend bool operator==(const HistoryPoint&, const HistoryPoint&) = default;
-};
-
-struct CheckpointRecord {
-  int64_t frame = 0;
-  int64_t tick = 0;
-  uint64_t hash = 0;
-  // Given by the store.
-  int64_t size_bytes = 0;
-};
-
-struct Checkpoint {
-  CheckpointRecord record;
-  // From Archive.
-  std::string archive;
 };
 
 // How much of one world's history stays. The two newest checkpoints, and the journal from them on, always do.

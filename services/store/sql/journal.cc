@@ -5,8 +5,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/log/log.h"
-#include "services/store/envelope.h"
 #include "services/store/sql/sql_store.h"
+#include "sim/files/envelope.h"
 
 namespace tactus::sql {
 namespace {
@@ -33,7 +33,7 @@ void Extend(std::vector<JournalBatch>& journal, JournalBatch batch) {
 
 // Takes the batches of one history, or with 0 those of all.
 absl::Status ReadCommit(std::string_view commit, int64_t only_history, Journals& journals) {
-  ASSIGN_OR_RETURN(const std::string content, OpenEnvelope(commit, kMaxCommitBytes));
+  ASSIGN_OR_RETURN(const std::string content, ToAbsl(OpenEnvelope(commit, kMaxCommitBytes)));
   ByteReader in(content);
   while (!in.rest().empty()) {
     const auto history = static_cast<int64_t>(in.Unsigned());
@@ -48,7 +48,7 @@ absl::Status ReadCommit(std::string_view commit, int64_t only_history, Journals&
 
 // Notes how far each history got in a commit, which is kept apart from its batches.
 void ReadHeads(std::string_view sealed, std::map<int64_t, HistoryPoint>& heads) {
-  const std::string content = OpenEnvelope(sealed, kMaxCommitBytes).value_or("");
+  const std::string content = ToAbsl(OpenEnvelope(sealed, kMaxCommitBytes)).value_or("");
   for (ByteReader in(content); !in.rest().empty();) {
     HistoryPoint& head = heads[static_cast<int64_t>(in.Unsigned())];
     head.frame = static_cast<int64_t>(in.Unsigned());
@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<JournalBatch>> ReadFolded(Connection& db, int64_t his
       db.Select(
           "SELECT batch FROM journal WHERE history = $1 AND last_frame > $2 ORDER BY last_frame LIMIT $3",
           {history, after_frame, kRowsPerRead},
-          [](Row& row) { return JournalBatch::Unseal(row.NextBytes()); }));
+          [](Row& row) { return ToAbsl(JournalBatch::Unseal(row.NextBytes())); }));
   std::vector<JournalBatch> batches;
   for (absl::StatusOr<JournalBatch>& row : rows) {
     if (!row.ok() && batches.empty()) return row.status();

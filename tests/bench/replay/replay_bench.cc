@@ -1,12 +1,11 @@
 // Ten seconds of a flock with 16 players: played from a replay file, beside the same frames run from the
 // scene as `tactus run` would. Both include making the world. In nanoseconds for each tick.
-#include <sstream>
 #include <vector>
 
 #include "benchmark/benchmark.h"
-#include "services/files/replay_player.h"
-#include "services/files/testing/replay_recorder.h"
 #include "sim/ecs/world.h"
+#include "sim/files/replay_player.h"
+#include "sim/files/testing/replay_recorder.h"
 #include "sim/netplay/random_play/random_players.h"
 #include "tests/bench/common/flock_scene.h"
 #include "tests/bench/common/race.h"
@@ -19,7 +18,7 @@ constexpr int64_t kTicks = 300;
 void Replay(benchmark::State& state) {
   const Scene scene = FlockScene({.count = static_cast<int>(state.range(0))});
   World original = *World::Create(scene);
-  ReplayRecorder recorder = ReplayRecorder::Start(original.state()).value();
+  ReplayRecorder recorder = *ReplayRecorder::Start(original.state());
   std::vector<Frame> frames;
   for (Random random(1); original.state().tick() < kTicks;) {
     frames.push_back(RandomFrame(original.state(), random, {.count = 16}));
@@ -29,8 +28,8 @@ void Replay(benchmark::State& state) {
   recorder.Finish(original.state());
 
   const auto replay = [&] {
-    std::istringstream file(recorder.output());
-    TACTUS_CHECK(PlayReplay(scene.content->shared_game(), file).ok(), "the replay is sound");
+    TACTUS_CHECK(PlayReplay(scene.content->shared_game(), FromMemory(recorder.output())).ok(),
+                 "the replay is sound");
   };
   const auto run = [&] {
     World world = *World::Create(scene);

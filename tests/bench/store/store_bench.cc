@@ -13,9 +13,9 @@
 #include "services/host/scheduler.h"
 #include "services/host/world_journal.h"
 #include "services/journal/history.h"
-#include "services/journal/replayer.h"
 #include "services/store/sqlite_store.h"
 #include "sim/ecs/frame_codec.h"
+#include "sim/files/replayer.h"
 #include "sim/netplay/random_play/random_players.h"
 #include "sim/systems/builtins.h"
 #include "tests/bench/common/flock_scene.h"
@@ -186,7 +186,7 @@ void Replay(benchmark::State& state, const Scene& scene, const std::vector<Frame
   const auto run = [&] {
     for (const Frame& frame : frames) CHECK(world.Step(frame).ok());
   };
-  const auto replay = [&] { CHECK_OK(Replayer(world).Play(JournalBatch::Unseal(sealed).value())); };
+  const auto replay = [&] { CHECK(Replayer(world).Play(*JournalBatch::Unseal(sealed)).ok()); };
   Race(state, std::ssize(frames), {{"replay", replay, rewind}, {"run", run, rewind}});
   state.counters["bytes_per_tick"] = static_cast<double>(sealed.size()) / static_cast<double>(frames.size());
 }

@@ -3,18 +3,18 @@
 #include <zstd.h>
 
 #include <cstddef>
-#include <sstream>
 #include <string>
 #include <vector>
 
-#include "services/files/replay_player.h"
-#include "services/files/testing/busy_replay.h"
+#include "services/base/status.h"
 #include "services/journal/history.h"
-#include "services/store/envelope.h"
 #include "sim/base/bytes.h"
 #include "sim/base/hasher.h"
 #include "sim/ecs/migrations.h"
 #include "sim/ecs/world_image.h"
+#include "sim/files/envelope.h"
+#include "sim/files/replay_player.h"
+#include "sim/files/testing/busy_replay.h"
 
 namespace tactus::test {
 namespace {
@@ -101,12 +101,12 @@ bool FeedSave(const std::shared_ptr<const Game>& game, std::string_view file) {
 }
 
 bool FeedReplay(const std::shared_ptr<const Game>& game, const std::string& file) {
-  std::istringstream in(file);
   int frames = 0;
   const auto progress = [&](int64_t, int64_t) {
-    return ++frames < kMaxFrames ? absl::OkStatus() : absl::CancelledError();
+    return ++frames < kMaxFrames ? Status() : Status(ErrorCode::kCancelled, "enough");
   };
-  return Judge(PlayReplay(game, in, {.max_image_bytes = kMaxImage, .progress = progress}).status());
+  return Judge(ToAbsl(
+      PlayReplay(game, FromMemory(file), {.max_image_bytes = kMaxImage, .progress = progress}).status()));
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ bool FeedReaders(std::string_view input) {
   std::vector<Block> blocks = BlocksOf(sample.file);
   switch (const size_t layer = static_cast<uint8_t>(input[0]) % 9) {
     case 4:
-      blocks[2].content = WrapInEnvelope(Edited(OpenEnvelope(blocks[2].content, kMaxImage).value(), edits),
+      blocks[2].content = WrapInEnvelope(Edited(*OpenEnvelope(blocks[2].content, kMaxImage), edits),
                                          /*compress=*/false);
       return FeedReplay(sample.game(), AsReplayFile(blocks));
     case 5:

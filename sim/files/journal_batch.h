@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/statusor.h"
 #include "sim/base/bytes.h"
+#include "sim/base/status.h"
 
 namespace tactus {
 
@@ -64,7 +64,7 @@ class JournalBatch {
   // The form that stands alone: versioned, compressed and checksummed.
   std::string Seal() const;
   // Trusts nothing. Damage gives kDataLoss, and a newer format kFailedPrecondition.
-  static absl::StatusOr<JournalBatch> Unseal(std::string_view sealed);
+  static Result<JournalBatch> Unseal(std::string_view sealed);
 
   friend bool operator==(const JournalBatch&, const JournalBatch&) = default;
 

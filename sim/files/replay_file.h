@@ -2,14 +2,17 @@
 // Neither end needs a game, or holds more than a block at a time.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <istream>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "absl/status/statusor.h"
-#include "services/store/records.h"
+#include "sim/base/status.h"
+#include "sim/files/checkpoint.h"
+#include "sim/files/journal_batch.h"
 
 namespace tactus {
 
@@ -51,25 +54,32 @@ class ReplayWriter {
   JournalBatch pending_;
 };
 
+// Copies a file's next `size` bytes to `out`, and gives their number, which is less only at its end.
+using ByteSource = std::function<Result<size_t>(char* out, size_t size)>;
+
+// The bytes must outlive it.
+ByteSource FromMemory(std::string_view bytes);
+
 // Trusts nothing. Another kind of file gives kInvalidArgument, damage gives kDataLoss, and a newer format
 // gives kFailedPrecondition.
 class ReplayReader {
  public:
-  // The stream must outlive it.
-  explicit ReplayReader(std::istream& in) : in_(in) {}
+  explicit ReplayReader(ByteSource file) : file_(std::move(file)) {}
 
   // Call it once, first.
-  absl::StatusOr<ReplayStart> ReadStart();
+  Result<ReplayStart> ReadStart();
   // Nothing after the last one, and then end() is set.
-  absl::StatusOr<std::optional<JournalBatch>> ReadBatch();
+  Result<std::optional<JournalBatch>> ReadBatch();
+  // The batch that was just read, as JournalBatch::Unseal takes it.
+  std::string_view sealed_batch() const { return content_; }
   const ReplayEnd& end() const { return end_; }
 
  private:
   // Gives the kind of the next block that this format knows, whose content is then in `content_`.
-  absl::StatusOr<uint8_t> ReadBlock();
-  absl::Status ReadExactly(uint64_t size, std::string& bytes);
+  Result<uint8_t> ReadBlock();
+  Status ReadExactly(uint64_t size, std::string& bytes);
 
-  std::istream& in_;
+  ByteSource file_;
   uint64_t checksum_ = 0;
   std::string content_;
   ReplayEnd end_;

@@ -3,17 +3,17 @@
 #include <cstdint>
 #include <string>
 
-#include "absl/status/statusor.h"
-#include "services/files/replay_file.h"
+#include "sim/base/status.h"
 #include "sim/ecs/frame.h"
 #include "sim/ecs/world_state.h"
+#include "sim/files/replay_file.h"
 
 namespace tactus {
 
 // Makes a replay file of a world that runs with no server. It keeps a hash for each second.
 class ReplayRecorder {
  public:
-  static absl::StatusOr<ReplayRecorder> Start(const WorldState& state, int64_t planned_last_tick = 0);
+  static Result<ReplayRecorder> Start(const WorldState& state, int64_t planned_last_tick = 0);
 
   // Call it after each step.
   void Add(const Frame& frame, const WorldState& after);

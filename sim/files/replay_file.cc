@@ -1,14 +1,13 @@
-#include "services/files/replay_file.h"
+#include "sim/files/replay_file.h"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "services/base/status.h"
-#include "services/store/archive.h"
 #include "sim/base/bytes.h"
 #include "sim/base/hasher.h"
+#include "sim/base/text.h"
+#include "sim/files/archive.h"
 
 namespace tactus {
 namespace {
@@ -41,9 +40,7 @@ int64_t ReadCount(ByteReader& in) {
   return static_cast<int64_t>(in.AtMost(std::numeric_limits<int64_t>::max()));
 }
 
-absl::Status Damaged(std::string_view how) {
-  return absl::DataLossError(absl::StrCat("the replay is damaged: ", how));
-}
+Status Damaged(std::string_view how) { return DataLoss(Concat("the replay is damaged: ", how)); }
 
 }  // namespace
 
@@ -91,24 +88,30 @@ void ReplayWriter::AddBlock(uint8_t kind, std::string_view content) {
   ByteWriter(output_).Word(checksum_);
 }
 
-absl::StatusOr<ReplayStart> ReplayReader::ReadStart() {
-  std::string magic;
-  absl::Status read = ReadExactly(kReplayMagic.size() + 1, magic);
-  if (in_.bad()) return read;
+ByteSource FromMemory(std::string_view bytes) {
+  return [bytes](char* out, size_t size) mutable -> Result<size_t> {
+    const size_t copied = bytes.copy(out, size);
+    bytes.remove_prefix(copied);
+    return copied;
+  };
+}
+
+Result<ReplayStart> ReplayReader::ReadStart() {
+  std::string magic(kReplayMagic.size() + 1, '\0');
+  TACTUS_ASSIGN_OR_RETURN(const size_t size, file_(magic.data(), magic.size()));
   if (!magic.starts_with(kReplayMagic)) {
-    return absl::InvalidArgumentError(magic.starts_with(kArchiveMagic) ? "it is a save, not a replay"
-                                                                       : "it is not a replay");
+    return InvalidArgument(magic.starts_with(kArchiveMagic) ? "it is a save, not a replay"
+                                                            : "it is not a replay");
   }
-  RETURN_IF_ERROR(read);
+  if (size < magic.size()) return Damaged("it is cut short");
   const auto format = static_cast<uint8_t>(magic.back());
   if (format == 0) return Damaged("it has no format");
   if (format > kReplayFormat) {
-    return absl::FailedPreconditionError(absl::StrCat("the replay has format ", format,
-                                                      ", and this build reads up to ", kReplayFormat,
-                                                      ": use a newer build"));
+    return FailedPrecondition(Concat("the replay has format ", format, ", and this build reads up to ",
+                                     kReplayFormat, ": use a newer build"));
   }
 
-  ASSIGN_OR_RETURN(const uint8_t first, ReadBlock());
+  TACTUS_ASSIGN_OR_RETURN(const uint8_t first, ReadBlock());
   ReplayStart start;
   CheckpointRecord& from = start.checkpoint.record;
   ByteReader in(content_);
@@ -119,17 +122,17 @@ absl::StatusOr<ReplayStart> ReplayReader::ReadStart() {
   from.hash = in.Word();
   if (first != kHeader || !in.ok()) return Damaged("its header is not valid");
 
-  ASSIGN_OR_RETURN(const uint8_t second, ReadBlock());
+  TACTUS_ASSIGN_OR_RETURN(const uint8_t second, ReadBlock());
   if (second != kCheckpoint) return Damaged("it has no checkpoint");
   start.checkpoint.archive = std::exchange(content_, {});
   from.size_bytes = std::ssize(start.checkpoint.archive);
   return start;
 }
 
-absl::StatusOr<std::optional<JournalBatch>> ReplayReader::ReadBatch() {
-  ASSIGN_OR_RETURN(const uint8_t kind, ReadBlock());
+Result<std::optional<JournalBatch>> ReplayReader::ReadBatch() {
+  TACTUS_ASSIGN_OR_RETURN(const uint8_t kind, ReadBlock());
   if (kind == kFrames) {
-    ASSIGN_OR_RETURN(JournalBatch batch, JournalBatch::Unseal(content_));
+    TACTUS_ASSIGN_OR_RETURN(JournalBatch batch, JournalBatch::Unseal(content_));
     return std::optional(std::move(batch));
   }
   ByteReader in(content_);
@@ -137,35 +140,38 @@ absl::StatusOr<std::optional<JournalBatch>> ReplayReader::ReadBatch() {
   end_.point.tick = ReadCount(in);
   if (in.AtMost(1) == 1) end_.hash = in.Word();
   if (kind != kEnd || !in.ok()) return Damaged("a block is out of place");
-  if (in_.peek() != std::istream::traits_type::eof()) return Damaged("it goes on past its end");
-  return std::nullopt;
+  char next = 0;
+  TACTUS_ASSIGN_OR_RETURN(const size_t extra, file_(&next, 1));
+  if (extra != 0) return Damaged("it goes on past its end");
+  return std::optional<JournalBatch>();
 }
 
-absl::StatusOr<uint8_t> ReplayReader::ReadBlock() {
+Result<uint8_t> ReplayReader::ReadBlock() {
   std::string heading;
   std::string checksum;
   while (true) {
-    RETURN_IF_ERROR(ReadExactly(1 + kWordBytes, heading));
+    TACTUS_RETURN_IF_ERROR(ReadExactly(1 + kWordBytes, heading));
     const auto kind = static_cast<uint8_t>(heading[0]);
     const uint64_t size = ByteReader(std::string_view(heading).substr(1)).Word();
     if (size > MaxBlockBytes(kind)) return Damaged("a block's size is not valid");
-    RETURN_IF_ERROR(ReadExactly(size, content_));
-    RETURN_IF_ERROR(ReadExactly(kWordBytes, checksum));
+    TACTUS_RETURN_IF_ERROR(ReadExactly(size, content_));
+    TACTUS_RETURN_IF_ERROR(ReadExactly(kWordBytes, checksum));
     checksum_ = Checksum(checksum_, heading, content_);
     if (ByteReader(checksum).Word() != checksum_) return Damaged("a checksum is wrong");
     if (kind < kFirstOptional) return kind;
   }
 }
 
-absl::Status ReplayReader::ReadExactly(uint64_t size, std::string& bytes) {
+Status ReplayReader::ReadExactly(uint64_t size, std::string& bytes) {
   bytes.clear();
   while (bytes.size() < size) {
     const size_t start = bytes.size();
-    bytes.resize(start + std::min(size - start, kReadBytes));
-    if (in_.read(bytes.data() + start, static_cast<std::streamsize>(bytes.size() - start))) continue;
-    return in_.bad() ? absl::FailedPreconditionError("cannot read it") : Damaged("it is cut short");
+    const auto wanted = static_cast<size_t>(std::min(size - start, kReadBytes));
+    bytes.resize(start + wanted);
+    TACTUS_ASSIGN_OR_RETURN(const size_t read, file_(bytes.data() + start, wanted));
+    if (read < wanted) return Damaged("it is cut short");
   }
-  return absl::OkStatus();
+  return {};
 }
 
 }  // namespace tactus

@@ -1,8 +1,8 @@
-#include "services/store/journal_batch.h"
+#include "sim/files/journal_batch.h"
 
-#include "absl/log/check.h"
-#include "services/base/status.h"
-#include "services/store/envelope.h"
+#include "sim/base/check.h"
+#include "sim/ecs/frame_codec.h"
+#include "sim/files/envelope.h"
 
 namespace tactus {
 namespace {
@@ -13,8 +13,6 @@ using Kind = JournalRecord::Kind;
 constexpr int kKindBits = 2;
 // Far more than any world reaches, and safe to add.
 constexpr uint64_t kMaxFrame = uint64_t{1} << 60;
-// What WriteFrame gives for a frame that only advances time.
-constexpr std::string_view kIdleFrame("\0", 1);
 constexpr size_t kMaxHeaderBytes = 64;
 
 // Empty at the end of `in`, or once it is bad.
@@ -27,7 +25,7 @@ std::optional<JournalRecord> ReadJournalRecord(ByteReader& in) {
   } else if (record.kind == Kind::kHash) {
     record.value = record.value == 0 ? in.Word() : in.Fail();
   } else {
-    record.bytes = in.Raw(record.value);
+    record.bytes = in.Raw(static_cast<size_t>(record.value <= in.rest().size() ? record.value : in.Fail()));
   }
   return in.ok() ? std::optional(record) : std::nullopt;
 }
@@ -59,7 +57,7 @@ void JournalBatch::Add(const JournalRecord& record) {
 }
 
 void JournalBatch::AddFrame(std::string_view bytes, int64_t frame, int64_t tick) {
-  CHECK(empty() || frame == last_frame_ + 1);
+  TACTUS_CHECK(empty() || frame == last_frame_ + 1, "a batch's frames follow one another");
   Add(bytes == kIdleFrame ? JournalRecord{Kind::kIdleRun, 1}
                           : JournalRecord{.kind = Kind::kFrame, .bytes = bytes});
   last_frame_ = frame;
@@ -67,18 +65,18 @@ void JournalBatch::AddFrame(std::string_view bytes, int64_t frame, int64_t tick)
 }
 
 void JournalBatch::AddHash(uint64_t hash) {
-  CHECK(!empty());
+  TACTUS_CHECK(!empty(), "it belongs to a frame");
   Add({Kind::kHash, hash});
 }
 
 void JournalBatch::AddNote(std::string_view bytes) {
-  CHECK(!empty());
+  TACTUS_CHECK(!empty(), "it belongs to a frame");
   Add({.kind = Kind::kNote, .bytes = bytes});
 }
 
 void JournalBatch::Append(const JournalBatch& next) {
   if (next.empty()) return;
-  CHECK(IsFollowedBy(next));
+  TACTUS_CHECK(IsFollowedBy(next), "a batch's frames follow one another");
   const int64_t frame_count = frame_count_ + next.frame_count_;
   // Only the first record can join a run.
   ByteReader in(next.records_);
@@ -132,12 +130,12 @@ std::string JournalBatch::Seal() const {
   return WrapInEnvelope(bare, /*compress=*/true);
 }
 
-absl::StatusOr<JournalBatch> JournalBatch::Unseal(std::string_view sealed) {
-  ASSIGN_OR_RETURN(const std::string bare, OpenEnvelope(sealed, kMaxBytes + kMaxHeaderBytes));
+Result<JournalBatch> JournalBatch::Unseal(std::string_view sealed) {
+  TACTUS_ASSIGN_OR_RETURN(const std::string bare, OpenEnvelope(sealed, kMaxBytes + kMaxHeaderBytes));
   ByteReader in(bare);
   JournalBatch batch = Read(in);
   if (!in.ok() || !in.rest().empty())
-    return absl::DataLossError("the journal is damaged: a batch's records do not add up");
+    return DataLoss("the journal is damaged: a batch's records do not add up");
   return batch;
 }
 

@@ -6,20 +6,20 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/statusor.h"
+#include "sim/base/status.h"
 
 namespace tactus {
 
 inline constexpr std::string_view kArchiveMagic = "TACTUSZ";
 inline constexpr size_t kMaxImageBytes = size_t{2} << 30;
 
-absl::StatusOr<std::string> Archive(std::string_view image);
+Result<std::string> Archive(std::string_view image);
 
 // Checks the checksum and the format.
-absl::Status CheckArchive(std::string_view archive);
+Status CheckArchive(std::string_view archive);
 
 // Gives the image. Damage gives kDataLoss, and a newer format kFailedPrecondition. An image past the limit
 // gives kResourceExhausted, before any of it is decompressed.
-absl::StatusOr<std::string> Unarchive(std::string_view archive, size_t max_image_bytes = kMaxImageBytes);
+Result<std::string> Unarchive(std::string_view archive, size_t max_image_bytes = kMaxImageBytes);
 
 }  // namespace tactus

@@ -1,15 +1,13 @@
-#include "services/files/testing/replay_recorder.h"
+#include "sim/files/testing/replay_recorder.h"
 
 #include <utility>
 
-#include "services/base/status.h"
-#include "services/journal/history.h"
 #include "sim/ecs/frame_codec.h"
 
 namespace tactus {
 
-absl::StatusOr<ReplayRecorder> ReplayRecorder::Start(const WorldState& state, int64_t planned_last_tick) {
-  ASSIGN_OR_RETURN(Checkpoint checkpoint, MakeCheckpoint(state));
+Result<ReplayRecorder> ReplayRecorder::Start(const WorldState& state, int64_t planned_last_tick) {
+  TACTUS_ASSIGN_OR_RETURN(Checkpoint checkpoint, CheckpointOf(state));
   return ReplayRecorder({RulesOf(state.content().game()), std::move(checkpoint), planned_last_tick});
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <utility>
 
-#include "services/files/testing/replay_recorder.h"
 #include "sim/ecs/testing/busy_game.h"
 #include "sim/ecs/testing/test_world.h"
+#include "sim/files/testing/replay_recorder.h"
 
 namespace tactus::test {
 
@@ -15,7 +15,7 @@ namespace tactus::test {
 struct BusyReplay {
   explicit BusyReplay(int64_t last_tick) {
     RunTicks(world, 5);
-    ReplayRecorder recorder = ReplayRecorder::Start(world.state(), last_tick).value();
+    ReplayRecorder recorder = *ReplayRecorder::Start(world.state(), last_tick);
     const auto step = [&](const Frame& frame) {
       TACTUS_CHECK(world.Step(frame).ok(), "the busy game runs");
       recorder.Add(frame, world.state());

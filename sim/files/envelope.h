@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "absl/status/statusor.h"
+#include "sim/base/status.h"
 
 namespace tactus {
 
 std::string WrapInEnvelope(std::string_view content, bool compress);
 // Damage, or content past `max_bytes`, gives kDataLoss. A newer format gives kFailedPrecondition.
-absl::StatusOr<std::string> OpenEnvelope(std::string_view envelope, size_t max_bytes);
+Result<std::string> OpenEnvelope(std::string_view envelope, size_t max_bytes);
 
 }  // namespace tactus
