@@ -1,4 +1,4 @@
-// The library's own WebSocket client, for docs/web-protocol.md. Each platform has an implementation.
+// The library's own WebSocket client, for docs/web-protocol.md. It goes through no proxy. tls.h has its TLS.
 #pragma once
 
 #include <chrono>
@@ -36,6 +36,8 @@ class WebSocket {
   static constexpr size_t kMaxMessageBytes = size_t{64} << 20;
   // With more than this on its way, CanSend is false.
   static constexpr size_t kMaxUnsentBytes = size_t{256} << 10;
+  // For all that comes before the first message.
+  static constexpr std::chrono::seconds kOpenTimeout{15};
 
   struct Message {
     std::string bytes;
