@@ -17,6 +17,11 @@ bool IsAccident(ErrorCode code) {
 
 }  // namespace
 
+bool IsOtherGame(const Status& refusal) {
+  return refusal.code() == ErrorCode::kFailedPrecondition &&
+         refusal.message().ends_with("; build both from the same game");
+}
+
 std::optional<std::string> RedirectOf(const Status& status) {
   // The wording is part of the API.
   constexpr std::string_view kStart = "world '";

@@ -28,6 +28,8 @@ struct ConnectionOptions {
   uint64_t seed = 0;
 };
 
+// Whether the server has refused a client because the world is of another game than the client's.
+bool IsOtherGame(const Status& refusal);
 // The HOST:PORT, if this is the answer of a server that does not have a world, when another does.
 std::optional<std::string> RedirectOf(const Status& status);
 

@@ -1,0 +1,98 @@
+#include "clients/c/core/columns.h"
+
+#include <algorithm>
+
+namespace tactus::capi {
+namespace {
+
+// So few that they are still in the first cache when they are converted.
+constexpr uint32_t kLanesAtOnce = 1536;
+
+// Calls fn(table, first row, count) for runs of at most `most` rows, each within one chunk.
+template <class Fn>
+void ForEachRun(Tables tables, uint32_t most, Fn fn) {
+  for (const internal::Table* table : tables) {
+    const uint32_t chunk_rows = 1u << table->archetype().chunk_shift();
+    for (uint32_t row = 0; row < table->size();) {
+      const uint32_t count = std::min({most, table->size() - row, chunk_rows - row % chunk_rows});
+      fn(*table, row, count);
+      row += count;
+    }
+  }
+}
+
+void ReadRun(const netplay::DrawnWorld& world, const internal::Table& table, uint32_t first, uint32_t count,
+             const RecordType& type, Lane* lanes) {
+  if (table.ColumnOf(type.index) != 0) return world.ReadRows(table, first, count, type, lanes);
+  for (uint32_t row = first; row < first + count; ++row, lanes += type.lane_count) {
+    if (!world.Read(table.EntityAt(row), type, lanes)) std::ranges::copy(type.defaults, lanes);
+  }
+}
+
+template <class Number>
+void Convert(std::span<const Lane> lanes, const FieldPath& field, Number* out) {
+  const auto unit = static_cast<Number>(field.unit());
+  // Nearly all lanes fit 32 bits, which every processor converts several at a time.
+  uint64_t wide = 0;
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    wide |= static_cast<uint64_t>(lanes[i]) + (uint64_t{1} << 31);
+    out[i] = static_cast<Number>(static_cast<int32_t>(lanes[i])) * unit;
+  }
+  if (wide >> 32 == 0 && !field.is_uint64()) return;
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    out[i] = field.is_uint64() ? static_cast<Number>(static_cast<uint64_t>(lanes[i]))
+                               : static_cast<Number>(lanes[i]) * unit;
+  }
+}
+
+}  // namespace
+
+size_t RowCount(Tables tables) {
+  size_t count = 0;
+  for (const internal::Table* table : tables) count += table->size();
+  return count;
+}
+
+void ReadEntities(Tables tables, uint64_t* out) {
+  for (const internal::Table* table : tables) {
+    table->ForEachChunk(table->size(), [&](uint32_t chunk, uint32_t rows) {
+      out = std::transform(table->Entities(chunk), table->Entities(chunk) + rows, out,
+                           [](Entity entity) { return entity.id(); });
+    });
+  }
+}
+
+void ReadLanes(const netplay::DrawnWorld& world, Tables tables, const RecordType& type, Lane* out) {
+  ForEachRun(tables, UINT32_MAX, [&](const internal::Table& table, uint32_t first, uint32_t count) {
+    ReadRun(world, table, first, count, type, out);
+    out += size_t{count} * type.lane_count;
+  });
+}
+
+template <class Number>
+void ReadNumbers(const netplay::DrawnWorld& world, Tables tables, const FieldPath& field,
+                 std::vector<Lane>& scratch, Number* out) {
+  const size_t stride = field.record().lane_count;
+  const size_t width = *field.Width();
+  const uint32_t most = std::max(kLanesAtOnce / field.record().lane_count, 1u);
+  if (scratch.size() < most * stride) scratch.resize(most * stride);
+  Lane* const lanes = scratch.data();
+  ForEachRun(tables, most, [&](const internal::Table& table, uint32_t first, uint32_t count) {
+    ReadRun(world, table, first, count, field.record(), lanes);
+    const Lane* const picked = lanes + field.lane();
+    if (width == 1) {
+      for (size_t row = 0; row < count; ++row) lanes[row] = picked[row * stride];
+    } else if (width < stride) {
+      for (size_t row = 0; row < count; ++row) {
+        for (size_t axis = 0; axis < width; ++axis) lanes[row * width + axis] = picked[row * stride + axis];
+      }
+    }
+    Convert({lanes, count * width}, field, out);
+    out += count * width;
+  });
+}
+
+template void ReadNumbers(const netplay::DrawnWorld&, Tables, const FieldPath&, std::vector<Lane>&, float*);
+template void ReadNumbers(const netplay::DrawnWorld&, Tables, const FieldPath&, std::vector<Lane>&, double*);
+
+}  // namespace tactus::capi
