@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/base/text.h"
+#include "sim/math/text.h"
 
 namespace tactus::capi {
 namespace {
@@ -14,6 +15,12 @@ constexpr double kTwoTo32 = 4'294'967'296.0;
 constexpr double kTwoTo63 = 9'223'372'036'854'775'808.0;
 
 bool FitsLane(double number) { return number >= -kTwoTo63 && number < kTwoTo63; }
+
+template <class T>
+Result<Lane> LaneOf(const Result<T>& parsed) {
+  TACTUS_RETURN_IF_ERROR(parsed.status());
+  return static_cast<Lane>(parsed->raw());
+}
 
 // Gives an item that has just come to exist its defaults.
 void StartItem(const TypeInfo& container, std::span<Lane> lanes, size_t item) {
@@ -170,6 +177,15 @@ Status FieldPath::SetNumber(double number, std::span<Lane> lanes) const {
   return {};
 }
 
+Result<Lane> FieldPath::ParseLane(std::string_view text) const {
+  if (kind_ == TypeKind::kFixed) return LaneOf(ParseFixed(text));
+  if (kind_ == TypeKind::kAngle) return LaneOf(ParseAngle(text));
+  if (kind_ == TypeKind::kTimeSpan) return LaneOf(ParseTimeSpan(text));
+  if (!is_uint64()) return ParseInteger(text);
+  TACTUS_ASSIGN_OR_RETURN(const uint64_t number, ParseUnsigned(text));
+  return static_cast<Lane>(number);
+}
+
 Status FieldPath::SetText(std::string_view text, std::span<Lane> lanes, const Content& content) const {
   if (kind_ == TypeKind::kText) {
     if (text.size() > type_->size)
@@ -189,7 +205,11 @@ Status FieldPath::SetText(std::string_view text, std::span<Lane> lanes, const Co
     if (lane == std::ssize(names))
       return Refuse(Concat("has no value ", Quote(text), DidYouMean(text, names)));
   } else {
-    return Refuse("is a number, and not text");
+    TACTUS_RETURN_IF_ERROR(CheckScalar());
+    if (kind_ == TypeKind::kBool || type_->element != nullptr) return Refuse("is a number, and not text");
+    const Result<Lane> parsed = ParseLane(text);
+    if (!parsed.ok()) return parsed.status().Within(Quote(path_));
+    lane = *parsed;
   }
   Reach(lanes);
   lanes[lane_] = lane;

@@ -60,6 +60,7 @@ class FieldPath {
   Status EnterItem(uint32_t item);
   Status CheckScalar() const;
   Result<Lane> ToLane(double number) const;
+  Result<Lane> ParseLane(std::string_view text) const;
   // Makes the optionals and the list items on the way present.
   void Reach(std::span<Lane> lanes) const;
   Status Refuse(std::string_view why) const;

@@ -492,7 +492,7 @@ TACTUS_API tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int
 #define TACTUS_OWN_PLAYER (-1)
 
 TACTUS_API tactus_code tactus_set_number(tactus_client client, const char* path, double value);
-/* A text, an enum by its name, or a prototype by its id. */
+/* A text, an enum by its name, a prototype by its id, or a number as a scene writes it, such as "250ms". */
 TACTUS_API tactus_code tactus_set_text(tactus_client client, const char* path, const char* text);
 TACTUS_API tactus_code tactus_set_record(tactus_client client, uint32_t record, const int64_t* lanes,
                                          uint32_t count);
