@@ -31,7 +31,8 @@ GhostBinding::GhostBinding(const GhostLayout& layout, Replica& replica)
 
 void GhostBinding::AddComponent(const GhostLayout& layout, const GhostLayout::Part& part) {
   const RecordType& type = *part.component->record;
-  Component component{&type, static_cast<uint32_t>(initial_.size()), table->ColumnOf(type.index)};
+  Component component{&type, static_cast<uint32_t>(initial_.size()), table->ColumnOf(type.index),
+                      static_cast<uint32_t>(&part - layout.parts().data())};
   initial_.insert(initial_.end(), part.initial.begin(), part.initial.end());
   initial_.push_back(1);
   if (part.enabled_column) column_offsets_[*part.enabled_column] = component.offset + type.lane_count;

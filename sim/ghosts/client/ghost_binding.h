@@ -12,6 +12,11 @@
 
 namespace tactus::internal {
 
+// Whether two sections of one layout are the same, by their very parts.
+inline bool ShareEverything(const GhostSection& a, const GhostSection& b) {
+  return a.ids == b.ids && a.columns == b.columns && a.buffers == b.buffers && a.held == b.held;
+}
+
 // How the ghosts of one layout lie in a mirror world, and in a sample. A sample's lanes are each
 // component's, followed by its enabled flag; and then each buffer's, after their number.
 struct GhostBinding {
@@ -21,6 +26,8 @@ struct GhostBinding {
     uint32_t offset;
     // In the table.
     uint32_t column;
+    // Among the layout's parts.
+    uint32_t part;
     std::vector<BlendedLane> blended;
   };
   struct Buffer {

@@ -42,6 +42,7 @@ class GhostHistory {
   // Null if there is only one.
   const GhostSample* before_newest() const { return size_ < 2 ? nullptr : &samples_[size_ - 2]; }
 
+  void Clear() { size_ = 0; }
   // The caller fills in the rest.
   GhostSample& Append(int64_t tick);
   // Notes that the newest values still stood at this tick, so that later movement starts from there.

@@ -37,6 +37,9 @@ struct GhostWorldOptions {
   Fixed snap_distance = 4;
   // And a change between predicted and interpolated over this.
   TimeSpan mode_blend_time = TimeSpan::Milliseconds(300);
+  // This many ghosts of one kind are interpolated by whole columns, and fewer one by one. Both give the same
+  // values.
+  uint32_t min_batch = 32;
 
   // Fails for an option that is out of range.
   Status Check() const;

@@ -5,6 +5,7 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/world_view.h"
+#include "sim/ghosts/client/ghost_batch.h"
 #include "sim/ghosts/client/local_ids.h"
 #include "sim/ghosts/client/predictor.h"
 #include "sim/ghosts/client/smoother.h"
@@ -14,6 +15,7 @@
 namespace tactus {
 namespace {
 
+using internal::GhostBatch;
 using internal::GhostBinding;
 using internal::GhostPicture;
 using internal::GhostSample;
@@ -21,10 +23,6 @@ using internal::GhostValues;
 using internal::SpawnedGhost;
 using internal::SpawnName;
 using Reason = GhostAppearance::Reason;
-
-bool ShareEverything(const GhostSection& a, const GhostSection& b) {
-  return a.ids == b.ids && a.columns == b.columns && a.buffers == b.buffers && a.held == b.held;
-}
 
 std::optional<Vec3> PositionIn(const GhostPicture* picture, Entity ghost) {
   const std::optional<GhostValues> values = picture == nullptr ? std::nullopt : picture->Find(ghost);
@@ -107,8 +105,10 @@ Status GhostWorld::Advance(const Timelines& timelines) {
   mirror_.Remove(leaving_);
   for (const Entity ghost : leaving_) prediction_->smoother.Forget(ghost);
   if (repaint) ShowLocalGhosts();
+  const Fixed max_extrapolation = newest_ && !newest_->paused ? max_extrapolation_ : Fixed();
+  for (const auto& [binding, batch] : batches_) batch->Show(time, max_extrapolation, is_batched_, mirror_);
   for (const auto& track : active_) {
-    track->active = track->stage == Track::Stage::kShown ? Show(*track, time)
+    track->active = track->stage == Track::Stage::kShown ? Show(*track, time) && !JoinBatch(*track)
                                                          : track->stage == Track::Stage::kPlaceholder;
   }
   std::erase_if(active_, [](const auto& track) { return !track->active; });
@@ -198,13 +198,15 @@ Status GhostWorld::Receive(const GhostUpdate& update) {
   const GhostSnapshot& snapshot = *update.snapshot;
   TACTUS_RETURN_IF_ERROR(Check(snapshot));
   if (newest_ && snapshot.tick < newest_->tick) Reset();
+  // A batch's keyframes have a tick each.
+  if (newest_ && snapshot.tick == newest_->tick) EndBatches();
   ++snapshot_count_;
   changed_ = true;
 
   // These are gone unless they turn up in another section.
   leaving_.clear();
   for (const auto& section : snapshot.sections)
-    ReceiveSection(update, *section, newest_ ? newest_->FindSection(section->layout->key()) : nullptr);
+    ReceiveSection(update, section, newest_ ? newest_->FindSection(section->layout->key()) : nullptr);
   for (size_t i = 0; newest_ && i < newest_->sections.size(); ++i) {
     const GhostSection& old = *newest_->sections[i];
     if (snapshot.FindSection(old.layout->key()) == nullptr)
@@ -215,6 +217,7 @@ Status GhostWorld::Receive(const GhostUpdate& update) {
     if (slot.received && slot.received->id == ghost && slot.received->seen != snapshot_count_)
       End(slot, update);
   }
+  std::erase_if(batches_, [](const auto& entry) { return !entry.second->Commit(); });
   newest_ = update.snapshot;
   LimitPlaceholders();
   Rebase(update);
@@ -224,9 +227,14 @@ Status GhostWorld::Receive(const GhostUpdate& update) {
 void GhostWorld::Reset() {
   for (std::vector<Slot>& slots : slots_) {
     for (Slot& slot : slots) {
-      if (slot.received) Activate(std::exchange(slot.received, nullptr));
+      if (!slot.received) continue;
+      // It leaves with no need of its history.
+      slot.received->batch = nullptr;
+      Activate(std::exchange(slot.received, nullptr));
     }
   }
+  batches_.clear();
+  std::ranges::fill(is_batched_, 0);
   for (const auto& track : active_) {
     if (!track->end_tick) track->exit = Reason::kReset;
     track->end_tick = -kMaxReceivedTick;
@@ -246,25 +254,41 @@ Status GhostWorld::Check(const GhostSnapshot& snapshot) {
   return {};
 }
 
-void GhostWorld::ReceiveSection(const GhostUpdate& update, const GhostSection& section,
+void GhostWorld::ReceiveSection(const GhostUpdate& update, const std::shared_ptr<const GhostSection>& shared,
                                 const GhostSection* before) {
-  if (before != nullptr && ShareEverything(section, *before)) return;
+  const GhostSection& section = *shared;
   const GhostBinding& binding = **mirror_.Bind(*section.layout);
   const std::span<const Entity> old_ids = before == nullptr ? std::span<const Entity>() : *before->ids;
-  PairRows(old_ids, *section.ids, [&](uint32_t old_row, uint32_t row) {
+  const auto on_row = [&](uint32_t old_row, uint32_t row, bool is_regular) {
     if (row == kNoRow) return leaving_.push_back(old_ids[old_row]);
-    const bool same = old_row != kNoRow && section.IsHeld(row) == before->IsHeld(old_row) &&
+    ReceiveRow(update, {&section, row}, binding, is_regular);
+  };
+  GhostBatch::Keyframe keyframe{snapshot_count_, update.snapshot->tick, shared};
+  if (const auto found = batches_.find(&binding); found != batches_.end()) {
+    // Growing later would move the flags while the batch reads them.
+    SlotOf(section.ids->back());
+    return found->second->Receive(std::move(keyframe), MaxStep(update.snapshot->tick - newest_->tick),
+                                  is_batched_, on_row);
+  }
+  if (section.size() >= options_.min_batch && GhostBatch::Suits(*section.layout))
+    batches_[&binding] = std::make_unique<GhostBatch>(binding, std::move(keyframe));
+  if (before != nullptr && internal::ShareEverything(section, *before)) return;
+  PairRows(old_ids, *section.ids, [&](uint32_t old_row, uint32_t row) {
+    const bool same = old_row != kNoRow && row != kNoRow && section.IsHeld(row) == before->IsHeld(old_row) &&
                       section.RowEquals(row, *before, old_row);
-    if (!same) ReceiveRow(update, {&section, row}, binding);
+    if (!same) on_row(old_row, row, false);
   });
 }
 
-void GhostWorld::ReceiveRow(const GhostUpdate& update, const GhostRef& ghost, const GhostBinding& binding) {
+void GhostWorld::ReceiveRow(const GhostUpdate& update, const GhostRef& ghost, const GhostBinding& binding,
+                            bool is_regular) {
   Slot& slot = SlotOf(ghost.id());
   if (slot.received && slot.received->id != ghost.id()) End(slot, update);
   if (!slot.received) Begin(slot, ghost.id(), update);
+  LeaveBatch(slot.received);
   Track& track = *slot.received;
   track.seen = snapshot_count_;
+  if (!is_regular) track.last_irregular = snapshot_count_;
   if (newest_ && !track.held && !track.history.empty()) track.history.RestUntil(newest_->tick);
   track.held = ghost.section->IsHeld(ghost.row);
   if (!track.held || track.history.empty()) AddSample(track, update.snapshot->tick, ghost, binding);
@@ -289,12 +313,14 @@ void GhostWorld::AddSample(Track& track, int64_t tick, const GhostRef& ghost, co
 bool GhostWorld::IsTeleport(const GhostSample& from, const GhostSample& to) const {
   const std::optional<Vec3> start = from.binding->PositionIn(from.lanes);
   const std::optional<Vec3> end = to.binding->PositionIn(to.lanes);
-  if (!start || !end) return false;
-  const Fixed distance = Distance(*start, *end);
-  if (options_.teleport_distance && distance > *options_.teleport_distance) return true;
+  return start && end && Distance(*start, *end) > MaxStep(to.tick - from.tick);
+}
+
+Fixed GhostWorld::MaxStep(int64_t ticks) const {
+  const Fixed most = options_.teleport_distance.value_or(Fixed::Max());
+  if (!options_.teleport_speed) return most;
   const int64_t tick_rate = state().content().settings().tick_rate;
-  return options_.teleport_speed &&
-         distance.raw() > MulDiv(options_.teleport_speed->raw(), to.tick - from.tick, tick_rate);
+  return std::min(most, Fixed::FromRaw(MulDiv(options_.teleport_speed->raw(), ticks, tick_rate)));
 }
 
 void GhostWorld::Begin(Slot& slot, Entity ghost, const GhostUpdate& update) {
@@ -309,6 +335,7 @@ void GhostWorld::Begin(Slot& slot, Entity ghost, const GhostUpdate& update) {
 
 void GhostWorld::End(Slot& slot, const GhostUpdate& update) {
   const std::shared_ptr<Track> track = std::exchange(slot.received, nullptr);
+  LeaveBatch(track);
   track->end_tick = update.snapshot->tick;
   track->exit = update.LeftView(track->id) ? Reason::kLeftView : Reason::kDestroyed;
   Activate(track);
@@ -329,8 +356,45 @@ void GhostWorld::LimitPlaceholders() {
 
 GhostWorld::Slot& GhostWorld::SlotOf(Entity ghost) {
   std::vector<Slot>& slots = slots_[static_cast<size_t>(ghost.domain())];
-  if (ghost.slot() >= slots.size()) slots.resize(ghost.slot() + size_t{1});
+  if (ghost.slot() >= slots.size()) {
+    slots.resize(ghost.slot() + size_t{1});
+    if (ghost.domain() == Domain::kGame) is_batched_.resize(slots.size());
+  }
   return slots[ghost.slot()];
+}
+
+// Handing ghosts between their own histories and batches.
+
+bool GhostWorld::JoinBatch(Track& track) {
+  if (track.end_tick || track.held) return false;
+  const auto found = batches_.find(track.history.newest().binding);
+  if (found == batches_.end() || !found->second->Covers(track.last_irregular)) return false;
+  track.batch = found->second.get();
+  is_batched_[track.id.slot()] = 1;
+  return true;
+}
+
+void GhostWorld::LeaveBatch(const std::shared_ptr<Track>& track) {
+  const GhostBatch* const batch = std::exchange(track->batch, nullptr);
+  if (batch == nullptr) return;
+  is_batched_[track->id.slot()] = 0;
+  track->history.Clear();
+  for (const GhostBatch::Keyframe& keyframe : batch->keyframes()) {
+    const GhostRef ghost{keyframe.section.get(), *keyframe.section->FindRow(track->id)};
+    AddSample(*track, keyframe.tick, ghost, batch->binding());
+  }
+  Activate(track);
+}
+
+void GhostWorld::EndBatches() {
+  for (const auto& [binding, batch] : batches_) {
+    // Its members are in every keyframe, and have all been shown.
+    if (batch->keyframes().size() < 2) continue;
+    for (const Entity ghost : *batch->keyframes().back().section->ids) {
+      if (const std::shared_ptr<Track>& track = SlotOf(ghost).received) LeaveBatch(track);
+    }
+  }
+  batches_.clear();
 }
 
 // Showing what is predicted.
@@ -351,6 +415,7 @@ void GhostWorld::RecordCommand(int64_t tick, GameCommand command) {
 void GhostWorld::SetPredicted(Entity ghost, bool predicted) {
   Track* const track = ghost.domain() == Domain::kGame ? FindReceived(ghost) : nullptr;
   if (track == nullptr || std::exchange(track->chosen_predicted, predicted) == predicted) return;
+  LeaveBatch(SlotOf(ghost).received);
   track->history.SetPredicted(predicted);
   Activate(SlotOf(ghost).received);
   prediction_->outdated = true;
@@ -381,6 +446,7 @@ void GhostWorld::Rebase(const GhostUpdate& update) {
   prediction.outdated = false;
   prediction.predictor.Rebase(update, [&](Entity ghost) {
     const Track* track = FindReceived(ghost);
+    if (track != nullptr) LeaveBatch(SlotOf(ghost).received);
     return track == nullptr ? nullptr : &track->history.newest();
   });
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,6 +18,7 @@
 namespace tactus {
 namespace internal {
 
+class GhostBatch;
 class Smoother;
 struct Prediction;
 
@@ -77,7 +79,7 @@ class GhostWorld {
   std::optional<int64_t> PredictedValuesTick(Entity ghost) const;
   // Ghosts that were received and wait for their timeline.
   size_t placeholder_count() const;
-  // Ghosts that Advance has work for. Those at rest are not among them.
+  // Ghosts that Advance has work for one by one. Those at rest and those in batches are not among them.
   size_t active_count() const { return active_.size(); }
 
  private:
@@ -110,6 +112,10 @@ class GhostWorld {
     std::optional<Entity> former;
     // The number of the last snapshot in which its row was looked at.
     uint64_t seen = 0;
+    // The number of the last snapshot that it did not reach by a regular step, as GhostBatch means it.
+    uint64_t last_irregular = 0;
+    // While this shows it, it is not active and its history is out of date.
+    const internal::GhostBatch* batch = nullptr;
     internal::GhostHistory history;
   };
   struct Slot {
@@ -123,15 +129,26 @@ class GhostWorld {
 
   // Receiving
   Status Check(const GhostSnapshot& snapshot);
-  void ReceiveSection(const GhostUpdate& update, const GhostSection& section, const GhostSection* before);
-  void ReceiveRow(const GhostUpdate& update, const GhostRef& ghost, const internal::GhostBinding& binding);
+  void ReceiveSection(const GhostUpdate& update, const std::shared_ptr<const GhostSection>& section,
+                      const GhostSection* before);
+  void ReceiveRow(const GhostUpdate& update, const GhostRef& ghost, const internal::GhostBinding& binding,
+                  bool is_regular);
   void AddSample(Track& track, int64_t tick, const GhostRef& ghost, const internal::GhostBinding& binding);
   bool IsTeleport(const internal::GhostSample& from, const internal::GhostSample& to) const;
+  // A ghost that goes farther in this many ticks has teleported.
+  Fixed MaxStep(int64_t ticks) const;
   void Begin(Slot& slot, Entity ghost, const GhostUpdate& update);
   void End(Slot& slot, const GhostUpdate& update);
   void Activate(const std::shared_ptr<Track>& track);
   void LimitPlaceholders();
   Slot& SlotOf(Entity ghost);
+
+  // Batches
+  // Returns whether a batch has taken the ghost over.
+  bool JoinBatch(Track& track);
+  // Gives the ghost its history back, if a batch shows it.
+  void LeaveBatch(const std::shared_ptr<Track>& track);
+  void EndBatches();
 
   // Showing
   void UpdateStage(Track& track, const Timelines& timelines);
@@ -166,6 +183,10 @@ class GhostWorld {
   bool changed_ = false;
   std::array<std::vector<Slot>, kDomainCount> slots_;
   std::vector<std::shared_ptr<Track>> active_;
+  // For the sections of the newest snapshot that suit one. Their order decides nothing.
+  std::map<const internal::GhostBinding*, std::unique_ptr<internal::GhostBatch>> batches_;
+  // For each slot of the game's domain, whether its received ghost is in a batch.
+  std::vector<uint8_t> is_batched_;
   std::vector<GhostAppearance> appearances_;
   std::unique_ptr<internal::Prediction> prediction_;
 

@@ -1,5 +1,6 @@
 #include "sim/ghosts/client/ghost_world.h"
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
@@ -313,6 +314,50 @@ TEST_F(GhostWorldTest, TheMirrorEqualsTheServersViewOnceTheTimelinesCatchUp) {
       EXPECT_EQ(sightings().added - sightings().removed, (view().Count<With<Health>>()));
     }
   }
+}
+
+TEST_F(GhostWorldTest, BatchesShowTheSameValuesAsHistories) {
+  size_t spared = 0;
+  for (uint64_t seed = 0; seed < 12 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Start({.min_batch = 1},
+          {.player = 1, .max_snapshot_bytes = seed % 3 == 0 ? std::optional<size_t>(96) : std::nullopt});
+    const auto plain = *GhostWorld::Create(client_->state().shared_content(), {.min_batch = UINT32_MAX});
+    const auto send = [&] {
+      Send();
+      ASSERT_TRUE(IsOk(plain->Receive(update_)));
+    };
+    ASSERT_TRUE(IsOk(plain->Receive(update_)));
+    Random random(seed);
+    std::vector<Entity> ghosts;
+    Fixed time;
+    for (int64_t tick = 1; tick <= 300 && !HasFailure(); ++tick) {
+      RunTicks(server_->world, 1);
+      if (random.Below(2) == 0) EditAtRandom(random, ghosts);
+      for (const Entity ghost : ghosts) {
+        if (!edit().IsAlive(ghost) || random.Below(4) == 0) continue;
+        server_->MoveTo(ghost, edit().Position(ghost).x + random.Between(-1, 1));
+        if (edit().Has<Aim>(ghost)) edit().Edit<Aim>(ghost).angle = random.NextAngle();
+      }
+      if (random.Below(4) != 0) send();
+      if (random.Below(60) == 0) send();
+      // For a while no frame is drawn, so that both overflow. They agree again once they have caught up.
+      if (tick > 100 && tick < 200) continue;
+      for (int frame = 0; frame < 2; ++frame) {
+        time = tick == 200 ? update_.snapshot->tick : std::max(time, tick - random.Between(0, 4));
+        const News news = Show(time, tick + 2);
+        ASSERT_TRUE(IsOk(plain->Advance({time, tick + 2})));
+        EXPECT_TRUE(std::ranges::is_permutation(news, plain->appearances())) << tick;
+        plain->state().ForEachEntity(Domain::kGame, 0, [&](Entity ghost) {
+          EXPECT_TRUE(client_->state().ReadAll(ghost) == plain->state().ReadAll(ghost))
+              << tick << " " << ghost.id();
+          return true;
+        });
+        spared += plain->active_count() - std::min(plain->active_count(), client_->active_count());
+      }
+    }
+  }
+  EXPECT_GT(spared, 5000);
 }
 
 }  // namespace

@@ -34,6 +34,13 @@ class Mirror {
   void Rename(Entity from, Entity to) { replica_.Rename(from, to); }
   // Makes the entity if it is missing, in which case its slot must be free.
   void Show(Entity ghost, const GhostPose& pose);
+  // Writes one component of a ghost, if that is in its binding's table.
+  void Write(Entity ghost, const GhostBinding& binding, const GhostBinding::Component& component,
+             const Lane* lanes) {
+    const Location location = replica_.Locate(ghost);
+    if (location.table == binding.table)
+      replica_.WriteCell(location, component.column, *component.type, lanes);
+  }
   // Runs client-only systems once for each of `ticks`, and if there are none but `changed`, as in a pause.
   Status EndFrame(int64_t ticks, bool changed);
 
