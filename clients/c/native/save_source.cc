@@ -27,8 +27,11 @@ SaveSource::SaveSource(const WorldState& state, const netplay::SessionOptions& o
     : LocalSource(options.ghosts),
       world_(state, {.role = WorldOptions::Role::kClient}),
       own_player_(options.player) {
+  // As on a server, nobody goes on holding the keys that were down when the world was saved.
+  const RecordType* const input = state.content().game().input_type();
   state.ForEachEntity(Domain::kHidden, 0, [&](Entity entity) {
-    if (const auto* seat = WorldView(state).Find<Seat>(entity)) players_.try_emplace(seat->player);
+    if (const auto* seat = WorldView(state).Find<Seat>(entity))
+      players_[seat->player].input = input == nullptr ? std::vector<Lane>() : input->defaults;
     return true;
   });
   // Only the speed pauses a world here.
