@@ -4,7 +4,11 @@
 #include <new>
 
 #define XXH_INLINE_ALL
+// For WebAssembly's SIMD, xxhash would include an emulation of NEON that only Emscripten has.
+#pragma push_macro("__wasm_simd128__")
+#undef __wasm_simd128__
 #include "xxhash.h"
+#pragma pop_macro("__wasm_simd128__")
 
 namespace tactus {
 namespace {
