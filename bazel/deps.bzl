@@ -1,7 +1,7 @@
 """Exposes the toolchain that tools/bazel installs as @deps: libraries, tools and compilers."""
 
-def _library(headers = [], libs = [], deps = []):
-    return struct(headers = headers, libs = libs, deps = deps)
+def _library(headers = [], libs = [], deps = [], cross_deps = []):
+    return struct(headers = headers, libs = libs, deps = deps, cross_deps = cross_deps)
 
 # A name in `libs` that ends in * stands for every shared library with that prefix.
 _LIBRARIES = {
@@ -25,13 +25,16 @@ _LIBRARIES = {
     "sqlite": _library(["sqlite3.h"], ["sqlite3"]),
     "xxhash": _library(["xxhash.h"]),  # Used inline, so that sim/ links no prebuilt library.
     "yaml": _library(["yaml.h"], ["yaml"]),
-    "zstd": _library(["zstd.h", "zstd_errors.h"], ["zstd"]),
+    "zstd": _library(["zstd.h", "zstd_errors.h"], ["zstd"], cross_deps = ["@zstd_sources//:zstd"]),
 }
 
 # Copied instead of linked, because _patch_headers edits them.
 _PATCHED_HEADERS = ["absl", "grpcpp"]
 
 _TOOLS = ["grpc_cpp_plugin", "grpcurl", "protoc"]
+
+# The prebuilt libraries are for this machine. Other platforms get their headers, and `cross_deps` in their place.
+_CROSS = str(Label("//bazel/cross"))
 
 _TRIPLE = "x86_64-conda-linux-gnu"
 
@@ -82,12 +85,16 @@ def _declare_library(ctx, prefix, name, library):
             _run(ctx, ["cp", "-r", source, root])
         else:
             ctx.symlink(source, "%s/%s" % (root, header))
-    return "cc_library(name = %r, hdrs = glob([%r], allow_empty = True), includes = %r, linkopts = %r, deps = %r)" % (
+    return "cc_library(name = %r, hdrs = glob([%r], allow_empty = True), includes = %r, linkopts = select(%r), deps = %r + select(%r))" % (
         name,
         root + "/**",
         [root] if library.headers else [],
-        ["-l" + lib for pattern in library.libs for lib in _link_names(ctx, prefix, pattern)],
+        {
+            _CROSS: [],
+            "//conditions:default": ["-l" + lib for pattern in library.libs for lib in _link_names(ctx, prefix, pattern)],
+        },
         [":" + dep for dep in library.deps],
+        {_CROSS: library.cross_deps, "//conditions:default": []},
     )
 
 def _system_include_dirs(ctx, compiler):

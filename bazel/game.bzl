@@ -1,15 +1,17 @@
 """Builds a game: its library, its own `tactus` command, its releases and its determinism test."""
 
-load("@rules_cc//cc:defs.bzl", "cc_test")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+load("//bazel/cross:defs.bzl", "cross_binary")
 load(":cc.bzl", "sim_library", "tactus_binary")
 load(":release.bzl", "tactus_release")
+load(":sdk.bzl", "tactus_sdk", "tactus_wasm")
 
 _SIM = Label("//sim")
 
 _DEFAULT_TICKS = 600
 
-def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden = None, notices = [], visibility = None, **kwargs):
-    """Declares NAME (the command), NAME_lib, NAME_archive, NAME_image and, with scenes, NAME_determinism_test.
+def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden = None, notices = [], wasm = True, visibility = None, **kwargs):
+    """Declares NAME (the command), NAME_lib, NAME_wasm, NAME_sdk, NAME_archive, NAME_image and, with scenes, NAME_determinism_test.
 
     Args:
       name: The name of the game's command.
@@ -20,6 +22,7 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
       data: As for tactus_determinism_test.
       golden: As for tactus_determinism_test. The default is NAME.hashes, if there is such a file.
       notices: As for tactus_release: the licences of the game and of `deps`.
+      wasm: Whether to build the rules for browsers, as NAME_wasm, which the command serves to anyone.
       visibility: Of the command, the library and the releases.
       **kwargs: For the library, such as `copts`.
     """
@@ -34,8 +37,15 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
         visibility = visibility,
         **kwargs
     )
-    tactus_binary(name = name, deps = [Label("//services/cli:main"), library], visibility = visibility)
+    if wasm:
+        tactus_wasm(name = name + "_wasm", game = library, visibility = visibility)
+    tactus_binary(
+        name = name,
+        deps = [Label("//services/cli:main"), library] + ([name + "_wasm_embedded"] if wasm else []),
+        visibility = visibility,
+    )
     tactus_release(binary = name, scenes = depset(list(scenes) + data).to_list(), notices = notices, visibility = visibility)
+    tactus_sdk(binary = name, game = library, notices = notices, visibility = visibility)
     for found in native.glob([name + ".hashes"], allow_empty = True):
         golden = golden or found
     if scenes or golden:
@@ -46,6 +56,13 @@ def tactus_game(name, srcs, hdrs = [], deps = [], scenes = [], data = [], golden
             data = data,
             golden = golden,
         )
+
+def _declare_players(name, game):
+    """Declares NAME_PLATFORM, a program that plays NAME.portable, for each platform that tools/cross can run."""
+    common = {"tags": ["manual"], "testonly": True}
+    cc_binary(name = name + "_player", deps = [Label("//tests/determinism:portable_main"), game], **common)
+    for platform in ["linux", "wasm", "windows"]:
+        cross_binary(name = "%s_%s" % (name, platform), binary = name + "_player", platform = platform, **common)
 
 def tactus_determinism_test(name, game, scenes, data = [], golden = None, size = "small"):
     """Plays each scene with random players in several ways that must all give the same hashes.
@@ -90,6 +107,8 @@ def tactus_determinism_test(name, game, scenes, data = [], golden = None, size =
         ),
         tags = ["manual"],
     )
+    if not _SIM.workspace_name:  # tools/cross runs only in Tactus's own repository.
+        _declare_players(name, game)
     if golden:
         native.genrule(
             name = name + "_hashes",

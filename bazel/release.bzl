@@ -8,12 +8,13 @@ def _pack_impl(ctx):
     args.add_all("--scenes", ctx.files.scenes)
     args.add_all("--notices", ctx.files.notices)
     args.add("--web-lock", ctx.file._web_lock)
+    args.add("--zig", ctx.file._zig)
 
     # It also reads the toolchain, whose folder is named after its lock and is part of the binary.
     ctx.actions.run(
         executable = ctx.file._python,
         arguments = [args],
-        inputs = [ctx.executable.binary, ctx.file._web_lock] + ctx.files.scenes + ctx.files.notices + ctx.files._sources,
+        inputs = [ctx.executable.binary, ctx.file._web_lock, ctx.file._zig] + ctx.files.scenes + ctx.files.notices + ctx.files._sources,
         outputs = [ctx.outputs.out],
         mnemonic = "Pack",
         progress_message = "Packing %{output}",
@@ -31,6 +32,7 @@ _pack = rule(
         "_python": attr.label(default = "@python", allow_single_file = True),
         "_sources": attr.label(default = Label("//deploy/release")),
         "_web_lock": attr.label(default = "@web_packages//:package-lock.json", allow_single_file = True),
+        "_zig": attr.label(default = "@zig", allow_single_file = True),
     },
 )
 

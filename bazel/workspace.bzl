@@ -1,5 +1,7 @@
 """Declares the repositories that Tactus builds with."""
 
+load("//bazel/cross:toolchain.bzl", "cross_toolchains")
+load("//bazel/cross:zstd.bzl", "zstd_sources")
 load(":deps.bzl", "toolchain_deps")
 load(":program.bzl", "program")
 load(":web.bzl", "web_repositories")
@@ -28,4 +30,8 @@ def tactus_workspace():
     program(name = "deploy", lock = Label("//:tools/deploy.lock"), program = "python")
     program(name = "kubernetes", lock = Label("//:tools/kubernetes.lock"), program = "kube-apiserver")
     web_repositories()
+    zstd_sources(name = "zstd_sources")
+
+    # These come first, because the native toolchain also suits the cross platform for Linux.
+    cross_toolchains()
     native.register_toolchains("@deps//toolchain:all")

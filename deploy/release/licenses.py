@@ -20,6 +20,21 @@ _WEB_PACKAGES = (
     "preact",
 )
 
+# The C and C++ libraries in a build for another platform, and where zig has their licences.
+_RUNTIMES = {
+    "libcxx": ("Apache-2.0 WITH LLVM-exception", ["libcxx/LICENSE.TXT"]),
+    "mingw": ("ZPL-2.1", ["libc/mingw/COPYING"]),
+    "wasi-libc": (
+        "MIT AND BSD-2-Clause",
+        [
+            "libc/wasi/LICENSE",
+            "libc/wasi/LICENSE-MIT",
+            "libc/wasi/libc-bottom-half/cloudlibc/LICENSE",
+            "libc/wasi/libc-top-half/musl/COPYRIGHT",
+        ],
+    ),
+}
+
 _APACHE_PACKAGE = "openssl"  # Some npm packages only name the Apache licence. This one has its text.
 # GCC's packages have only the exception to the GPL. This one has the GPL.
 _GPL_PACKAGE = "binutils_impl_linux-64"
@@ -101,6 +116,17 @@ class Packages:
         if not texts and package.license != _NO_TEXT:
             raise ReleaseError(f"the package {package.name} has no text of its licence, {package.license}")
         return texts
+
+
+def runtime_licenses(zig: Path, *names: str) -> Tree:
+    """As `Packages.licenses`, for zig's own routines and those of its C and C++ libraries that are named."""
+    prefix = zig.resolve().parents[1]
+    tree = Packages(prefix).licenses(["zig_impl_linux-64"])
+    for name in names:
+        license_id, files = _RUNTIMES[name]
+        about = f"Package: {name}, as zig has it\nLicense: {license_id}\n"
+        tree |= _folder(name, about, {file: prefix / "lib/zig" / file for file in files})
+    return tree
 
 
 def _folder(name: str, about: str, texts: dict[str, Path]) -> Tree:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import image
-from licenses import HEADER_PACKAGES, Packages
+from licenses import HEADER_PACKAGES, Packages, runtime_licenses
 from toolchain import INSTALL_FOLDER, ReleaseError, Toolchain
 from tree import File, Tree, compress, to_tar, under
 
@@ -15,7 +15,10 @@ _LICENSES = "share/licenses"
 
 
 class Release:
-    def __init__(self, binary: Path, scenes: list[Path], notices: list[Path], node_modules: Path) -> None:
+    def __init__(
+        self, binary: Path, scenes: list[Path], notices: list[Path], node_modules: Path, zig: Path
+    ) -> None:
+        self._zig = zig
         self._node_modules = node_modules
         self._binary = binary
         self._scenes = scenes
@@ -55,6 +58,7 @@ class Release:
         licenses = self._packages.licenses(
             {*self._packages.owners(self._libraries.values()), *HEADER_PACKAGES}
         ) | self._packages.web_licenses(self._node_modules)
+        licenses |= runtime_licenses(self._zig, "libcxx", "wasi-libc")  # In the WebAssembly module.
         return under("lib", self._portable(self._libraries)) | under(_LICENSES, licenses)
 
     def _game_files(self) -> Tree:
@@ -82,10 +86,11 @@ def main() -> None:
     parser.add_argument("--scenes", type=Path, nargs="*", default=[])
     parser.add_argument("--notices", type=Path, nargs="*", default=[])
     parser.add_argument("--web-lock", type=Path, required=True, help="beside the console's node_modules")
+    parser.add_argument("--zig", type=Path, required=True)
     arguments = parser.parse_args()
     node_modules = arguments.web_lock.resolve().with_name("node_modules")
     try:
-        release = Release(arguments.binary, arguments.scenes, arguments.notices, node_modules)
+        release = Release(arguments.binary, arguments.scenes, arguments.notices, node_modules, arguments.zig)
         arguments.out.write_bytes(forms[arguments.form](release))
     except ReleaseError as error:
         sys.exit(f"cannot pack {arguments.binary.name}: {error}")

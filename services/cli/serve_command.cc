@@ -177,7 +177,7 @@ void ServeFlags::Declare(FlagSet& flags) {
 // Checks the flags against each other, and reads the files and variables that they need.
 absl::StatusOr<ServerOptions> ReadServerOptions(const ServeFlags& flags, const Sources& sources) {
   ServerOptions options = flags.server;
-  options.web.pages = ConsolePages();
+  options.web.pages = WebPages();
   options.web.example_scenes = ExampleScenes();
   if (options.web.listen == "off") options.web = {};
   if (options.metrics == "off") options.metrics.clear();

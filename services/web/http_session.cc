@@ -95,7 +95,8 @@ class HttpSession : public std::enable_shared_from_this<HttpSession> {
       if (std::optional<Response> refusal = CheckPlayUpgrade(request_)) return Respond(*std::move(refusal));
       return ServePlay(site_, std::move(socket_), request_);
     }
-    if (!request_.path.starts_with("/tactus.")) return Respond(site_.pages.Serve(request_));
+    if (!request_.path.starts_with("/tactus.") || request_.path == "/tactus.wasm")
+      return Respond(site_.pages.Serve(request_));
     auto prepared = UnaryCall::Prepare(request_);
     if (Response* refusal = std::get_if<Response>(&prepared)) return Respond(std::move(*refusal));
     call_ = std::get<std::shared_ptr<UnaryCall>>(prepared);

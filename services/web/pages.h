@@ -11,7 +11,8 @@
 
 namespace tactus::web {
 
-// What anyone can GET: the console's files and the example scenes. Nothing is read from disk.
+// What anyone can GET: the console's files, the game's WebAssembly module and the example scenes. Nothing is
+// read from disk. If there is a page NAME.gz, a client that accepts gzip gets it in place of NAME.
 class Pages {
  public:
   Pages(const WebOptions& options, const std::shared_ptr<const Game>& game);

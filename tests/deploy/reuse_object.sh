@@ -8,7 +8,7 @@ set -euo pipefail
   exec "$TACTUS_CLANG" "$@"
 object=${BASH_REMATCH[1]}
 built=$TACTUS_OBJECTS/${BASH_REMATCH[2]}
-siblings=("${built%/*}"/*.o)
+siblings=("${built%/*}"/*.pic.o) # Those for WebAssembly end in .o alone.
 
 if [[ $built == "${siblings[0]}" ]]; then
   arguments=()

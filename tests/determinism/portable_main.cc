@@ -13,6 +13,11 @@
 #include <string_view>
 #include <vector>
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
+
 #include "sim/base/bytes.h"
 #include "sim/base/text.h"
 #include "sim/ecs/frame_codec.h"
@@ -132,5 +137,8 @@ void Run(int64_t budget) {
 
 int main(int argc, char** argv) {
   TACTUS_CHECK(argc == 2, "the one argument is the budget in entity-ticks");
+#ifdef _WIN32
+  for (FILE* stream : {stdin, stdout}) _setmode(_fileno(stream), _O_BINARY);
+#endif
   tactus::determinism::Run(std::strtoll(argv[1], nullptr, 10));
 }

@@ -108,7 +108,7 @@ TEST_F(PagesTest, PagesHaveTheirTypesAndAStrictPolicy) {
   EXPECT_EQ(index.headers["content-type"], "text/html; charset=utf-8");
   EXPECT_EQ(index.headers["x-content-type-options"], "nosniff");
   EXPECT_THAT(index.headers["content-security-policy"], HasSubstr("default-src 'none'"));
-  EXPECT_THAT(index.headers["content-security-policy"], Not(HasSubstr("unsafe")));
+  EXPECT_THAT(index.headers["content-security-policy"], Not(HasSubstr("'unsafe")));
   EXPECT_EQ(peer.Ask("HEAD", "/").headers["content-length"], "3");
   EXPECT_EQ(peer.Ask("GET", "/", {{"If-None-Match", index.headers["etag"]}}).status, 304);
   EXPECT_EQ(peer.Ask("GET", "/app.js", {{"If-None-Match", index.headers["etag"]}}).body, "1");

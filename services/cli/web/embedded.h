@@ -8,6 +8,8 @@
 namespace tactus {
 
 std::span<const EmbeddedFile> ConsolePages();
+// The console's pages and the game's WebAssembly module.
+std::span<const EmbeddedFile> WebPages();
 // None includes another file.
 std::span<const EmbeddedFile> ExampleScenes();
 

@@ -1,0 +1,71 @@
+// The WebAssembly module of a game, and how its server gives it out.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { get } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { test } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { Server } from "../web_client/server.mjs";
+
+const arena = readFileSync(process.env.ARENA);
+const secret = readFileSync(process.env.SECRET);
+const names = (entries) => entries.map(({ name }) => name).sort();
+
+test("the arena's module is under 500 kB when it is compressed", () => {
+  const { length } = gzipSync(arena);
+  assert.ok(length < 500_000, `it has ${length} bytes`);
+});
+
+test("a module exports the C API, its memory and its allocator, and nothing else", () => {
+  const header = readFileSync("clients/c/include/tactus.h", "utf8");
+  const declared = [...header.matchAll(/^TACTUS_API [^(]*\b(tactus_\w+)\(/gm)].map((match) => match[1]);
+  const exported = names(WebAssembly.Module.exports(new WebAssembly.Module(arena)));
+  assert.deepEqual(
+    exported.filter((name) => !declared.includes(name)),
+    ["_initialize", "free", "malloc", "memory"],
+  );
+  // These need a socket or files.
+  const native = ["tactus_connect", "tactus_open_replay", "tactus_open_save", "tactus_save"];
+  assert.deepEqual(
+    declared.filter((name) => !exported.includes(name) && !native.includes(name)),
+    [],
+  );
+});
+
+test("a module asks its host only for the time, random numbers and a stream to write to", () => {
+  const allowed = ["clock_time_get", "fd_close", "fd_seek", "fd_write", "random_get"];
+  const imports = WebAssembly.Module.imports(new WebAssembly.Module(arena));
+  assert.deepEqual(
+    imports.filter(({ module, name }) => module !== "wasi_snapshot_preview1" || !allowed.includes(name)),
+    [],
+  );
+});
+
+test("a module has no names of functions, and no code of a server-only system", () => {
+  assert.deepEqual(WebAssembly.Module.customSections(new WebAssembly.Module(secret), "name"), []);
+  assert.ok(secret.includes("what every peer runs"));
+  assert.ok(!secret.includes("what only the server runs"));
+});
+
+test("a server gives anyone its own game's module, compressed if they accept that", async () => {
+  await using server = await Server.start({ tokens: true });
+  const ask = async (headers) => {
+    const [response] = await once(get(`${server.url}/tactus.wasm`, { headers }), "response");
+    return { status: response.statusCode, headers: response.headers, body: await buffer(response) };
+  };
+  const plain = await ask({});
+  assert.ok(plain.body.equals(arena));
+  const compressed = await ask({ "Accept-Encoding": "br, GZIP;q=0.5" });
+  assert.equal(compressed.headers["content-encoding"], "gzip");
+  assert.ok(gunzipSync(compressed.body).equals(arena));
+  assert.ok((await ask({ "Accept-Encoding": "gzip; q=0, br" })).body.equals(arena));
+  for (const { headers } of [plain, compressed]) {
+    assert.equal(headers["content-type"], "application/wasm");
+    assert.match(headers.vary, /Accept-Encoding/);
+  }
+  const tag = compressed.headers.etag;
+  assert.equal((await ask({ "Accept-Encoding": "gzip", "If-None-Match": tag })).status, 304);
+  assert.equal((await ask({ "If-None-Match": tag })).status, 200);
+  assert.equal((await ask({ Origin: "https://elsewhere.example" })).status, 403);
+});
