@@ -9,12 +9,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "common/address.h"
+#include "common/status.h"
+#include "common/tls_identity.h"
 #include "grpcpp/client_context.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
-#include "services/access/address.h"
-#include "services/access/tls_identity.h"
-#include "services/base/status.h"
 #include "sim/base/text.h"
 
 namespace tactus::internal {

@@ -4,7 +4,7 @@
 
 #include "clients/cpp/link.h"
 #include "clients/cpp/start_client.h"
-#include "services/base/status.h"
+#include "common/status.h"
 #include "sim/netplay/client/frame_session.h"
 #include "sim/netplay/client/ghost_session.h"
 
@@ -95,7 +95,7 @@ class FrameClient final : public SessionClient<netplay::FrameSession> {
   using SessionClient::SessionClient;
 
   std::optional<WorldView> confirmed_world() const override { return ViewOf(session().confirmed_state()); }
-  Vec3 DisplayPosition(Entity entity) const override { return world() ? world()->Position(entity) : Vec3(); }
+  Vec3 DisplayPosition(Entity entity) const override { return session().drawn().Position(entity); }
   const GhostSnapshot& snapshot() const override { return no_snapshot_; }
   void SetPredicted(Entity /*ghost*/, bool /*predicted*/) override {}
   void SetView(const View& /*view*/) override {}

@@ -51,7 +51,8 @@ class Client {
   virtual std::optional<WorldView> world() const = 0;
   // A lockstep or rollback client's world as of the last confirmed frame. Empty for a ghost client.
   virtual std::optional<WorldView> confirmed_world() const = 0;
-  // Where to draw an entity: its Position, but for a predicted ghost with its corrections smoothed.
+  // Where to draw an entity: its Position with corrections smoothed. For a lockstep or rollback client it is
+  // also blended between the last two ticks, as a ghost's Position is already.
   virtual Vec3 DisplayPosition(Entity entity) const = 0;
   // A ghost client's newest snapshot, with no interpolation. A thin client has it too. Empty for any other.
   virtual const GhostSnapshot& snapshot() const = 0;

@@ -21,11 +21,13 @@ struct SimulatedNetwork {
 struct ConnectOptions {
   // For the first state.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  // If the stream breaks, the client opens others for as long as the world holds seats. Unless its options
-  // give a resume token, it makes one up.
+  // If the stream breaks, the client opens others. Unless its options give a resume token, it makes one up.
   bool reconnect = true;
   SimulatedNetwork simulated;
   Credentials credentials;
+  // How long it goes on trying. This can be longer than the world holds a seat: a server that was down holds
+  // its seats from when it comes back, and one that has given the seat up says so at once.
+  std::chrono::milliseconds reconnect_for = std::chrono::minutes(5);
 };
 
 struct ClientStats : netplay::SessionStats {

@@ -15,8 +15,8 @@ using std::chrono::milliseconds;
 
 class DelayedStream final : public PlayStream {
  public:
-  DelayedStream(Dialer& dialer, const SimulatedNetwork& network, uint64_t seed)
-      : dialer_(dialer), network_(network), random_(seed), stream_(dialer.Dial()) {}
+  DelayedStream(Dialer& dialer, const std::string& redirect, const SimulatedNetwork& network, uint64_t seed)
+      : dialer_(dialer), network_(network), random_(seed), stream_(dialer.Dial(redirect)) {}
 
   Received Take() override {
     Pump();
@@ -102,10 +102,10 @@ class DelayingDialer final : public Dialer {
 
   TimeSpan Now() const override { return dialer_->Now(); }
   void Sleep(milliseconds duration) override { dialer_->Sleep(duration); }
-  std::unique_ptr<PlayStream> Dial() override {
-    return std::make_unique<DelayedStream>(*dialer_, network_, network_.seed++);
+  std::unique_ptr<PlayStream> Dial(const std::string& redirect) override {
+    return std::make_unique<DelayedStream>(*dialer_, redirect, network_, network_.seed++);
   }
-  void NoteEnd(const absl::Status& cause) override { dialer_->NoteEnd(cause); }
+  uint64_t NewSeed() override { return dialer_->NewSeed(); }
 
  private:
   std::unique_ptr<Dialer> dialer_;

@@ -3,16 +3,17 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "absl/status/status.h"
 #include "clients/cpp/connect_options.h"
 #include "clients/cpp/play_stream.h"
 #include "sim/netplay/client/client_session.h"
+#include "sim/netplay/client/connection.h"
 
 namespace tactus::internal {
 
-// Carries a session's messages over one stream after another. The methods are as those of Client.
+// Opens and closes a session's streams when its netplay::Connection says so, and carries the messages. The
+// methods are as those of Client.
 class Link {
  public:
   // Gives the options a resume token if they need one.
@@ -31,32 +32,23 @@ class Link {
   absl::Status Close();
 
   // An error once the client is out for good.
-  const absl::Status& status() const { return status_; }
-  bool connected() const { return status_.ok() && stream_ != nullptr && session_.welcomed(); }
+  absl::Status status() const;
+  bool connected() const { return connection_.connected(); }
   ClientStats stats() const;
 
  private:
-  static constexpr TimeSpan kFirstPause = TimeSpan::Milliseconds(50);
-  static constexpr TimeSpan kLongestPause = TimeSpan::Seconds(1);
-
-  absl::Status Receive();
-  // Gives the cause back unless it will try again.
-  absl::Status Drop(const absl::Status& cause);
+  void Receive();
+  // Opens a stream if one is due, and drops one that the connection has given up.
+  void Poll();
+  void DropStream();
+  // Destroys the stream, and keeps its counts.
+  void Retire();
 
   netplay::ClientSession& session_;
   std::unique_ptr<Dialer> dialer_;
-  ConnectOptions connect_;
+  netplay::Connection connection_;
   // Null between two attempts.
   std::unique_ptr<PlayStream> stream_;
-  absl::Status status_;
-  bool has_joined_ = false;
-  // Before it first joins.
-  int redirects_ = 0;
-
-  // Since when it has had no working stream.
-  std::optional<TimeSpan> lost_at_;
-  TimeSpan next_dial_;
-  TimeSpan pause_ = kFirstPause;
   // Of streams that are over.
   uint64_t bytes_received_ = 0;
   uint64_t bytes_sent_ = 0;

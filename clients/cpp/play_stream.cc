@@ -1,22 +1,24 @@
 #include "clients/cpp/play_stream.h"
 
+#include <grpcpp/generic/generic_stub_callback.h>
 #include <grpcpp/grpcpp.h>
 
 #include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <random>
 #include <thread>
 #include <utility>
 
 #include "clients/cpp/channel.h"
-#include "clients/cpp/play_messages.h"
-#include "services/base/redirect.h"
-#include "tactus/v1/play_service.grpc.pb.h"
+#include "common/status.h"
+#include "sim/netplay/wire/play_codec.h"
 
 namespace tactus::internal {
 namespace {
 
+constexpr char kPlayMethod[] = "/tactus.v1.PlayService/Play";
 constexpr int kWindowBytes = 2 << 20;
 
 TimeSpan SteadyNow() {
@@ -27,13 +29,20 @@ TimeSpan SteadyNow() {
   return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
 }
 
+Result<std::optional<netplay::ServerMessage>> Decode(const grpc::ByteBuffer& buffer) {
+  grpc::Slice bytes;
+  if (!buffer.TrySingleSlice(&bytes).ok() && !buffer.DumpToSingleSlice(&bytes).ok())
+    return DataLoss("a message from the server cannot be read");
+  return netplay::DecodeResponse({reinterpret_cast<const char*>(bytes.begin()), bytes.size()});
+}
+
 // A hold keeps the call alive while operations can start from outside its reactions. It is released once
 // reading has ended, under the same lock that guards those starts. gRPC never runs a reaction inline.
-class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::PlayRequest, v1::PlayResponse> {
+class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
-  explicit GrpcPlayStream(const Route& route) : stub_(v1::PlayService::NewStub(route.channel)) {
+  explicit GrpcPlayStream(const Route& route) : stub_(route.channel) {
     route.Authorize(context_);
-    stub_->async()->Play(&context_, this);
+    stub_.PrepareBidiStreamingCall(&context_, kPlayMethod, {}, this);
     AddHold();
     StartRead(&response_);
     StartCall();
@@ -66,8 +75,13 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
     const std::lock_guard lock(mutex_);
     if (!writable_ || closing_ || batch.empty()) return;
     const bool idle = requests_.empty();
-    for (const netplay::ClientMessage& message : batch)
-      bytes_sent_ += requests_.emplace_back(ToRequest(message)).ByteSizeLong();
+    for (const netplay::ClientMessage& message : batch) {
+      std::string bytes;
+      netplay::EncodeRequest(message, bytes);
+      bytes_sent_ += bytes.size();
+      const grpc::Slice slice(bytes);
+      requests_.emplace_back(&slice, 1);
+    }
     if (idle) StartWrite(&requests_.front());
   }
 
@@ -104,11 +118,14 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
       return RemoveHold();
     }
     const TimeSpan time = SteadyNow();
-    const size_t bytes = response_.ByteSizeLong();
+    const size_t bytes = response_.Length();
     bytes_received_ += bytes;
-    std::optional<netplay::ServerMessage> message = FromResponse(response_);
+    Result<std::optional<netplay::ServerMessage>> message = Decode(response_);
+    response_.Clear();
+    if (!message.ok()) Cancel();
     const std::lock_guard lock(mutex_);
-    if (message && !closing_) received_.arrivals.push_back({*std::move(message), time});
+    damage_.Update(ToAbsl(message.status()));
+    if (!closing_ && message.ok() && *message) received_.arrivals.push_back({**std::move(message), time});
     waiting_bytes_ += bytes;
     reading_paused_ = !closing_ && (received_.arrivals.size() >= kMaxWaitingMessages ||
                                     (waiting_bytes_ >= kMaxWaitingBytes && !received_.arrivals.empty()));
@@ -128,12 +145,13 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
   void OnDone(const grpc::Status& status) override {
     const std::lock_guard lock(mutex_);
     received_.end.emplace(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
+    if (!damage_.ok()) received_.end = damage_;
     changed_.notify_all();
   }
 
-  const std::unique_ptr<v1::PlayService::Stub> stub_;
+  grpc::GenericStubCallback stub_;
   grpc::ClientContext context_;
-  v1::PlayResponse response_;
+  grpc::ByteBuffer response_;
   std::atomic<uint64_t> bytes_received_ = 0;
   std::atomic<uint64_t> bytes_sent_ = 0;
 
@@ -141,10 +159,12 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<v1::Play
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   Received received_;
+  // Why it cancelled the call, if the server sent what is not a PlayResponse.
+  absl::Status damage_;
   size_t waiting_bytes_ = 0;
   bool reading_paused_ = false;
   // The first is being written.
-  std::deque<v1::PlayRequest> requests_;
+  std::deque<grpc::ByteBuffer> requests_;
   bool writable_ = true;
   bool closing_ = false;
 };
@@ -174,29 +194,24 @@ class AddressDialer final : public Dialer {
 
   TimeSpan Now() const override { return SteadyNow(); }
   void Sleep(std::chrono::milliseconds duration) override { std::this_thread::sleep_for(duration); }
-  std::unique_ptr<PlayStream> Dial() override {
+  std::unique_ptr<PlayStream> Dial(const std::string& redirect) override {
+    const std::string& next = redirect.empty() ? address_ : redirect;
     grpc::ChannelArguments arguments;
     // Or the clients of one process would share a connection, and its limits.
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
     // gRPC would size its window with a ping for most messages, each of which costs the server a write.
     arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
     arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
-    const absl::Status allowed = CheckRedirect(address_, next_);
-    const absl::StatusOr<Route> route = allowed.ok() ? OpenRoute(next_, credentials_, arguments) : allowed;
+    const absl::Status allowed = CheckRedirect(address_, next);
+    const absl::StatusOr<Route> route = allowed.ok() ? OpenRoute(next, credentials_, arguments) : allowed;
     if (!route.ok()) return std::make_unique<RefusedStream>(route.status());
     return std::make_unique<GrpcPlayStream>(*route);
   }
-  void NoteEnd(const absl::Status& cause) override {
-    const std::optional<std::string> elsewhere = RedirectOf(cause);
-    if (elsewhere) owner_ = *elsewhere;
-    next_ = elsewhere || next_ == address_ ? owner_ : address_;
-  }
+  uint64_t NewSeed() override { return std::random_device()(); }
 
  private:
   const std::string address_;
   const Credentials credentials_;
-  std::string owner_ = address_;
-  std::string next_ = address_;
 };
 
 }  // namespace

@@ -63,13 +63,13 @@ class Dialer {
 
   virtual TimeSpan Now() const = 0;
   virtual void Sleep(std::chrono::milliseconds duration) = 0;
-  virtual std::unique_ptr<PlayStream> Dial() = 0;
-  // Hears why a stream ended, which can change where the next goes.
-  virtual void NoteEnd(const absl::Status& /*cause*/) {}
+  // `redirect` is the HOST:PORT of a server that was said to have the world, or empty for the first address.
+  virtual std::unique_ptr<PlayStream> Dial(const std::string& redirect) = 0;
+  // For the jitter of the pauses between attempts.
+  virtual uint64_t NewSeed() = 0;
 };
 
-// Each stream is on a connection of its own, which gRPC's threads read and write. It goes where a server says
-// that the world is. If that one fails, it tries it and `address` by turns.
+// Each stream is on a connection of its own, which gRPC's threads read and write.
 std::unique_ptr<Dialer> GrpcDialer(std::string address, Credentials credentials = {});
 
 }  // namespace tactus::internal

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "clients/cpp/link.h"
-#include "services/base/status.h"
+#include "common/status.h"
 
 namespace tactus {
 namespace {

@@ -9,9 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
+#include "common/openssl.h"
 #include "services/access/gate.h"
 #include "services/access/key_set.h"
-#include "services/access/openssl.h"
 #include "services/access/secret_file.h"
 #include "services/access/test_support.h"
 #include "services/access/token.h"

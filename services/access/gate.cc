@@ -5,7 +5,7 @@
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "services/access/address.h"
+#include "common/address.h"
 #include "services/access/key_set.h"
 #include "services/access/secret_file.h"
 #include "services/access/token.h"

@@ -11,10 +11,10 @@
 #include "absl/status/statusor.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "common/tls_identity.h"
 #include "services/access/access_headers.h"
 #include "services/access/caller.h"
 #include "services/access/ticker.h"
-#include "services/access/tls_identity.h"
 
 namespace tactus {
 

@@ -12,7 +12,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "services/access/openssl.h"
+#include "common/openssl.h"
 #include "services/base/status.h"
 
 namespace tactus {

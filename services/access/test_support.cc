@@ -8,9 +8,9 @@
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "common/openssl.h"
 #include "gtest/gtest.h"
 #include "services/access/key_set.h"
-#include "services/access/openssl.h"
 #include "services/access/secret_file.h"
 #include "services/access/token.h"
 

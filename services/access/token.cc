@@ -12,9 +12,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "common/openssl.h"
 #include "jwt-cpp/traits/nlohmann-json/traits.h"
 #include "nlohmann/json.hpp"
-#include "services/access/openssl.h"
 #include "services/base/status.h"
 
 namespace tactus {

@@ -6,7 +6,7 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/escaping.h"
-#include "services/access/openssl.h"
+#include "common/openssl.h"
 
 namespace tactus {
 namespace {

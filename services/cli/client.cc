@@ -8,10 +8,11 @@
 #include "absl/time/clock.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/grpcpp.h"
-#include "services/base/redirect.h"
+#include "services/base/status.h"
 #include "services/cli/command.h"
 #include "services/cli/read_credentials.h"
 #include "sim/base/check.h"
+#include "sim/netplay/redirect.h"
 #include "tactus/v1/play_service.grpc.pb.h"
 #include "tactus/v1/save_service.grpc.pb.h"
 
@@ -82,8 +83,8 @@ absl::Status Client::FollowRedirects(absl::FunctionRef<absl::Status(grpc::Client
     grpc::ClientContext context;
     route_.Authorize(context);
     absl::Status status = call(context);
-    const std::optional<std::string> elsewhere = RedirectOf(status);
-    if (!elsewhere || redirects == kMaxRedirects) return status;
+    const std::optional<std::string> elsewhere = netplay::RedirectOf(FromAbsl(status));
+    if (!elsewhere || redirects == netplay::kMaxRedirects) return status;
     RETURN_IF_ERROR(internal::CheckRedirect(flags_.server, *elsewhere));
     flags_.server = *elsewhere;
     route_ = {};

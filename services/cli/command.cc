@@ -6,7 +6,7 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "services/access/address.h"
+#include "common/address.h"
 #include "services/base/status.h"
 #include "sim/base/text.h"
 

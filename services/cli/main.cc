@@ -14,7 +14,7 @@
 #include "absl/log/initialize.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "services/access/tls_identity.h"
+#include "common/tls_identity.h"
 #include "services/base/status.h"
 #include "services/cli/command_line.h"
 #include "services/cli/commands.h"

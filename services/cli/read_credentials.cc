@@ -5,8 +5,8 @@
 #include <system_error>
 
 #include "absl/strings/ascii.h"
+#include "common/tls_identity.h"
 #include "services/access/secret_file.h"
-#include "services/access/tls_identity.h"
 #include "services/base/status.h"
 #include "services/cli/command.h"
 

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "services/base/redirect.h"
 #include "services/base/status.h"
 #include "services/host/host.h"
+#include "sim/netplay/redirect.h"
 
 namespace tactus {
 namespace {
@@ -65,7 +65,7 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> Host::Require(const std::string& id
 absl::Status Host::Locate(const std::string& id) {
   ASSIGN_OR_RETURN(const WorldRecord record, store_.FindWorld(id));
   if (record.owner == Owner::kAnotherServer && !record.address.empty())
-    return WorldIsElsewhere(id, record.address);
+    return ToAbsl(netplay::WorldIsElsewhere(id, record.address));
   return absl::UnavailableError(
       absl::StrCat("world '", id, "' is waiting for a server to take it up; try again"));
 }

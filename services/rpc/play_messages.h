@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "services/host/connection.h"
@@ -17,9 +18,8 @@ inline constexpr size_t kMaxPlayRequestBytes = size_t{64} << 10;
 
 // Every error is kInvalidArgument. These check shapes and names; the session checks the rest.
 absl::StatusOr<netplay::Watch> ReadWatch(const v1::StreamSnapshotsRequest& request);
-// The connection gives the content that an input's names belong to.
-absl::StatusOr<netplay::ClientMessage> ReadPlayRequest(const v1::PlayRequest& request,
-                                                       Connection& connection);
+// From a serialised v1::PlayRequest. The connection gives the content that an input's names belong to.
+absl::StatusOr<netplay::ClientMessage> ReadPlayRequest(std::string_view bytes, Connection& connection);
 
 // A serialised message.
 struct OutgoingBytes {

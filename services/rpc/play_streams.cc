@@ -231,8 +231,11 @@ class PlayStream final
       return absl::InvalidArgumentError(
           absl::StrCat("a message can have at most ", kMaxPlayRequestBytes, " bytes, not ", read_.Length()));
     }
-    ASSIGN_OR_RETURN(const auto request, Parse<v1::PlayRequest>(read_));
-    return ReadPlayRequest(request, *connection_);
+    grpc::Slice bytes;
+    if (!read_.TrySingleSlice(&bytes).ok() && !read_.DumpToSingleSlice(&bytes).ok())
+      return absl::InvalidArgumentError("the message is not a PlayRequest");
+    read_.Clear();
+    return ReadPlayRequest({reinterpret_cast<const char*>(bytes.begin()), bytes.size()}, *connection_);
   }
 
   grpc::ByteBuffer read_;

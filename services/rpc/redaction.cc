@@ -6,7 +6,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
-#include "services/base/redirect.h"
+#include "services/base/status.h"
+#include "sim/netplay/redirect.h"
 #include "tactus/v1/resources.pb.h"
 
 namespace tactus::rpc {
@@ -64,7 +65,7 @@ absl::Status Redacted(const absl::Status& status) {
   constexpr std::string_view kFailed = "' has failed";
   if (const size_t at = status.message().find(kFailed); at != std::string_view::npos)
     return {status.code(), status.message().substr(0, at + kFailed.size())};
-  if (absl::IsUnavailable(status) && !RedirectOf(status))
+  if (absl::IsUnavailable(status) && !netplay::RedirectOf(FromAbsl(status)))
     return absl::UnavailableError("the server cannot serve this world now; try again");
   if (absl::IsInternal(status) || absl::IsDataLoss(status) || absl::IsUnknown(status) ||
       absl::StrContains(status.message(), "the store failed"))

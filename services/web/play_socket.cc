@@ -114,11 +114,9 @@ class PlaySocket final : public Transport, public std::enable_shared_from_this<P
     if (incoming_.size() > rpc::kMaxPlayRequestBytes)
       return Reject(absl::StrCat("a message can have at most ", rpc::kMaxPlayRequestBytes, " bytes"));
     if (!stream_.is_message_done()) return ReadPart();
-    v1::PlayRequest request;
-    if (!request.ParseFromArray(incoming_.data().data(), static_cast<int>(incoming_.size())))
-      return Reject("the message is not a PlayRequest");
+    absl::StatusOr<netplay::ClientMessage> message = rpc::ReadPlayRequest(
+        {static_cast<const char*>(incoming_.data().data()), incoming_.size()}, *connection_);
     incoming_.clear();
-    absl::StatusOr<netplay::ClientMessage> message = rpc::ReadPlayRequest(request, *connection_);
     if (!message.ok()) return connection_->End(EndReason::kBadMessage, message.status());
     connection_->Receive(*std::move(message));
   }

@@ -81,6 +81,9 @@ struct Hello {
   // The host says this, and never the client. Without it, a client can be lockstep or rollback only if the
   // scene lists that mode.
   bool may_see_everything = true;
+  // The host says this too: the client has proved that it is this very player, as an admin has not. It needs
+  // no resume token to have the seat held for it, or to take the seat from any other stream.
+  bool owns_seat = false;
 };
 
 // It stands until the player's next or a new stream, and replaces any that wait for the same or a later tick.
@@ -100,6 +103,8 @@ struct Input {
   // It has no value, and says only that the last one stands up to this tick. Every input says that no other
   // will come for an earlier tick, which is what a strict world waits for.
   bool unchanged = false;
+  // In place of `lanes`: an encoded google.protobuf.Struct. The host's transport makes lanes of it.
+  std::optional<std::string> fields;
 };
 
 // A one-off request, which is applied exactly once and answered by a CommandOutcome.
@@ -112,6 +117,8 @@ struct PlayerCommand {
   std::string type;
   // Zeros at the end can be left out.
   std::vector<Lane> lanes;
+  // As in Input.
+  std::optional<std::string> fields;
 };
 
 // A client's hash is not the server's. It gets a DesyncEvidence, and then the full state.

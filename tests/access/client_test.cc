@@ -9,7 +9,7 @@
 #include "grpcpp/server_builder.h"
 #include "grpcpp/support/channel_arguments.h"
 #include "services/access/secret_file.h"
-#include "services/base/redirect.h"
+#include "sim/netplay/redirect.h"
 #include "tests/access/fixture.h"
 
 namespace tactus::testing {
@@ -38,7 +38,7 @@ class Signpost : grpc::CallbackGenericService {
     ++calls_;
     auto* const answer = new Answer;
     answer->Finish(
-        {grpc::UNAVAILABLE, std::string(WorldIsElsewhere("w", next_.empty() ? address() : next_).message())});
+        {grpc::UNAVAILABLE, netplay::WorldIsElsewhere("w", next_.empty() ? address() : next_).message()});
     return answer;
   }
 
@@ -143,15 +143,21 @@ TEST_F(ClientTest, ARedirectKeepsTlsAndTheTokenGoesOnlyToATrustedServer) {
   }
   const Signpost circle(own_, "");
   EXPECT_THAT(join(circle), FailsWith(Code::kUnavailable, "is on the server at"));
-  EXPECT_EQ(circle.calls(), 1 + kMaxRedirects);
+  EXPECT_EQ(circle.calls(), 1 + netplay::kMaxRedirects);
 }
 
-TEST_F(ClientTest, APlayersTokenMustBeUsedAsThatPlayer) {
+TEST_F(ClientTest, APlayersTokenNamesTheSeatAndTakesItFromAnEarlierClient) {
   Start();
-  EXPECT_THAT(Client::Connect(server_->address(), {.world = "w"},
-                              {.credentials = {.tls = trusting_, .token = PlayerToken(4)}})
-                  .status(),
-              FailsWith(Code::kFailedPrecondition, "for player 4"));
+  const ConnectOptions connect{.credentials = {.tls = trusting_, .token = PlayerToken(4)}};
+  const auto first = Client::Connect(server_->address(), {.world = "w", .game = TestGame()}, connect).value();
+  const auto second =
+      Client::Connect(server_->address(), {.world = "w", .game = TestGame()}, connect).value();
+  while (first->Update().ok()) first->Wait(std::chrono::milliseconds(10));
+  EXPECT_EQ(first->Update().code(), Code::kAborted);
+  EXPECT_THAT(second->Update(), IsOk());
+  EXPECT_TRUE(second->world()->HasSeat(4));
+  EXPECT_THAT(Client::Connect(server_->address(), {.world = "w", .player = 5}, connect).status(),
+              FailsWith(Code::kPermissionDenied, "player 4"));
 }
 
 // A route connects only when it is used, and none of these is.

@@ -6,9 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "services/access/gate.h"
-#include "services/base/redirect.h"
+#include "services/base/status.h"
 #include "services/store/sqlite_store.h"
 #include "sim/base/text.h"
+#include "sim/netplay/redirect.h"
 #include "tests/chaos/machine/disk.h"
 
 namespace tactus::chaos {
@@ -116,7 +117,11 @@ void Cluster::Supervise(size_t place) {
 }
 
 Server& Cluster::After(const absl::Status& status) const {
-  const auto named = std::ranges::find(servers_, RedirectOf(status).value_or(""), &Server::address);
+  return AtOrAny(netplay::RedirectOf(FromAbsl(status)).value_or(""));
+}
+
+Server& Cluster::AtOrAny(std::string_view address) const {
+  const auto named = std::ranges::find(servers_, address, &Server::address);
   return named == servers_.end() ? Any() : **named;
 }
 

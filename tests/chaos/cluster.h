@@ -78,6 +78,7 @@ class Cluster {
   Server& Any() const { return *servers_[Dice().Below(servers_.size())]; }
   // Where a call that ended so should go next.
   Server& After(const absl::Status& status) const;
+  Server& AtOrAny(std::string_view address) const;
 
   void LosePower();
   // Stops them all for good, and waits until they have exited.

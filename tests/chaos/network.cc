@@ -49,18 +49,14 @@ class Network::Dialer final : public internal::Dialer {
 
   TimeSpan Now() const override { return ClientTime(chaos::Now()); }
   void Sleep(std::chrono::milliseconds duration) override { chaos::Sleep(duration); }
-  std::unique_ptr<internal::PlayStream> Dial() override {
-    Server& server = network_.cluster_.After(last_end_);
+  std::unique_ptr<internal::PlayStream> Dial(const std::string& redirect) override {
+    Server& server = network_.cluster_.AtOrAny(redirect);
     return network_.streams_.emplace_back(std::make_shared<Stream>(network_.plan_, server))->Open();
   }
-  void NoteEnd(const absl::Status& cause) override {
-    Trace("its stream is over: " + cause.ToString());
-    last_end_ = cause;
-  }
+  uint64_t NewSeed() override { return Dice().Below(UINT32_MAX); }
 
  private:
   Network& network_;
-  absl::Status last_end_;
 };
 
 std::unique_ptr<internal::Dialer> Network::NewDialer() { return std::make_unique<Dialer>(*this); }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "clients/cpp/play_messages.h"
 #include "services/rpc/play_messages.h"
+#include "sim/netplay/wire/play_codec.h"
 #include "tests/chaos/network.h"
 
 namespace tactus::chaos {
@@ -30,11 +30,10 @@ class Stream::ClientEnd final : public internal::PlayStream {
     while (!end_ && down.due() <= Now() && received.arrivals.size() < kMaxWaitingMessages) {
       const TimeSpan time = ClientTime(down.due());
       const Packet packet = down.Take();
-      v1::PlayResponse response;
       if (!packet.bytes) {
         end_ = stream_->status_;
-      } else if (response.ParseFromString(*packet.bytes)) {
-        received.arrivals.push_back({internal::FromResponse(response).value(), time});
+      } else if (auto response = netplay::DecodeResponse(*packet.bytes); response.ok() && *response) {
+        received.arrivals.push_back({**std::move(response), time});
       } else {
         Fail("the server sent what is not a PlayResponse");
       }
@@ -48,8 +47,11 @@ class Stream::ClientEnd final : public internal::PlayStream {
 
   bool CanSend() const override { return !end_ && stream_->up_.bytes <= stream_->plan_.window_bytes; }
   void Send(std::vector<netplay::ClientMessage> batch) override {
-    for (const netplay::ClientMessage& message : batch)
-      stream_->Send(stream_->up_, internal::ToRequest(message).SerializeAsString());
+    for (const netplay::ClientMessage& message : batch) {
+      std::string bytes;
+      netplay::EncodeRequest(message, bytes);
+      stream_->Send(stream_->up_, std::move(bytes));
+    }
   }
 
   absl::Status Close(std::chrono::milliseconds timeout) override {
@@ -164,9 +166,7 @@ bool Stream::Pump(Connection& connection) {
 
 void Stream::Deliver(Connection& connection, const Packet& packet) {
   if (!packet.bytes) return connection.ReceiveClose();
-  v1::PlayRequest request;
-  if (!request.ParseFromString(*packet.bytes)) Fail("a client sent what is not a PlayRequest");
-  absl::StatusOr<netplay::ClientMessage> message = rpc::ReadPlayRequest(request, connection);
+  absl::StatusOr<netplay::ClientMessage> message = rpc::ReadPlayRequest(*packet.bytes, connection);
   if (!message.ok()) Fail("a client's message was refused: " + message.status().ToString());
   acknowledged_ = std::max(acknowledged_, message->acknowledge);
   connection.Receive(*std::move(message));

@@ -2,8 +2,9 @@
 #include <shared_mutex>
 
 #include "absl/strings/str_cat.h"
-#include "services/base/redirect.h"
+#include "services/base/status.h"
 #include "services/store/sqlite_store.h"
+#include "sim/netplay/redirect.h"
 #include "tests/durability/eventually.h"
 #include "tests/durability/local_server.h"
 
@@ -308,9 +309,9 @@ TEST_F(OutageTest, AServerThatHasLostAWorldSendsItsClientsToTheOwner) {
   EXPECT_THAT(client.ending(), FailsWith(Code::kUnavailable, "world 'w' is "));
   ASSERT_TRUE(Eventually([&] { return second.Call(rpc::GetWorld, kWorld).ok(); }));
   EXPECT_EQ(second.Get().epoch(), 2);
-  EXPECT_EQ(RedirectOf(first.Call(rpc::SpawnEntities, kSpawn).status()), "b:2");
-  EXPECT_EQ(RedirectOf(first.Call(rpc::DeleteWorld, kWorld).status()), "b:2");
-  EXPECT_EQ(RedirectOf(Pinger(first.host()).ending()), "b:2");
+  EXPECT_EQ(netplay::RedirectOf(FromAbsl(first.Call(rpc::SpawnEntities, kSpawn).status())), "b:2");
+  EXPECT_EQ(netplay::RedirectOf(FromAbsl(first.Call(rpc::DeleteWorld, kWorld).status())), "b:2");
+  EXPECT_EQ(netplay::RedirectOf(FromAbsl(Pinger(first.host()).ending())), "b:2");
   EXPECT_THAT(first.Call(rpc::CreateWorld, CreateText()), FailsWith(Code::kAlreadyExists, "'w'"));
   EXPECT_THAT(first.Call(rpc::GetWorld, "name: 'worlds/x'"), FailsWith(Code::kNotFound, "'x'"));
   EXPECT_EQ(first.Call(rpc::ListWorlds, "").value().servers().at("worlds/w"), "b:2");

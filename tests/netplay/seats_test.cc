@@ -89,7 +89,7 @@ TEST_F(SeatsTest, AHeldSeatStandsStillIsKeptFromOthersAndIsThenGivenUp) {
 
 TEST_F(SeatsTest, ASilentClientIsDroppedAndOneThatCannotGetBackGivesUp) {
   Start("{hold_seat: 5s}");
-  Player& player = Join(1, kLockstep);
+  Player& player = Join(1, kLockstep, {.simulated = VirtualServer::kInternet, .reconnect_for = seconds(5)});
   Run(seconds(1));
   Pipe& pipe = player.pipe();
   pipe.Deafen();

@@ -135,10 +135,10 @@ TEST_F(SimulationTest, ClientsRecoverFromAFreezeAndKeepUpWithASkewedClock) {
   for (const ClientMode mode : {kLockstep, kRollback}) {
     Start();
     Player& frozen = Wander(Join(1, mode));
-    Player& fast =
-        Wander(server_->Join({.player = 2, .mode = mode}, {.simulated = VirtualServer::kInternet}, 1010));
-    Player& slow =
-        Wander(server_->Join({.player = 3, .mode = mode}, {.simulated = VirtualServer::kInternet}, 990));
+    Player& fast = Wander(server_->Join({.player = 2, .mode = mode}, {.simulated = VirtualServer::kInternet},
+                                        {.clock_rate = 1010}));
+    Player& slow = Wander(server_->Join({.player = 3, .mode = mode}, {.simulated = VirtualServer::kInternet},
+                                        {.clock_rate = 990}));
     Run(seconds(2));
     frozen.frozen = true;
     Run(seconds(10));

@@ -28,14 +28,21 @@ class VirtualServer::VirtualDialer final : public internal::Dialer {
 
   TimeSpan Now() const override { return ClockOf(server_, endpoint_.clock_rate); }
   void Sleep(milliseconds /*duration*/) override {}
-  std::unique_ptr<internal::PlayStream> Dial() override {
+  uint64_t NewSeed() override { return server_.joins_; }
+  std::unique_ptr<internal::PlayStream> Dial(const std::string& /*redirect*/) override {
     const auto pipe = std::make_shared<Pipe>(
         [&server = server_, rate = endpoint_.clock_rate] { return ClockOf(server, rate); });
     const HostContext& context = server_.context_;
-    pipe->Open(std::make_shared<Connection>(
+    const auto connection = std::make_shared<Connection>(
         context, [&server = server_](std::string_view) { return server.world_; }, *pipe,
-        netplay::Session(context.clients.timeouts, ToHostTime(context.clock.Now()))));
-    if (endpoint_.offline) pipe->Break();
+        netplay::Session(context.clients.timeouts, ToHostTime(context.clock.Now())));
+    connection->SetHelloCheck([player = endpoint_.token_for](netplay::Hello& hello) {
+      if (player) hello.player = player;
+      hello.owns_seat = player.has_value();
+      return absl::OkStatus();
+    });
+    pipe->Open(connection);
+    if (endpoint_.offline || server_.world_ == nullptr) pipe->Break();
     server_.pipes_.push_back(pipe);
     return endpoint_.pipes.emplace_back(pipe)->ClientEnd();
   }
@@ -103,9 +110,9 @@ VirtualServer::~VirtualServer() {
   scheduler_.Stop();
 }
 
-Player& VirtualServer::Join(ClientOptions options, ConnectOptions connect, int64_t clock_rate) {
+Player& VirtualServer::Join(ClientOptions options, ConnectOptions connect, const Endpoint& endpoint) {
   Player& player = *players_.emplace_back(std::make_unique<Player>());
-  player.clock_rate = clock_rate;
+  static_cast<Endpoint&>(player) = endpoint;
   options.world = "w";
   if (options.game == nullptr) options.game = game_;
   connect.simulated.seed = ++joins_ << 32;
@@ -177,19 +184,26 @@ void VirtualServer::Restore(const WorldState& state) {
   Ask([&](WorldRunner& runner) { runner.Replace(std::move(world), epoch_, std::move(journal)); });
 }
 
-void VirtualServer::Restart() {
+void VirtualServer::Restart(Duration down) {
   auto closing = world_->Close(absl::UnavailableError("the server is shutting down"));
   Settle();
   if (writer_ != nullptr) CHECK_OK(writer_->Flush());
+  StayDown(down);
   Recover(World(*ReadImage(game_, WriteImage(closing.get()->state()))));
 }
 
-void VirtualServer::Crash(const WorldState& durable) {
+void VirtualServer::Crash(const WorldState& durable, Duration down) {
   for (const std::shared_ptr<Pipe>& pipe : pipes_) pipe->Break();
   world_->Close(absl::UnavailableError("the server has crashed"));
   Settle();
+  StayDown(down);
   ++epoch_;
   Recover(World(durable));
+}
+
+void VirtualServer::StayDown(Duration down) {
+  world_ = nullptr;
+  RunFor(down);
 }
 
 std::vector<std::string> VirtualServer::Log(std::string_view category) {

@@ -22,6 +22,8 @@ struct Endpoint {
   int64_t clock_rate = 1000;
   // Its attempts to connect fail.
   bool offline = false;
+  // As if its access token were this player's own.
+  std::optional<PlayerId> token_for;
   // Oldest first.
   std::vector<std::shared_ptr<Pipe>> pipes;
 
@@ -55,7 +57,7 @@ class VirtualServer {
 
   // It stays until Remove. The world and the game are filled in.
   Player& Join(ClientOptions options, ConnectOptions connect = {.simulated = kInternet},
-               int64_t clock_rate = 1000);
+               const Endpoint& endpoint = {});
   void Remove(const Player& player);
   // For a client of the caller's own, which `each_frame` can update. The endpoint must outlive the dialer.
   std::unique_ptr<internal::Dialer> DialerFor(Endpoint& endpoint);
@@ -73,10 +75,11 @@ class VirtualServer {
   WorldState State();
   void SetPaused(bool paused);
   void Restore(const WorldState& state);
-  // As a clean shutdown and start do: the streams end, and the world goes on from its image.
-  void Restart();
+  // As a clean shutdown and start do: the streams end, and the world goes on from its image. For as long as
+  // it is `down`, clients run on and their calls fail.
+  void Restart(Duration down = {});
   // The streams break, and the world goes on from this state in the next epoch.
-  void Crash(const WorldState& durable);
+  void Crash(const WorldState& durable, Duration down = {});
   // While it is set, every commit fails.
   void SetStoreFailing(bool failing) { store_is_failing_ = failing; }
   // Of the journal, so far.
@@ -92,6 +95,7 @@ class VirtualServer {
 
   // Until nothing more can happen at this moment.
   void Settle();
+  void StayDown(Duration down);
   void UpdatePlayer(Player& player);
   // Stores the world as the start of the present epoch, and gives its journal.
   WorldJournal StartHistory(const World& world, const std::optional<RecoveredPast>& past = std::nullopt);
@@ -117,6 +121,7 @@ class VirtualServer {
   HostContext context_;
   std::shared_ptr<const Game> game_;
   int64_t epoch_ = 1;
+  // Null while the server is down.
   std::shared_ptr<HostedWorld> world_;
   bool expired_ = false;
   uint64_t joins_ = 0;

@@ -14,7 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "services/access/address.h"
+#include "common/address.h"
 
 namespace tactus::sql {
 namespace {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/base/text.h"
+#include "sim/netplay/redirect.h"
 
 namespace tactus::netplay {
 namespace {
@@ -20,17 +21,6 @@ bool IsAccident(ErrorCode code) {
 bool IsOtherGame(const Status& refusal) {
   return refusal.code() == ErrorCode::kFailedPrecondition &&
          refusal.message().ends_with("; build both from the same game");
-}
-
-std::optional<std::string> RedirectOf(const Status& status) {
-  // The wording is part of the API.
-  constexpr std::string_view kStart = "world '";
-  constexpr std::string_view kMiddle = "' is on the server at ";
-  const std::string_view text = status.message();
-  if (status.code() != ErrorCode::kUnavailable || !text.starts_with(kStart)) return std::nullopt;
-  const size_t quote = text.find('\'', kStart.size());
-  if (quote == std::string_view::npos || !text.substr(quote).starts_with(kMiddle)) return std::nullopt;
-  return std::string(text.substr(quote + kMiddle.size()));
 }
 
 Connection::Connection(ClientSession& session, ConnectionOptions options)

@@ -30,8 +30,6 @@ struct ConnectionOptions {
 
 // Whether the server has refused a client because the world is of another game than the client's.
 bool IsOtherGame(const Status& refusal);
-// The HOST:PORT, if this is the answer of a server that does not have a world, when another does.
-std::optional<std::string> RedirectOf(const Status& status);
 
 // Carries a session over one stream after another, with no socket and no clock. It decides when to open a
 // stream, where, and when to give one up. The host does the opening, and passes on what comes.
@@ -39,8 +37,6 @@ std::optional<std::string> RedirectOf(const Status& status);
 // Each frame: pass on what has come, Poll, close the stream unless has_stream(), Update, and TakeOutgoing.
 class Connection {
  public:
-  // A world can move while a client follows it, but two servers must not pass the client round for ever.
-  static constexpr int kMaxRedirects = 4;
   // The pause between two attempts doubles from the first to the longest. Each is cut by up to half at
   // random, so that the clients of a server that restarts do not all come back at once.
   static constexpr TimeSpan kFirstPause = TimeSpan::Milliseconds(50);

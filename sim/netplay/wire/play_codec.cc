@@ -154,6 +154,7 @@ void Fields(auto& field, Is<Input> auto& m) {
   field(1, m.tick);
   field(2, m.epoch);
   field(3, m.lanes, Sint64());
+  field(4, m.fields, EncodedMessage());
   field(5, m.view_lag, RawFixed());
   field(6, m.opaque);
   field(7, m.unchanged);
@@ -168,6 +169,7 @@ void Fields(auto& field, Is<PlayerCommand> auto& m) {
   field(2, m.tick);
   field(3, m.type, Utf8());
   field(4, m.lanes, Sint64());
+  field(5, m.fields, EncodedMessage());
 }
 
 void Fields(auto& field, Is<DesyncNotice> auto& m) {

@@ -22,8 +22,7 @@ Result<std::optional<ServerMessage>> DecodeResponse(std::string_view bytes);
 // Appends a tactus.v1.PlayResponse, except for the shared bytes of SnapshotPart::plain. Those are its end,
 // and the caller sends them next, with no need to copy them.
 void EncodeResponse(const ServerMessage& message, std::string& out);
-// Reads a tactus.v1.PlayRequest. It skips the `fields` of inputs and commands, which only a reader with the
-// world's content can make lanes of.
+// Reads a tactus.v1.PlayRequest. The `fields` of an input or a command stay encoded, and are not checked.
 Result<ClientMessage> DecodeRequest(std::string_view bytes);
 
 // A tactus.v1.PlayLimits.

@@ -78,6 +78,14 @@ struct Utf8 : Bytes {
   }
 };
 
+// A message that stays as bytes, for someone else to read. To join two is to merge them.
+struct EncodedMessage : Bytes {
+  static bool Get(std::string_view bytes, std::string& value) {
+    value += bytes;
+    return true;
+  }
+};
+
 // A struct that has a field table.
 struct Nested {
   static constexpr WireType kType = WireType::kDelimited;

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "absl/log/check.h"
-#include "clients/cpp/play_messages.h"
 #include "clients/cpp/relay_client.h"
 #include "services/rpc/play_messages.h"
+#include "sim/netplay/wire/play_codec.h"
 #include "sim/systems/move_input.h"
 #include "tests/fuzz/play/mutate.h"
 #include "tests/netplay/skirmish.h"
@@ -30,9 +30,12 @@ class Tamperer final : public testing::Pipe::Meddler {
 
   absl::StatusOr<netplay::ClientMessage> OnRequest(const netplay::ClientMessage& message,
                                                    Connection& connection) override {
-    v1::PlayRequest request = internal::ToRequest(message);
+    std::string bytes;
+    netplay::EncodeRequest(message, bytes);
+    v1::PlayRequest request;
+    CHECK(request.ParseFromString(bytes));
     Edit(request);
-    return rpc::ReadPlayRequest(request, connection);
+    return rpc::ReadPlayRequest(request.SerializeAsString(), connection);
   }
 
   std::optional<netplay::ServerMessage> OnResponse(netplay::ServerMessage message) override {
@@ -40,7 +43,8 @@ class Tamperer final : public testing::Pipe::Meddler {
     v1::PlayResponse response;
     CHECK(response.ParseFromString(bytes.shared == nullptr ? bytes.own : bytes.own + *bytes.shared));
     Edit(response);
-    return internal::FromResponse(response);
+    auto edited = netplay::DecodeResponse(response.SerializeAsString());
+    return edited.ok() ? *std::move(edited) : std::nullopt;
   }
 
  private:

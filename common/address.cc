@@ -1,4 +1,4 @@
-#include "services/access/address.h"
+#include "common/address.h"
 
 #include <arpa/inet.h>
 #include <netinet/in.h>

@@ -1,10 +1,10 @@
-#include "services/access/tls_identity.h"
+#include "common/tls_identity.h"
 
 #include <openssl/ssl.h>
 
 #include "absl/strings/str_cat.h"
-#include "services/access/openssl.h"
-#include "services/base/status.h"
+#include "common/openssl.h"
+#include "common/status.h"
 
 namespace tactus {
 namespace {
