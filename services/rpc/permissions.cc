@@ -163,6 +163,7 @@ absl::Status FitHello(const Caller& caller, netplay::Hello& hello) {
   hello.player = caller.player;
   hello.team = caller.team;
   hello.may_see_everything = caller.whole_world;
+  hello.owns_seat = caller.player.has_value();
   return absl::OkStatus();
 }
 

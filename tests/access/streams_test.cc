@@ -139,6 +139,26 @@ TEST_F(StreamsTest, AnExpiredTokenEndsItsStreamsAndTheSeatWaitsForANewOne) {
   EXPECT_THAT(Play(renewed, StrCat(kResumable, ", 'resuming': true")).Next().status(), IsOk());
 }
 
+TEST_F(StreamsTest, APlayersOwnTokenTakesItsSeatFromAnAdminAndNotTheReverse) {
+  const std::string as_player = ", 'player': 1";
+  Player admin = Play(token_, StrCat(as_player, kResumable));
+  admin.NextSnapshot();
+  EXPECT_THAT(Play(token_, as_player).Drain(), FailsWith(Code::kAlreadyExists, "already playing"));
+  {
+    Player player = Play(PlayerToken(1));
+    EXPECT_EQ(player.Next().value().welcome().player(), 1);
+    EXPECT_EQ(admin.Drain().code(), Code::kAborted);
+    EXPECT_THAT(Play(token_, StrCat(as_player, kResumable)).Drain(),
+                FailsWith(Code::kAlreadyExists, "already playing"));
+    hours_ahead_ = 2;
+    EXPECT_THAT(player.Drain(), FailsWith(Code::kUnauthenticated, "expired"));
+  }
+  EXPECT_THAT(Play(token_, as_player).Drain(), FailsWith(Code::kAlreadyExists, "that player's own token"));
+  // It would be refused if the seat had been given up.
+  Player renewed = Play(Lasting({.role = Role::kPlayer, .world = "w", .player = 1}), ", 'resuming': true");
+  EXPECT_EQ(renewed.Next().value().welcome().player(), 1);
+}
+
 TEST_F(StreamsTest, AnExportEndsWhenItsTokenExpires) {
   Do("CreateSave", "{'parent': 'worlds/w', 'save_id': 's'}");
   // A window so small that the server's first write waits for this client.

@@ -12,7 +12,7 @@ namespace {
 struct Engine : Endpoint {
   void Update() {
     if (frozen || !status.ok()) return;
-    client->SendInput(Concat(tick / 7)).IgnoreError();
+    client->SendInput(pressed.value_or(Concat(tick / 7))).IgnoreError();
     const absl::StatusOr<netplay::RelayNews> news = client->Update();
     status = news.status();
     if (!news.ok()) return;
@@ -27,6 +27,7 @@ struct Engine : Endpoint {
   void Run(const netplay::RelayTick& next) {
     ASSERT_EQ(next.tick, ++tick);
     roster = next.inputs.size();
+    if (roster > 0) last_input = next.inputs.front().data;
     std::string all = state.substr(0, 20) + (tick == wrong_at ? "oops" : "");
     for (const netplay::RelayInput& input : next.inputs) all += Concat(input.player, ":", input.data);
     const std::string hash = Concat(NameHash(all));
@@ -43,6 +44,10 @@ struct Engine : Endpoint {
   int64_t tick = 0;
   int64_t loaded_tick = -1;
   size_t roster = 0;
+  // Its input, in place of one that changes by itself.
+  std::optional<std::string> pressed;
+  // Of the first player, in the last tick.
+  std::string last_input;
   std::string state;
   std::vector<netplay::RelayDesync> desyncs;
 };
@@ -70,6 +75,25 @@ class RelayTest : public NetplayTest {
 
   std::list<Engine> engines_;
 };
+
+TEST_F(RelayTest, APlayersInputsCountAtOnceAfterALongRestartOrCrash) {
+  Start("{modes: [relay]}");
+  Engine& engine = Add(1, kSteadyNetwork.simulated);
+  for (const bool crash : {false, true}) {
+    for (const int down : {10, 35}) {
+      Run(seconds(2));
+      crash ? server_->Crash(server_->State(), seconds(down)) : server_->Restart(seconds(down));
+      for (int waited = 0; !engine.client->connected(); ++waited) {
+        ASSERT_LT(waited, 150) << engine.status;
+        Run(milliseconds(10));
+      }
+      engine.pressed = Concat(crash ? "crash " : "restart ", down);
+      Run(milliseconds(500));
+      EXPECT_EQ(engine.last_input, engine.pressed);
+    }
+  }
+  ExpectAllAgree();
+}
 
 TEST_F(RelayTest, LateJoinersStartFromTheLogOrFromAnUploadedState) {
   Start("{modes: [relay]}");

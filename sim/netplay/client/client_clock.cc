@@ -33,6 +33,25 @@ void ClientClock::Reset() {
   round_trip_ = round_trip;
 }
 
+bool ClientClock::OnResume(int64_t tick, TimeSpan arrived) {
+  const Fixed local = ToTicks(arrived);
+  const Fixed offset = Fixed(tick) - local;
+  if (!newest_tick_ || paused_ || offset >= arrival_offset_ - tolerance()) return false;
+  ForgetOffsets(local);
+  interpolation_.tick = std::min(interpolation_.tick, Fixed(*newest_tick_));
+  predicted_.tick = *newest_tick_;
+  arrival_offset_ = offset;
+  Retarget();
+  return true;
+}
+
+void ClientClock::ForgetOffsets(Fixed local) {
+  supply_.Clear();
+  reach_.Clear();
+  resumed_at_ = local;
+  interpolation_.waiting = predicted_.waiting = true;
+}
+
 void ClientClock::OnSnapshot(int64_t tick, bool paused, TimeSpan arrived) {
   if (newest_tick_ && tick < *newest_tick_) Reset();
   const std::optional<int64_t> before = std::exchange(newest_tick_, tick);
@@ -45,10 +64,7 @@ void ClientClock::OnSnapshot(int64_t tick, bool paused, TimeSpan arrived) {
   const Fixed local = ToTicks(arrived);
   const Fixed offset = Fixed(tick) - local;
   if (!before || was_paused) {
-    supply_.Clear();
-    reach_.Clear();
-    resumed_at_ = local;
-    interpolation_.waiting = predicted_.waiting = true;
+    ForgetOffsets(local);
   } else if (tick > *before) {
     jitter_ += (std::min(Abs(offset - arrival_offset_), half_second()) - jitter_) / 16;
     supply_.Add(Fixed(std::max(*before, tick - tick_rate_)) - local, tolerance());
@@ -76,8 +92,11 @@ void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
 
 void ClientClock::Retarget() {
   interpolation_offset_ = (supply_.empty() ? arrival_offset_ - 1 : supply_.Percentile(3)) - kMargin;
-  const Fixed reach = reach_.empty() ? arrival_offset_ + ToTicks(round_trip_.value_or(kFirstRoundTrip))
-                                     : reach_.Percentile(80);
+  const Fixed expected = arrival_offset_ + ToTicks(round_trip_.value_or(kFirstRoundTrip));
+  Fixed reach = reach_.empty() ? expected : reach_.Percentile(80);
+  // A reach far beyond what snapshots suggest is from before the server froze, or of a ping that was held up.
+  // The timeline would jump ahead by that much, and no input would count until the world had caught up.
+  if (reach > expected + tolerance()) reach = expected;
   // An input must be there before the step that reaches its tick, which is the timeline's whole part.
   // It is sent up to one update after the timeline gets there.
   predicted_offset_ = reach + 1 + std::max(kMargin, advance_gap_) + jitter_ * 2;

@@ -15,13 +15,17 @@ namespace tactus::netplay {
 
 // Works out a client's two timelines from when snapshots and pongs arrive. Times are on any steady
 // clock of the caller's. Each timeline runs within a tenth of real time and never back, but it jumps
-// ahead or waits when it is more than half a second out.
+// ahead or waits when it is more than half a second out. Only Reset and OnResume set them back.
 class ClientClock {
  public:
   explicit ClientClock(int32_t tick_rate) : tick_rate_(tick_rate) {}
 
   // The world is in a new epoch: the timelines start again at the next snapshot.
   void Reset();
+  // A new stream has found the world at this tick of the same epoch. If the world stood still meanwhile, as
+  // it does while its server is down, the timelines have run on past it. They then go back, and it returns
+  // true.
+  bool OnResume(int64_t tick, TimeSpan arrived);
   void OnSnapshot(int64_t tick, bool paused, TimeSpan arrived);
   // Its client_time is the raw time at which the ping was sent.
   void OnPong(const Pong& pong, TimeSpan arrived);
@@ -69,6 +73,8 @@ class ClientClock {
   Fixed half_second() const { return Fixed::Ratio(tick_rate_, 2); }
   // For how far a measure or a timeline can be out before it starts again.
   Fixed tolerance() const { return std::max(half_second(), Fixed(2)); }
+  // What was measured before this local time says nothing of what follows.
+  void ForgetOffsets(Fixed local);
   void Retarget();
   void Steer(Timeline& timeline, Fixed target, Fixed limit, Fixed elapsed) const;
 

@@ -36,7 +36,7 @@ bool ClientSession::TakeTurn(TimeSpan& next, TimeSpan now, TimeSpan interval) {
 
 Status ClientSession::Receive(ServerMessage message, TimeSpan arrived) {
   unanswered_since_.reset();
-  if (auto* part = std::get_if<Welcome>(&message)) return Greet(*part);
+  if (auto* part = std::get_if<Welcome>(&message)) return Greet(*part, arrived);
   if (!welcomed_) return DataLoss("the server did not start with a Welcome");
   if (auto* outcome = std::get_if<CommandOutcome>(&message)) {
     Settle(std::move(*outcome));
@@ -49,18 +49,25 @@ Status ClientSession::Receive(ServerMessage message, TimeSpan arrived) {
   return {};
 }
 
-Status ClientSession::Greet(Welcome& part) {
+Status ClientSession::Greet(Welcome& part, TimeSpan arrived) {
   TACTUS_RETURN_IF_ERROR(Join(welcome_.schema, part.schema));
   TACTUS_RETURN_IF_ERROR(Join(welcome_.content, part.content));
   if (part.more) return {};
   part.schema = std::exchange(welcome_.schema, {});
   part.content = std::exchange(welcome_.content, {});
+  // A player's token names the seat.
+  if (!options_.player) options_.player = part.player;
   if (part.player && part.player != options_.player)
     return FailedPrecondition(
         Concat("the token is for player ", *part.player, ", so the client must be that player"));
   const std::optional<TimeSpan> tick_length = TimeSpan::TickLength(part.tick_rate);
   if (!tick_length) return DataLoss(Concat("the server sent the tick rate ", part.tick_rate));
   if (std::exchange(tick_length_, *tick_length) != *tick_length) clock_.emplace(part.tick_rate);
+  TACTUS_RETURN_IF_ERROR(CheckReceivedTick(part.tick));
+  if (!welcomed_ && part.epoch == epoch_ && clock_->OnResume(part.tick, arrived)) {
+    for (PlayerCommand& command : commands_) command.tick = 0;
+    OnClockSetBack();
+  }
   limits_ = part.limits;
   last_sequence_ = std::max(last_sequence_, part.last_command);
   TACTUS_RETURN_IF_ERROR(OnWelcome(part));

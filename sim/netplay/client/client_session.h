@@ -60,7 +60,7 @@ class ClientSession {
   bool welcomed() const { return welcomed_; }
   // Of the last Welcome.
   const PlayLimits& limits() const { return limits_; }
-  // Empty for a spectator.
+  // Empty for a spectator. If the options named none, the Welcome can, from the player's token.
   std::optional<PlayerId> player() const { return options_.player; }
   // Both are 0 before the first Welcome.
   int64_t epoch() const { return epoch_; }
@@ -106,6 +106,9 @@ class ClientSession {
   virtual Status OnUpdate(TimeSpan now) = 0;
   virtual void OnCommand(int64_t tick, GameCommand command) = 0;
   virtual void OnReconnect() = 0;
+  // Before OnWelcome, if the timelines had run on past a world that stood still. Ticks that they had passed
+  // are to come again.
+  virtual void OnClockSetBack() {}
   virtual void CompleteHello(Hello& hello) const = 0;
   virtual void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) = 0;
   // When AddOutgoing will give what it has held back.
@@ -131,7 +134,7 @@ class ClientSession {
   EventLedger& ledger() { return ledger_; }
 
  private:
-  Status Greet(Welcome& part);
+  Status Greet(Welcome& part, TimeSpan arrived);
   void Settle(CommandOutcome outcome);
   Hello MakeHello() const;
   void AddCommands(TimeSpan now, std::vector<ClientMessage>& messages);

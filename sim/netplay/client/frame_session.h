@@ -56,6 +56,7 @@ class FrameSession final : public ClientSession {
   Status OnUpdate(TimeSpan now) override;
   void OnCommand(int64_t tick, GameCommand command) override;
   void OnReconnect() override;
+  void OnClockSetBack() override { inputs_.Restart(); }
   void CompleteHello(Hello& hello) const override;
   void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) override;
 

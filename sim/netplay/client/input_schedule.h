@@ -26,7 +26,7 @@ class InputSchedule {
 
   // Drops what ticks after this do not need.
   void Forget(int64_t confirmed_tick);
-  // The world is in a new history.
+  // The world is in a new history, or the clock has been set back.
   void Restart();
   // There is a new stream, so all must be sent again.
   void Resend();

@@ -27,7 +27,7 @@ size_t MemoryOf(const RelayTick& tick) {
 Status RelaySession::OnWelcome(const Welcome& welcome) {
   welcome_tick_ = welcome.tick;
   inputs_.SkipPast(welcome.tick);
-  return CheckReceivedTick(welcome.tick);
+  return {};
 }
 
 Status RelaySession::OnMessage(ServerMessage& message, TimeSpan arrived) {

@@ -55,6 +55,7 @@ class RelaySession final : public ClientSession {
   Status OnUpdate(TimeSpan now) override;
   void OnCommand(int64_t /*tick*/, GameCommand /*command*/) override {}
   void OnReconnect() override;
+  void OnClockSetBack() override { inputs_.Restart(); }
   void CompleteHello(Hello& hello) const override;
   void AddOutgoing(TimeSpan now, std::vector<ClientMessage>& messages) override;
   TimeSpan HeldUntil() const override { return upload_ ? next_part_ : TimeSpan::Max(); }

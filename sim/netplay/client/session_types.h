@@ -29,7 +29,7 @@ struct SimulationOptions {
 struct SessionOptions {
   // The world's bare name, such as "demo".
   std::string world;
-  // The seat to take. Empty for a spectator.
+  // The seat to take. Empty for a spectator, or for the seat of a player's token.
   std::optional<PlayerId> player;
   std::optional<TeamId> team;
   ClientMode mode = ClientMode::kGhost;

@@ -82,9 +82,9 @@ Result<bool> Seating::Add(const PeerPtr& peer, const WorldState& state, HostTime
   if (held == players_.end()) {
     if (hello.resuming && now >= reseat_until_.value_or(now))
       return NotFound(Concat("the seat of player ", id, " is no longer held"));
-    PlayerInputChannel& channel =
-        players_.emplace(id, Player{PlayerInputChannel(id), hello.team, hello.resume_token})
-            .first->second.channel;
+    Player player{PlayerInputChannel(id), hello.team, hello.resume_token};
+    player.owned = hello.owns_seat;
+    PlayerInputChannel& channel = players_.emplace(id, std::move(player)).first->second.channel;
     // The restored save may hold any command that it has sent.
     if (hello.resuming) channel.outcomes().SkipTo(hello.last_sent_command);
     channel.Attach(peer);
@@ -92,14 +92,27 @@ Result<bool> Seating::Add(const PeerPtr& peer, const WorldState& state, HostTime
     return false;
   }
   Player& player = held->second;
-  const bool connected = player.channel.peer() != nullptr;
-  if (player.token.empty() ? connected : !SameSecret(player.token, hello.resume_token)) {
-    return AlreadyExists(
-        connected ? Concat("player ", id, " is already playing on another stream")
-                  : Concat("the seat of player ", id, " is held for a client with its resume token"));
-  }
+  TACTUS_RETURN_IF_ERROR(CheckClaim(player, hello));
   Resume(player, peer);
   return player.seated;
+}
+
+Status Seating::CheckClaim(const Player& player, const Hello& hello) {
+  const PlayerId id = *hello.player;
+  const bool connected = player.channel.peer() != nullptr;
+  if (!player.token.empty() && SameSecret(player.token, hello.resume_token)) return {};
+  if (hello.owns_seat) {
+    // A client that reconnects by itself must not put out the one that its player has started since.
+    const bool replaced = connected && player.owned && hello.resuming && !hello.resume_token.empty();
+    return replaced ? Status(ErrorCode::kAborted, Concat("a newer client has the seat of player ", id))
+                    : Status();
+  }
+  if (connected) return AlreadyExists(Concat("player ", id, " is already playing on another stream"));
+  if (!player.token.empty())
+    return AlreadyExists(Concat("the seat of player ", id, " is held for a client with its resume token"));
+  if (player.owned)
+    return AlreadyExists(Concat("the seat of player ", id, " is held for that player's own token"));
+  return {};
 }
 
 void Seating::Resume(Player& player, const PeerPtr& peer) {
@@ -109,6 +122,7 @@ void Seating::Resume(Player& player, const PeerPtr& peer) {
   }
   player.channel.Attach(peer);
   player.token = peer->hello().resume_token;
+  player.owned = peer->hello().owns_seat;
   player.held_until = kNoTime;
   observer_.Log("player", Concat("player ", *peer->hello().player, " is back"));
 }
@@ -120,7 +134,8 @@ void Seating::Remove(const Peer& peer, const WorldState& state, HostTime now) {
   last_replies_.AddIfOwed(player.channel.peer());
   const EndReason reason = EndOf(*player.channel.peer()).value_or(EndReason::kGone);
   const TimeSpan hold = state.content().settings<PlaySettings>().hold_seat;
-  if (player.token.empty() || !IsAccident(reason) || hold == TimeSpan()) {
+  const bool can_return = player.owned || !player.token.empty();
+  if (!can_return || !IsAccident(reason) || hold == TimeSpan()) {
     player.channel.AddCommands(kAnyTick, kMaxOpenCommands, commands_);
     GiveUp(held);
     return;

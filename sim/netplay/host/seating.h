@@ -72,9 +72,13 @@ class Seating {
     // It has had a seat, if only before a restore.
     bool seated = false;
     HostTime held_until = kNoTime;
+    // Hello::owns_seat of its last stream.
+    bool owned = false;
   };
   using Players = std::map<PlayerId, Player>;
 
+  // Whether this client may have a seat that is taken or held.
+  static Status CheckClaim(const Player& player, const Hello& hello);
   void Join(PlayerId player, std::optional<TeamId> team);
   Players::iterator GiveUp(Players::iterator player);
   void Resume(Player& player, const PeerPtr& peer);
