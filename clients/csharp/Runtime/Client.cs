@@ -173,7 +173,7 @@ namespace Tactus {
       SendDraftInput(player);
     }
 
-    /// <summary>It is applied exactly once. Its entry in <see cref="Outcomes"/> has the number that this gives.</summary>
+    /// <summary>It is applied exactly once. This gives the number of its entry in <see cref="Outcomes"/>.</summary>
     public ulong SendCommand<T>(T command, long? player = null) where T : unmanaged, ICommand {
       SetDraft(command);
       return SendDraftCommand(LayoutOf<T>.Value.Name, player);

@@ -96,13 +96,13 @@ namespace Tactus {
     /// <summary>How many entities a group has.</summary>
     public int Count(Group group) {
       uint count = 0;
-      Code code = tactus_read_entities(client.Handle, IdOf(group), null, 0, &count);
+      Code code = tactus_read_entities(client.Handle, NumberOf(group), null, 0, &count);
       if (count == 0) code.Check();
       return (int)count;
     }
 
     public ReadOnlySpan<Entity> ReadEntities(Group group) {
-      Batch<Entity> copy = CopyOf<Entity>(IdOf(group));
+      Batch<Entity> copy = CopyOf<Entity>(NumberOf(group));
       uint count = 0;
       Code code;
       do {
@@ -116,7 +116,7 @@ namespace Tactus {
 
     /// <summary>A component of each of a group's entities, or its defaults for one that lacks it.</summary>
     public ReadOnlySpan<T> Read<T>(Group group) where T : unmanaged, IComponent {
-      Batch<T> copy = CopyOf<T>(IdOf(group));
+      Batch<T> copy = CopyOf<T>(NumberOf(group));
       int count = Count(group);
       copy.Reserve(count);
       uint lanes;
@@ -129,7 +129,7 @@ namespace Tactus {
 
     /// <summary>One number for each entity, or two or three for a vector such as "Position.value".</summary>
     public ReadOnlySpan<float> ReadFloats(Group group, string path) {
-      Batch<float> copy = CopyOf<float>(IdOf(group), path);
+      Batch<float> copy = CopyOf<float>(NumberOf(group), path);
       Code code;
       uint count;
       do code = TryReadFloats(group, path, copy.Room, out count); while (Outgrew(copy, code, count));
@@ -148,7 +148,7 @@ namespace Tactus {
       uint count;
       fixed (byte* name = Utf8.Encode(path)) {
         fixed (double* room = numbers) {
-          tactus_read_doubles(client.Handle, IdOf(group), name, room, (uint)numbers.Length, &count).Check();
+          tactus_read_doubles(client.Handle, NumberOf(group), name, room, (uint)numbers.Length, &count).Check();
         }
       }
       return (int)count;
@@ -256,7 +256,7 @@ namespace Tactus {
 
     private string NameOf<T>() where T : unmanaged, ILanes => Schema.Records[(int)IndexOf<T>()].Name;
 
-    private uint IdOf(Group group) => group.World == this
+    private uint NumberOf(Group group) => group.World == this
         ? group.Id
         : throw new ArgumentException("The group did not come from this world.", nameof(group));
 
@@ -301,7 +301,7 @@ namespace Tactus {
       fixed (byte* name = Utf8.Encode(path)) {
         fixed (float* room = numbers) {
           fixed (uint* total = &count) {
-            return tactus_read_floats(client.Handle, IdOf(group), name, room, (uint)numbers.Length, total);
+            return tactus_read_floats(client.Handle, NumberOf(group), name, room, (uint)numbers.Length, total);
           }
         }
       }

@@ -21,7 +21,7 @@ namespace Tactus.Unity {
     public string Url = "http://127.0.0.1:7421";
     public string World = "";
     public ClientMode Mode;
-    [Tooltip("The seat to take. -1 is a spectator, or the seat of a player's token.")]
+    [Tooltip("The seat to take, or -1 to watch.")]
     public long Player = -1;
     public GroundPlane Plane;
     [Tooltip("An entity whose prototype is not listed gets no object.")]
