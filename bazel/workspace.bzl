@@ -25,7 +25,7 @@ def tactus_workspace():
     for name in ["bazel_skylib", "rules_cc", "rules_python"]:
         _stand_in(name = name)
     toolchain_deps(name = "deps")
-    for name in ["mono", "postgres", "python"]:
+    for name in ["cmake", "mono", "postgres", "python"]:
         program(name = name, lock = Label("//:tools/%s.lock" % name))
     program(name = "dotnet", lock = Label("//:tools/dotnet.lock"), folder = "lib/dotnet")
     program(name = "deploy", lock = Label("//:tools/deploy.lock"), program = "python")

@@ -12,7 +12,9 @@ from support import Server, attempt, given, run
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 TOOLCHAIN = given("PROTOC").parents[1]
+GNU = f"{TOOLCHAIN}/bin/x86_64-conda-linux-gnu-"
 HOUR = 3600
+COMPILE_ALL = bool(os.environ.get("TACTUS_COMPILE_ALL"))
 BRIEF_SERVER = "startup --max_idle_secs=60 --host_jvm_args=-XX:TieredStopAtLevel=1\n"
 
 
@@ -38,7 +40,7 @@ def publish_checkout(folder):
 
 
 def reuse_flags():
-    if os.environ.get("TACTUS_COMPILE_ALL"):
+    if COMPILE_ALL:
         return ""
     variables = {
         "CLANG_TOOL": CHECKOUT / "tests/deploy/reuse_object.sh",
@@ -54,6 +56,10 @@ def public_targets():
     """Returns the C++ targets of the table in docs/compatibility.md."""
     page = (CHECKOUT / "docs/compatibility.md").read_text()
     return set(re.findall(r"`(//[a-z_/:]+)`", "".join(re.findall(r"^\| `//[^|]*", page, re.MULTILINE))))
+
+
+def first_script(page):
+    return re.search(r"```sh\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.DOTALL)[1]
 
 
 def includes(headers):
@@ -79,21 +85,24 @@ class Game:
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_text(text)
 
-    def shell(self, script, check=run):
-        return check("bash", "-euc", script, cwd=self.folder, env=self._env, timeout=HOUR)
+    def shell(self, script, check=run, **variables):
+        return check("bash", "-euc", script, cwd=self.folder, env=self._env | variables, timeout=HOUR)
 
 
 @pytest.fixture(scope="module")
-def game(tmp_path_factory):
+def origin(tmp_path_factory):
+    """The game's first repository. A clone of it has to fetch Tactus for itself."""
     url = publish_checkout(tmp_path_factory.mktemp("tactus"))
-    start = re.search(r"```sh\n(.*?)```", (CHECKOUT / "docs/games.md").read_text(), re.DOTALL)[1]
     first = Game(tmp_path_factory.mktemp("first"))
-    first.shell(f"TACTUS_URL={url}\n{start}")
+    first.shell(f"TACTUS_URL={url}\n{first_script('games.md')}")
     commit(first.folder / "my-game")
+    return first.folder / "my-game"
 
-    # A clone of the game has to fetch Tactus for itself.
+
+@pytest.fixture(scope="module")
+def game(origin, tmp_path_factory):
     clone = Game(tmp_path_factory.mktemp("clone"))
-    git(clone.folder, "clone", first.folder / "my-game", ".")
+    git(clone.folder, "clone", origin, ".")
     (clone.folder / "user.bazelrc").write_text(BRIEF_SERVER + reuse_flags())
     try:
         clone.shell("tools/bazel build //:game //:game_archive //:game_image")
@@ -132,6 +141,46 @@ def test_its_image_differs_from_the_stock_one_only_in_the_last_layer(game):
 
     own, stock = layers(game.built / "game.image.tar"), layers(given("IMAGE"))
     assert [left == right for left, right in zip(own, stock, strict=True)] == [True, True, False]
+
+
+compiles_all = pytest.mark.skipif(not COMPILE_ALL, reason="it takes minutes: run .ci/full outside")
+
+
+def check_client(client, game, data):
+    """Checks that a build of the template's client/main.c plays with the game's server."""
+    with Server(game.built / "game", data=data) as server:
+        server.call("world", "create", "start", game.folder / "scenes/start.yaml")
+        output = run(client, server.addresses["web"], "start")
+    assert int(re.fullmatch(r"Age (\d+)\n", output)[1]) >= 29
+
+
+@compiles_all
+def test_one_command_builds_its_sdk(game, tmp_path):
+    game.shell("tools/bazel build //:game_sdk")
+    run("tar", "-xzf", game.built / "game.sdk.tar.gz", "-C", tmp_path)
+    sdk = tmp_path / "game.sdk"
+    for library in "windows-x86_64/tactus.dll", "macos-arm64/libtactus.dylib":
+        assert b"my-game" in (sdk / library).read_bytes()
+    linux = sdk / "linux-x86_64"
+    flags = f"-I{sdk}/include", f"-L{linux}", "-ltactus", f"-Wl,-rpath,{linux}"
+    run(f"{GNU}gcc", game.folder / "client/main.c", *flags, "-o", tmp_path / "client")
+    check_client(tmp_path / "client", game, tmp_path / "data")
+
+
+@compiles_all
+def test_cmake_alone_builds_its_client(origin, game, tmp_path_factory):
+    clone = Game(tmp_path_factory.mktemp("cmake"))
+    git(clone.folder, "clone", origin, ".")
+    clone.shell(
+        first_script("cmake.md"),
+        CC=f"{GNU}gcc",
+        CXX=f"{GNU}g++",
+        CMAKE_GENERATOR="Ninja",
+        CMAKE_PREFIX_PATH=str(TOOLCHAIN),  # It has every library, so none is downloaded.
+        LDFLAGS=f"-Wl,-rpath,{TOOLCHAIN}/lib",
+        PATH=f"{given('CMAKE').parent}:{os.environ['PATH']}",
+    )
+    check_client(clone.folder / "build/client", game, tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="module")

@@ -20,13 +20,28 @@ tactus_code WithLocal(tactus_client client, FunctionRef<Status(Client&, LocalSou
   });
 }
 
+// For what the CMake build can leave out.
+[[maybe_unused]] tactus_code Refuse(tactus_client client, const char* reason) {
+  return WithClient(client, [&](Client&) { return Status(ErrorCode::kUnimplemented, reason); });
+}
+
+[[maybe_unused]] tactus_code RefuseFiles(tactus_client client) {
+  return Refuse(client, "this library has no saves or replays, because it was built with TACTUS_FILES off");
+}
+
 }  // namespace
 
 extern "C" {
 
+#ifdef TACTUS_NO_WEBSOCKET
+tactus_code tactus_connect(tactus_client client, const char*) {
+  return Refuse(client, "this library was built with TACTUS_WEBSOCKET off: use tactus_connect_hosted");
+}
+#else
 tactus_code tactus_connect(tactus_client client, const char* url) {
   return WithClient(client, [&](Client& self) { return Connect<SocketSource>(self, url); });
 }
+#endif
 
 tactus_code tactus_keep_alive(tactus_client client, double now_ms) {
   return WithClient(client, [&](Client& self) -> Status {
@@ -37,6 +52,11 @@ tactus_code tactus_keep_alive(tactus_client client, double now_ms) {
   });
 }
 
+#ifdef TACTUS_NO_FILES
+tactus_code tactus_open_save(tactus_client client, const void*, uint32_t) { return RefuseFiles(client); }
+tactus_code tactus_open_replay(tactus_client client, const void*, uint32_t) { return RefuseFiles(client); }
+tactus_code tactus_save(tactus_client client, const uint8_t**, uint32_t*) { return RefuseFiles(client); }
+#else
 tactus_code tactus_open_save(tactus_client client, const void* bytes, uint32_t size) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.CheckNew());
@@ -59,6 +79,14 @@ tactus_code tactus_open_replay(tactus_client client, const void* bytes, uint32_t
     return {};
   });
 }
+
+tactus_code tactus_save(tactus_client client, const uint8_t** bytes, uint32_t* size) {
+  return WithLocal(client, [&](Client& self, LocalSource& source) -> Status {
+    TACTUS_ASSIGN_OR_RETURN(std::string file, WriteSaveFile(*source.confirmed_state()));
+    return GiveBytes(self, std::move(file), bytes, size);
+  });
+}
+#endif
 
 tactus_code tactus_add_player(tactus_client client, int64_t player, int64_t team) {
   return WithLocal(client, [&](Client&, LocalSource& source) {
@@ -87,13 +115,6 @@ tactus_code tactus_seek(tactus_client client, int64_t tick) {
     Status status = source.Seek(tick);
     self.Show();
     return status;
-  });
-}
-
-tactus_code tactus_save(tactus_client client, const uint8_t** bytes, uint32_t* size) {
-  return WithLocal(client, [&](Client& self, LocalSource& source) -> Status {
-    TACTUS_ASSIGN_OR_RETURN(std::string file, WriteSaveFile(*source.confirmed_state()));
-    return GiveBytes(self, std::move(file), bytes, size);
   });
 }
 
