@@ -148,4 +148,4 @@ Result<FieldPath> ParsePath(const ShownWorld& world, const char* path) {
 
 }  // namespace tactus::capi
 
-const char* tactus_error_message() { return tactus::capi::last_error.data(); }
+TACTUS_API const char* tactus_error_message() { return tactus::capi::last_error.data(); }

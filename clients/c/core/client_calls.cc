@@ -9,12 +9,12 @@
 namespace tactus::capi {
 extern "C" {
 
-double tactus_now_ms() {
+TACTUS_API double tactus_now_ms() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch())
       .count();
 }
 
-tactus_code tactus_get_games(const tactus_schema** games, uint32_t* count) {
+TACTUS_API tactus_code tactus_get_games(const tactus_schema** games, uint32_t* count) {
   return Report([&]() -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(games, "games"));
     TACTUS_RETURN_IF_ERROR(CheckPointer(count, "count"));
@@ -25,7 +25,7 @@ tactus_code tactus_get_games(const tactus_schema** games, uint32_t* count) {
   }());
 }
 
-tactus_code tactus_create(tactus_client* client) {
+TACTUS_API tactus_code tactus_create(tactus_client* client) {
   return Report([&]() -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(client, "client"));
     *client = 0;
@@ -34,9 +34,9 @@ tactus_code tactus_create(tactus_client* client) {
   }());
 }
 
-tactus_code tactus_destroy(tactus_client client) { return Report(DestroyClient(client)); }
+TACTUS_API tactus_code tactus_destroy(tactus_client client) { return Report(DestroyClient(client)); }
 
-tactus_code tactus_set_option_text(tactus_client client, int32_t option, const char* value) {
+TACTUS_API tactus_code tactus_set_option_text(tactus_client client, int32_t option, const char* value) {
   return WithClient(client, [&](Client& self) -> Status {
     if (option != TACTUS_OPTION_TOKEN) TACTUS_RETURN_IF_ERROR(self.CheckNew());
     TACTUS_ASSIGN_OR_RETURN(const std::string_view text, CheckText(value, "value"));
@@ -44,21 +44,21 @@ tactus_code tactus_set_option_text(tactus_client client, int32_t option, const c
   });
 }
 
-tactus_code tactus_set_option_integer(tactus_client client, int32_t option, int64_t value) {
+TACTUS_API tactus_code tactus_set_option_integer(tactus_client client, int32_t option, int64_t value) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.CheckNew());
     return self.options().SetInteger(option, value);
   });
 }
 
-tactus_code tactus_set_option_number(tactus_client client, int32_t option, double value) {
+TACTUS_API tactus_code tactus_set_option_number(tactus_client client, int32_t option, double value) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.CheckNew());
     return self.options().SetNumber(option, value);
   });
 }
 
-tactus_code tactus_add_server(tactus_client client, const char* address, const char* url) {
+TACTUS_API tactus_code tactus_add_server(tactus_client client, const char* address, const char* url) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const std::string_view address_text, CheckText(address, "address"));
     TACTUS_ASSIGN_OR_RETURN(const std::string_view url_text, CheckText(url, "url"));
@@ -66,12 +66,12 @@ tactus_code tactus_add_server(tactus_client client, const char* address, const c
   });
 }
 
-tactus_code tactus_connect_hosted(tactus_client client, const char* url) {
+TACTUS_API tactus_code tactus_connect_hosted(tactus_client client, const char* url) {
   return WithClient(client, [&](Client& self) { return Connect<OnlineSource>(self, url); });
 }
 
-tactus_code tactus_open_snapshot(tactus_client client, const void* schema, uint32_t schema_size,
-                                 const void* packed, uint32_t packed_size) {
+TACTUS_API tactus_code tactus_open_snapshot(tactus_client client, const void* schema, uint32_t schema_size,
+                                            const void* packed, uint32_t packed_size) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.CheckNew());
     TACTUS_ASSIGN_OR_RETURN(const std::string_view schema_bytes, CheckBytes(schema, schema_size, "schema"));
@@ -83,7 +83,7 @@ tactus_code tactus_open_snapshot(tactus_client client, const void* schema, uint3
   });
 }
 
-tactus_code tactus_update(tactus_client client, double now_ms) {
+TACTUS_API tactus_code tactus_update(tactus_client client, double now_ms) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_ASSIGN_OR_RETURN(Source * source, self.source());
     TACTUS_ASSIGN_OR_RETURN(const TimeSpan now, self.ToTime(now_ms));
@@ -93,14 +93,14 @@ tactus_code tactus_update(tactus_client client, double now_ms) {
   });
 }
 
-tactus_code tactus_leave(tactus_client client) {
+TACTUS_API tactus_code tactus_leave(tactus_client client) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_ASSIGN_OR_RETURN(Source * source, self.source());
     return source->Leave();
   });
 }
 
-tactus_code tactus_get_status(tactus_client client, tactus_status* status) {
+TACTUS_API tactus_code tactus_get_status(tactus_client client, tactus_status* status) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(status, "status"));
     *status = {.player = -1, .state = TACTUS_STATE_NEW, .message = "", .resume_token = ""};
@@ -109,7 +109,7 @@ tactus_code tactus_get_status(tactus_client client, tactus_status* status) {
   });
 }
 
-tactus_code tactus_get_stats(tactus_client client, tactus_stats* stats) {
+TACTUS_API tactus_code tactus_get_stats(tactus_client client, tactus_stats* stats) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(stats, "stats"));
     TACTUS_ASSIGN_OR_RETURN(const Source* source, self.source());
@@ -118,14 +118,14 @@ tactus_code tactus_get_stats(tactus_client client, tactus_stats* stats) {
   });
 }
 
-tactus_code tactus_get_limits(tactus_client client, const uint8_t** bytes, uint32_t* size) {
+TACTUS_API tactus_code tactus_get_limits(tactus_client client, const uint8_t** bytes, uint32_t* size) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const OnlineSource* source, self.online());
     return GiveBytes(self, netplay::EncodeLimits(source->limits()), bytes, size);
   });
 }
 
-tactus_code tactus_get_news(tactus_client client, tactus_news* news) {
+TACTUS_API tactus_code tactus_get_news(tactus_client client, tactus_news* news) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(news, "news"));
     *news = self.news().Describe();
@@ -133,7 +133,7 @@ tactus_code tactus_get_news(tactus_client client, tactus_news* news) {
   });
 }
 
-tactus_code tactus_take_outcome(tactus_client client, tactus_outcome* outcome) {
+TACTUS_API tactus_code tactus_take_outcome(tactus_client client, tactus_outcome* outcome) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(outcome, "outcome"));
     const netplay::CommandOutcome taken = self.TakeOutcome().value_or(netplay::CommandOutcome());

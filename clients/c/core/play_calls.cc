@@ -23,7 +23,7 @@ Status Send(Client& client, int64_t player, const RecordValue& command, uint64_t
 
 extern "C" {
 
-tactus_code tactus_set_number(tactus_client client, const char* path, double value) {
+TACTUS_API tactus_code tactus_set_number(tactus_client client, const char* path, double value) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const FieldPath field, ParsePath(world, path));
     TACTUS_ASSIGN_OR_RETURN(RecordValue * draft, self.DraftOf(field.record()));
@@ -31,7 +31,7 @@ tactus_code tactus_set_number(tactus_client client, const char* path, double val
   });
 }
 
-tactus_code tactus_set_text(tactus_client client, const char* path, const char* text) {
+TACTUS_API tactus_code tactus_set_text(tactus_client client, const char* path, const char* text) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const FieldPath field, ParsePath(world, path));
     TACTUS_ASSIGN_OR_RETURN(const std::string_view value, CheckText(text, "text"));
@@ -40,7 +40,8 @@ tactus_code tactus_set_text(tactus_client client, const char* path, const char* 
   });
 }
 
-tactus_code tactus_set_record(tactus_client client, uint32_t record, const int64_t* lanes, uint32_t count) {
+TACTUS_API tactus_code tactus_set_record(tactus_client client, uint32_t record, const int64_t* lanes,
+                                         uint32_t count) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const RecordType* type, world.schema().Find(record));
     TACTUS_ASSIGN_OR_RETURN(RecordValue * draft, self.DraftOf(*type));
@@ -52,7 +53,7 @@ tactus_code tactus_set_record(tactus_client client, uint32_t record, const int64
   });
 }
 
-tactus_code tactus_send_input(tactus_client client, int64_t player) {
+TACTUS_API tactus_code tactus_send_input(tactus_client client, int64_t player) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
     const RecordType* const type = world.content().game().input_type();
     if (type == nullptr) return FailedPrecondition("this game takes no input");
@@ -60,8 +61,8 @@ tactus_code tactus_send_input(tactus_client client, int64_t player) {
   });
 }
 
-tactus_code tactus_send_command(tactus_client client, int64_t player, const char* command,
-                                uint64_t* sequence) {
+TACTUS_API tactus_code tactus_send_command(tactus_client client, int64_t player, const char* command,
+                                           uint64_t* sequence) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const std::string_view name, CheckText(command, "command"));
     TACTUS_ASSIGN_OR_RETURN(const RecordType* type,
@@ -73,8 +74,8 @@ tactus_code tactus_send_command(tactus_client client, int64_t player, const char
   });
 }
 
-tactus_code tactus_set_view(tactus_client client, double x, double y, double z, tactus_entity follow,
-                            double radius) {
+TACTUS_API tactus_code tactus_set_view(tactus_client client, double x, double y, double z,
+                                       tactus_entity follow, double radius) {
   return WithClient(client, [&](Client& self) -> Status {
     if (!(radius >= 0)) return InvalidArgument("a view's radius must not be negative");
     View view;
@@ -89,8 +90,8 @@ tactus_code tactus_set_view(tactus_client client, double x, double y, double z, 
   });
 }
 
-tactus_code tactus_set_marker(tactus_client client, int32_t kind, tactus_entity target,
-                              tactus_bool skip_animation, uint64_t* sequence) {
+TACTUS_API tactus_code tactus_set_marker(tactus_client client, int32_t kind, tactus_entity target,
+                                         tactus_bool skip_animation, uint64_t* sequence) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
     if (kind != TACTUS_MARKER_SELECTED && kind != TACTUS_MARKER_FOLLOWED)
       return InvalidArgument(Concat("no kind of marker has the number ", kind));

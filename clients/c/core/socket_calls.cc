@@ -22,8 +22,8 @@ tactus_code WithSocket(tactus_client client, double now_ms,
 
 extern "C" {
 
-tactus_code tactus_socket_next(tactus_client client, double now_ms, tactus_bool can_send,
-                               tactus_socket_action* action) {
+TACTUS_API tactus_code tactus_socket_next(tactus_client client, double now_ms, tactus_bool can_send,
+                                          tactus_socket_action* action) {
   return WithSocket(client, now_ms, [&](OnlineSource& source, TimeSpan now) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(action, "action"));
     *action = source.NextAction(now, can_send != 0);
@@ -31,7 +31,8 @@ tactus_code tactus_socket_next(tactus_client client, double now_ms, tactus_bool 
   });
 }
 
-tactus_code tactus_socket_receive(tactus_client client, double now_ms, const void* bytes, uint32_t size) {
+TACTUS_API tactus_code tactus_socket_receive(tactus_client client, double now_ms, const void* bytes,
+                                             uint32_t size) {
   return WithSocket(client, now_ms, [&](OnlineSource& source, TimeSpan now) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const std::string_view message, CheckBytes(bytes, size, "bytes"));
     source.Receive(message, now);
@@ -39,7 +40,7 @@ tactus_code tactus_socket_receive(tactus_client client, double now_ms, const voi
   });
 }
 
-tactus_code tactus_socket_receive_text(tactus_client client, double now_ms, const char* text) {
+TACTUS_API tactus_code tactus_socket_receive_text(tactus_client client, double now_ms, const char* text) {
   return WithSocket(client, now_ms, [&](OnlineSource& source, TimeSpan now) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const std::string_view message, CheckText(text, "text"));
     source.ReceiveText(message, now);
@@ -47,7 +48,8 @@ tactus_code tactus_socket_receive_text(tactus_client client, double now_ms, cons
   });
 }
 
-tactus_code tactus_socket_end(tactus_client client, double now_ms, tactus_code code, const char* message) {
+TACTUS_API tactus_code tactus_socket_end(tactus_client client, double now_ms, tactus_code code,
+                                         const char* message) {
   return WithSocket(client, now_ms, [&](OnlineSource& source, TimeSpan now) -> Status {
     if (code < TACTUS_OK || code > TACTUS_UNAUTHENTICATED)
       return InvalidArgument(Concat("no error code has the number ", code));

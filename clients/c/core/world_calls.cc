@@ -81,7 +81,7 @@ Status GiveText(Client& client, const ShownWorld& world, const Result<FoundField
 
 extern "C" {
 
-tactus_code tactus_get_world(tactus_client client, tactus_world* world) {
+TACTUS_API tactus_code tactus_get_world(tactus_client client, tactus_world* world) {
   return WithWorld(client, [&](Client& self, ShownWorld& shown) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(world, "world"));
     *world = shown.Describe();
@@ -94,7 +94,7 @@ tactus_code tactus_get_world(tactus_client client, tactus_world* world) {
   });
 }
 
-tactus_code tactus_select(tactus_client client, const char* components, tactus_group* group) {
+TACTUS_API tactus_code tactus_select(tactus_client client, const char* components, tactus_group* group) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(group, "group"));
     TACTUS_ASSIGN_OR_RETURN(const std::string_view names, CheckText(components, "components"));
@@ -103,8 +103,8 @@ tactus_code tactus_select(tactus_client client, const char* components, tactus_g
   });
 }
 
-tactus_code tactus_read_entities(tactus_client client, tactus_group group, tactus_entity* entities,
-                                 uint32_t capacity, uint32_t* count) {
+TACTUS_API tactus_code tactus_read_entities(tactus_client client, tactus_group group, tactus_entity* entities,
+                                            uint32_t capacity, uint32_t* count) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const Tables tables, world.groups().TablesOf(group));
     TACTUS_RETURN_IF_ERROR(CheckRoom(RowCount(tables), entities, capacity, count));
@@ -113,18 +113,18 @@ tactus_code tactus_read_entities(tactus_client client, tactus_group group, tactu
   });
 }
 
-tactus_code tactus_read_floats(tactus_client client, tactus_group group, const char* path, float* numbers,
-                               uint32_t capacity, uint32_t* count) {
+TACTUS_API tactus_code tactus_read_floats(tactus_client client, tactus_group group, const char* path,
+                                          float* numbers, uint32_t capacity, uint32_t* count) {
   return GiveColumn(client, group, path, numbers, capacity, count);
 }
 
-tactus_code tactus_read_doubles(tactus_client client, tactus_group group, const char* path, double* numbers,
-                                uint32_t capacity, uint32_t* count) {
+TACTUS_API tactus_code tactus_read_doubles(tactus_client client, tactus_group group, const char* path,
+                                           double* numbers, uint32_t capacity, uint32_t* count) {
   return GiveColumn(client, group, path, numbers, capacity, count);
 }
 
-tactus_code tactus_read_records(tactus_client client, tactus_group group, uint32_t record, int64_t* lanes,
-                                uint32_t capacity, uint32_t* count) {
+TACTUS_API tactus_code tactus_read_records(tactus_client client, tactus_group group, uint32_t record,
+                                           int64_t* lanes, uint32_t capacity, uint32_t* count) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const RecordType* type, world.schema().Find(record));
     if (type->is_buffer())
@@ -136,8 +136,9 @@ tactus_code tactus_read_records(tactus_client client, tactus_group group, uint32
   });
 }
 
-tactus_code tactus_get_record(tactus_client client, tactus_entity entity, uint32_t record, int64_t* lanes,
-                              uint32_t capacity, uint32_t* count, tactus_bool* enabled) {
+TACTUS_API tactus_code tactus_get_record(tactus_client client, tactus_entity entity, uint32_t record,
+                                         int64_t* lanes, uint32_t capacity, uint32_t* count,
+                                         tactus_bool* enabled) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const RecordType* type, world.schema().Find(record));
     TACTUS_ASSIGN_OR_RETURN(const std::span<const Lane> answer, world.ReadRecord(entity, *type));
@@ -146,8 +147,9 @@ tactus_code tactus_get_record(tactus_client client, tactus_entity entity, uint32
   });
 }
 
-tactus_code tactus_get_prototype_record(tactus_client client, const char* prototype, uint32_t record,
-                                        int64_t* lanes, uint32_t capacity, uint32_t* count) {
+TACTUS_API tactus_code tactus_get_prototype_record(tactus_client client, const char* prototype,
+                                                   uint32_t record, int64_t* lanes, uint32_t capacity,
+                                                   uint32_t* count) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_ASSIGN_OR_RETURN(const std::string_view id, CheckText(prototype, "prototype"));
     TACTUS_ASSIGN_OR_RETURN(const RecordType* type, world.schema().Find(record));
@@ -156,7 +158,8 @@ tactus_code tactus_get_prototype_record(tactus_client client, const char* protot
   });
 }
 
-tactus_code tactus_find_entity(tactus_client client, tactus_entity entity, tactus_entity_info* info) {
+TACTUS_API tactus_code tactus_find_entity(tactus_client client, tactus_entity entity,
+                                          tactus_entity_info* info) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(info, "info"));
     *info = world.FindEntity(Entity::FromId(entity));
@@ -164,31 +167,35 @@ tactus_code tactus_find_entity(tactus_client client, tactus_entity entity, tactu
   });
 }
 
-tactus_code tactus_get_number(tactus_client client, tactus_entity entity, const char* path, double* value) {
+TACTUS_API tactus_code tactus_get_number(tactus_client client, tactus_entity entity, const char* path,
+                                         double* value) {
   return WithWorld(client, [&](Client&, ShownWorld& world) {
     return GiveNumber(FindInEntity(world, entity, path), value);
   });
 }
 
-tactus_code tactus_get_text(tactus_client client, tactus_entity entity, const char* path, const char** text) {
+TACTUS_API tactus_code tactus_get_text(tactus_client client, tactus_entity entity, const char* path,
+                                       const char** text) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) {
     return GiveText(self, world, FindInEntity(world, entity, path), text);
   });
 }
 
-tactus_code tactus_get_event_number(tactus_client client, uint32_t index, const char* path, double* value) {
+TACTUS_API tactus_code tactus_get_event_number(tactus_client client, uint32_t index, const char* path,
+                                               double* value) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) {
     return GiveNumber(FindInEvent(self, world, index, path), value);
   });
 }
 
-tactus_code tactus_get_event_text(tactus_client client, uint32_t index, const char* path, const char** text) {
+TACTUS_API tactus_code tactus_get_event_text(tactus_client client, uint32_t index, const char* path,
+                                             const char** text) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) {
     return GiveText(self, world, FindInEvent(self, world, index, path), text);
   });
 }
 
-tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int64_t* tick) {
+TACTUS_API tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int64_t* tick) {
   return WithWorld(client, [&](Client& self, ShownWorld&) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(hash, "hash"));
     TACTUS_RETURN_IF_ERROR(CheckPointer(tick, "tick"));
@@ -201,8 +208,8 @@ tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int64_t* tick)
   });
 }
 
-tactus_code tactus_find_markers(tactus_client client, const tactus_camera* camera,
-                                const tactus_marker** markers, uint32_t* count) {
+TACTUS_API tactus_code tactus_find_markers(tactus_client client, const tactus_camera* camera,
+                                           const tactus_marker** markers, uint32_t* count) {
   return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(markers, "markers"));
     TACTUS_RETURN_IF_ERROR(CheckPointer(count, "count"));

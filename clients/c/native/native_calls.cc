@@ -34,16 +34,16 @@ tactus_code WithLocal(tactus_client client, FunctionRef<Status(Client&, LocalSou
 extern "C" {
 
 #ifdef TACTUS_NO_WEBSOCKET
-tactus_code tactus_connect(tactus_client client, const char*) {
+TACTUS_API tactus_code tactus_connect(tactus_client client, const char*) {
   return Refuse(client, "this library was built with TACTUS_WEBSOCKET off: use tactus_connect_hosted");
 }
 #else
-tactus_code tactus_connect(tactus_client client, const char* url) {
+TACTUS_API tactus_code tactus_connect(tactus_client client, const char* url) {
   return WithClient(client, [&](Client& self) { return Connect<SocketSource>(self, url); });
 }
 #endif
 
-tactus_code tactus_keep_alive(tactus_client client, double now_ms) {
+TACTUS_API tactus_code tactus_keep_alive(tactus_client client, double now_ms) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.source().status());
     TACTUS_ASSIGN_OR_RETURN(const TimeSpan now, self.ToTime(now_ms));
@@ -53,11 +53,17 @@ tactus_code tactus_keep_alive(tactus_client client, double now_ms) {
 }
 
 #ifdef TACTUS_NO_FILES
-tactus_code tactus_open_save(tactus_client client, const void*, uint32_t) { return RefuseFiles(client); }
-tactus_code tactus_open_replay(tactus_client client, const void*, uint32_t) { return RefuseFiles(client); }
-tactus_code tactus_save(tactus_client client, const uint8_t**, uint32_t*) { return RefuseFiles(client); }
+TACTUS_API tactus_code tactus_open_save(tactus_client client, const void*, uint32_t) {
+  return RefuseFiles(client);
+}
+TACTUS_API tactus_code tactus_open_replay(tactus_client client, const void*, uint32_t) {
+  return RefuseFiles(client);
+}
+TACTUS_API tactus_code tactus_save(tactus_client client, const uint8_t**, uint32_t*) {
+  return RefuseFiles(client);
+}
 #else
-tactus_code tactus_open_save(tactus_client client, const void* bytes, uint32_t size) {
+TACTUS_API tactus_code tactus_open_save(tactus_client client, const void* bytes, uint32_t size) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.CheckNew());
     TACTUS_ASSIGN_OR_RETURN(const std::string_view file, CheckBytes(bytes, size, "bytes"));
@@ -69,7 +75,7 @@ tactus_code tactus_open_save(tactus_client client, const void* bytes, uint32_t s
   });
 }
 
-tactus_code tactus_open_replay(tactus_client client, const void* bytes, uint32_t size) {
+TACTUS_API tactus_code tactus_open_replay(tactus_client client, const void* bytes, uint32_t size) {
   return WithClient(client, [&](Client& self) -> Status {
     TACTUS_RETURN_IF_ERROR(self.CheckNew());
     TACTUS_ASSIGN_OR_RETURN(const std::string_view file, CheckBytes(bytes, size, "bytes"));
@@ -80,7 +86,7 @@ tactus_code tactus_open_replay(tactus_client client, const void* bytes, uint32_t
   });
 }
 
-tactus_code tactus_save(tactus_client client, const uint8_t** bytes, uint32_t* size) {
+TACTUS_API tactus_code tactus_save(tactus_client client, const uint8_t** bytes, uint32_t* size) {
   return WithLocal(client, [&](Client& self, LocalSource& source) -> Status {
     TACTUS_ASSIGN_OR_RETURN(std::string file, WriteSaveFile(*source.confirmed_state()));
     return GiveBytes(self, std::move(file), bytes, size);
@@ -88,21 +94,21 @@ tactus_code tactus_save(tactus_client client, const uint8_t** bytes, uint32_t* s
 }
 #endif
 
-tactus_code tactus_add_player(tactus_client client, int64_t player, int64_t team) {
+TACTUS_API tactus_code tactus_add_player(tactus_client client, int64_t player, int64_t team) {
   return WithLocal(client, [&](Client&, LocalSource& source) {
     return source.AddPlayer(player, team < 0 ? std::nullopt : std::optional(team));
   });
 }
 
-tactus_code tactus_remove_player(tactus_client client, int64_t player) {
+TACTUS_API tactus_code tactus_remove_player(tactus_client client, int64_t player) {
   return WithLocal(client, [&](Client&, LocalSource& source) { return source.RemovePlayer(player); });
 }
 
-tactus_code tactus_set_speed(tactus_client client, double speed) {
+TACTUS_API tactus_code tactus_set_speed(tactus_client client, double speed) {
   return WithLocal(client, [&](Client&, LocalSource& source) { return source.SetSpeed(speed); });
 }
 
-tactus_code tactus_step(tactus_client client, uint32_t ticks) {
+TACTUS_API tactus_code tactus_step(tactus_client client, uint32_t ticks) {
   return WithLocal(client, [&](Client& self, LocalSource& source) {
     Status status = source.Step(ticks);
     self.Show();
@@ -110,7 +116,7 @@ tactus_code tactus_step(tactus_client client, uint32_t ticks) {
   });
 }
 
-tactus_code tactus_seek(tactus_client client, int64_t tick) {
+TACTUS_API tactus_code tactus_seek(tactus_client client, int64_t tick) {
   return WithLocal(client, [&](Client& self, LocalSource& source) {
     Status status = source.Seek(tick);
     self.Show();
