@@ -1,92 +1,126 @@
-// What a snapshot of the 10,000 flocking ghosts costs a client, beside only parsing its PLAIN form.
-import { once } from "node:events";
-import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
-import { GhostWorld } from "@tactus/client";
-import { Hello_Encoding, PlayRequestSchema, PlayResponseSchema } from "@tactus/client/api";
-import { PackedDecoder } from "@tactus/client/codec/decoder";
-import { decodeSchema } from "@tactus/client/schema/ghost_schema";
+// What the 10,000 flocking ghosts cost a client, beside release 1's, which decoded and interpolated in JavaScript. Both are
+// given the same recorded stream, on its own clock.
+import { execFileSync } from "node:child_process";
+import { fromBinary } from "@bufbuild/protobuf";
+import { GhostClient } from "@tactus/client";
+import { PlayResponseSchema } from "@tactus/client/api";
+import { scratchFolder } from "../../clients/web/build/tools.mjs";
 import { example, Server, until } from "./server.mjs";
 
-/** Those before it are not counted: the first is the full state, and prediction needs three. */
-const FIRST_COUNTED = 4;
+const SNAPSHOTS = 90;
+/** Those before it are not counted: the first is the full state, and the clock must settle. */
+const FIRST_COUNTED = 15;
+const ROUNDS = 3;
 const COLUMNS = ["Position.value.x", "Position.value.y", "Velocity.value.x", "Velocity.value.y"];
 
-const parse = (bytes) => fromBinary(PlayResponseSchema, bytes).message.value;
-
-/** The schema, and the messages of each of the flock's snapshots from tick 100 on. */
-async function record(server, worldId, encoding, count) {
-  const name = await server.create(worldId, example("flock"), true);
-  await server.api.worlds.stepWorld({ name, ticks: 100n });
-  const socket = new WebSocket(`${server.url.replace("http", "ws")}/tactus.v1.PlayService/Play`, "tactus.v1");
-  const send = (request) => socket.send(toBinary(PlayRequestSchema, create(PlayRequestSchema, request)));
-  const snapshots = [];
-  let [schema, parts] = [undefined, []];
-  socket.binaryType = "arraybuffer";
-  socket.onmessage = ({ data }) => {
-    const message = parse(new Uint8Array(data));
-    schema ??= message.schema;
-    if (!message.sequence) return;
-    parts.push(new Uint8Array(data));
-    if (message.more) return;
-    snapshots.push(parts.splice(0));
-    send({ acknowledge: message.sequence });
-  };
-  await once(socket, "open");
-  send({ message: { case: "hello", value: { world: name, encoding } } });
-  for (let i = 1; i <= count; i++) {
-    await until(() => snapshots.length >= i);
-    await server.api.worlds.stepWorld({ name, ticks: 1n });
-  }
-  socket.onmessage = undefined;
-  socket.close();
-  return { schema, snapshots };
-}
-
-const samples = new Map();
-
-function measure(step, index, work) {
-  const [heap, start] = [process.memoryUsage().heapUsed, performance.now()];
-  const result = work();
-  const [ms, garbage] = [performance.now() - start, process.memoryUsage().heapUsed - heap];
-  if (index >= FIRST_COUNTED) samples.set(step, [...(samples.get(step) ?? []), { ms, garbage }]);
-  return result;
-}
-
-function playBack({ schema, snapshots }) {
-  const decoder = new PackedDecoder(decodeSchema(schema));
-  const world = new GhostWorld();
-  for (const [i, [message]] of snapshots.entries()) {
-    const update = measure("PACKED: parse and decode", i, () => decoder.decode(i + 1, parse(message).packed));
-    measure("PACKED: prepare to interpolate", i, () => world.receive(decoder.schema, update));
-    for (const behind of [0.75, 0.25]) {
-      measure(`A frame: update and read ${COLUMNS.length} columns`, i, () => {
-        world.advance(update.snapshot.tick - behind);
-        for (const table of world.tables) for (const path of COLUMNS) table.column(path);
-      });
+/** Every message of a stream, with the time when it came. */
+async function record(server) {
+  const messages = [];
+  class Recorder extends WebSocket {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener("message", ({ data }) => messages.push({ at: performance.now(), data }));
     }
   }
+  const client = await server.connect({ world: "flock", WebSocket: Recorder });
+  await until(() => {
+    client.update();
+    return client.stats().snapshots >= SNAPSHOTS;
+  }, 30);
+  await client.close();
+  return messages.map(({ at, data }) => {
+    const { message } = fromBinary(PlayResponseSchema, new Uint8Array(data));
+    return { at, data, isSnapshot: message.case === "snapshot" && !message.value.more };
+  });
 }
 
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
-const bytesOf = ({ snapshots }) => snapshots.at(-1).reduce((sum, { length }) => sum + length, 0);
+/** In milliseconds of CPU time, which other programs change less than they do the clock's. */
+function time(work) {
+  const start = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
+}
+
+/** Calls `note` with each step's milliseconds. */
+async function playBack(server, Client, messages, note) {
+  let [now, socket, next] = [messages[0].at, undefined, 0];
+  performance.now = () => now;
+  function Player() {
+    socket = { OPEN: 1, readyState: 1, bufferedAmount: 0, send() {}, close: () => socket.onclose() };
+    return socket;
+  }
+  const deliver = () => {
+    const message = messages[next++];
+    now = message.at;
+    socket.onmessage(message);
+    return message.isSnapshot;
+  };
+  const deliverSnapshot = () => {
+    while (!deliver());
+  };
+  const connecting = Client.connect({ url: server.url, world: "flock", WebSocket: Player });
+  await until(() => socket);
+  socket.onopen();
+  deliverSnapshot();
+  const client = await connecting;
+  const { world } = client;
+  const readColumns = (paths) => world.tables.map((table) => paths.map((path) => table.column(path)));
+
+  for (let i = 1; i < SNAPSHOTS - 1; i++) {
+    const measure = (step, work) => {
+      const ms = time(work);
+      if (i >= FIRST_COUNTED) note(step, ms);
+    };
+    measure("A snapshot, and two frames that read 4 columns", () => {
+      measure("  Receiving the snapshot", deliverSnapshot);
+      for (const frame of ["first", "second"]) {
+        now += (messages[next].at - now) / 3;
+        measure(`  The ${frame} update`, () => client.update(now));
+        measure(`  The ${frame} frame's columns`, () => readColumns(COLUMNS));
+      }
+    });
+    const afterUpdate = (step, work) => {
+      client.update(now);
+      measure(step, work);
+    };
+    const [flock] = world.tables.filter(({ prototype }) => prototype === "Starling");
+    if (flock.floats) afterUpdate("10,000 positions, by floats()", () => flock.floats("Position.value"));
+    afterUpdate("10,000 positions, by two columns", () => readColumns(COLUMNS.slice(0, 2)));
+    if (i % 10 !== 0) continue;
+    const ghosts = world.ghosts("Position");
+    afterUpdate("10,000 calls of position()", () => ghosts.map((ghost) => ghost.position()));
+    afterUpdate("10,000 calls of fields()", () => ghosts.map((ghost) => ghost.fields("Velocity")));
+    afterUpdate("10,000 calls of world.get()", () => ghosts.map(({ id }) => world.get(id)));
+  }
+  if (client.status !== "connected") throw await client.closed;
+  await client.close();
+  delete performance.now;
+}
+
+const folder = scratchFolder();
+execFileSync("tar", ["-xzf", "tests/compat/release1/tactus-client.tgz", "-C", folder]);
+const clients = [GhostClient, (await import(`${folder}/package/dist/index.js`)).GhostClient];
 
 await using server = await Server.start();
-const packed = await record(server, "packed", Hello_Encoding.PACKED, 60);
-const plain = await record(server, "plain", Hello_Encoding.PLAIN, FIRST_COUNTED + 3);
-await server.stop();
+const name = await server.create("flock", example("flock"), true);
+await server.api.worlds.stepWorld({ name, ticks: 100n });
+await server.api.worlds.resumeWorld({ name });
+const messages = await record(server);
+await server.api.worlds.pauseWorld({ name });
 
-for (let round = 0; round < 10; round++) {
-  globalThis.gc();
-  playBack(packed);
+const samples = new Map();
+for (let round = 0; round < ROUNDS; round++) {
+  for (const [i, Client] of clients.entries()) {
+    globalThis.gc();
+    await playBack(server, Client, messages, (step, ms) => {
+      if (!samples.has(step)) samples.set(step, [[], []]);
+      samples.get(step)[i].push(ms);
+    });
+  }
 }
-for (const [i, messages] of plain.snapshots.entries()) {
-  globalThis.gc();
-  measure("PLAIN: only parse", i, () => messages.map(parse));
-}
-console.log(`Medians. A snapshot has ${bytesOf(packed)} bytes as PACKED, and ${bytesOf(plain)} as PLAIN.`);
-for (const [step, all] of samples) {
-  const [ms, garbage] = [median(all.map(({ ms }) => ms)), median(all.map(({ garbage }) => garbage))];
-  console.log(
-    `${step.padEnd(40)}${ms.toFixed(2).padStart(8)} ms${(garbage / 1000).toFixed(0).padStart(9)} kB of garbage`,
-  );
-}
+
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1]?.toFixed(3) ?? "";
+const row = (step, cells) => console.log(step.padEnd(50) + cells.map((cell) => cell.padStart(12)).join(""));
+row("Medians, in milliseconds of CPU time", ["Now", "Release 1"]);
+for (const [step, columns] of samples) row(step, columns.map(median));

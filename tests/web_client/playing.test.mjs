@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Code } from "@tactus/client";
+import { Code, findMarkers } from "@tactus/client";
 import { example, Server, until, updateUntil } from "./server.mjs";
 
 const bodyOf = (client) => client.world.ghosts("PlayerBody").find(({ owned }) => owned);
@@ -36,13 +36,72 @@ test("a player's input moves its body for everyone, and closing gives its seat u
   await assert.rejects(join(server, { player: 1 }), { code: Code.AlreadyExists });
 
   await first.close();
+  assert.equal(first.world.get(id).position().x, start);
   await updateUntil(second, () => !second.world.get(id));
   assert.deepEqual(
     (await server.api.worlds.getWorld({ name })).players.map(({ player }) => player),
     [2n],
   );
-  second.sendInput({ jump: true });
-  assert.match((await second.closed).message, /invalid_argument.*jump/);
+});
+
+test("an input takes every form of the API's, and a bad one is refused at once by name", async () => {
+  await using server = await Server.start();
+  await server.create("play", SCENE);
+  const client = await join(server, { player: 1, ownGhosts: "interpolated" });
+  for (const [move, velocity] of [
+    [[0.5, 0], "4,0,0"],
+    [{ x: 0, y: "-25e-2" }, "0,-2,0"],
+    ["-0.5, 0.5", "-4,4,0"],
+  ]) {
+    client.sendInput({ move });
+    await updateUntil(client, () => `${bodyOf(client).fields("Velocity").value}` === velocity);
+  }
+  for (const [fields, cause] of [
+    [{ jump: true }, /unknown field 'jump'/],
+    [{ move: [1] }, /move.*\[x, y\]/],
+    [{ move: [Number.NaN, 0] }, /move.*finite/],
+    [{ move: ["fast", 0] }, /move.*'fast'/],
+    [{ move: [1e30, 0] }, /move/],
+  ]) {
+    assert.throws(() => client.sendInput(fields), { code: Code.InvalidArgument, message: cause });
+  }
+  const { id } = bodyOf(client);
+  await client.sendCommand("SetMarker", {
+    target: `0x${id.toString(16)}`,
+    kind: "Followed",
+    skip_animation: "yes",
+  });
+  await updateUntil(
+    client,
+    () => findMarkers(client.world, { kind: "followed", target: id })[0]?.phase === "shown",
+  );
+  await assert.rejects(
+    client.sendCommand("SetMarker", { target: id, kind: "pinned" }),
+    /kind.*selected, followed/,
+  );
+  await assert.rejects(client.sendCommand("SetMarker", { target: 1.5 }), /target/);
+  await assert.rejects(client.sendCommand("Position"), /no command 'Position'/);
+  assert.equal(`${bodyOf(client).fields("Velocity").value}`, "-4,4,0");
+
+  const spectator = await server.connect({ world: "play" });
+  assert.throws(() => spectator.sendInput({}), /a spectator cannot send input/);
+  await assert.rejects(spectator.setMarker(id), /a spectator cannot send commands/);
+});
+
+test("a resume token gives another client the seat and its body", async () => {
+  await using server = await Server.start();
+  await server.create("play", SCENE);
+  const first = await join(server, { player: 1 });
+  await first.setMarker(bodyOf(first).id);
+  const second = await join(server, {
+    player: 1,
+    resumeToken: JSON.parse(JSON.stringify(first.resumeToken)),
+  });
+  assert.deepEqual([bodyOf(second).id, second.resumeToken], [bodyOf(first).id, first.resumeToken]);
+  assert.equal((await first.closed).code, Code.Aborted);
+  await second.clearMarker({ skipAnimation: true });
+  await updateUntil(second, () => findMarkers(second.world).length === 0);
+  await run(second, 1);
 });
 
 test("players whose ids are past 2^53 are told apart", async () => {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Server, updateUntil } from "./server.mjs";
+import { arena, Server, updateUntil } from "./server.mjs";
 
 const SQUAD = `
 dimensions: 2
@@ -53,13 +52,7 @@ test("the shots of fighters that only a team sees reach that team alone", async 
       "- type: Bot\n      aim_error: 2",
       "- {type: Ghost, visible_to: team}\n    - {type: GhostTeam, team: 1}\n    $&",
     );
-  const read = (path) => ({ path, text: hide(readFileSync(`examples/arena/${path}`, "utf8")) });
-  const { name } = await server.api.worlds.createWorld({
-    worldId: "fog",
-    paused: true,
-    scene: read("arena.yaml").text,
-    includedFiles: readdirSync("examples/arena/prototypes").map((file) => read(`prototypes/${file}`)),
-  });
+  const { name } = await server.api.worlds.createWorld({ worldId: "fog", paused: true, ...arena(hide) });
   const clients = [
     await server.connect({ world: "fog", token: seatToken(server, "fog", 1, 1) }),
     await server.connect({ world: "fog", token: seatToken(server, "fog", 2, 2) }),
@@ -77,5 +70,7 @@ test("the shots of fighters that only a team sees reach that team alone", async 
   const [all, ...others] = news;
   const open = all.filter((event) => !namesARookie(event));
   assert.ok(open.length > 0 && open.length < all.length);
-  for (const events of others) assert.deepEqual(events, open);
+  // Each client numbers its own.
+  const unnumbered = (events) => events.map(({ id, ...rest }) => rest);
+  for (const events of others) assert.deepEqual(unnumbered(events), unnumbered(open));
 });

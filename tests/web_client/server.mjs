@@ -1,7 +1,7 @@
 // The real binary, serving on free ports from a folder of its own.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -15,6 +15,13 @@ delete process.env.BUILD_WORKING_DIRECTORY;
 export const PATIENCE_MS = 90_000;
 
 export const example = (name) => readFileSync(`examples/scenes/${name}.yaml`, "utf8");
+
+/** The arena, as fields of a CreateWorldRequest, with each of its files edited. */
+export function arena(edit = (text) => text) {
+  const read = (path) => ({ path, text: edit(readFileSync(`examples/arena/${path}`, "utf8")) });
+  const includedFiles = readdirSync("examples/arena/prototypes").map((file) => read(`prototypes/${file}`));
+  return { scene: read("arena.yaml").text, includedFiles };
+}
 
 /** Asks again and again until `find` gives something, and gives that. */
 export async function until(find, intervalMs = 5) {
@@ -47,9 +54,9 @@ export class Server {
   #cleanups = [];
 
   /** With `tokens`, `api` is an admin's. */
-  static async start({ demo = false, tokens = false } = {}) {
+  static async start({ demo = false, tokens = false, flags = [] } = {}) {
     const server = new this();
-    server.#flags = [...(demo ? ["--demo"] : []), ...(tokens ? ["--token-keys", "keys.json"] : [])];
+    server.#flags = [...flags, ...(demo ? ["--demo"] : []), ...(tokens ? ["--token-keys", "keys.json"] : [])];
     if (tokens) server.run("token", "keygen", "keys.json");
     await server.resume();
     server.api = createServices({ url: server.url, token: tokens ? server.token("admin") : undefined });
@@ -117,8 +124,8 @@ export class Server {
     return updateUntil(client, () => client.epoch === Number(epoch) && client.world.frame === Number(frame));
   }
 
-  /** Another address of the server, whose connections can be cut. */
-  async proxy() {
+  /** Another address of the server, whose connections can be cut. Bytes take `delayMs` each way. */
+  async proxy(delayMs = 0) {
     const sockets = new Set();
     const proxy = createServer((near) => {
       const far = connect(new URL(this.url).port, "127.0.0.1");
@@ -127,7 +134,12 @@ export class Server {
         [far, near],
       ]) {
         sockets.add(from.setNoDelay());
-        from.on("error", () => to.destroy()).pipe(to);
+        from.on("error", () => to.destroy());
+        if (delayMs === 0) from.pipe(to);
+        else {
+          from.on("data", (bytes) => setTimeout(() => to.write(bytes), delayMs));
+          from.on("end", () => setTimeout(() => to.end(), delayMs));
+        }
       }
     });
     await once(proxy.listen(0, "127.0.0.1"), "listening");

@@ -32,3 +32,30 @@ test("a token gives its seat and no more, and one that expires is renewed", asyn
   client.update();
   assert.deepEqual([client.player, body().id], [7, id]);
 });
+
+test("a refused token is renewed once, and a client that can get no other ends", async () => {
+  await using server = await Server.start({ tokens: true });
+  await server.create("play", example("playground"));
+  const spectator = (...flags) => server.token("spectator", "--world", "play", ...flags);
+  const asked = [];
+  const asking = (answer) => (refused) => {
+    asked.push(refused);
+    return answer(refused);
+  };
+  await server.connect({ world: "play", token: asking((refused) => (refused ? spectator() : "stale")) });
+  await assert.rejects(server.connect({ world: "play", token: asking(() => "stale") }), {
+    code: Code.Unauthenticated,
+  });
+  assert.deepEqual(asked.splice(0), [false, true, false, true]);
+  await assert.rejects(
+    server.connect({ world: "play", token: "se cret" }),
+    ({ message }) => !message.includes("cret"),
+  );
+
+  const brief = spectator("--expires-in", "3s");
+  const clients = await Promise.all(
+    [brief, asking(() => brief)].map((token) => server.connect({ world: "play", token })),
+  );
+  for (const { closed } of clients) assert.equal((await closed).code, Code.Unauthenticated);
+  assert.deepEqual(asked, [false, true]);
+});

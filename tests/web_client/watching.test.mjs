@@ -72,6 +72,14 @@ test("10,000 ghosts of a running world end within a quantum of where the server 
     const [[x, y], row] = [components.Position.fields.value, table.ids.indexOf(Number(id))];
     assert.ok(Math.max(Math.abs(xs[row] - x), Math.abs(ys[row] - y)) <= 1 / 512, `ghost ${id}`);
   }
+  const floats = [...table.floats("Position.value")];
+  assert.deepEqual(
+    floats,
+    [...xs].flatMap((x, row) => [Math.fround(x), Math.fround(ys[row]), 0]),
+  );
+  for (const path of ["Position.value", "Position.value.w", "Health.current", ""])
+    assert.equal(table.column(path), undefined, path);
+  assert.equal(table.floats("Position.speed"), undefined);
 });
 
 test("under a budget every ghost arrives in the end", async () => {

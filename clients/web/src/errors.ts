@@ -1,7 +1,8 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 
-/** The server sent what no server should. */
-export const dataLoss = (message: string): ConnectError => new ConnectError(message, Code.DataLoss);
+/** From a gRPC code's number, which is not OK. */
+export const errorOf = (code: number, message: string): ConnectError =>
+  new ConnectError(message, code in Code ? code : Code.Unknown);
 
 export const invalidArgument = (message: string): ConnectError =>
   new ConnectError(message, Code.InvalidArgument);

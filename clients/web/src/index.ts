@@ -1,17 +1,26 @@
 export type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 export { Code, ConnectError } from "@connectrpc/connect";
+export { loadModule } from "./core/module.js";
 export {
   GhostClient,
   type GhostClientOptions,
   type GhostClientStats,
-  type GhostNews,
   type View,
 } from "./ghosts/client.js";
-export type { GhostEvent } from "./ghosts/events.js";
 export type { Ghost } from "./ghosts/ghost.js";
 export type { GhostTable } from "./ghosts/table.js";
-export type { Appearance, ComponentData, Domain, InterpolationOptions, Vec3 } from "./ghosts/types.js";
+export type {
+  Appearance,
+  ComponentData,
+  Domain,
+  GhostEvent,
+  GhostNews,
+  InterpolationOptions,
+  PredictionOptions,
+  Vec3,
+} from "./ghosts/types.js";
 export { GhostWorld } from "./ghosts/world.js";
+export type { WorldClient } from "./ghosts/world_client.js";
 export { type Icon, iconOf, iconRadius, markerIcon } from "./markers/icon.js";
 export type { MarkerKind, MarkerOptions, MarkerPhase } from "./markers/marker.js";
 export { findMarkers, type MarkerInfo, type MarkerQuery } from "./markers/query.js";
@@ -30,3 +39,9 @@ export {
 } from "./relay/client.js";
 export type { ServerOptions, Token } from "./server.js";
 export { createServices, type Services } from "./services.js";
+export {
+  SimulationClient,
+  type SimulationClientOptions,
+  type SimulationClientStats,
+  type SimulationNews,
+} from "./simulation/client.js";

@@ -18,10 +18,9 @@ export interface ServerOptions {
   redirect?: ((address: string) => string | URL | undefined) | undefined;
   /** In place of the global one. */
   fetch?: typeof globalThis.fetch | undefined;
+  /** The game's WebAssembly module, or its address, if you host it yourself. The default is `url`/tactus.wasm. */
+  module?: string | URL | ArrayBuffer | ArrayBufferView | WebAssembly.Module | undefined;
 }
-
-/** A world can move while a client follows it, but two servers must not pass the client round for ever. */
-export const MAX_REDIRECTS = 4;
 
 export async function tokenOf({ token }: ServerOptions, refused: boolean): Promise<string | undefined> {
   return (typeof token === "function" ? await token(refused) : token) || undefined;
@@ -34,16 +33,19 @@ export function baseUrl(url: string | URL): string {
   return parsed.origin + parsed.pathname.replace(/\/+$/, "");
 }
 
-/** The base URL of the server that has a world, if the error says that it is elsewhere and `redirect` knows where. */
-export function redirectOf({ url, redirect }: ServerOptions, error: ConnectError): string | undefined {
-  const address = /^world '[a-z0-9-]+' is on the server at ((?:[\w.-]+|\[[\da-fA-F:.]+\]):\d+)$/.exec(
-    error.rawMessage,
-  );
-  const target = error.code === Code.Unavailable && address ? redirect?.(address[1]) : undefined;
+/** The server that has a world, if the error says that it is elsewhere and `redirect` knows where. */
+export function redirectOf(
+  { url, redirect }: ServerOptions,
+  error: ConnectError,
+): { address: string; base: string } | undefined {
+  const [, address] =
+    /^world '[a-z0-9-]+' is on the server at ((?:[\w.-]+|\[[\da-fA-F:.]+\]):\d+)$/.exec(error.rawMessage) ??
+    [];
+  const target = error.code === Code.Unavailable && address ? redirect?.(address) : undefined;
   if (target === undefined) return undefined;
   const base = baseUrl(target);
   if (baseUrl(url).startsWith("https:") && !base.startsWith("https:")) {
     throw invalidArgument(`a client of ${baseUrl(url)} does not follow a world to ${base}, which has no TLS`);
   }
-  return base;
+  return { address, base };
 }

@@ -1,9 +1,13 @@
 import { type Client, Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
+import { loadCore, rememberSnapshot } from "./core/module.js";
 import { MarkerService } from "./gen/tactus/v1/marker_service_pb.js";
 import { SaveService } from "./gen/tactus/v1/save_service_pb.js";
 import { WorldService } from "./gen/tactus/v1/world_service_pb.js";
-import { baseUrl, MAX_REDIRECTS, redirectOf, type ServerOptions, tokenOf } from "./server.js";
+import { baseUrl, redirectOf, type ServerOptions, tokenOf } from "./server.js";
+
+/** A world can move while a call follows it, but two servers must not pass the call round for ever. */
+const MAX_REDIRECTS = 4;
 
 /** The API's unary calls. One that fails rejects with a ConnectError. */
 export interface Services {
@@ -37,7 +41,7 @@ export function createServices(options: ServerOptions): Services {
       } catch (error) {
         const elsewhere = redirects < MAX_REDIRECTS && redirectOf(options, ConnectError.from(error));
         if (!elsewhere) throw error;
-        base = elsewhere;
+        base = elsewhere.base;
       }
     }
   };
@@ -47,8 +51,15 @@ export function createServices(options: ServerOptions): Services {
     interceptors: [follow, authorize],
     ...(options.fetch && { fetch: options.fetch }),
   });
+  const worlds = createClient(WorldService, transport);
+  // GhostWorld.fromSnapshot does not wait, so the module that reads the answer is loaded with it.
+  const getPastSnapshot: typeof worlds.getPastSnapshot = async (request, callOptions) => {
+    const answer = await worlds.getPastSnapshot(request, callOptions);
+    rememberSnapshot(answer.schema, await loadCore(options, callOptions?.signal));
+    return answer;
+  };
   return {
-    worlds: createClient(WorldService, transport),
+    worlds: { ...worlds, getPastSnapshot },
     markers: createClient(MarkerService, transport),
     saves: createClient(SaveService, transport),
   };

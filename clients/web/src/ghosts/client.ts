@@ -1,12 +1,12 @@
-import type { JsonObject } from "@bufbuild/protobuf";
-import type { MarkerOptions } from "../markers/marker.js";
+import { CONSTANTS } from "../core/abi.js";
+import { type Handle, wholeNumber } from "../core/handle.js";
+import { invalidArgument } from "../errors.js";
 import type { ClientStats, ConnectOptions } from "../net/options.js";
-import { PlayClient } from "../net/play_client.js";
 import type { PlayerId } from "../net/player_id.js";
-import type { GhostEvent } from "./events.js";
-import { GhostMode } from "./ghost_mode.js";
-import type { Appearance, InterpolationOptions, Vec3 } from "./types.js";
-import type { GhostWorld } from "./world.js";
+import { Session } from "../net/session.js";
+import type { GhostNews, InterpolationOptions, PredictionOptions, Vec3 } from "./types.js";
+import { WorldClient } from "./world_client.js";
+import { WorldMode } from "./world_mode.js";
 
 /** The part of a world that a client asks to see. The scene's `replication` settings have the last word. */
 export interface View {
@@ -17,17 +17,10 @@ export interface View {
   radius?: number | undefined;
 }
 
-export interface GhostClientOptions extends ConnectOptions, InterpolationOptions {
+export interface GhostClientOptions extends ConnectOptions, InterpolationOptions, PredictionOptions {
   view?: View | undefined;
   /** A budget for each snapshot's ghosts, from 64 up. The world's applies too. */
   maxSnapshotBytes?: number | undefined;
-}
-
-/** What has happened since the last `update`. */
-export interface GhostNews<Id extends PlayerId = number> {
-  /** First the ghosts that left, and then those that entered. */
-  appearances: Appearance[];
-  events: GhostEvent<Id>[];
 }
 
 export interface GhostClientStats extends ClientStats {
@@ -38,76 +31,71 @@ export interface GhostClientStats extends ClientStats {
   appliedInputTick: number;
   /** Lost because the client fell behind, or did not call `update`. */
   missedEvents: number;
+  /** Snapshots that did not bear a prediction out. */
+  corrections: number;
+  resimulatedTicks: number;
 }
 
-/** Watches or plays a world from its snapshots. It does not run the game's rules. */
-export class GhostClient<Id extends PlayerId = number> extends PlayClient<Id> {
-  /** The same object for the client's whole life. It keeps its last picture after `close`. */
-  readonly world: GhostWorld;
-  readonly #mode: GhostMode;
-  /** Those of the first picture, which the first `update` reports. */
-  #first: Appearance[];
+function setView(
+  { core, id }: Handle,
+  { center = {}, follow = 0, radius = Number.POSITIVE_INFINITY }: View,
+): number {
+  const { x = 0, y = 0, z = 0 } = center;
+  return core.api.set_view(id, x, y, z, wholeNumber("follow", follow), radius);
+}
 
-  private constructor(mode: GhostMode) {
-    super(mode.session);
+function configure(handle: Handle, options: GhostClientOptions): void {
+  const { ownGhosts = "predicted" } = options;
+  if (!["predicted", "newest", "interpolated"].includes(ownGhosts))
+    throw invalidArgument(`ownGhosts must be predicted, newest or interpolated, not ${ownGhosts}`);
+  handle.setInteger("MODE", "mode", CONSTANTS.MODE.GHOST);
+  handle.setInteger("PREDICT", "ownGhosts", ownGhosts === "interpolated" ? 0 : 1);
+  handle.setNumber(
+    "MAX_PREDICTION_MS",
+    "maxPredictionMs",
+    ownGhosts === "newest" ? 0 : options.maxPredictionMs,
+  );
+  handle.setNumber("MAX_EXTRAPOLATION_MS", "maxExtrapolationMs", options.maxExtrapolationMs);
+  handle.setNumber("TELEPORT_SPEED", "teleportSpeed", options.teleportSpeed);
+  handle.setNumber("TELEPORT_DISTANCE", "teleportDistance", options.teleportDistance);
+  handle.setInteger("MAX_SNAPSHOT_BYTES", "maxSnapshotBytes", options.maxSnapshotBytes);
+  if (options.view) handle.core.check(setView(handle, options.view));
+}
+
+/** Watches or plays a world from its snapshots, and predicts the player's own ghosts. */
+export class GhostClient<Id extends PlayerId = number> extends WorldClient<Id> {
+  readonly #session: Session;
+  readonly #mode: WorldMode;
+
+  private constructor(session: Session, mode: WorldMode) {
+    super(session, mode);
+    this.#session = session;
     this.#mode = mode;
-    this.world = mode.world;
-    this.#first = this.#advance(performance.now());
   }
 
   /** Resolves once `world` shows the first snapshot. It rejects with a ConnectError. */
   static async connect<Id extends PlayerId = number>(options: GhostClientOptions): Promise<GhostClient<Id>> {
-    const mode = new GhostMode(options);
-    await mode.session.start();
-    return new GhostClient(mode);
+    const mode = new WorldMode(options, (handle) => configure(handle, options));
+    return new GhostClient(await Session.open(options, mode), mode);
   }
 
-  /** Moves `world` on. Call it before each frame that you draw, with `performance.now()` or the frame's time. */
-  update(nowMs: number = performance.now()): GhostNews<Id> {
-    const appearances = this.#first.concat(this.#advance(nowMs));
-    this.#first = [];
-    return { appearances, events: this.#mode.events.take(this.world.prototypeIds) as GhostEvent<Id>[] };
-  }
-
-  /**
-   * Sets the player's input, which stands until the next, across reconnects too. Fields that are left out take their
-   * defaults. The server ends the stream over an unknown field or a value out of range.
-   */
-  sendInput(fields: JsonObject): void {
-    this.#mode.setInput(fields);
-  }
-
-  /** Sends a command, which is applied exactly once and in order. It rejects if the game refuses it. */
-  sendCommand(type: string, fields: JsonObject = {}): Promise<void> {
-    return this.#mode.sendCommand(type, fields);
+  override update(nowMs: number = performance.now()): GhostNews<Id> {
+    const { appearances, events } = this.#mode.update(this.#session, nowMs);
+    return { appearances, events } as GhostNews<Id>;
   }
 
   setView(view: View): void {
-    this.#mode.setView(view);
-  }
-
-  /** Makes or moves one of the player's markers. A spectator uses SpectatorMarkers. */
-  setMarker(target: number, { kind = "selected", skipAnimation = false }: MarkerOptions = {}): Promise<void> {
-    return this.sendCommand("tactus.SetMarker", { target, kind, skip_animation: skipAnimation });
-  }
-
-  clearMarker({ kind = "selected", skipAnimation = false }: MarkerOptions = {}): Promise<void> {
-    return this.sendCommand("tactus.ClearMarker", { kind, skip_animation: skipAnimation });
-  }
-
-  /** Deletes both of the player's markers at once. */
-  resetMarkers(): Promise<void> {
-    return this.sendCommand("tactus.ResetMarkers");
+    this.#session.send(() => setView(this.#session.handle, view));
   }
 
   stats(): GhostClientStats {
-    const { session, counts, events } = this.#mode;
-    return { ...session.stats(), ...counts, missedEvents: events.missed };
-  }
-
-  #advance(nowMs: number): Appearance[] {
-    const { clock, player } = this.#mode.session;
-    clock.advance(nowMs);
-    return this.world.advance(clock.shownTick, player, clock.arrivingTick);
+    return this.#session.stats({
+      snapshots: "snapshots",
+      serverTick: "server_tick",
+      appliedInputTick: "applied_input_tick",
+      missedEvents: "missed_events",
+      corrections: "corrections",
+      resimulatedTicks: "resimulated_ticks",
+    });
   }
 }

@@ -1,6 +1,4 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import type { Part } from "../codec/layout.js";
-import { recordToJson } from "../schema/json.js";
 import type { GhostTable } from "./table.js";
 import type { ComponentData, Domain, Vec3 } from "./types.js";
 import type { GhostWorld } from "./world.js";
@@ -38,56 +36,44 @@ export class Ghost {
 
   /** Whether its GhostOwner is the client's player, or it is that player's seat. */
   get owned(): boolean {
-    return this.exists && this.#table.isOwned(this.#row);
+    return this.#world.isOwned(this.id);
   }
 
   has(component: string): boolean {
-    return this.#part(component) !== undefined;
+    return this.exists && this.#table.has(component);
   }
 
   /** False if it lacks the component, too. */
   isEnabled(component: string): boolean {
-    const part = this.#part(component);
-    return part !== undefined && this.#table.isEnabled(part, this.#row);
+    const data = this.#read(component);
+    return data !== undefined && data.enabled !== false;
   }
 
   position(): Vec3 | undefined {
-    const part = this.#part("tactus.Position");
-    if (part?.component.lanes.length !== 3) return undefined;
-    const along = (axis: number) => this.#table.numberAt(part, axis, this.#row);
-    return { x: along(0), y: along(1), z: along(2) };
+    const numbers = this.exists ? this.#table.numbers("tactus.Position.value", 3) : undefined;
+    const at = 3 * this.#row;
+    return numbers && { x: numbers[at], y: numbers[at + 1], z: numbers[at + 2] };
   }
 
   /** By name, with values as in the API's Component message. A field that is not sent has its initial value. */
   fields(component: string): JsonObject | undefined {
-    const part = this.#part(component);
-    return part && this.#read(part).fields;
+    return this.#read(component)?.fields;
   }
 
   /** A buffer's items. */
   items(component: string): JsonObject[] | undefined {
-    const part = this.#part(component);
-    return part && this.#read(part).items;
+    return this.#read(component)?.items;
   }
 
   components(): Record<string, ComponentData> {
-    const parts = this.exists ? this.#table.layout.parts : [];
-    return Object.fromEntries(parts.map((part) => [part.component.name, this.#read(part)]));
+    const records = this.exists ? this.#table.records : [];
+    return Object.fromEntries(
+      records.map((record) => [record.name, this.#world.read(this.id, record) ?? {}]),
+    );
   }
 
-  #part(component: string): Part | undefined {
-    return this.exists ? this.#table.layout.part(component) : undefined;
-  }
-
-  #read(part: Part): ComponentData {
-    const { type, isBuffer, enableable } = part.component;
-    const lanes = this.#table.lanesAt(part, this.#row);
-    const recordAt = (lane: number) => recordToJson(type, lanes, this.#world.prototypeIds, lane);
-    if (isBuffer) {
-      return {
-        items: Array.from({ length: lanes.length / type.laneCount }, (_, i) => recordAt(i * type.laneCount)),
-      };
-    }
-    return { fields: recordAt(0), ...(enableable && { enabled: this.#table.isEnabled(part, this.#row) }) };
+  #read(component: string): ComponentData | undefined {
+    const record = this.exists ? this.#table.record(component) : undefined;
+    return record && this.#world.read(this.id, record);
   }
 }

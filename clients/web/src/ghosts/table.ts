@@ -1,59 +1,78 @@
-import type { Layout, Part } from "../codec/layout.js";
-import { type Lane, toLane } from "../schema/lanes.js";
-import { BUILTIN_PREFIX } from "../schema/names.js";
-import { RAW_PER_UNIT } from "../schema/quantizer.js";
-import { laneAt } from "../schema/types.js";
+import { NAMES, type Pointer, STRUCTS } from "../core/abi.js";
+import type { Handle } from "../core/handle.js";
+import type { RecordType, Schema } from "../schema/types.js";
 import { Ghost } from "./ghost.js";
-import { isOwned, Motion, type Playhead } from "./motion.js";
-import { readColumn, type Samples } from "./samples.js";
 import type { Domain } from "./types.js";
 import type { GhostWorld } from "./world.js";
 
-const DOMAINS: readonly Domain[] = ["game", "marker", "hidden"];
-const NO_IDS = new Float64Array(0);
+/** A vector's most numbers. */
+const MAX_WIDTH = 3;
+const NO_NUMBERS = new Float64Array(0);
 
-interface ShownColumn {
-  readonly part: Part;
-  readonly lane: number;
+/** Numbers that were copied out of the module, whose memory moves when it grows. */
+interface Column {
   values: Float64Array<ArrayBuffer>;
-  /** What `values` were worked out from. */
-  source?: object;
+  /** Numbers for each row. 0 if the table has no such column. */
+  width: number;
+  /** The picture that they are of. */
+  picture: number;
 }
 
-const withinTurn = (degrees: number): number => degrees - 360 * Math.floor(degrees / 360);
+/** An array of this length, in the old one's memory if that has room. */
+function resized(old: Float64Array<ArrayBuffer>, length: number): Float64Array<ArrayBuffer> {
+  if (old.length === length) return old;
+  return new Float64Array(
+    old.buffer.byteLength >= 8 * length ? old.buffer : new ArrayBuffer(12 * length),
+    0,
+    length,
+  );
+}
 
 /** Ghosts with the same prototype and components, as columns. Rows and columns last until the next `update`. */
 export class GhostTable {
   readonly domain: Domain;
   readonly prototype: string | undefined;
-  /** @internal */
-  readonly layout: Layout;
+  /** @internal In order of name. */
+  readonly records: readonly RecordType[];
   readonly #world: GhostWorld;
-  readonly #motion = new Motion();
-  readonly #columns = new Map<string, ShownColumn>();
-  #samples: Samples | undefined;
-  #at!: Playhead;
+  readonly #handle: Handle;
+  readonly #schema: Schema;
+  readonly #group: number;
+  readonly #columns = new Map<string, Column>();
+  #size = 0;
+  /** Rises with each update. */
+  #picture = 0;
+  #ids = NO_NUMBERS;
+  #idsPicture = 0;
 
-  /** @internal */
-  constructor(world: GhostWorld, layout: Layout) {
+  /** @internal From a tactus_table. */
+  constructor(world: GhostWorld, handle: Handle, schema: Schema, at: Pointer) {
+    const [{ memory }, { table }] = [handle.core, STRUCTS];
     this.#world = world;
-    this.layout = layout;
-    this.domain = DOMAINS[layout.key.domain];
-    this.prototype = layout.schema.prototypes[layout.key.prototype - 1]?.id;
+    this.#handle = handle;
+    this.#schema = schema;
+    this.#group = memory.uint32(at + table.group);
+    this.domain = NAMES.DOMAIN[memory.int32(at + table.domain)];
+    this.prototype = memory.text(at + table.prototype) || undefined;
+    const indices = memory.array(at + table.records, at + table.record_count, 4, (place) =>
+      memory.uint32(place),
+    );
+    this.records = indices.sort((a, b) => a - b).map((index) => schema.records[index]);
   }
 
   /** 0 once the world no longer lists this table. */
   get size(): number {
-    return this.ids.length;
+    return this.#size;
   }
 
   /** By row. Do not change it. */
   get ids(): Float64Array {
-    return this.#samples?.section.ids ?? NO_IDS;
+    if (this.#idsPicture !== this.#picture) this.#readIds();
+    return this.#ids;
   }
 
   has(component: string): boolean {
-    return this.layout.part(component) !== undefined;
+    return this.record(component) !== undefined;
   }
 
   ghost(row: number): Ghost {
@@ -67,91 +86,85 @@ export class GhostTable {
    * Undefined if the table has no such number.
    */
   column(path: string): Float64Array | undefined {
-    const column = this.#columns.get(path) ?? this.#addColumn(path);
-    const samples = this.#samples;
-    if (!column || !samples) return column && NO_IDS;
-    const { part, lane } = column;
-    const blended = part.blended.includes(lane);
-    const source = blended ? this.#at : samples;
-    if (column.source === source) return column.values;
-    column.source = source;
-
-    const { size } = this;
-    if (column.values.length !== size) {
-      const { buffer } = column.values;
-      column.values = new Float64Array(
-        buffer.byteLength >= 8 * size ? buffer : new ArrayBuffer(16 * size),
-        0,
-        size,
-      );
-    }
-    const { values } = column;
-    const sent = part.columns[lane];
-    if (sent === undefined) return values.fill(initialOf(part, lane));
-    readColumn(samples.section, sent, values);
-    if (blended) this.#motion.advanceAll(samples, this.#at, part, lane, values);
-    if (part.component.lanes[lane].kind === "angle") {
-      for (let row = 0; row < size; row++) values[row] = withinTurn(values[row]);
-    }
-    return values;
+    return this.numbers(path, 1);
   }
 
-  /** @internal Without samples it is empty. */
-  show(samples: Samples | undefined, at: Playhead): void {
-    this.#samples = samples;
-    this.#at = at;
+  /**
+   * As `column`, but a vector such as `Position.value` gives all its numbers for each row, and nothing is copied. The
+   * array is the module's own memory, so use it at once: it lasts until any client or world is used again, or you await.
+   */
+  floats(path: string): Float32Array | undefined {
+    if (!this.#hasComponentOf(path)) return undefined;
+    if (this.#size === 0) return new Float32Array(0);
+    const { core, id } = this.#handle;
+    const capacity = MAX_WIDTH * this.#size;
+    const start = core.scratch(4 * capacity);
+    if (core.api.read_floats(id, this.#group, core.text(path), start, capacity, core.out) !== 0)
+      return undefined;
+    return new Float32Array(core.memory.bytes.buffer, start, core.memory.uint32(core.out));
+  }
+
+  /** @internal Undefined unless the path has this many numbers for each row. */
+  numbers(path: string, width: number): Float64Array | undefined {
+    let column = this.#columns.get(path);
+    if (this.#size === 0) return column?.width === width ? NO_NUMBERS : undefined;
+    if (!column) {
+      column = { values: NO_NUMBERS, width: 0, picture: 0 };
+      if (this.#hasComponentOf(path)) this.#read(path, column);
+      this.#columns.set(path, column);
+    }
+    if (column.width !== width) return undefined;
+    if (column.picture !== this.#picture) this.#read(path, column);
+    return column.values;
   }
 
   /** @internal */
-  rowOf(id: number): number {
-    return this.#samples?.section.rowOf(id) ?? -1;
+  record(component: string): RecordType | undefined {
+    const record = this.#schema.byName.get(component);
+    return record && this.records.includes(record) ? record : undefined;
   }
 
-  /** @internal */
-  isOwned(row: number): boolean {
-    return isOwned(this.#samples as Samples, row, this.#at.player);
+  /** @internal The world has been updated. */
+  show(size: number): void {
+    this.#size = size;
+    this.#picture++;
   }
 
-  /** @internal */
-  isEnabled(part: Part, row: number): boolean {
-    return (this.#samples as Samples).section.isEnabled(part, row);
+  /** @internal The world no longer lists it. */
+  hide(): void {
+    this.show(0);
+    this.#ids = NO_NUMBERS;
+    for (const column of this.#columns.values()) column.values = NO_NUMBERS;
   }
 
-  /** @internal Of a lane that is not an angle. */
-  numberAt(part: Part, lane: number, row: number): number {
-    const samples = this.#samples as Samples;
-    const value = samples.valueAt(part.component.name, lane, row) ?? initialOf(part, lane);
-    return part.blended.includes(lane)
-      ? value + this.#motion.offset(samples, this.#at, part, lane, row)
-      : value;
+  /** The core would give the defaults of one that the table lacks. */
+  #hasComponentOf(path: string): boolean {
+    return this.has(path.split(".", path.startsWith("tactus.") ? 2 : 1).join("."));
   }
 
-  /** @internal They are exact wherever the ghost is at a sample. */
-  lanesAt(part: Part, row: number): Lane[] {
-    const samples = this.#samples as Samples;
-    const lanes = samples.section.lanes(part, row);
-    for (const lane of part.blended) {
-      const { kind } = part.component.lanes[lane];
-      const offset = Math.round(this.#motion.offset(samples, this.#at, part, lane, row) * RAW_PER_UNIT[kind]);
-      if (offset === 0) continue;
-      const blended = BigInt(lanes[lane]) + BigInt(offset);
-      lanes[lane] = toLane(kind === "angle" ? BigInt.asUintN(32, blended) : blended);
+  #readIds(): void {
+    const { core, id } = this.#handle;
+    const size = this.#size;
+    const ids = resized(this.#ids, size);
+    if (size > 0) {
+      const start = core.scratch(8 * size);
+      core.check(core.api.read_entities(id, this.#group, start, size, core.out));
+      const halves = new Uint32Array(core.memory.bytes.buffer, start, 2 * size);
+      for (let row = 0; row < size; row++) ids[row] = halves[2 * row] + halves[2 * row + 1] * 2 ** 32;
     }
-    return lanes;
+    this.#ids = ids;
+    this.#idsPicture = this.#picture;
   }
 
-  #addColumn(path: string): ShownColumn | undefined {
-    const dot = path.indexOf(".", path.startsWith(BUILTIN_PREFIX) ? BUILTIN_PREFIX.length : 0);
-    const part = this.layout.part(path.slice(0, dot));
-    if (dot < 0 || !part || part.component.isBuffer) return undefined;
-    const lane = laneAt(part.component.type, path.slice(dot + 1).split("."));
-    if (lane === undefined) return undefined;
-    const column = { part, lane, values: NO_IDS };
-    this.#columns.set(path, column);
-    return column;
+  #read(path: string, column: Column): void {
+    const { core, id } = this.#handle;
+    const capacity = (column.width || MAX_WIDTH) * this.#size;
+    const start = core.scratch(8 * capacity);
+    if (core.api.read_doubles(id, this.#group, core.text(path), start, capacity, core.out) !== 0) return;
+    const count = core.memory.uint32(core.out);
+    column.width = count / this.#size;
+    column.picture = this.#picture;
+    column.values = resized(column.values, count);
+    column.values.set(new Float64Array(core.memory.bytes.buffer, start, count));
   }
-}
-
-function initialOf({ initial, component }: Part, lane: number): number {
-  return Number(initial[lane]) / RAW_PER_UNIT[component.lanes[lane].kind];
 }

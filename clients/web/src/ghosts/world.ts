@@ -1,99 +1,82 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import { PackedDecoder, type Update } from "../codec/decoder.js";
-import { NO_ROW } from "../codec/section.js";
-import { invalidArgument } from "../errors.js";
-import type { Schema } from "../gen/tactus/v1/resources_pb.js";
-import type { PlayerId } from "../net/player_id.js";
-import { decodeSchema, type GhostSchema } from "../schema/ghost_schema.js";
+import { Code } from "@connectrpc/connect";
+import { type Pointer, STRUCTS } from "../core/abi.js";
+import { Handle } from "../core/handle.js";
+import { coreOfSnapshot } from "../core/module.js";
+import type { Schema as ApiSchema } from "../gen/tactus/v1/resources_pb.js";
+import { type PlayerId, readPlayer } from "../net/player_id.js";
 import { PrototypeIds, recordToJson } from "../schema/json.js";
-import { findRecord } from "../schema/names.js";
+import type { Lane } from "../schema/lanes.js";
+import type { RecordType, Schema } from "../schema/types.js";
 import type { Ghost } from "./ghost.js";
-import type { Keyframe } from "./keyframe.js";
-import { KeyframeQueue } from "./keyframe_queue.js";
-import type { Playhead } from "./motion.js";
-import { Samples } from "./samples.js";
 import { GhostTable } from "./table.js";
-import type { Appearance, InterpolationOptions } from "./types.js";
-
-const NO_TELEPORTS = { unitsPerTick: Number.POSITIVE_INFINITY, distance: Number.POSITIVE_INFINITY };
+import type { ComponentData } from "./types.js";
 
 /** The ghosts that a client shows. It changes only in the client's `update`. */
 export class GhostWorld {
   /** @internal */
   readonly prototypeIds = new PrototypeIds();
-  readonly #maxExtrapolationMs: number;
-  readonly #teleportSpeed: number;
-  readonly #teleportDistance: number;
-  readonly #leadsOwnGhosts: boolean;
-  readonly #queue = new KeyframeQueue();
-  /** Of the snapshots in the queue. */
-  #receivedSchema: GhostSchema | undefined;
-
-  #schema!: GhostSchema;
-  #keyframes: readonly Keyframe[] = [];
-  #coming: readonly Keyframe[] = [];
-  #tablesByName = new Map<string, GhostTable>();
+  /** @internal */
+  schema!: Schema;
+  /** @internal Whose world it is. */
+  player: PlayerId | undefined;
+  readonly #handle: Handle;
+  /** Every table that it has had, by group. */
+  readonly #known = new Map<number, GhostTable>();
   #tables: readonly GhostTable[] = [];
+  #contentVersion: number | undefined;
   #tick = 0;
+  #frame = 0;
+  #paused = false;
+  #tickRate = 0;
+  #dimensions = 0;
 
   /** @internal */
-  constructor(options: InterpolationOptions = {}) {
-    const {
-      maxExtrapolationMs = 100,
-      teleportSpeed = 100,
-      teleportDistance = Number.POSITIVE_INFINITY,
-    } = options;
-    if (!(maxExtrapolationMs >= 0 && maxExtrapolationMs <= 10_000)) {
-      throw invalidArgument("maxExtrapolationMs must be from 0 to 10,000");
-    }
-    if (!(teleportSpeed >= 0 && teleportDistance >= 0)) {
-      throw invalidArgument("teleportSpeed and teleportDistance must not be negative");
-    }
-    this.#maxExtrapolationMs = maxExtrapolationMs;
-    this.#teleportSpeed = teleportSpeed;
-    this.#teleportDistance = teleportDistance;
-    this.#leadsOwnGhosts = options.ownGhosts === "newest";
+  constructor(handle: Handle) {
+    this.#handle = handle;
   }
 
   /**
    * A world that stands still, from the answer of GetPastSnapshot. Fields that name the game's own kinds of prototype
    * are null without `types`, which is from GetSchema.
    */
-  static fromSnapshot(schema: Uint8Array, packed: Uint8Array, types?: Schema): GhostWorld {
-    const decoder = new PackedDecoder(decodeSchema(schema));
-    const update = decoder.decode(1, packed);
-    const world = new GhostWorld();
+  static fromSnapshot(schema: Uint8Array, packed: Uint8Array, types?: ApiSchema): GhostWorld {
+    const core = coreOfSnapshot(schema);
+    const handle = new Handle(core);
+    core.check(
+      core.api.open_snapshot(handle.id, core.bytes(schema), schema.length, core.bytes(packed), packed.length),
+    );
+    const world = new GhostWorld(handle);
     for (const { id } of types?.prototypes ?? []) world.prototypeIds.add(id);
-    world.receive(decoder.schema, update);
-    world.advance(update.snapshot.tick);
+    world.refresh();
     return world;
   }
 
-  /** The moment that is shown, with its fraction: a little in the server's past. */
+  /** The moment that is shown, with its fraction. A ghost client's is a little in the server's past. */
   get tick(): number {
     return this.#tick;
   }
 
   /** The same in seconds, which is the clock of the game's deadlines. */
   get time(): number {
-    return this.#tick / this.tickRate;
+    return this.#tick / this.#tickRate;
   }
 
-  /** Of the last snapshot that `tick` has reached. */
+  /** Of the last state that `tick` has reached. */
   get frame(): number {
-    return this.#keyframes[0].frame;
+    return this.#frame;
   }
 
   get paused(): boolean {
-    return this.#keyframes[0].paused;
+    return this.#paused;
   }
 
   get tickRate(): number {
-    return this.#schema.tickRate;
+    return this.#tickRate;
   }
 
   get dimensions(): number {
-    return this.#schema.dimensions;
+    return this.#dimensions;
   }
 
   /** Every ghost is in one of them, and none is empty. Several can have the same prototype. */
@@ -107,18 +90,19 @@ export class GhostWorld {
   }
 
   get(id: number): Ghost | undefined {
-    for (const table of this.#tables) {
-      const row = table.rowOf(id);
-      if (row !== NO_ROW) return table.ghost(row);
-    }
-    return undefined;
+    if (!this.#find(id)) return undefined;
+    const [{ memory, out }, info] = [this.#handle.core, STRUCTS.entity_info];
+    return this.#tables[memory.int32(out + info.table)]?.ghost(memory.uint32(out + info.row));
   }
 
   /** The game's ghosts that have all these components. For thousands, a table's columns are faster. */
   ghosts(...components: string[]): Ghost[] {
-    return this.#tables
-      .filter((table) => table.domain === "game" && components.every((name) => table.has(name)))
-      .flatMap((table) => Array.from(table.ids, (_, row) => table.ghost(row)));
+    const ghosts: Ghost[] = [];
+    for (const table of this.#tables) {
+      if (table.domain !== "game" || !components.every((name) => table.has(name))) continue;
+      for (let row = 0; row < table.size; row++) ghosts.push(table.ghost(row));
+    }
+    return ghosts;
   }
 
   /** The fields of data that the world has one of. */
@@ -131,90 +115,104 @@ export class GhostWorld {
 
   /** @internal A prototype's value of a component, or with none the component's default. */
   initialFields(component: string, prototype?: string): JsonObject | undefined {
-    const { components, prototypes } = this.#schema;
-    const found = findRecord(components, component);
-    const index = components.findIndex((candidate) => candidate === found && !candidate.isBuffer);
+    const record = this.schema.byName.get(component);
+    if (!record || record.isBuffer) return undefined;
+    const { core, id } = this.#handle;
     const lanes =
       prototype === undefined
-        ? components[index]?.lanes.map((lane) => lane.default)
-        : prototypes.find(({ id }) => id === prototype)?.values.get(index)?.lanes;
-    return lanes && recordToJson(components[index].type, lanes, this.prototypeIds);
+        ? record.defaults
+        : this.#lanes(record, (start, capacity) =>
+            core.api.get_prototype_record(id, core.text(prototype), record.index, start, capacity, core.out),
+          );
+    return lanes && recordToJson(record.type, lanes, this.prototypeIds);
   }
 
-  /** @internal Takes the next snapshot. One with another schema or an earlier tick implies `reset`. */
-  receive(schema: GhostSchema, update: Update): void {
-    if (schema !== this.#receivedSchema) for (const { id } of schema.prototypes) this.prototypeIds.add(id);
-    if (schema !== this.#receivedSchema || update.snapshot.tick < (this.#queue.keyframes.at(-1)?.tick ?? 0)) {
-      this.reset();
-    }
-    this.#receivedSchema = schema;
-    const unitsPerTick = this.#teleportSpeed / schema.tickRate;
-    this.#queue.add(update, { unitsPerTick, distance: this.#teleportDistance });
+  /** @internal Undefined if the entity lacks the component. */
+  read(entity: number, record: RecordType): ComponentData | undefined {
+    const { core, id } = this.#handle;
+    const enabled = core.out + 4;
+    const lanes = this.#lanes(record, (start, capacity) =>
+      core.api.get_record(id, BigInt(entity), record.index, start, capacity, core.out, enabled),
+    );
+    if (!lanes) return undefined;
+    const { type, isBuffer, enableable } = record;
+    const recordAt = (lane: number) => recordToJson(type, lanes, this.prototypeIds, lane);
+    if (isBuffer)
+      return {
+        items: Array.from({ length: lanes.length / type.laneCount }, (_, i) => recordAt(i * type.laneCount)),
+      };
+    return enableable ? { fields: recordAt(0), enabled: core.memory.bool(enabled) } : { fields: recordAt(0) };
   }
 
-  /** @internal The snapshot to come is of another history. */
-  reset(): void {
-    this.#queue.clear();
+  /** @internal */
+  isOwned(id: number): boolean {
+    const { memory, out } = this.#handle.core;
+    return (
+      this.player !== undefined &&
+      this.#find(id) &&
+      readPlayer(memory, out + STRUCTS.entity_info.owner) === this.player
+    );
   }
 
-  /** @internal Shows the world at a tick, which goes back only after a reset. `newestTick` runs with the snapshots. */
-  advance(tick: number, player?: PlayerId, newestTick = tick): Appearance[] {
-    const queue = this.#queue;
-    if (!this.#receivedSchema || queue.keyframes.length === 0) return [];
-    queue.advance(tick);
-    if (this.#keyframes !== queue.keyframes) {
-      // What is shown must outlast the queue's changes until the next call.
-      for (const keyframe of queue.keyframes) keyframe.hold();
-      for (const keyframe of this.#keyframes) keyframe.release();
-      this.#keyframes = queue.keyframes;
-      this.#coming = queue.keyframes.slice(1);
-    }
-    this.#schema = this.#receivedSchema;
-    const [shown] = this.#keyframes;
-    const newest = this.#coming.at(-1) ?? shown;
-    this.#tick = Math.max(newest.paused ? Math.min(tick, newest.tick) : tick, shown.tick);
-    this.#show({
-      tick: this.#tick,
-      coming: this.#coming,
-      maxExtrapolation: newest.paused ? 0 : (this.#maxExtrapolationMs * this.tickRate) / 1000,
-      player,
-      ownTick: this.#leadsOwnGhosts ? Math.max(newestTick, this.#tick) : undefined,
+  /** @internal Takes the core's present picture. False if it has none yet. A crashed module's is empty. */
+  refresh(): boolean {
+    const { core, id } = this.#handle;
+    const [{ memory, out }, { world, table }] = [core, STRUCTS];
+    if (core.failure) this.#list([]);
+    if (core.failure || core.api.get_world(id, out) !== 0) return false;
+    this.#tick = memory.double(out + world.tick);
+    this.#frame = memory.int64(out + world.frame);
+    this.#paused = memory.bool(out + world.paused);
+    this.#tickRate = memory.int32(out + world.tick_rate);
+    this.#dimensions = memory.int32(out + world.dimensions);
+    this.schema = core.schema(memory.uint32(out + world.schema));
+    this.#learnPrototypes();
+    const tables = memory.array(out + world.tables, out + world.table_count, table.sizeof, (at) => {
+      const group = memory.uint32(at + table.group);
+      const shown = this.#known.get(group) ?? new GhostTable(this, this.#handle, this.schema, at);
+      this.#known.set(group, shown);
+      shown.show(memory.uint32(at + table.size));
+      return shown;
     });
-    return queue.takeAppearances();
+    this.#list(tables);
+    return true;
   }
 
-  #show(at: Playhead): void {
-    const tables = new Map<string, GhostTable>();
-    const show = (name: string, samples: Samples, playhead: Playhead) => {
-      const { layout } = samples.section;
-      const old = this.#tablesByName.get(name);
-      const table = old?.layout.schema === layout.schema ? old : new GhostTable(this, layout);
-      table.show(samples, playhead);
-      tables.set(name, table);
-    };
-    for (const [name, samples] of this.#keyframes[0].sections) show(name, samples, at);
-    for (const samples of spawnedEarly(at)) {
-      show(`early ${samples.section.layout.name}`, samples, { ...at, coming: [] });
+  #list(tables: readonly GhostTable[]): void {
+    const listed = new Set(tables);
+    for (const table of this.#tables) if (!listed.has(table)) table.hide();
+    this.#tables = tables;
+  }
+
+  /** From the tactus_world in `out`. */
+  #learnPrototypes(): void {
+    const [{ memory, out }, { world, prototype }] = [this.#handle.core, STRUCTS];
+    const version = memory.uint32(out + world.content_version);
+    if (version === this.#contentVersion) return;
+    this.#contentVersion = version;
+    memory.array(out + world.prototypes, out + world.prototype_count, prototype.sizeof, (at) =>
+      this.prototypeIds.add(memory.text(at + prototype.id), memory.lane(at + prototype.hash)),
+    );
+  }
+
+  /** Leaves a tactus_entity_info in `out`. */
+  #find(entity: number): boolean {
+    const { core, id } = this.#handle;
+    if (!Number.isSafeInteger(entity) || entity <= 0 || core.failure) return false;
+    return core.api.find_entity(id, BigInt(entity), core.out) === 0;
+  }
+
+  /** Makes a call that writes lanes and leaves their count in `out`, and again if it needs more room. */
+  #lanes(record: RecordType, call: (start: Pointer, capacity: number) => number): Lane[] | undefined {
+    const { core } = this.#handle;
+    if (core.failure) return undefined;
+    let start = core.scratch(8 * record.type.laneCount);
+    let code = call(start, record.type.laneCount);
+    if (code === Code.OutOfRange) {
+      const count = core.memory.uint32(core.out);
+      start = core.scratch(8 * count);
+      code = call(start, count);
     }
-    for (const [name, table] of this.#tablesByName) if (tables.get(name) !== table) table.show(undefined, at);
-    this.#tablesByName = tables;
-    this.#tables = [...tables.values()];
+    return code === 0 ? core.memory.lanes(start, core.memory.uint32(core.out)) : undefined;
   }
-}
-
-/** The ghosts that have spawned since the shown keyframe. They wait where the next one has them. */
-function spawnedEarly({ coming }: Playhead): Samples[] {
-  const next = coming.at(0);
-  if (!next?.earlySpawns.length) return [];
-  const rowsOf = new Map<Samples, number[]>();
-  for (const { samples, row } of next.earlySpawns) {
-    if (next.came.has(samples.section.ids[row])) continue;
-    if (!rowsOf.has(samples)) rowsOf.set(samples, []);
-    rowsOf.get(samples)?.push(row);
-  }
-  const origins = { before: undefined, movers: new Map() };
-  return Array.from(
-    rowsOf,
-    ([{ section }, rows]) => new Samples(section.pick(rows), next.tick, origins, NO_TELEPORTS),
-  );
 }

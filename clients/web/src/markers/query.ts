@@ -74,7 +74,10 @@ function readMarker(world: GhostWorld, ghost: Ghost): FoundMarker {
 export function findMarkers(world: GhostWorld, query: MarkerQuery = {}): MarkerInfo[] {
   const markers = world.tables
     .filter((table) => table.domain === "marker" && table.has("tactus.Marker"))
-    .flatMap((table) => Array.from(table.ids, (_, row) => readMarker(world, table.ghost(row))))
+    .flatMap((table) => Array.from(table.ids, (_, row) => table.ghost(row)))
+    // A simulation client has every player's.
+    .filter((ghost) => String(ghost.fields("tactus.Marker")?.player) === String(world.player))
+    .map((ghost) => readMarker(world, ghost))
     .sort((a, b) => Number(a.state.kind === "followed") - Number(b.state.kind === "followed"));
   return answerQuery(world, query, markers);
 }

@@ -10,9 +10,13 @@ export interface ConnectOptions extends ServerOptions {
   /** The seat to take. Leave it out for a spectator, or for the seat of a player's token. */
   player?: PlayerId | undefined;
   team?: number | bigint | undefined;
-  /** Whether to resume a broken stream, for as long as the server holds a seat. The default is true. */
+  /** An earlier client's `resumeToken`, to get its seat back. The default is made at random. */
+  resumeToken?: string | undefined;
+  /** Whether to resume a broken stream. The default is true. */
   reconnect?: boolean | undefined;
-  /** How long `connect` waits for the world's state. The default is 30,000. */
+  /** How long it tries to. The default is 300,000. */
+  reconnectMs?: number | undefined;
+  /** How long `connect` waits for the game's module and the world's state. The default is 30,000. */
   timeoutMs?: number | undefined;
   /** Cancels `connect`, or closes the client. */
   signal?: AbortSignal | undefined;

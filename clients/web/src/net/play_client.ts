@@ -29,7 +29,12 @@ export abstract class PlayClient<Id extends PlayerId = number> {
 
   /** The world's. It rises when history is rewritten, as by a restore. */
   get epoch(): number {
-    return Number(this.#session.epoch);
+    return this.#session.epoch;
+  }
+
+  /** A secret that gets the seat back. Keep it in `sessionStorage`, and give it to `connect` after a reload. */
+  get resumeToken(): string {
+    return this.#session.resumeToken;
   }
 
   get limits(): PlayLimits {

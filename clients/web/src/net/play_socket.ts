@@ -1,16 +1,7 @@
 // One Play stream over a WebSocket: docs/web-protocol.md.
-import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
-import { Code, ConnectError } from "@connectrpc/connect";
-import { dataLoss, invalidArgument, unavailable } from "../errors.js";
-import {
-  PlayRequestSchema,
-  type PlayResponse,
-  PlayResponseSchema,
-} from "../gen/tactus/v1/play_service_pb.js";
+import type { ConnectError } from "@connectrpc/connect";
+import { invalidArgument, unavailable } from "../errors.js";
 
-export type Request = MessageInitShape<typeof PlayRequestSchema>;
-
-export const MAX_REQUEST_BYTES = 64 << 10;
 /** With more than this on its way, the client keeps what it has to send, so that newer inputs replace older ones. */
 const MAX_BUFFERED_BYTES = 256 << 10;
 const CLOSE_TIMEOUT_MS = 1000;
@@ -18,38 +9,24 @@ const CLOSE_TIMEOUT_MS = 1000;
 const LEAVE = 1000;
 const ABANDON = 4000;
 
-export const encodeRequest = (request: Request): Uint8Array<ArrayBuffer> =>
-  toBinary(PlayRequestSchema, create(PlayRequestSchema, request));
-
+/** None is called after `onText`, `onBreak`, `leave` or `abandon`. */
 export interface SocketListener {
   onOpen(): void;
-  onMessage(message: PlayResponse["message"], bytes: number): void;
-  /** The last call. None comes after `leave` or `abandon`. */
-  onEnd(cause: ConnectError): void;
-}
-
-function endingOf(text: string): ConnectError {
-  try {
-    const { code, message } = JSON.parse(text);
-    if (code === 0) return unavailable("the server ended the stream");
-    if (Number.isInteger(code) && code in Code && typeof message === "string")
-      return new ConnectError(message, code);
-  } catch {
-    // Reported below.
-  }
-  return dataLoss("the server sent text that is not a status");
+  onMessage(bytes: Uint8Array): void;
+  /** The server has ended the stream with this status. */
+  onText(text: string): void;
+  onBreak(cause: ConnectError): void;
 }
 
 export class PlaySocket {
   readonly #socket: WebSocket;
   #listener: SocketListener | undefined;
 
-  constructor(Socket: typeof WebSocket, base: string, token: string | undefined, listener: SocketListener) {
+  constructor(Socket: typeof WebSocket, url: string, token: string | undefined, listener: SocketListener) {
     // The platform's own error would quote the token.
     if (token && !/^[\w!#$%&'*+.^`|~-]+$/.test(token)) {
       throw invalidArgument("the token has a character that a WebSocket cannot carry");
     }
-    const url = `${base.replace(/^http/, "ws")}/tactus.v1.PlayService/Play`;
     const socket = new Socket(url, token ? ["tactus.v1", `bearer.${token}`] : ["tactus.v1"]);
     this.#socket = socket;
     this.#listener = listener;
@@ -59,23 +36,27 @@ export class PlaySocket {
       opened = true;
       this.#listener?.onOpen();
     };
-    socket.onmessage = ({ data }) => this.#receive(data);
+    socket.onmessage = ({ data }) => {
+      if (typeof data === "string") this.#end()?.onText(data);
+      else this.#listener?.onMessage(new Uint8Array(data));
+    };
     // A page is not told why a socket failed.
     socket.onclose = socket.onerror = () =>
-      this.#end(
-        unavailable(opened ? "the connection broke" : `${base} cannot be reached, or refuses this origin`),
+      this.#end()?.onBreak(
+        unavailable(opened ? "the connection broke" : `${url} cannot be reached, or refuses this origin`),
       );
   }
 
-  get canSend(): boolean {
-    return this.#socket.readyState === this.#socket.OPEN && this.#socket.bufferedAmount <= MAX_BUFFERED_BYTES;
+  get isOpen(): boolean {
+    return this.#socket.readyState === this.#socket.OPEN;
   }
 
-  /** Gives its size. */
-  send(request: Request): number {
-    const bytes = encodeRequest(request);
+  get hasRoom(): boolean {
+    return this.#socket.bufferedAmount <= MAX_BUFFERED_BYTES;
+  }
+
+  send(bytes: Uint8Array<ArrayBuffer>): void {
     this.#socket.send(bytes);
-    return bytes.length;
   }
 
   /** Gives the seat up. It resolves once the server has answered, or after a second. */
@@ -94,26 +75,10 @@ export class PlaySocket {
     this.#socket.close(ABANDON);
   }
 
-  #receive(data: string | ArrayBuffer): void {
-    if (!this.#listener) return;
-    if (typeof data === "string") {
-      this.#end(endingOf(data));
-      return;
-    }
-    let response: PlayResponse;
-    try {
-      response = fromBinary(PlayResponseSchema, new Uint8Array(data));
-    } catch {
-      this.#end(dataLoss("the server sent a message that is not a PlayResponse"));
-      return;
-    }
-    this.#listener.onMessage(response.message, data.byteLength);
-  }
-
-  #end(cause: ConnectError): void {
+  /** Gives the listener, if it has not heard the last. */
+  #end(): SocketListener | undefined {
     const listener = this.#listener;
-    if (!listener) return;
-    this.abandon();
-    listener.onEnd(cause);
+    if (listener) this.abandon();
+    return listener;
   }
 }

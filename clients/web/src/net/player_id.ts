@@ -1,5 +1,5 @@
-import { invalidArgument } from "../errors.js";
-import { toLane } from "../schema/lanes.js";
+import type { Pointer } from "../core/abi.js";
+import type { Memory } from "../core/memory.js";
 
 /**
  * A number whenever that is exact, and a bigint from 2^53 up, so `===` compares any two that a client gives. A game whose
@@ -7,10 +7,8 @@ import { toLane } from "../schema/lanes.js";
  */
 export type PlayerId = number | bigint;
 
-export const playerIdOf = (id: bigint): PlayerId => toLane(id);
-
-/** A player's or a team's number, as a message holds it. */
-export function checkedId(name: string, id: number | bigint): bigint {
-  if ((typeof id === "bigint" || Number.isSafeInteger(id)) && id >= 0 && id < 2n ** 63n) return BigInt(id);
-  throw invalidArgument(`${name} must be a whole number below 2^63, and a bigint from 2^53 up, not ${id}`);
+/** @internal The module gives -1 for nobody. */
+export function readPlayer(memory: Memory, at: Pointer): PlayerId | undefined {
+  const player = memory.lane(at);
+  return player < 0 ? undefined : player;
 }

@@ -1,239 +1,364 @@
-// What ghost and relay clients share: the Hello and the Welcome, pings, the clock, and when to send.
-import type { MessageInitShape } from "@bufbuild/protobuf";
+// Joins one client of the core to a WebSocket, tokens and timers. The core decides what is sent, and when to reconnect.
+import { create, fromBinary } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { dataLoss, failedPrecondition, invalidArgument, unavailable } from "../errors.js";
-import type {
-  HelloSchema,
-  PlayLimits,
-  PlayResponse,
-  Pong,
-  Welcome,
-} from "../gen/tactus/v1/play_service_pb.js";
-import { isTickRate } from "../schema/ghost_schema.js";
-import { ClientClock } from "./clock.js";
-import { Link } from "./link.js";
+import { CONSTANTS, type Pointer, STRUCTS } from "../core/abi.js";
+import type { Core } from "../core/core.js";
+import { Handle } from "../core/handle.js";
+import { loadCore } from "../core/module.js";
+import { errorOf, invalidArgument } from "../errors.js";
+import { type PlayLimits, PlayLimitsSchema } from "../gen/tactus/v1/play_service_pb.js";
+import { baseUrl, redirectOf, tokenOf } from "../server.js";
 import type { ClientStats, ConnectOptions, Status } from "./options.js";
-import { checkedTick, Parts } from "./parts.js";
-import type { Request } from "./play_socket.js";
-import { checkedId, type PlayerId, playerIdOf } from "./player_id.js";
+import { PlaySocket } from "./play_socket.js";
+import { type PlayerId, readPlayer } from "./player_id.js";
 
-const PING_INTERVAL_MS = 500;
-/** Counted, not timed, so that a page that was frozen does not blame the server. */
-const MAX_UNANSWERED_PINGS = 10;
+const { SOCKET, STATE } = CONSTANTS;
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-export type HelloFields = Exclude<MessageInitShape<typeof HelloSchema>, { $typeName: string }>;
+type Count = Exclude<keyof typeof STRUCTS.stats, "sizeof" | `${string}_ms`>;
 
-/** One kind of client. An error that a method throws ends the client. */
+/** What one kind of client adds to a session. */
 export interface Mode {
-  /** Starts a stream, and gives the mode's part of its Hello. */
-  hello(): HelloFields;
-  onWelcome(welcome: Welcome): void;
-  onMessage(message: PlayResponse["message"], nowMs: number): void;
-  /** Adds what it has to send to `requests`. Gives when it will have more, if it knows. With `hurry`, nothing waits. */
-  addOutgoing(requests: Request[], nowMs: number, hurry: boolean): number;
-  onEnd(cause: ConnectError): void;
+  /** Sets its options, before the session starts. */
+  configure(handle: Handle): void;
+  /** Makes the client's first update, if it can. False if that must wait for another message. */
+  start(session: Session): boolean;
 }
 
-export function wholeNumber(name: string, value: number): bigint {
-  if (!Number.isSafeInteger(value) || value < 0)
-    throw invalidArgument(`${name} must be a whole number, not ${value}`);
-  return BigInt(value);
+interface OpenCommand {
+  readonly type: string;
+  resolve(): void;
+  reject(cause: ConnectError): void;
+}
+
+const wasClosed = (): ConnectError => new ConnectError("the client was closed", Code.Canceled);
+
+/** The status that ended a stream. The core reports text that is not one. */
+function endingOf(text: string): ConnectError | undefined {
+  try {
+    const { code, message } = JSON.parse(text);
+    return errorOf(code, message);
+  } catch {
+    return undefined;
+  }
 }
 
 export class Session {
-  readonly link: Link;
+  readonly handle: Handle;
   readonly closed: Promise<ConnectError>;
   status: Status = "reconnecting";
-  // All are set by the first Welcome.
-  clock!: ClientClock;
-  limits!: PlayLimits;
   player: PlayerId | undefined;
-  epoch = 0n;
+  epoch = 0;
+  tickRate = 0;
+  resumeToken = "";
 
+  readonly #core: Core;
   readonly #options: ConnectOptions;
   readonly #mode: Mode;
-  readonly #hello: HelloFields;
-  readonly #schema = new Parts();
-  #welcomed = false;
-  #streams = 0;
+  /** By sequence. */
+  readonly #commands = new Map<bigint, OpenCommand>();
+  #socket: PlaySocket | undefined;
+  /** Rises when a stream is over, so that a token that comes late for it is not used. */
+  #stream = 0;
+  /** Tokens that were refused since the client was last connected. */
+  #refusals: number;
+  /** The token function has not yet answered the last refusal. */
+  #tokenWasRefused: boolean;
+  /** The core counts a stream when it breaks, and the package when it has been resumed. */
+  #resumed = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #joined = false;
   #onJoined = () => {};
   #onClosed: (cause: ConnectError) => void = () => {};
   #cause: ConnectError | undefined;
   #left = Promise.resolve();
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #nextPingMs = 0;
-  #unansweredPings = 0;
+  /** The last tactus_stats and limits that were read, which stand after a trap. */
+  readonly #stats = new DataView(new ArrayBuffer(STRUCTS.stats.sizeof));
+  #limits = create(PlayLimitsSchema);
 
-  constructor(options: ConnectOptions, mode: Mode) {
-    const { world, player, team, reconnect = true } = options;
+  /** Resolves once the mode has started. */
+  static async open(options: ConnectOptions, mode: Mode): Promise<Session> {
+    const { signal, timeoutMs = 30_000, token } = options;
+    if (!(timeoutMs > 0)) throw invalidArgument("timeoutMs must be above 0");
+    const late = new ConnectError(`no state came within ${timeoutMs} ms`, Code.DeadlineExceeded);
+    const giveUp = new AbortController();
+    const cancel = () => giveUp.abort(wasClosed());
+    const timer = setTimeout(() => giveUp.abort(late), Math.min(timeoutMs, MAX_TIMEOUT_MS));
+    const givenUp = new Promise<never>((_, reject) => {
+      giveUp.signal.addEventListener("abort", () => reject(giveUp.signal.reason));
+    });
+    signal?.addEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    try {
+      const core = await Promise.race([givenUp, loadCore(options, giveUp.signal)]);
+      // To the core, a token that is refused before the first state is final.
+      return await new Session(core, options, mode, 0).#join(givenUp).catch((error: ConnectError) => {
+        if (error.code !== Code.Unauthenticated || typeof token !== "function") throw error;
+        return new Session(core, options, mode, 1).#join(givenUp);
+      });
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  private constructor(core: Core, options: ConnectOptions, mode: Mode, refusals: number) {
+    const handle = new Handle(core);
+    this.handle = handle;
+    this.#core = core;
     this.#options = options;
     this.#mode = mode;
-    this.#hello = {
-      world: `worlds/${world}`,
-      player: player === undefined ? undefined : checkedId("player", player),
-      team: team === undefined ? undefined : checkedId("team", team),
-      resumeToken: crypto.getRandomValues(new Uint8Array(reconnect ? 16 : 0)),
-    };
+    this.#refusals = refusals;
+    this.#tokenWasRefused = refusals > 0;
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
     });
-    this.link = new Link(options, {
-      onOpen: () => this.#open(),
-      onMessage: (message) => this.#receive(message),
-      onBreak: (cause) => this.#break(cause),
-      onEnd: (cause) => this.end(cause),
-    });
+    handle.setText("WORLD", "world", options.world);
+    handle.setText("RESUME_TOKEN", "resumeToken", options.resumeToken);
+    handle.setInteger("PLAYER", "player", options.player);
+    handle.setInteger("TEAM", "team", options.team);
+    const reconnectMs = options.reconnect === false ? 0 : options.reconnectMs;
+    handle.setInteger("RECONNECT_MS", "reconnectMs", reconnectMs && Math.min(reconnectMs, MAX_TIMEOUT_MS));
+    // `open` keeps the time, since it counts the module's too.
+    handle.setInteger("TIMEOUT_MS", "timeoutMs", MAX_TIMEOUT_MS);
+    handle.setInteger("ALLOW_PLAIN_TEXT_TOKEN", "url", 1);
+    mode.configure(handle);
+    core.check(core.api.connect_hosted(handle.id, core.text(baseUrl(options.url))));
   }
 
-  /** The least time between two inputs, or two views: each gets a third of the rate. */
-  get sendIntervalMs(): number {
-    return Math.max(500 / this.clock.tickRate, 3000 / Math.max(this.limits.maxMessagesPerSecond, 1));
+  get limits(): PlayLimits {
+    const { api, memory, out, failure } = this.#core;
+    if (!failure && api.get_limits(this.handle.id, out, out + 4) === 0)
+      this.#limits = fromBinary(PlayLimitsSchema, memory.copy(out, out + 4));
+    return this.#limits;
   }
 
-  /** Resolves once the mode has called `join`. */
-  async start(): Promise<void> {
-    const { signal, timeoutMs = 30_000 } = this.#options;
-    if (!(timeoutMs > 0)) throw invalidArgument("timeoutMs must be above 0");
-    const late = () =>
-      this.end(new ConnectError(`no state came within ${timeoutMs} ms`, Code.DeadlineExceeded));
-    const timer = setTimeout(late, Math.min(timeoutMs, MAX_TIMEOUT_MS));
-    const joined = new Promise<void>((resolve) => {
-      this.#onJoined = resolve;
-    });
-    signal?.addEventListener("abort", this.close);
-    if (signal?.aborted) void this.close();
-    else void this.link.dial();
-    await Promise.race([joined, this.closed]);
-    clearTimeout(timer);
+  /** Moves the core on, and then calls `read`. Undefined once the client has ended. */
+  update<News>(nowMs: number, read: () => News): News | undefined {
+    if (!Number.isFinite(nowMs)) throw invalidArgument(`the time must be a finite number, not ${nowMs}`);
+    if (this.#core.failure) return undefined;
+    try {
+      const news = this.#core.api.update(this.handle.id, nowMs) === 0 ? read() : undefined;
+      this.#pump();
+      return news;
+    } catch (error) {
+      if (!this.#core.failure) throw error;
+      this.#end(this.#core.failure);
+      return undefined;
+    }
+  }
+
+  /** Makes a call that can give the core something to send. It does nothing once the client has ended. */
+  send(call: () => number): void {
+    if (this.#cause) return;
+    this.#core.check(call());
+    this.#pump();
+  }
+
+  /** The same for a command, whose sequence goes where `call` is told. It settles as the command's outcome does. */
+  async command(type: string, call: (sequence: Pointer) => number): Promise<void> {
     if (this.#cause) throw this.#cause;
-    this.#joined = true;
-  }
-
-  /** The mode has the world's state. */
-  join(): void {
-    this.#onJoined();
-  }
-
-  /** Whether it is another than the last. */
-  enterEpoch(epoch: bigint): boolean {
-    if (this.epoch === epoch) return false;
-    this.epoch = epoch;
-    this.clock.reset();
-    return true;
-  }
-
-  checkPlayer(what: string): void {
-    if (this.player === undefined) throw failedPrecondition(`a spectator cannot send ${what}`);
-  }
-
-  /** Sends what is due, and sets a timer for the rest. */
-  flush(hurry = false): void {
-    if (!this.#welcomed) return;
-    const now = performance.now();
-    const requests: Request[] = [];
-    if (now >= this.#nextPingMs) {
-      if (++this.#unansweredPings > MAX_UNANSWERED_PINGS && this.#options.reconnect !== false) {
-        this.link.drop(unavailable("the server does not answer"));
-        return;
-      }
-      this.#nextPingMs = now + PING_INTERVAL_MS;
-      requests.push({ message: { case: "ping", value: { clientTime: BigInt(Math.floor(now * 1000)) } } });
-    }
-    let next = now + this.sendIntervalMs;
-    if (this.link.canSend || hurry) {
-      next = this.#mode.addOutgoing(requests, now, hurry);
-      for (const request of requests) this.link.send(request);
-    }
-    // A timer that is set from a message escapes the worst of a hidden page's throttling.
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), Math.ceil(Math.min(next, this.#nextPingMs) - now));
+    const core = this.#core;
+    core.check(call(core.out));
+    const sequence = core.memory.uint64(core.out);
+    await new Promise<void>((resolve, reject) => {
+      this.#commands.set(sequence, { type, resolve, reject });
+      this.#pump();
+    });
   }
 
   readonly close = (): Promise<void> => {
-    this.flush(true);
-    this.end(new ConnectError("the client was closed", Code.Canceled));
+    this.#end(wasClosed());
     return this.#left;
   };
 
-  end(cause: ConnectError): void {
-    if (this.#cause) return;
-    this.#cause = cause;
-    this.#welcomed = false;
-    clearTimeout(this.#timer);
-    this.#options.signal?.removeEventListener("abort", this.close);
-    this.#left = this.link.leave();
-    this.#mode.onEnd(cause);
-    this.#onClosed(cause);
-    this.#report("closed", cause);
-  }
-
-  stats(): ClientStats {
+  /** What every client has, and these counts under your names for them. */
+  stats<Name extends string>(counts: Record<Name, Count>): ClientStats & Record<Name, number> {
+    const { api, memory, out, failure } = this.#core;
+    const [view, { stats }] = [this.#stats, STRUCTS];
+    if (!failure && api.get_stats(this.handle.id, out) === 0)
+      new Uint8Array(view.buffer).set(memory.bytes.subarray(out, out + stats.sizeof));
+    const count = (name: Count) => Number(view.getBigInt64(stats[name], true));
+    const own = Object.entries<Count>(counts).map(([name, member]) => [name, count(member)]);
     return {
-      roundTripMs: this.clock.roundTripMs ?? 0,
-      jitterMs: this.clock.jitterMs,
-      interpolationDelayMs: this.clock.delayMs,
-      bytesReceived: this.link.bytesReceived,
-      bytesSent: this.link.bytesSent,
-      reconnects: this.#streams - 1,
+      roundTripMs: view.getFloat64(stats.round_trip_ms, true),
+      jitterMs: view.getFloat64(stats.jitter_ms, true),
+      interpolationDelayMs: view.getFloat64(stats.interpolation_delay_ms, true),
+      bytesReceived: count("bytes_received"),
+      bytesSent: count("bytes_sent"),
+      reconnects: this.#resumed,
+      ...Object.fromEntries(own),
     };
   }
 
-  #open(): void {
-    this.#schema.take();
-    const hello = { ...this.#hello, resuming: this.#streams > 0, ...this.#mode.hello() };
-    this.link.send({ message: { case: "hello", value: hello } });
+  async #join(givenUp: Promise<never>): Promise<Session> {
+    const joined = new Promise<void>((resolve) => {
+      this.#onJoined = resolve;
+    });
+    this.#core.onFailure.add(this.#end);
+    this.#pump();
+    await Promise.race([joined, this.closed, givenUp]).catch(this.#end);
+    if (this.#cause) throw this.#cause;
+    this.#options.signal?.addEventListener("abort", this.close);
+    return this;
   }
 
-  #break(cause: ConnectError): void {
-    this.#welcomed = false;
-    clearTimeout(this.#timer);
-    this.#report("reconnecting", cause);
-  }
-
-  #receive(message: PlayResponse["message"]): void {
-    this.#unansweredPings = 0;
+  /** Tells the core of something that has happened to the socket, and acts on that. An error ends the client. */
+  #tell(call: (client: number, nowMs: number) => void): void {
     try {
-      if (message.case === "welcome") this.#greet(message.value);
-      else if (!this.#welcomed) throw dataLoss("the server did not start with a Welcome");
-      else if (message.case === "pong") this.#timePong(message.value);
-      // A newer server can have more to say.
-      else if (message.case !== undefined) this.#mode.onMessage(message, performance.now());
-      this.flush();
+      call(this.handle.id, performance.now());
+      this.#pump();
+      if (this.#joined || this.status !== "connected" || !this.#mode.start(this)) return;
+      this.#joined = true;
+      this.#onJoined();
     } catch (error) {
-      this.end(ConnectError.from(error, Code.Internal));
+      this.#end(ConnectError.from(error, Code.Internal));
     }
   }
 
-  #greet(welcome: Welcome): void {
-    this.#schema.add(welcome.schema);
-    if (welcome.more) return;
-    const { tickRate, limits, player } = welcome;
-    if (!isTickRate(tickRate)) throw dataLoss(`the server sent the tick rate ${tickRate}`);
-    if (!limits) throw dataLoss("the server sent no limits");
-    if (this.clock?.tickRate !== tickRate) this.clock = new ClientClock(tickRate);
-    this.limits = limits;
-    this.player = player === undefined ? undefined : playerIdOf(player);
-    this.#mode.onWelcome({ ...welcome, schema: this.#schema.take() });
-    if (this.#welcomed) return;
-    this.#welcomed = true;
-    this.#streams++;
-    this.#nextPingMs = 0;
-    this.link.welcomed(limits.holdSeatMs);
-    this.#report("connected");
+  /** Does what the core asks for, and sets a timer for the next time. */
+  #pump(): void {
+    if (this.#cause) return;
+    const waitMs = this.#driveSocket(false);
+    // A timer that is set from a message escapes the worst of a hidden page's throttling.
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#tell(() => {}), Math.min(Math.ceil(waitMs), MAX_TIMEOUT_MS));
+    this.#settleCommands();
+    this.#readStatus();
   }
 
-  #timePong({ clientTime, epoch, tick, tickFraction, paused }: Pong): void {
-    const fraction = Math.min(tickFraction / 65_536, 1);
-    const sample = { sentMs: Number(clientTime) / 1000, tick: checkedTick(tick), fraction, paused };
-    if (epoch === this.epoch) this.clock.onPong(sample, performance.now());
+  /** Gives the milliseconds until the core has more to do. With `hurry`, nothing waits for room. */
+  #driveSocket(hurry: boolean): number {
+    const core = this.#core;
+    const { memory, out } = core;
+    const action = STRUCTS.socket_action;
+    for (;;) {
+      const canSend = this.#socket?.isOpen && (hurry || this.#socket.hasRoom);
+      core.check(core.api.socket_next(this.handle.id, performance.now(), canSend ? 1 : 0, out));
+      switch (memory.int32(out + action.kind)) {
+        case SOCKET.OPEN:
+          void this.#dial(memory.text(out + action.url));
+          break;
+        case SOCKET.SEND:
+          this.#socket?.send(memory.copy(out + action.bytes, out + action.size));
+          break;
+        case SOCKET.LEAVE:
+          this.#left = this.#takeSocket()?.leave() ?? this.#left;
+          break;
+        case SOCKET.ABANDON:
+          this.#takeSocket()?.abandon();
+          break;
+        default:
+          return memory.double(out + action.wait_ms);
+      }
+    }
   }
+
+  async #dial(url: string): Promise<void> {
+    const core = this.#core;
+    const stream = this.#stream;
+    try {
+      // The program's function may call the client, so it runs after the core has been driven.
+      await Promise.resolve();
+      const token = await tokenOf(this.#options, this.#tokenWasRefused);
+      if (stream !== this.#stream) return;
+      this.#tokenWasRefused = false;
+      this.#socket = new PlaySocket(this.#options.WebSocket ?? WebSocket, url, token, {
+        onOpen: () => this.#tell(() => {}),
+        onMessage: (bytes) =>
+          this.#tell((client, now) => core.api.socket_receive(client, now, core.bytes(bytes), bytes.length)),
+        onText: (text) => this.#endStream(endingOf(text), text),
+        onBreak: (cause) => this.#endStream(cause),
+      });
+    } catch (error) {
+      if (stream === this.#stream) this.#endStream(ConnectError.from(error));
+    }
+  }
+
+  /** The stream is over, with the server's `text` or else by accident. */
+  #endStream(cause: ConnectError | undefined, text?: string): void {
+    const core = this.#core;
+    this.#takeSocket();
+    this.#tell((client, now) => {
+      if (cause?.code === Code.Unauthenticated) {
+        // The core would go on asking for another token, and none will come.
+        if (typeof this.#options.token !== "function" || ++this.#refusals > 1) throw cause;
+        this.#tokenWasRefused = true;
+      }
+      const owner = cause && redirectOf(this.#options, cause);
+      if (owner) core.check(core.api.add_server(client, core.text(owner.address), core.text(owner.base)));
+      if (text !== undefined) core.api.socket_receive_text(client, now, core.text(text));
+      else if (cause) core.api.socket_end(client, now, cause.code, core.text(cause.rawMessage));
+    });
+  }
+
+  #takeSocket(): PlaySocket | undefined {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    this.#stream++;
+    return socket;
+  }
+
+  #settleCommands(): void {
+    const { api, memory, out } = this.#core;
+    const { outcome } = STRUCTS;
+    while (this.#commands.size > 0 && api.take_outcome(this.handle.id, out) === 0) {
+      const [sequence, code] = [memory.uint64(out + outcome.sequence), memory.int32(out + outcome.code)];
+      if (sequence === 0n) return;
+      const command = this.#commands.get(sequence);
+      this.#commands.delete(sequence);
+      if (code === 0) command?.resolve();
+      else command?.reject(errorOf(code, memory.text(out + outcome.message)));
+    }
+  }
+
+  #readStatus(): void {
+    const core = this.#core;
+    const { memory, out } = core;
+    const { status } = STRUCTS;
+    core.check(core.api.get_status(this.handle.id, out));
+    const state = memory.int32(out + status.state);
+    this.player = readPlayer(memory, out + status.player);
+    this.epoch = memory.int64(out + status.epoch);
+    this.tickRate = memory.int32(out + status.tick_rate);
+    this.resumeToken ||= memory.text(out + status.resume_token);
+    const cause = () => errorOf(memory.int32(out + status.code), memory.text(out + status.message));
+    if (state === STATE.ENDED) {
+      this.#end(cause());
+    } else if (state === STATE.CONNECTED) {
+      this.#refusals = 0;
+      this.#report("connected");
+    } else if (this.status === "connected") {
+      this.#report("reconnecting", cause());
+    }
+  }
+
+  readonly #end = (cause: ConnectError): void => {
+    if (this.#cause) return;
+    this.#cause = cause;
+    clearTimeout(this.#timer);
+    this.#core.onFailure.delete(this.#end);
+    this.#options.signal?.removeEventListener("abort", this.close);
+    try {
+      this.#core.api.leave(this.handle.id);
+      this.#driveSocket(true);
+    } catch {
+      // The module has crashed. The seat is held, so another client can resume it.
+    }
+    this.#takeSocket()?.abandon();
+    for (const { type, reject } of this.#commands.values())
+      reject(new ConnectError(`${type} may or may not have been applied: ${cause.rawMessage}`, cause.code));
+    this.#commands.clear();
+    this.#onClosed(cause);
+    this.#report("closed", cause);
+  };
 
   #report(status: Status, cause?: ConnectError): void {
     if (this.status === status) return;
     this.status = status;
+    if (!this.#joined) return;
+    if (status === "connected") this.#resumed++;
     // Later, so that the listener can call the client, and an error of its own does not end it.
-    if (this.#joined) queueMicrotask(() => this.#options.onStatus?.(status, cause));
+    queueMicrotask(() => this.#options.onStatus?.(status, cause));
   }
 }

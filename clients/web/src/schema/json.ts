@@ -1,17 +1,22 @@
 // Lanes as the JSON of the API's Component message.
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { divideRounded, FIXED_ONE, type Lane, toLane, UNITS_PER_SECOND, UNITS_PER_TURN } from "./lanes.js";
-import type { RecordType, Type } from "./types.js";
+import type { Type } from "./types.js";
+
+/** FNV-1a, for the ids that GetSchema gives. */
+function hashOf(id: string): Lane {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of new TextEncoder().encode(id))
+    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return toLane(hash);
+}
 
 /** The ids of prototypes, which lanes hold as hashes. */
 export class PrototypeIds {
   readonly #byHash = new Map<Lane, string>();
 
-  add(id: string): void {
-    let hash = 0xcbf29ce484222325n; // FNV-1a.
-    for (const byte of new TextEncoder().encode(id))
-      hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-    this.#byHash.set(toLane(hash), id);
+  add(id: string, hash = hashOf(id)): void {
+    this.#byHash.set(hash, id);
   }
 
   /** Null if it is unset or unknown. */
@@ -64,7 +69,7 @@ function toJson(type: Type, lanes: readonly Lane[], at: number, ids: PrototypeId
     case "entity":
       return unsignedToJson(lane);
     case "enum":
-      return type.names[Number(lane)] ?? signedToJson(lane);
+      return type.enumNames[Number(lane)] ?? signedToJson(lane);
     case "fixed":
       return fixedToJson(lane);
     case "vec2":
@@ -74,14 +79,14 @@ function toJson(type: Type, lanes: readonly Lane[], at: number, ids: PrototypeId
       return (Number(lane) * 360) / UNITS_PER_TURN;
     case "duration":
       return `${shortestDecimal(lane, UNITS_PER_SECOND)}s`;
-    case "id":
+    case "prototype":
       return ids.find(lane);
     case "text":
       return textOf(lanes.slice(at, at + type.laneCount));
     case "optional":
       return lane === 0 ? null : toJson(type.element, lanes, at + 1, ids);
     case "list":
-      return Array.from({ length: Math.min(Number(lane), type.capacity) }, (_, i) =>
+      return Array.from({ length: Math.min(Number(lane), type.size) }, (_, i) =>
         toJson(type.element, lanes, at + 1 + i * type.element.laneCount, ids),
       );
     case "record":
@@ -89,12 +94,7 @@ function toJson(type: Type, lanes: readonly Lane[], at: number, ids: PrototypeId
   }
 }
 
-export function recordToJson(
-  type: RecordType,
-  lanes: readonly Lane[],
-  ids: PrototypeIds,
-  at = 0,
-): JsonObject {
+export function recordToJson(type: Type, lanes: readonly Lane[], ids: PrototypeIds, at = 0): JsonObject {
   // Unlike assignment, this makes a field named __proto__ a field.
   return Object.fromEntries(
     type.fields.map((field) => [field.name, toJson(field.type, lanes, at + field.firstLane, ids)]),

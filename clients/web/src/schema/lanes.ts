@@ -5,15 +5,11 @@ export const FIXED_ONE = 65_536;
 export const UNITS_PER_SECOND = 705_600_000;
 export const UNITS_PER_TURN = 2 ** 32;
 
-/** Keeps the low `bits` bits, as a signed value. */
-export function toLane(value: bigint, bits = 64): Lane {
-  const wrapped = BigInt.asIntN(bits, value);
+/** Keeps the low 64 bits, as a signed value. */
+export function toLane(value: bigint): Lane {
+  const wrapped = BigInt.asIntN(64, value);
   const number = Number(wrapped);
   return Number.isSafeInteger(number) ? number : wrapped;
-}
-
-export function unzig(value: bigint): bigint {
-  return (value >> 1n) ^ -(value & 1n);
 }
 
 /** Rounds to the nearest, with ties away from zero. The divisor is positive. */
