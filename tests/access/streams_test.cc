@@ -155,7 +155,8 @@ TEST_F(StreamsTest, APlayersOwnTokenTakesItsSeatFromAnAdminAndNotTheReverse) {
   }
   EXPECT_THAT(Play(token_, as_player).Drain(), FailsWith(Code::kAlreadyExists, "that player's own token"));
   // It would be refused if the seat had been given up.
-  Player renewed = Play(Lasting({.role = Role::kPlayer, .world = "w", .player = 1}), ", 'resuming': true");
+  Player renewed = Play(Lasting({.role = Role::kPlayer, .world = "w", .player = 1}),
+                        StrCat(kResumable, ", 'resuming': true"));
   EXPECT_EQ(renewed.Next().value().welcome().player(), 1);
 }
 

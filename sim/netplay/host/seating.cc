@@ -103,7 +103,7 @@ Status Seating::CheckClaim(const Player& player, const Hello& hello) {
   if (!player.token.empty() && SameSecret(player.token, hello.resume_token)) return {};
   if (hello.owns_seat) {
     // A client that reconnects by itself must not put out the one that its player has started since.
-    const bool replaced = connected && player.owned && hello.resuming && !hello.resume_token.empty();
+    const bool replaced = connected && player.owned && hello.resuming;
     return replaced ? Status(ErrorCode::kAborted, Concat("a newer client has the seat of player ", id))
                     : Status();
   }
