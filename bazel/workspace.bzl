@@ -28,6 +28,7 @@ def tactus_workspace():
     for name in ["cmake", "mono", "postgres", "python"]:
         program(name = name, lock = Label("//:tools/%s.lock" % name))
     program(name = "dotnet", lock = Label("//:tools/dotnet.lock"), folder = "lib/dotnet")
+    program(name = "binaryen", lock = Label("//:tools/binaryen.lock"), program = "wasm-opt")
     program(name = "deploy", lock = Label("//:tools/deploy.lock"), program = "python")
     program(name = "kubernetes", lock = Label("//:tools/kubernetes.lock"), program = "kube-apiserver")
     web_repositories()

@@ -33,10 +33,16 @@ PLATFORMS = {
         os = "wasi",
         cpu = "wasm32",
         zig_target = "wasm32-wasi",
-        # Anyone can download the module, so it has no server-only systems.
-        flags = ["--target=wasm32-wasip1", "-msimd128", "-fno-exceptions", "-DTACTUS_NO_SERVER_CODE"],
+        flags = [
+            "--target=wasm32-wasip1",
+            "-msimd128",
+            "-Os",  # Every player downloads the module.
+            "-fno-c++-static-destructors",
+            "-fno-exceptions",
+            "-DTACTUS_NO_SERVER_CODE",  # The module needs no token.
+        ],
         # With the stack first, an overflow traps instead of running into the data.
-        link_flags = ["--no-wasm-opt", "-Wl,-s,--compress-relocations,--stack-first,-z,stack-size=1048576"],
+        link_flags = ["--no-wasm-opt", "-Wl,-s,-O2,--compress-relocations,--stack-first,-z,stack-size=1048576"],
         endings = {"executable": ("", ".wasm")},
     ),
     "windows": _platform(

@@ -52,8 +52,8 @@ filegroup(name = "empty")
 
 cc_toolchain(
     name = "cc",
-    all_files = ":empty",
-    compiler_files = ":empty",
+    all_files = "sysroot.txt",
+    compiler_files = "sysroot.txt",
     dwp_files = ":empty",
     linker_files = ":empty",
     objcopy_files = ":empty",
@@ -81,6 +81,9 @@ def _cross_toolchain_impl(ctx):
     })
     if result.return_code != 0:
         fail("the toolchain for %s did not build: %s" % (ctx.attr.platform, result.stderr))
+
+    # An input of every compile, since a new path for the compiler does not by itself make Bazel run one again.
+    ctx.file("sysroot.txt", result.stdout, executable = False)
     ctx.file("BUILD.bazel", _BUILD.format(
         platform = repr(ctx.attr.platform),
         prefix = repr(prefix),

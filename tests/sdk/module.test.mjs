@@ -25,10 +25,10 @@ test("a module exports the C API, its memory and its allocator, and nothing else
     exported.filter((name) => !declared.includes(name)),
     ["_initialize", "free", "malloc", "memory"],
   );
-  // These need a socket or files.
-  const native = ["tactus_connect", "tactus_open_replay", "tactus_open_save", "tactus_save"];
+  // These are for the library's own socket, and for worlds from files.
+  const native = /^tactus_(connect|keep_alive|open_(save|replay)|save|(add|remove)_player|set_speed|step|seek)$/;
   assert.deepEqual(
-    declared.filter((name) => !exported.includes(name) && !native.includes(name)),
+    declared.filter((name) => !exported.includes(name) && !native.test(name)),
     [],
   );
 });
