@@ -7,7 +7,7 @@ fail() {
   exit 1
 }
 
-dotnet=$(realpath "$DOTNET")
+dotnet=$(realpath "$DOTNET_PROGRAM")
 export HOME=$TEST_TMPDIR DOTNET_ROOT=${dotnet%/*} PATH=${dotnet%/*}:$PATH
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 MSBUILDDISABLENODEREUSE=1
 export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=1
@@ -15,8 +15,8 @@ export DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 
 sdk=$TEST_TMPDIR/sdk
 mkdir -p "$sdk/linux-x86_64" "$sdk/game"
-cp --recursive --dereference --no-preserve=mode tests/csharp/zoo_dotnet "$sdk/dotnet"
-cp --recursive --dereference --no-preserve=mode tests/csharp/zoo_unity "$sdk/unity"
+cp --recursive --dereference --no-preserve=mode tests/csharp/zoo_sdk_dotnet "$sdk/dotnet"
+cp --recursive --dereference --no-preserve=mode tests/csharp/zoo_sdk_unity "$sdk/unity"
 cp "$LIBRARY" "$sdk/linux-x86_64"
 cp clients/csharp/.editorconfig "$sdk"
 cp tests/csharp/cases/UnityEngine.cs "$sdk"/unity/Components/*.cs "$sdk/game"
