@@ -98,7 +98,8 @@ namespace Tactus {
           if (Status.WantsToken) throw new TactusException(Code.Unauthenticated, Status.Message);
         } while (mode == ClientMode.Relay ? Status.State == ClientState.Connecting : !HasWorld);
       } catch (OperationCanceledException) {
-        if (handle != 0) Leave();
+        // A server that has not answered yet may not confirm this either.
+        if (handle != 0) _ = tactus_leave(handle);
         throw;
       }
       holdsFirstUpdate = true;
@@ -153,10 +154,15 @@ namespace Tactus {
       return new ReadOnlySpan<byte>(bytes, (int)size).ToArray();
     }
 
-    /// <summary>Sends what waits, and gives the seat up. It blocks for up to a second.</summary>
+    /// <summary>
+    /// Sends what waits, and gives the seat up. It blocks for up to a second, and throws if the server has not
+    /// confirmed by then. The client has ended either way.
+    /// </summary>
     public void Leave() {
-      tactus_leave(Handle).Check();
+      Code code = tactus_leave(Handle);
+      TactusException? failure = code == Code.Ok ? null : TactusException.Last(code);
       FailAwaited(new TactusException(Code.Cancelled, "the client left before the command's outcome came"));
+      if (failure != null) throw failure;
     }
 
     /// <summary>Frees the client. Unless it has left, the server holds its seat for a while.</summary>

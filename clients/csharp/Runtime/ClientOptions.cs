@@ -19,7 +19,7 @@ namespace Tactus {
   public sealed class ClientOptions {
     public string? World { get; set; }
     public ClientMode Mode { get; set; }
-    /// <summary>The seat to take, which a player's token must be for. Without one it is a spectator.</summary>
+    /// <summary>The seat to take. Without one it is a spectator, or has the seat of a player's token.</summary>
     public long? Player { get; set; }
     public long? Team { get; set; }
     public string? Token { get; set; }

@@ -89,6 +89,7 @@ namespace Tactus.Tests {
       using var cancelled = new Client(new ClientOptions { World = "any" });
       using var cancellation = new CancellationTokenSource();
       Task connect = cancelled.ConnectAsync(url, cancellation.Token);
+      Server.Until("the connection", silent.Pending);
       cancellation.Cancel();
       Expect.Throws<OperationCanceledException>(() => connect.Wait("the cancellation"));
       Expect.Equal(cancelled.Status.State, ClientState.Ended);

@@ -73,6 +73,19 @@ namespace Tactus.Tests {
     }
 
     [Test]
+    public static void ItStopsThoughTheServerIsSilent() {
+      var silent = new System.Net.Sockets.TcpListener(System.Net.IPAddress.Loopback, 0);
+      silent.Start();
+      TactusRunner runner = NewRunner();
+      (runner.Url, runner.World) = ($"http://{silent.LocalEndpoint}", "any");
+      RunUntil("the connection", runner, silent.Pending);
+      Client client = runner.Client!;
+      Message(runner, "OnDisable")();
+      Expect.Throws<ObjectDisposedException>(client.Update);
+      silent.Stop();
+    }
+
+    [Test]
     public static void AFailureIsLoggedOnceOrGivenToASubscriber() {
       TactusRunner runner = NewRunner();
       (runner.Url, runner.World) = (Server.Shared.Url, "nowhere");

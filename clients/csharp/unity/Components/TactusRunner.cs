@@ -21,7 +21,7 @@ namespace Tactus.Unity {
     public string Url = "http://127.0.0.1:7421";
     public string World = "";
     public ClientMode Mode;
-    [Tooltip("The seat to take, or -1 to watch.")]
+    [Tooltip("The seat to take. -1 is a spectator, or the seat of a player's token.")]
     public long Player = -1;
     public GroundPlane Plane;
     [Tooltip("An entity whose prototype is not listed gets no object.")]
@@ -62,7 +62,11 @@ namespace Tactus.Unity {
     public void Stop() {
       using Client? client = Client;
       (Client, groups, shouldConnect) = (null, null, false);
-      if (client?.Status.State is not (null or ClientState.New or ClientState.Ended)) client.Leave();
+      try {
+        if (client?.Status.State is not (null or ClientState.New or ClientState.Ended)) client.Leave();
+      } catch (TactusException) {
+        // The server did not confirm it, and frees the seat by itself later.
+      }
       foreach (Entity entity in new List<Entity>(objects.Keys)) Despawn(entity);
     }
 
