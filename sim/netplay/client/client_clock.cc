@@ -94,7 +94,7 @@ void ClientClock::Retarget() {
   interpolation_offset_ = (supply_.empty() ? arrival_offset_ - 1 : supply_.Percentile(3)) - kMargin;
   const Fixed expected = arrival_offset_ + ToTicks(round_trip_.value_or(kFirstRoundTrip));
   Fixed reach = reach_.empty() ? expected : reach_.Percentile(80);
-  // A reach far beyond what snapshots suggest is from before the server froze, or of a ping that was held up.
+  // A reach far beyond what snapshots suggest is from before the server froze.
   // The timeline would jump ahead by that much, and no input would count until the world had caught up.
   if (reach > expected + tolerance()) reach = expected;
   // An input must be there before the step that reaches its tick, which is the timeline's whole part.

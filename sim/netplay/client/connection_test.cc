@@ -4,6 +4,7 @@
 
 #include "sim/ecs/testing/expectations.h"
 #include "sim/netplay/client/relay_session.h"
+#include "sim/netplay/redirect.h"
 
 namespace tactus::test {
 namespace {
@@ -93,7 +94,7 @@ TEST(ConnectionTest, RedirectsBeforeJoiningAreLimited) {
   Dialling client;
   int attempts = 0;
   for (; client.NextAttempt(); ++attempts) client.Redirect();
-  EXPECT_EQ(attempts, 1 + Connection::kMaxRedirects);
+  EXPECT_EQ(attempts, 1 + kMaxRedirects);
 }
 
 TEST(ConnectionTest, AnExpiredTokenEndsOnlyAClientThatCannotRenewIt) {
