@@ -59,6 +59,11 @@ void Writer::Raw(std::string_view bytes) {
   }
 }
 
+size_t Reader::CountPacked(WireType type) const {
+  if (type == WireType::kFixed64) return bytes_.size() / sizeof(uint64_t);
+  return static_cast<size_t>(std::ranges::count_if(bytes_, [](char byte) { return (byte & 0x80) == 0; }));
+}
+
 bool Reader::Next() {
   if (in_.rest().empty()) return false;
   ReadField(0);

@@ -205,6 +205,7 @@ class Reader {
     if (At(number, Kind::kType)) return Get(values.emplace_back(), kind);
     if constexpr (Kind::kType != WireType::kDelimited) {
       if (!At(number, WireType::kDelimited)) return;
+      if (values.empty()) values.reserve(CountPacked(Kind::kType));
       ByteReader packed(bytes_);
       while (!packed.rest().empty()) {
         value_ = Kind::kType == WireType::kVarint ? packed.Unsigned() : packed.Word();
@@ -248,6 +249,8 @@ class Reader {
     if (!ok) in_.Fail();
   }
 
+  // How many numbers of this type the current field holds.
+  size_t CountPacked(WireType type) const;
   // Moves to the next field. False at the end, or after damage.
   bool Next();
   // Reads a key and its value. `depth` counts the groups that it is in.
