@@ -11,6 +11,7 @@ const SNAPSHOTS = 90;
 /** Those before it are not counted: the first is the full state, and the clock must settle. */
 const FIRST_COUNTED = 15;
 const ROUNDS = 3;
+const READS = 20;
 const COLUMNS = ["Position.value.x", "Position.value.y", "Velocity.value.x", "Velocity.value.y"];
 
 /** Every message of a stream, with the time when it came. */
@@ -85,7 +86,11 @@ async function playBack(server, Client, messages, note) {
       measure(step, work);
     };
     const [flock] = world.tables.filter(({ prototype }) => prototype === "Starling");
-    if (flock.floats) afterUpdate("10,000 positions, by floats()", () => flock.floats("Position.value"));
+    if (flock.floats) {
+      // One read is too short to time, and the C++ benchmark repeats its own too.
+      const ms = time(() => Array.from({ length: READS }, () => flock.floats("Position.value")));
+      if (i >= FIRST_COUNTED) note("10,000 positions, by floats()", ms / READS);
+    }
     afterUpdate("10,000 positions, by two columns", () => readColumns(COLUMNS.slice(0, 2)));
     if (i % 10 !== 0) continue;
     const ghosts = world.ghosts("Position");
