@@ -88,6 +88,11 @@ test("a value of the wrong shape is refused by its path", () => {
     [of("vec2", 2), { x: 1 }, "'R.v.y' must be a number"],
     [of("vec2", 2), { x: 1, y: 2, z: 3 }, "'R.v' has the unknown field 'z'"],
     [list(LOOT, 1), [{}, {}], "'R.v' must be a list of at most 1 items"],
+    [
+      optional(record({ length: of("fixed"), width: of("fixed") })),
+      { length: 2 },
+      "'R.v.length' cannot be set, since that path says whether the optional has a value",
+    ],
     [list(LOOT, 1), [5], "'R.v.0' must be an object {count, item}"],
     [list(LOOT, 1), [{ cuont: 1 }], "'R.v.0' has the unknown field 'cuont'"],
   ]) {

@@ -57,9 +57,14 @@ function* assignOptional({ element }: Type, value: unknown, path: string): Itera
   yield [`${path}.length`, 0];
   if (value === null) return;
   yield [`${path}.length`, 1];
-  // A path passes through an optional, so a length there is never that of a list inside it.
-  for (const assignment of assign(element, value, path))
+  for (const assignment of assign(element, value, path)) {
+    // A path passes through an optional, so a length there is never that of a list or a record inside it.
     if (assignment[0] !== `${path}.length`) yield assignment;
+    else if (element.kind === "record")
+      throw invalidArgument(
+        `'${path}.length' cannot be set, since that path says whether the optional has a value`,
+      );
+  }
 }
 
 function assignVector({ laneCount }: Type, value: unknown, path: string): Assignment[] {
