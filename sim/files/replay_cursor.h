@@ -44,7 +44,7 @@ class ReplayCursor {
   // it gives kOutOfRange. Any other error, such as a wrong hash, comes from every Step until a Seek succeeds.
   Status Step(FunctionRef<void(const World&)> after_frame);
   // Goes backwards or forwards. A tick that the replay lacks gives kOutOfRange, and changes nothing.
-  Status Seek(int64_t tick);
+  Status Seek(int64_t target);
 
   int64_t keyframe_interval() const { return keyframe_interval_; }
   // Without the file's own checkpoint.

@@ -9,6 +9,7 @@ import re
 import socket
 import ssl
 import subprocess
+import threading
 import time
 from urllib.parse import urlsplit
 
@@ -42,6 +43,9 @@ def probe(port, *, host="127.0.0.1", tls=False, path=PLAY, token="", authorities
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     process = subprocess.Popen([*map(str, argv)], text=True, env=os.environ | (env or {}), **pipes)
 
+    watchdog = threading.Timer(PATIENCE, process.kill)
+    watchdog.start()
+
     def ask(command):
         print(command, file=process.stdin, flush=True)
         return process.stdout.readline().strip()
@@ -51,6 +55,7 @@ def probe(port, *, host="127.0.0.1", tls=False, path=PLAY, token="", authorities
         process.stdin.close()
         assert process.wait(PATIENCE) == 0
     finally:
+        watchdog.cancel()
         process.kill()
 
 
@@ -91,7 +96,7 @@ def keys(tmp_path_factory):
 
     make("authority")
     make("stranger")
-    issued = "-CA authority.pem -CAkey authority.key -addext basicConstraints=CA:FALSE -addext".split()
+    issued = ["-CA=authority.pem", "-CAkey=authority.key", "-addext=basicConstraints=CA:FALSE", "-addext"]
     make("here", *issued, "subjectAltName=DNS:localhost,IP:127.0.0.1")
     make("elsewhere", *issued, "subjectAltName=DNS:game.example,IP:127.0.0.2")
     make(
@@ -231,7 +236,7 @@ def test_authorities_that_are_not_certificates_are_refused(secure, keys):
 
 
 class Impostor:
-    """A server for one connection, whose every byte the test chooses. `identity` names a certificate for TLS."""
+    """A server for one connection, which says what the test chooses. `identity` names its certificate."""
 
     def __init__(self, identity=None):
         self._identity = identity

@@ -12,6 +12,7 @@
 #include <wincrypt.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdio>
 #include <span>
 
@@ -171,7 +172,9 @@ class SchannelTls final : public Tls {
   Status Trust(const std::string& authorities) {
     roots_.reset(CertOpenStore(CERT_STORE_PROV_MEMORY, 0, 0, 0, nullptr));
     if (roots_ == nullptr || !AddCertificates(authorities, roots_.get())) return NoAuthorities();
-    CERT_CHAIN_ENGINE_CONFIG config = {sizeof config};
+    // Wine takes only the size that this had in Windows 7.
+    CERT_CHAIN_ENGINE_CONFIG config = {offsetof(CERT_CHAIN_ENGINE_CONFIG, hExclusiveTrustedPeople) +
+                                       sizeof(HCERTSTORE)};
     config.hExclusiveRoot = roots_.get();
     HCERTCHAINENGINE engine = nullptr;
     if (!CertCreateCertificateChainEngine(&config, &engine)) return HandshakeFailed(Describe(GetLastError()));
@@ -231,7 +234,7 @@ class SchannelTls final : public Tls {
     if (!CertVerifyCertificateChainPolicy(CERT_CHAIN_POLICY_SSL, built, &policy, &verdict))
       return CertificateRefused(Describe(GetLastError()));
     if (verdict.dwError != 0) return CertificateRefused(Describe(verdict.dwError));
-    // Wine's policy passes a chain that stops short of a root.
+    // Any fault of the chain counts, even one that the policy lets pass.
     if (built->TrustStatus.dwErrorStatus != CERT_TRUST_NO_ERROR)
       return CertificateRefused(Describe(CERT_E_CHAINING));
     if (!address_.empty() && !IsForAddress(*shown->pCertInfo, address_))

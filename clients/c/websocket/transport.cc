@@ -2,6 +2,7 @@
 
 #include <boost/asio/write.hpp>
 #include <chrono>
+#include <tuple>
 
 namespace tactus::capi {
 namespace {
@@ -68,7 +69,7 @@ void Transport::OnDialed(std::list<Tcp::socket>::iterator attempt, const Error& 
   attempts_.clear();
   next_address_ = addresses_.size();
   Error ignored;
-  (void)socket_.set_option(Tcp::no_delay(true), ignored);
+  std::ignore = socket_.set_option(Tcp::no_delay(true), ignored);
   tls_ != nullptr ? ShakeHands() : opened_({});
 }
 
@@ -88,17 +89,17 @@ void Transport::ShakeHands() {
 
 void Transport::Close() {
   Error ignored;
-  (void)socket_.close(ignored);
+  std::ignore = socket_.close(ignored);
 }
 
 Status Transport::Explain(const Error& error) const {
   if (!tls_failure_.ok()) return tls_failure_;
   if (error == asio::error::eof) return Unavailable("the server closed the connection");
-  // Windows words its own errors in a code page, and its portable ones in ASCII.
-  const auto portable = error.default_error_condition();
-  std::string cause =
-      portable.category() == boost::system::generic_category() ? portable.message() : error.message();
+  // Windows words its errors in the user's code page, which need not be UTF-8.
+  std::string cause = error.message();
   std::erase_if(cause, [](char c) { return c < ' ' || c > '~'; });
+  if (error.category() == boost::system::system_category())
+    cause += " (error " + std::to_string(error.value()) + ")";
   return Unavailable(std::move(cause));
 }
 
