@@ -48,7 +48,8 @@ export class Server {
   folder = mkdtempSync(join(tmpdir(), "tactus-web-client-"));
   url;
   api;
-  #address;
+  /** Of gRPC. */
+  address;
   #flags;
   #process;
   #cleanups = [];
@@ -73,7 +74,7 @@ export class Server {
       stdio,
     });
     for await (const line of createInterface(this.#process.stdout)) {
-      ({ web: this.url, address: this.#address } = JSON.parse(line));
+      ({ web: this.url, address: this.address } = JSON.parse(line));
       return;
     }
     throw new Error("the server did not start");
@@ -101,7 +102,7 @@ export class Server {
       "1",
       "--json",
       "--server",
-      this.#address,
+      this.address,
       "--token-file",
       "token",
     );
