@@ -26,7 +26,8 @@ def _config_impl(ctx):
         ],
         compiler = "clang",
         cxx_builtin_include_directories = [ctx.attr.sysroot.rpartition("/share/")[0], ctx.attr.prefix + "/lib/clang"],
-        features = [feature(name = "supports_start_end_lib", enabled = True)],
+        # lld has no --start-lib for MinGW.
+        features = [feature(name = "supports_start_end_lib", enabled = ctx.attr.platform != "windows")],
         target_cpu = ctx.attr.platform,
         target_libc = "zig",
         target_system_name = ctx.attr.platform,
