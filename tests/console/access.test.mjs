@@ -1,13 +1,9 @@
 import assert from "node:assert/strict";
-import { button, COLORS, consoleTest, findColor, sees, until } from "./browser.mjs";
+import { button, COLORS, consoleTest, findColor, sees, signIn, until } from "./browser.mjs";
+import { hold, placeOf, seesSeat } from "./players.mjs";
 import { POND } from "./scenes.mjs";
 
 const SIGNED_OUT = /401.*GetCaller/;
-
-async function signIn(page, token) {
-  await page.getByLabel("Token").fill(token);
-  await button(page, "Sign in").click();
-}
 
 consoleTest(
   "an admin signs in with a token, and out",
@@ -58,16 +54,40 @@ consoleTest("a spectator only watches", { tokens: true, refusals: SIGNED_OUT }, 
 });
 
 consoleTest(
-  "a player takes the token's seat",
+  "a player joins in the token's seat, which no admin takes",
   { tokens: true, refusals: SIGNED_OUT },
   async ({ server, open }) => {
     await server.create("duel", await server.example("arena"));
+    await server.create("park", await server.example("playground"));
+    await server.create("pond", POND, true);
+    const admin = await open("#/worlds/duel/play");
+    await signIn(admin, server.token("admin"));
+    await seesSeat(admin, "Admin 1");
+
     const page = await open();
-    await signIn(page, server.token("player", "--world", "duel", "--player", "7"));
-    await sees(page, "You are player 7 in duel");
-    assert.equal((await server.world("duel")).players.length, 0);
-    await page.getByRole("link", { name: "Join" }).click();
-    await sees(page.getByRole("region", { name: "Health" }), "Player 7");
+    const join = async (world) => {
+      await page.goto(`${server.url}/#/`);
+      await signIn(page, server.token("player", "--world", world, "--player", "1"));
+      await sees(page, `You are player 1 in ${world}`);
+      assert.ok((await server.world(world)).players.every(({ player }) => player !== 1n));
+      await page.getByRole("link", { name: "Join" }).click();
+    };
+    await join("duel");
+    await seesSeat(page, "Player 1");
+    await sees(page.getByRole("table", { name: "Scores" }), "Admin 1");
+    await admin.close();
+
+    await button(page, "Sign out").click();
+    await join("park");
+    await sees(page, "Move");
+    const [, start] = await placeOf(server, "park", 1);
+    await hold(page, ["w"], async () => (await placeOf(server, "park", 1))[1] > start + 1);
+
+    // With nothing to play, the player watches.
+    await button(page, "Sign out").click();
+    await join("pond");
+    await page.getByRole("tab", { name: "Entity" }).waitFor();
+    await until(() => findColor(page, COLORS.first));
   },
 );
 
@@ -82,5 +102,9 @@ consoleTest(
     server.replaceKeys();
     await sees(page, "This server needs a token");
     await sees(page.getByRole("alert"), /key/i);
+    await signIn(page, server.token("admin"));
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await button(page, "Step").click();
+    await sees(page.getByRole("timer"), "Tick 1");
   },
 );

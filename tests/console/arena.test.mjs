@@ -1,29 +1,7 @@
 import assert from "node:assert/strict";
-import { toJson } from "@bufbuild/protobuf";
-import { EntitySchema } from "@tactus/client/api";
 import { COLORS, consoleTest, findColor, sees, until } from "./browser.mjs";
+import { bodyOf, duelScene, hold, placeOf, scoreOf, seesSeat } from "./players.mjs";
 import { POND } from "./scenes.mjs";
-
-/** The components of a player's body, as the server has them. */
-async function bodyOf(server, world, player) {
-  const { entities } = await server.api.worlds.listEntities({
-    parent: `worlds/${world}`,
-    components: ["GhostOwner", "Radius"],
-  });
-  return entities
-    .map((entity) => toJson(EntitySchema, entity).components)
-    .find((each) => each.GhostOwner.fields.player === player);
-}
-
-async function hold(page, keys, done) {
-  for (const key of keys) await page.keyboard.down(key);
-  await until(done);
-  for (const key of keys) await page.keyboard.up(key);
-}
-
-const scoreOf = (page, name) => page.getByRole("row", { name }).getByRole("cell").allTextContents();
-
-const seesSeat = (page, name) => sees(page.getByRole("region", { name: "Health" }), name);
 
 consoleTest(
   "a player joins the arena's bots, and leaves by closing the tab",
@@ -43,18 +21,14 @@ consoleTest(
 
 consoleTest("two tabs play the arena, see each other and fight", {}, async ({ server, open }) => {
   // Every step ends in a state that lasts: at a wall, in range of each other, and down for good.
-  const scene = (await server.example("arena"))
-    .replace(/^bounds: .*/m, "bounds: {min: [-6, -6], max: [6, 6]}")
-    .replace("respawn_delay: 3s", "respawn_delay: 1h")
-    .replace(/^spawn:\n( .*\n|\n)+/m, "spawn: [{prototype: SpawnPoint}]\n");
-  await server.create("duel", scene);
+  await server.create("duel", (await duelScene(server)).replace("respawn_delay: 3s", "respawn_delay: 1h"));
   const one = await open("#/worlds/duel/play");
   await seesSeat(one, "Player 1");
   const two = await open("#/worlds/duel/play");
   await seesSeat(two, "Player 2");
 
   const isAt = async (player, x, y) => {
-    const [atX, atY] = (await bodyOf(server, "duel", player)).Position.fields.value;
+    const [atX, atY] = await placeOf(server, "duel", player);
     return Math.hypot(atX - x, atY - y) < 0.3;
   };
   await Promise.all([
@@ -83,7 +57,7 @@ consoleTest("a scene with a PlayerSpawn is playable with no code", {}, async ({ 
   const page = await open("#/worlds/park");
   await page.getByRole("link", { name: "Play", exact: true }).click();
   await sees(page, "Move");
-  const north = async () => (await bodyOf(server, "park", 1)).Position.fields.value[1];
+  const north = async () => (await placeOf(server, "park", 1))[1];
   const start = await north();
   await hold(page, ["ArrowUp"], async () => (await north()) > start + 2);
   await until(async () => (await bodyOf(server, "park", 1)).Velocity.fields.value[1] === 0);

@@ -12,19 +12,23 @@ let browser;
 after(async () => (await browser)?.close());
 
 /**
- * `body` gets the `server`, and `open(hash)`, which gives a new tab. Chromium itself logs each refused call and
- * failed connection, so a test that causes some must match them with `refusals`. The other options are Server's.
+ * `body` gets the `server`, and `open(hash, url)`, which gives a new tab of the server or of a proxy for it. Chromium
+ * itself logs each refused call and failed connection, so a test that causes some must match them with `refusals`.
+ * `device` has options for the browser's context. The other options are Server's.
  */
-export function consoleTest(name, { refusals, ...options }, body) {
+export function consoleTest(name, { refusals, device, ...options }, body) {
   test(name, { skip }, async (t) => {
     browser ??= launchChromium();
     await using server = await Server.start(options);
-    await using context = await (await browser).newContext({ viewport: { width: 1100, height: 700 } });
+    await using context = await (await browser).newContext({
+      viewport: { width: 1100, height: 700 },
+      ...device,
+    });
     context.setDefaultTimeout(PATIENCE_MS);
     const faults = [];
+    const hosts = new Set();
     const checkOrigin = (url) => {
-      if (!url.startsWith("data:") && new URL(url).host !== new URL(server.url).host)
-        faults.push(`asked for ${url}`);
+      if (!url.startsWith("data:") && !hosts.has(new URL(url).host)) faults.push(`asked for ${url}`);
       if (/eyJ[\w-]+\./.test(url)) faults.push(`put a token in ${url}`);
     };
     context.on("request", (request) => checkOrigin(request.url()));
@@ -35,10 +39,11 @@ export function consoleTest(name, { refusals, ...options }, body) {
       const isNetwork = /^(Failed to load resource|WebSocket connection)/.test(text);
       if (message.type() === "error" && !(isNetwork && refusals?.test(text))) faults.push(text);
     });
-    const open = async (hash = "") => {
+    const open = async (hash = "", url = server.url) => {
+      hosts.add(new URL(url).host);
       const page = await context.newPage();
       page.on("websocket", (socket) => checkOrigin(socket.url()));
-      await page.goto(`${server.url}/${hash}`);
+      await page.goto(`${url}/${hash}`);
       return page;
     };
     try {
@@ -68,6 +73,11 @@ export function button(scope, name) {
 
 export function sees(scope, text) {
   return scope.getByText(text).first().waitFor();
+}
+
+export async function signIn(page, token) {
+  await page.getByLabel("Token", { exact: true }).fill(token);
+  await button(page, "Sign in").click();
 }
 
 /** Presses a dialog's button, having given it a name if it wants one, and waits for it to close. */

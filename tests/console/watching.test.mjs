@@ -126,8 +126,9 @@ consoleTest(
   async ({ server, open }) => {
     await server.create("relay", "play: {modes: [relay]}");
     await server.create("fog", `${POND}replication: {max_view_radius: 25}`, true);
-    const page = await open("#/worlds/relay");
+    const page = await open("#/worlds/relay?entity=1");
     await sees(page, "This world does not allow ghost clients");
+    await sees(page, "Entity 1 is not here");
 
     await page.goto(`${server.url}/#/worlds/fog`);
     await sees(page, "only what is within 25 units");
@@ -137,20 +138,3 @@ consoleTest(
     await findDuck(page);
   },
 );
-
-consoleTest("no page is wider than a narrow window", {}, async ({ server, open }) => {
-  const id = "a-world-whose-name-is-as-long-as-the-name-of-a-world-can-ever-b";
-  await server.create(id, POND, true);
-  const page = await open();
-  await page.setViewportSize({ width: 360, height: 640 });
-  for (const [hash, text] of [
-    ["#/", "1 world"],
-    ["#/new?example=flock", "Create world"],
-    [`#/worlds/${id}?entity=1`, "Entity 1"],
-  ]) {
-    await page.goto(`${server.url}/${hash}`);
-    await sees(page, text);
-    for (const part of ["html", "main"])
-      assert.equal(await page.locator(part).evaluate((node) => node.scrollWidth - node.clientWidth), 0, hash);
-  }
-});

@@ -7,7 +7,7 @@ import { HOSTILE, POND } from "./scenes.mjs";
 const heading = (page, name) => page.getByRole("heading", { name, exact: true });
 
 consoleTest(
-  "a world is made from an example, and deleted",
+  "a world is made from an example, deleted, and brought back from a save",
   { refusals: /tactus\.v1\./ },
   async ({ server, open }) => {
     const page = await open();
@@ -21,12 +21,19 @@ consoleTest(
     await button(page, "Delete").click();
     await confirm(page, "Cancel");
     assert.deepEqual(await server.worldNames(), ["predators"]);
+    for (const saveId of ["dawn", "dusk"])
+      await server.api.saves.createSave({ parent: "worlds/predators", saveId });
     await button(page, "Delete").click();
     await confirm(page, "Delete");
     await sees(page, "No worlds yet");
     assert.deepEqual(await server.worldNames(), []);
-    await page.goBack();
+    await page.getByRole("link", { name: "predators 2 saves" }).click();
     await sees(page, "There is no world called predators");
+    await button(page, "Delete dawn").click();
+    await confirm(page, "Delete");
+    await button(page, "Restore dusk").click();
+    await confirm(page, "Restore");
+    await sees(page.getByRole("region", { name: "Legend" }), "Wolf");
   },
 );
 
@@ -42,11 +49,23 @@ consoleTest(
     await button(page, "Create world").click();
     await sees(page, "The scene has 2 errors");
     await sees(page.getByRole("listitem"), "did you mean 'Velocity'?");
-    assert.deepEqual(await page.locator(".faulty .editor-number").allTextContents(), ["8", "15"]);
+    const marks = () => page.locator(".faulty .editor-number").allTextContents();
+    assert.deepEqual(await marks(), ["8", "15"]);
     await button(page, "Line 15").click();
     assert.match(await editor.evaluate((area) => area.value.slice(area.selectionStart)), /^blob/);
 
+    // Marks move with their lines, and go with them.
+    const edit = async (from, to) => editor.fill((await editor.inputValue()).replace(from, to));
+    await edit(/^.*Radius.*\n/m, "");
+    assert.deepEqual(await marks(), ["8", "14"]);
+    await edit(/^/, "# Two\n# lines\n");
+    assert.deepEqual(await marks(), ["10", "16"]);
+    await edit(/^.*Velocty.*\n/m, "");
+    assert.deepEqual(await marks(), ["15"]);
+
     await editor.fill(POND);
+    await page.reload();
+    assert.equal(await editor.inputValue(), POND);
     await editor.press("Control+Enter");
     await sees(page, "World 'taken' already exists");
     await page.getByLabel("Name").fill("pond");
@@ -100,16 +119,37 @@ consoleTest(
   "a lost server is found again, and a failed world restored",
   { refusals: /./ },
   async ({ server, open }) => {
-    await server.create("pond", POND);
-    await server.api.saves.createSave({ parent: "worlds/pond", saveId: "good" });
+    const save = (saveId) => server.api.saves.createSave({ parent: "worlds/pond", saveId });
+    await server.create("pond", POND, true);
+    await save("start");
+    await server.step("pond", 10);
+    await save("abandoned");
+    await server.api.saves.restoreSave({ name: "worlds/pond/saves/start" });
+    await server.step("pond", 20);
+    await save("good");
+    await server.api.worlds.resumeWorld({ name: "worlds/pond" });
+    await server.create("doomed", "", true);
+    const other = await open("#/worlds/doomed");
+    await sees(other, "Paused");
+    await server.api.worlds.deleteWorld({ name: "worlds/doomed" });
+    await sees(other, "There is no world called doomed");
     const page = await open("#/worlds/pond");
     await until(() => findColor(page, COLORS.first));
 
-    await server.stop();
+    await server.stop("SIGKILL");
     await sees(page, "The connection is lost");
     await sees(page, "Server unreachable");
+    await sees(page.locator(".world-head"), "Unreachable");
+    await other.waitForEvent("requestfailed", (request) => request.url().endsWith("GetWorld"));
+    await sees(other, "Server unreachable");
+    assert.ok(await other.getByText("There is no world called doomed").isVisible());
+    await other.close();
+
     await server.resume();
     await page.getByText("The connection is lost").waitFor({ state: "detached" });
+    // The crash has begun an epoch, whose timeline has the one save that was made since the restore.
+    await until(async () => (await page.locator("dt:text-is('Epoch') + dd").textContent()) === "3");
+    await until(async () => (await page.locator(".track-save").count()) === 1);
     const { x } = await findColor(page, COLORS.first);
     await until(async () => Math.abs((await findColor(page, COLORS.first)).x - x) > 3);
 
@@ -124,7 +164,7 @@ consoleTest(
     await page.getByRole("tab", { name: "Saves" }).click();
     await button(page, "Restore good").click();
     await confirm(page, "Restore");
-    await sees(page, "Running");
+    await sees(page, "Paused");
     await page.locator(".stage .notice").waitFor({ state: "detached" });
   },
 );

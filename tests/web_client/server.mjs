@@ -80,8 +80,8 @@ export class Server {
     throw new Error("the server did not start");
   }
 
-  async stop() {
-    if (this.#process.kill()) await once(this.#process, "exit");
+  async stop(signal = "SIGTERM") {
+    if (this.#process.kill(signal)) await once(this.#process, "exit");
   }
 
   run(...args) {

@@ -1,21 +1,24 @@
-import { Code } from "@tactus/client";
+import type { Caller } from "@tactus/client/api";
 import type { JSX } from "preact";
-import { useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import { CreatePage } from "../create/create_page.tsx";
 import { PlayPage } from "../play/play_page.tsx";
 import { Button } from "../ui/button.tsx";
 import { usePoll } from "../ui/hooks.ts";
 import { Notice } from "../ui/notice.tsx";
-import { Toasts } from "../ui/toasts.tsx";
+import { announce, Toasts } from "../ui/toasts.tsx";
 import { WorldPage } from "../world/world_page.tsx";
 import { WorldsPage } from "../worlds/worlds_page.tsx";
-import { codeOf, explain } from "./errors.ts";
+import { Credentials, isSameCaller } from "./credentials.ts";
+import { explain } from "./errors.ts";
 import { linkTo, parseRoute, type Route } from "./route.ts";
-import { openSession, type Session, SessionContext, storedToken, storeToken, useSession } from "./session.ts";
-import { SignIn } from "./sign_in.tsx";
+import { openSession, type Session, SessionContext, useSession } from "./session.ts";
+import { SignIn, TokenDialog } from "./sign_in.tsx";
+import { keep, recall } from "./storage.ts";
 import { TopBar } from "./top_bar.tsx";
 
 const HEARTBEAT_MS = 3000;
+const EXPIRY_WARNING_MS = 120_000;
 
 function useRoute(): Route {
   const [route, setRoute] = useState(() => parseRoute(location.hash));
@@ -47,7 +50,7 @@ function Page({ route }: { route: Route }): JSX.Element {
   if (route.page === "create" && isAdmin) return <CreatePage example={route.example} />;
   if (route.page === "world")
     return route.play ? (
-      <PlayPage key={route.world} id={route.world} />
+      <PlayPage key={route.world} route={route} />
     ) : (
       <WorldPage key={route.world} route={route} />
     );
@@ -63,23 +66,39 @@ function Page({ route }: { route: Route }): JSX.Element {
 
 interface SignedInProps {
   token: string | undefined;
+  /** With the token of someone else. */
+  onSignIn: (token: string) => void;
   /** With the server's reason, if it was not our choice. */
   onSignOut: (reason?: string) => void;
 }
 
 /** Keeps asking the server who we are, which also finds a lost server and a token that has expired. */
-function SignedIn({ token, onSignOut }: SignedInProps): JSX.Element {
+function SignedIn({ token, onSignIn, onSignOut }: SignedInProps): JSX.Element {
   const route = useRoute();
   const [session, setSession] = useState<Session>();
-  const { error } = usePoll(async (signal) => {
-    try {
-      const opened = await openSession(token, signal);
-      setSession((first) => first ?? opened);
-    } catch (refusal) {
-      if (codeOf(refusal) !== Code.Unauthenticated) throw refusal;
-      onSignOut(token === undefined ? undefined : explain(refusal));
-    }
+  const [asking, setAsking] = useState<{ reason?: string }>();
+  const [credentials] = useState(() => new Credentials(token, (reason) => setAsking({ reason })));
+  const heartbeat = usePoll(async (signal) => {
+    if (credentials.refusal !== undefined) return undefined;
+    const caller = await credentials.check(signal);
+    setSession((first) => first ?? openSession(credentials, caller));
+    return Number(caller.expireTime?.seconds ?? Infinity) * 1e3 - Date.now() < EXPIRY_WARNING_MS;
   }, HEARTBEAT_MS);
+  const error = credentials.refusal === undefined ? heartbeat.error : undefined;
+  const expiresSoon = heartbeat.value;
+  useEffect(() => {
+    if (expiresSoon) announce("Your token expires soon. Press the key at the top to give a new one.");
+  }, [expiresSoon]);
+  useLayoutEffect(() => {
+    if (asking && !session) onSignOut(token === undefined ? undefined : asking.reason);
+  }, [asking, session]);
+
+  const renew = (next: string, caller: Caller) => {
+    if (!session || !isSameCaller(session.caller, caller)) return onSignIn(next);
+    keep("token", next);
+    credentials.renew(next);
+    heartbeat.refresh();
+  };
   const waiting = error ? (
     <Notice icon="alert" title="No connection" detail={`${explain(error)}. Trying again…`} />
   ) : (
@@ -91,29 +110,45 @@ function SignedIn({ token, onSignOut }: SignedInProps): JSX.Element {
         route={session && route}
         caller={session?.caller}
         offline={!!error}
+        onRenew={() => setAsking({})}
         onSignOut={() => onSignOut()}
       />
       <main>{session ? <Page route={route} /> : waiting}</main>
+      {session && asking && (
+        <TokenDialog
+          reason={asking.reason}
+          onToken={renew}
+          onClose={() =>
+            credentials.refusal === undefined ? setAsking(undefined) : onSignOut(credentials.refusal)
+          }
+        />
+      )}
     </SessionContext.Provider>
   );
 }
 
 export function App(): JSX.Element {
   const [access, setAccess] = useState<{ token?: string; signedOut?: boolean; reason?: string }>({
-    token: storedToken(),
+    token: recall("token"),
   });
-  useLayoutEffect(() => storeToken(access.token), [access.token]);
+  useLayoutEffect(() => void keep("token", access.token), [access]);
+  const signIn = (token: string) => setAccess({ token });
   return (
     <>
       {access.signedOut ? (
         <>
           <TopBar />
           <main>
-            <SignIn reason={access.reason} onToken={(token) => setAccess({ token })} />
+            <SignIn reason={access.reason} onToken={signIn} />
           </main>
         </>
       ) : (
-        <SignedIn token={access.token} onSignOut={(reason) => setAccess({ signedOut: true, reason })} />
+        <SignedIn
+          key={access}
+          token={access.token}
+          onSignIn={signIn}
+          onSignOut={(reason) => setAccess({ signedOut: true, reason })}
+        />
       )}
       <Toasts />
     </>

@@ -2,6 +2,8 @@ import { createServices, type ServerOptions, type Services } from "@tactus/clien
 import { type Caller, Caller_Role } from "@tactus/client/api";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { type Credentials, SERVER_URL } from "./credentials.ts";
+import { withSafeRetries } from "./retries.ts";
 
 /** The server that this page came from, and who we are to it. */
 export interface Session {
@@ -15,38 +17,16 @@ export interface Session {
   mayPlay: boolean;
 }
 
-/** The token lasts as long as the tab, and each tab has its own, so two can be two players. */
-const TOKEN_KEY = "tactus-token";
-
-export function storedToken(): string | undefined {
-  try {
-    return sessionStorage.getItem(TOKEN_KEY) ?? undefined;
-  } catch {
-    return undefined; // The browser forbids storage.
-  }
-}
-
-export function storeToken(token: string | undefined): void {
-  try {
-    if (token === undefined) sessionStorage.removeItem(TOKEN_KEY);
-    else sessionStorage.setItem(TOKEN_KEY, token);
-  } catch {
-    // It is then asked for again after a reload.
-  }
-}
-
 /** The last part of a resource name, such as the NAME of `worlds/NAME`. */
 export function idOf(name: string): string {
   return name.slice(name.lastIndexOf("/") + 1);
 }
 
-export async function openSession(token: string | undefined, signal?: AbortSignal): Promise<Session> {
-  const server = { url: new URL(".", location.href), token };
-  const api = createServices(server);
-  const caller = await api.worlds.getCaller({}, { signal, timeoutMs: 15_000 });
+export function openSession(credentials: Credentials, caller: Caller): Session {
+  const server = { url: SERVER_URL, token: credentials.give };
   return {
     server,
-    api,
+    api: withSafeRetries(createServices(server)),
     caller,
     isAdmin: caller.role === Caller_Role.ADMIN,
     onlyWorld: caller.world ? idOf(caller.world) : undefined,

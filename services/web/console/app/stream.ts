@@ -1,12 +1,10 @@
 import { Code, GhostClient } from "@tactus/client";
-import type { World } from "@tactus/client/api";
 import { useEffect, useState } from "preact/hooks";
-import type { Setting } from "../draw/surface.ts";
-import { type Polled, useLatest, usePoll } from "../ui/hooks.ts";
+import { useLatest } from "../ui/hooks.ts";
 import { codeOf } from "./errors.ts";
+import { sleep } from "./retries.ts";
 import { useSession } from "./session.ts";
 
-const POLL_MS = 1000;
 const RETRY_MS = 1500;
 
 function retryDelayMs(code: Code | undefined): number {
@@ -14,18 +12,6 @@ function retryDelayMs(code: Code | undefined): number {
   if (code === Code.AlreadyExists) return Math.random() * RETRY_MS;
   // These seldom pass.
   return code === Code.FailedPrecondition || code === Code.PermissionDenied ? 10 * RETRY_MS : RETRY_MS;
-}
-
-export function useWorld(id: string): Polled<World> {
-  const { api } = useSession();
-  return usePoll(
-    (signal) => api.worlds.getWorld({ name: `worlds/${id}` }, { signal, timeoutMs: 15_000 }),
-    POLL_MS,
-  );
-}
-
-export function settingOf({ game, bounds }: World): Setting {
-  return { game, bounds: bounds?.min && bounds.max ? { min: bounds.min, max: bounds.max } : undefined };
 }
 
 export interface Stream {
@@ -72,13 +58,16 @@ export function useStream(id: string, { enabled, seat }: StreamOptions): Stream 
         const error = await attend().catch((cause: unknown) => cause);
         client = undefined;
         report({ connected: false, error });
-        await new Promise((resolve) => setTimeout(resolve, retryDelayMs(codeOf(error))));
+        await sleep(retryDelayMs(codeOf(error)));
       }
     };
     void keepAttending();
     // A stream that only breaks has its seat held, and its fighter would stand there.
     addEventListener("pagehide", () => void client?.close(), { signal });
-    return () => abort.abort();
+    return () => {
+      abort.abort();
+      setStream({ connected: false });
+    };
   }, [id, enabled, server]);
   return stream;
 }

@@ -8,6 +8,7 @@ interface TopBarProps {
   route?: Route;
   caller?: Caller;
   offline?: boolean;
+  onRenew?: () => void;
   onSignOut?: () => void;
 }
 
@@ -16,39 +17,41 @@ function describe({ role, player }: Caller): string {
   return role === Caller_Role.ADMIN ? "Admin" : "Spectator";
 }
 
-export function TopBar({ route, caller, offline, onSignOut }: TopBarProps): JSX.Element {
+export function TopBar({ route, caller, offline, onRenew, onSignOut }: TopBarProps): JSX.Element {
   return (
     <header class="bar">
-      <a class="brand" href="#/">
+      <a class="brand" href="#/" aria-label="Tactus">
         <img src="icon.svg" alt="" width={22} height={22} />
-        Tactus
+        <span class="not-on-phones">Tactus</span>
       </a>
       <nav class="crumbs grow" aria-label="Breadcrumbs">
         {route && (
-          <a class="clip" href="#/">
+          <a class={route.page === "world" ? "not-on-phones" : ""} href="#/">
             Worlds
           </a>
         )}
-        {route?.page === "create" && <span class="clip">New</span>}
+        {route?.page === "create" && <span>New</span>}
         {route?.page === "world" && (
           <a class="clip" href={linkTo({ page: "world", world: route.world })}>
             {route.world}
           </a>
         )}
-        {route?.page === "world" && route.play && <span class="clip">Play</span>}
+        {route?.page === "world" && route.play && <span class="not-on-phones">Play</span>}
       </nav>
       {offline ? (
         <span class="badge failed" role="alert">
-          Server unreachable
+          <span class="not-on-phones">Server unreachable</span>
+          <span class="phones-only">Offline</span>
         </span>
       ) : (
         <span class="muted wide-only">{location.host}</span>
       )}
       {caller?.tokensRequired && (
         <>
-          <span class="badge" title={caller.subject}>
+          <span class="badge not-on-phones" title={caller.subject}>
             {describe(caller)}
           </span>
+          <Button icon="key" tone="quiet" label="Renew" onClick={onRenew} />
           <Button tone="quiet" onClick={onSignOut}>
             Sign out
           </Button>

@@ -4,13 +4,14 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { codeOf, explain, messageOf } from "../app/errors.ts";
 import { freeName, goTo, linkTo, NAME, NAME_RULE } from "../app/route.ts";
 import { idOf, type Session, useSession } from "../app/session.ts";
+import { keep, recallObject } from "../app/storage.ts";
 import { Button } from "../ui/button.tsx";
 import { counted } from "../ui/format.ts";
 import { useTitle } from "../ui/hooks.ts";
 import { Notice } from "../ui/notice.tsx";
 import { announceFailure } from "../ui/toasts.tsx";
 import { Editor, revealFault } from "./editor.tsx";
-import { parseFaults, SCENE_PATH, type SceneFault } from "./scene_faults.ts";
+import { moveFaults, parseFaults, SCENE_PATH, type SceneFault } from "./scene_faults.ts";
 
 interface Example {
   name: string;
@@ -20,10 +21,22 @@ interface Example {
 interface Draft {
   name: string;
   scene: string;
+  paused?: boolean;
 }
 
-/** By example, or "" for the user's own. What was typed outlasts a look at another page. */
-const drafts = new Map<string, Draft>();
+/** By example, or "" for the user's own. These are the drafts that the tab's storage could not take. */
+const unstored = new Map<string, Draft>();
+addEventListener("beforeunload", (event) => unstored.size > 0 && event.preventDefault());
+
+/** What was typed outlasts a reload, and a look at another page. */
+function keepDraft(source: string, draft: Draft | undefined): void {
+  if (keep(`draft/${source}`, JSON.stringify(draft)) || !draft) unstored.delete(source);
+  else unstored.set(source, draft);
+}
+
+function recallDraft(source: string, initial: Draft): Draft {
+  return unstored.get(source) ?? { ...initial, ...recallObject<Draft>(`draft/${source}`) };
+}
 
 /** The comment that a scene starts with, up to its first blank line. */
 function summaryOf(scene: string): string {
@@ -48,20 +61,17 @@ async function loadExamples({ api, onlyWorld }: Session): Promise<(Example & { d
 function SceneForm({ source, initial }: { source: string; initial: Draft }): JSX.Element {
   const { api } = useSession();
   const area = useRef<HTMLTextAreaElement>(null);
-  const [draft, setDraft] = useState(drafts.get(source) ?? initial);
-  const [paused, setPaused] = useState(false);
+  const [draft, setDraft] = useState(() => recallDraft(source, initial));
   const [faults, setFaults] = useState<SceneFault[]>([]);
   const [failure, setFailure] = useState<string>();
   const [busy, setBusy] = useState(false);
   const reveal = (fault: SceneFault) => area.current && revealFault(area.current, fault);
 
   const edit = (change: Partial<Draft>) => {
-    drafts.set(source, { ...draft, ...change });
+    keepDraft(source, { ...draft, ...change });
     setDraft({ ...draft, ...change });
     setFailure(undefined);
-    // Line numbers hold only while no line comes or goes.
-    if (change.scene !== undefined && change.scene.split("\n").length !== draft.scene.split("\n").length)
-      setFaults(faults.map(({ message }) => ({ message })));
+    if (change.scene !== undefined) setFaults(moveFaults(faults, draft.scene, change.scene));
   };
 
   const create = async (event: Event) => {
@@ -74,9 +84,9 @@ function SceneForm({ source, initial }: { source: string; initial: Draft }): JSX
         worldId: draft.name,
         scene: draft.scene,
         scenePath: SCENE_PATH,
-        paused,
+        paused: draft.paused,
       });
-      drafts.delete(source);
+      keepDraft(source, undefined);
       goTo({ page: "world", world: draft.name });
     } catch (error) {
       const found = codeOf(error) === Code.InvalidArgument ? parseFaults(messageOf(error)) : [];
@@ -127,15 +137,20 @@ function SceneForm({ source, initial }: { source: string; initial: Draft }): JSX
         <label class="row">
           <input
             type="checkbox"
-            checked={paused}
-            onChange={(event) => setPaused(event.currentTarget.checked)}
+            checked={!!draft.paused}
+            onChange={(event) => edit({ paused: event.currentTarget.checked })}
           />
           Start paused
         </label>
         <span class="grow wrong" role="alert">
           {failure}
         </span>
-        <Button submit tone="primary" shortcut="Ctrl+Enter" disabled={busy}>
+        {source !== "" && draft.scene !== initial.scene && (
+          <Button tone="quiet" onClick={() => edit({ scene: initial.scene })}>
+            Reset to the example
+          </Button>
+        )}
+        <Button submit tone="primary" shortcut="Ctrl+Enter" busy={busy}>
           {busy ? "Creating…" : "Create world"}
         </Button>
       </footer>

@@ -7,6 +7,7 @@ import { CrowdLayer } from "./crowd_layer.ts";
 import { drawGround } from "./ground.ts";
 import { drawIcons } from "./markers.ts";
 import { drawObstacles } from "./obstacles.ts";
+import { STAGE } from "./palette.ts";
 import { extentOf } from "./places.ts";
 
 /** More device pixels to a CSS pixel than this cost more than they show. */
@@ -91,6 +92,15 @@ export class Surface {
     this.arena?.draw(pen, camera, world);
     drawIcons(pen, camera, world, Math.min(camera.height / 500, 1));
     return true;
+  }
+
+  /** Takes the last picture away. */
+  clear(): void {
+    if (this.#drawn.length === 0) return;
+    this.#drawn = [];
+    this.pen.resetTransform();
+    this.pen.fillStyle = STAGE.outside;
+    this.pen.fillRect(0, 0, this.canvas.width, this.canvas.height);
   }
 
   #resize(density: number): void {

@@ -7,7 +7,7 @@ import { Effects } from "./effects.ts";
 import { fighterNamed, fighterOf, secondsUntil } from "./fighters.ts";
 
 const CRATE_COLOR = "#ffe9a8";
-/** With fewer pixels to a unit there is no room for words. */
+/** With fewer pixels to a unit there is no room for words, other than the names of players. */
 const LABEL_SCALE = 9;
 const TRAIL_SECONDS = 0.035;
 const MAX_TRAIL = 2;
@@ -93,7 +93,7 @@ function drawFighter({ pen, world, ghost, at, unit, ownAim }: Sitting): void {
     circle(pen, at, 1.6 * radius);
     stroke(pen, STAGE.followed, 1.5);
   }
-  if (unit <= LABEL_SCALE) return;
+  if (isBot && unit <= LABEL_SCALE) return;
 
   const top = at.y - 2 * radius - 4;
   const share = Math.min(health / maxHealth, 1);

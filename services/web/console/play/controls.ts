@@ -8,8 +8,11 @@ const FIRE_KEY = "Space";
 const BUTTON = "pointer";
 const KEYS = new Set<string>([...MOVE_KEYS, ...AIM_KEYS, FIRE_KEY]);
 
+/** East and north, each from -1 to 1. */
+export type Axes = [number, number];
+
 export interface Intent {
-  move: [number, number];
+  move: Axes;
   /** In whole degrees. */
   aim: number;
   fire: boolean;
@@ -19,20 +22,23 @@ function degreesOf(x: number, y: number): number {
   return Math.round((Math.atan2(y, x) * 180) / Math.PI + 360) % 360;
 }
 
-/** Turns the keyboard and the pointer into what a player wants. */
+/** Turns the keyboard, the pointer and the sticks of a touch screen into what a player wants. */
 export class Controls {
   readonly #held = new Set<string>();
-  /** Pressed since the last `take`, so that a tap between two inputs still counts. */
+  /** Pressed since the last `forgetTaps`, so that a tap between two ticks still counts. */
   readonly #tapped = new Set<string>();
-  /** Where the pointer is on the canvas, unless the arrows have aimed since it last moved. */
+  #sticks: Record<"move" | "aim", Axes> = { move: [0, 0], aim: [0, 0] };
+  /** Where the pointer is on the canvas, unless something else has aimed since it last moved. */
   #pointer: Point | undefined;
   #aim = 0;
 
-  /** Listens until the signal aborts. `onRelease` hears that the window has lost the keys. */
-  constructor(canvas: HTMLCanvasElement, signal: AbortSignal, onRelease: () => void) {
+  /** Listens until the signal aborts. `onChange` hears of a press, and that the window has lost the keys. */
+  listen(canvas: HTMLCanvasElement, signal: AbortSignal, onChange: () => void): void {
     const press = (key: string) => {
+      if (this.#held.has(key)) return;
       this.#held.add(key);
       this.#tapped.add(key);
+      onChange();
     };
     const point = (event: PointerEvent) => {
       this.#pointer = { x: event.offsetX, y: event.offsetY };
@@ -49,7 +55,8 @@ export class Controls {
     const releaseAll = () => {
       this.#held.clear();
       this.#tapped.clear();
-      onRelease();
+      this.#sticks = { move: [0, 0], aim: [0, 0] };
+      onChange();
     };
     addEventListener("keydown", onKey, { signal });
     addEventListener("keyup", (event) => this.#held.delete(event.code), { signal });
@@ -60,31 +67,34 @@ export class Controls {
     addEventListener("blur", releaseAll, { signal });
   }
 
-  get aim(): number {
-    return this.#aim;
+  tilt(stick: "move" | "aim", axes: Axes): void {
+    this.#sticks[stick] = axes;
   }
 
   /** `body` is where the player is on the canvas. In a game with nothing to aim, the arrows move too. */
-  take(body: Point | undefined, canAim: boolean): Intent {
+  read(body: Point | undefined, canAim: boolean): Intent {
     const down = (key: string) => this.#held.has(key) || this.#tapped.has(key);
-    const axes = ([right, left, up, back]: typeof MOVE_KEYS | typeof AIM_KEYS): [number, number] => [
-      Number(down(right)) - Number(down(left)),
-      Number(down(up)) - Number(down(back)),
-    ];
-    const keys = axes(MOVE_KEYS);
-    const arrows = axes(AIM_KEYS);
-    const moving = keys.some(Boolean);
-    const aiming = arrows.some(Boolean);
+    const axes = ([right, left, up, back]: typeof MOVE_KEYS | typeof AIM_KEYS, stick: Axes): Axes =>
+      stick.some(Boolean)
+        ? stick
+        : [Number(down(right)) - Number(down(left)), Number(down(up)) - Number(down(back))];
+    const move = axes(MOVE_KEYS, this.#sticks.move);
+    const aim = axes(AIM_KEYS, this.#sticks.aim);
+    const moving = move.some(Boolean);
+    const aiming = aim.some(Boolean);
     if (aiming) {
       this.#pointer = undefined;
-      this.#aim = degreesOf(...arrows);
+      this.#aim = degreesOf(...aim);
     } else if (this.#pointer && body) {
       this.#aim = degreesOf(this.#pointer.x - body.x, body.y - this.#pointer.y);
     } else if (moving) {
-      this.#aim = degreesOf(...keys);
+      this.#aim = degreesOf(...move);
     }
     const fire = aiming || down(FIRE_KEY) || down(BUTTON);
+    return { move: canAim || moving ? move : aim, aim: this.#aim, fire };
+  }
+
+  forgetTaps(): void {
     this.#tapped.clear();
-    return { move: canAim || moving ? keys : arrows, aim: this.#aim, fire };
   }
 }

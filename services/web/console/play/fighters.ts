@@ -1,6 +1,7 @@
 import type { Ghost, GhostWorld } from "@tactus/client";
 import { playerInk, STAGE } from "../draw/palette.ts";
 import { numberOf } from "../draw/places.ts";
+import { playerName } from "./seat.ts";
 
 const BOT_COLOR = "#8f99b3";
 
@@ -25,7 +26,7 @@ export function fighterOf(ghost: Ghost): Fighter {
   const armed = ghost.fields("Armed");
   return {
     ghost,
-    name: isBot ? `${ghost.prototype ?? "Bot"} ${ghost.id % 2 ** 30}` : `Player ${player}`,
+    name: isBot ? `${ghost.prototype ?? "Bot"} ${ghost.id % 2 ** 30}` : playerName(player),
     color: ghost.owned ? STAGE.selected : isBot ? BOT_COLOR : playerInk(player).css,
     isBot,
     health: numberOf(ghost, "Health", "current"),

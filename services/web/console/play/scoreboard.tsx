@@ -22,7 +22,7 @@ export function Scoreboard({ world }: { world: GhostWorld }): JSX.Element {
       <tbody>
         {rows.map(({ ghost, name, color, isBot, kills, deaths, roundsWon }) => (
           <tr key={ghost.id} class={ghost.owned ? "own" : isBot ? "muted" : ""}>
-            <td class="clip">
+            <td>
               <span class="swatch" style={{ color }} /> {name}
             </td>
             <td>{kills}</td>

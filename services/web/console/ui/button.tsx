@@ -12,6 +12,8 @@ interface ButtonProps {
   href?: string;
   submit?: boolean;
   disabled?: boolean;
+  /** It looks disabled, but keeps the focus. */
+  busy?: boolean;
   pressed?: boolean;
   onClick?: () => void;
   children?: ComponentChildren;
@@ -41,6 +43,7 @@ export function Button(props: ButtonProps): JSX.Element {
       {...shared}
       type={props.submit ? "submit" : "button"}
       disabled={props.disabled}
+      aria-disabled={props.busy}
       aria-pressed={props.pressed}
       onClick={props.onClick}
     >

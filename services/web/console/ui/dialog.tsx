@@ -3,23 +3,30 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { explain } from "../app/errors.ts";
 import { NAME, NAME_RULE } from "../app/route.ts";
 import { Button } from "./button.tsx";
+import { announceFailure } from "./toasts.tsx";
 
 interface DialogProps {
   title: string;
   /** The label of its button. Without one it only informs. */
   action?: string;
   danger?: boolean;
+  /** In place of "Cancel". */
+  cancel?: string;
+  /** What to say until an attempt fails. */
+  failure?: string;
   /** If this throws, the dialog stays and says why. */
   onConfirm?: () => Promise<void>;
   onClose: () => void;
   children: ComponentChildren;
 }
 
-export function Dialog({ title, action, danger, onConfirm, onClose, children }: DialogProps): JSX.Element {
+export function Dialog(props: DialogProps): JSX.Element {
+  const { title, action, danger, cancel = "Cancel", onConfirm, onClose, children } = props;
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState<string>();
+  const [refusal, setRefusal] = useState<string>();
+  const failure = refusal ?? props.failure;
   useLayoutEffect(() => element.current?.showModal(), []);
   // Closing the element, and not just removing it, gives the focus back.
   const close = () => element.current?.close();
@@ -32,8 +39,11 @@ export function Dialog({ title, action, danger, onConfirm, onClose, children }: 
       await onConfirm?.();
       close();
     } catch (error) {
-      setFailure(explain(error));
+      // The user may have closed it meanwhile.
+      if (!element.current?.open) return announceFailure(error);
+      setRefusal(explain(error));
       setBusy(false);
+      element.current.querySelector("input")?.focus();
     }
   };
 
@@ -48,9 +58,9 @@ export function Dialog({ title, action, danger, onConfirm, onClose, children }: 
           </p>
         )}
         <div class="row end">
-          <Button onClick={close}>{action ? "Cancel" : "Close"}</Button>
+          <Button onClick={close}>{action ? cancel : "Close"}</Button>
           {action && (
-            <Button submit tone={danger ? "danger" : "primary"} disabled={busy}>
+            <Button submit tone={danger ? "danger" : "primary"} busy={busy}>
               {action}
             </Button>
           )}

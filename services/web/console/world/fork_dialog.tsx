@@ -1,28 +1,34 @@
+import type { World } from "@tactus/client/api";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { goTo } from "../app/route.ts";
-import { useSession } from "../app/session.ts";
+import { idOf, useSession } from "../app/session.ts";
+import { useEpochCheck } from "../app/world.ts";
 import { Dialog, NameField } from "../ui/dialog.tsx";
 import { formatCount } from "../ui/format.ts";
 import { announce } from "../ui/toasts.tsx";
 
 interface ForkDialogProps {
-  id: string;
-  /** Unset for the present. */
+  world: World;
+  /** Unset for the present. Only its first value counts. */
   tick: number | undefined;
   onClose: () => void;
 }
 
-export function ForkDialog({ id, tick, onClose }: ForkDialogProps): JSX.Element {
+export function ForkDialog({ world, tick: shown, onClose }: ForkDialogProps): JSX.Element {
   const { api } = useSession();
+  const id = idOf(world.name);
+  const [tick] = useState(shown);
+  const checkEpoch = useEpochCheck(world);
   const [name, setName] = useState(`${id.slice(0, 46)}-${tick ?? "fork"}`);
   const fork = async () => {
-    const world = await api.worlds.forkWorld({
-      name: `worlds/${id}`,
+    await checkEpoch();
+    const made = await api.worlds.forkWorld({
+      name: world.name,
       worldId: name,
       tick: tick === undefined ? undefined : BigInt(tick),
     });
-    announce(`Forked ${id} at tick ${formatCount(world.tick)}`);
+    announce(`Forked ${id} at tick ${formatCount(made.tick)}`);
     goTo({ page: "world", world: name });
   };
   return (

@@ -2,6 +2,7 @@ import { toJson } from "@bufbuild/protobuf";
 import type { ComponentData } from "@tactus/client";
 import { ComponentSchema } from "@tactus/client/api";
 import type { JSX } from "preact";
+import { explain } from "../app/errors.ts";
 import { useSession } from "../app/session.ts";
 import { Button } from "../ui/button.tsx";
 import { usePoll, useRefresh } from "../ui/hooks.ts";
@@ -18,8 +19,8 @@ interface Details {
   components: Record<string, ComponentData>;
 }
 
-/** The entity as the server has it: exact, and with the components that are not replicated. */
-function useServerDetails(id: string, entity: number, wanted: boolean): Details | undefined {
+/** The entity as the server has it: exact, and with the components that are not replicated. Null if it has none. */
+function useServerDetails(id: string, entity: number, wanted: boolean): Details | null | undefined {
   const { api } = useSession();
   const { value, error } = usePoll(async (signal) => {
     if (!wanted) return undefined;
@@ -27,7 +28,7 @@ function useServerDetails(id: string, entity: number, wanted: boolean): Details 
     const [found] = (
       await api.worlds.listEntities({ parent: `worlds/${id}`, ids: [BigInt(entity)] }, { signal })
     ).entities;
-    if (!found) return undefined;
+    if (!found) return null;
     const components = Object.entries(found.components).map(([name, each]) => [
       name,
       toJson(ComponentSchema, each),
@@ -53,15 +54,23 @@ interface InspectorProps {
   id: string;
   entity: number;
   viewer: Viewer;
+  /** Why the viewer may have no world. */
+  trouble: unknown;
 }
 
-export function Inspector({ id, entity, viewer }: InspectorProps): JSX.Element {
+export function Inspector({ id, entity, viewer, trouble }: InspectorProps): JSX.Element {
   const { isAdmin } = useSession();
   useRefresh(REFRESH_MS);
   const exact = useServerDetails(id, entity, isAdmin && !viewer.past);
   const ghost = viewer.world?.get(entity);
   const details = exact ?? (ghost && { title: ghost.prototype, components: ghost.components() });
-  if (!viewer.world) return <Notice title="Loading" />;
+  if (!viewer.world && exact === undefined) {
+    return trouble ? (
+      <Notice icon="alert" title={`Entity ${entity} cannot be shown`} detail={explain(trouble)} />
+    ) : (
+      <Notice title="Loading" />
+    );
+  }
   if (!details) {
     return (
       <Notice
@@ -88,6 +97,7 @@ export function Inspector({ id, entity, viewer }: InspectorProps): JSX.Element {
           icon="eye"
           shortcut="F"
           pressed={following}
+          disabled={!ghost}
           onClick={() => viewer.follow(following ? undefined : entity)}
         >
           Follow

@@ -3,6 +3,7 @@ import { ClientMode, type World } from "@tactus/client/api";
 import { Fragment, type JSX } from "preact";
 import { useSession } from "../app/session.ts";
 import { Scoreboard } from "../play/scoreboard.tsx";
+import { playerName } from "../play/seat.ts";
 import { formatCount, formatMilliseconds } from "../ui/format.ts";
 import type { Past } from "./past.ts";
 
@@ -29,11 +30,15 @@ function Facts({ title, facts }: { title: string; facts: readonly Fact[] }): JSX
 }
 
 function stateFacts(world: World, past: Past | undefined): Fact[] {
-  const { tick, entityCount, hash } = past?.world ? past : world;
-  return [
+  const { tick, entityCount, hash } = past ?? world;
+  const facts: Fact[] = [
     ["Tick", formatCount(tick)],
-    ["Hash", hash ? <code key="hash">{hash}</code> : "none"],
-    ["Entities", formatCount(entityCount ?? 0)],
+    ["Hash", hash ? <code key="hash">{hash}</code> : "–"],
+    ["Entities", entityCount === undefined ? "–" : formatCount(entityCount)],
+  ];
+  if (past) return facts;
+  return [
+    ...facts,
     ["Epoch", formatCount(world.epoch)],
     ["Streams", formatCount(world.viewerCount)],
     ["Desyncs", formatCount(world.desyncCount)],
@@ -59,7 +64,7 @@ export function Overview({ world, past, ghosts }: OverviewProps): JSX.Element {
     .slice(0, MAX_PLAYERS)
     .map(
       ({ player, mode }): Fact => [
-        `Player ${player}`,
+        playerName(player),
         mode ? (ClientMode[mode] ?? "").toLowerCase() : "seat held",
       ],
     );
@@ -77,8 +82,8 @@ export function Overview({ world, past, ghosts }: OverviewProps): JSX.Element {
       )}
       <Facts title="State" facts={isAdmin ? stateFacts(world, past) : []} />
       <Facts title="Rules" facts={world.tickRate > 0 ? rules : []} />
-      <Facts title={`Players (${world.players.length})`} facts={players} />
-      <Facts title="Slowest systems" facts={systems} />
+      <Facts title={`Players (${world.players.length})`} facts={past ? [] : players} />
+      <Facts title="Slowest systems" facts={past ? [] : systems} />
     </>
   );
 }

@@ -2,6 +2,7 @@ import { type GhostWorld, markerIcon } from "@tactus/client";
 import { type Marker, Marker_Kind } from "@tactus/client/api";
 import type { ShownMarker } from "../draw/markers.ts";
 import { playerInk } from "../draw/palette.ts";
+import { playerName } from "../play/seat.ts";
 
 const FADE_MS = 200;
 
@@ -44,7 +45,7 @@ export class PlayerMarkers {
           stackedPosition: position,
           progress,
           color: playerInk(marker.player).css,
-          caption: `Player ${marker.player}`,
+          caption: playerName(marker.player),
         };
       });
   }

@@ -1,9 +1,11 @@
-import type { Save } from "@tactus/client/api";
+import { Code } from "@tactus/client";
+import type { Save, World } from "@tactus/client/api";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { explain } from "../app/errors.ts";
+import { codeOf, explain } from "../app/errors.ts";
 import { freeName } from "../app/route.ts";
 import { idOf, useSession } from "../app/session.ts";
+import { useEpochCheck } from "../app/world.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog, NameField } from "../ui/dialog.tsx";
 import { formatBytes, formatCount, formatMoment } from "../ui/format.ts";
@@ -22,29 +24,37 @@ export function useSaves(id: string): Polled<Save[]> {
   const { api, isAdmin } = useSession();
   return usePoll(async (signal) => {
     if (!isAdmin) return [];
-    const { saves } = await api.saves.listSaves({ parent: `worlds/${id}`, pageSize: 1000 }, { signal });
-    return saves.sort((a, b) => dateOf(b).getTime() - dateOf(a).getTime());
+    try {
+      const { saves } = await api.saves.listSaves({ parent: `worlds/${id}`, pageSize: 1000 }, { signal });
+      return saves.sort((a, b) => dateOf(b).getTime() - dateOf(a).getTime());
+    } catch (error) {
+      // Neither the world nor a save of it is left.
+      if (codeOf(error) === Code.NotFound) return [];
+      throw error;
+    }
   }, POLL_MS);
 }
 
 interface SaveDialogProps {
-  id: string;
+  world: World;
   saves: Polled<Save[]>;
   onSaved: () => void;
   onClose: () => void;
 }
 
-export function SaveDialog({ id, saves, onSaved, onClose }: SaveDialogProps): JSX.Element {
+export function SaveDialog({ world, saves, onSaved, onClose }: SaveDialogProps): JSX.Element {
   const { api } = useSession();
+  const checkEpoch = useEpochCheck(world);
   const [name, setName] = useState(freeName("save", saves.value?.map((save) => idOf(save.name)) ?? []));
   const save = async () => {
-    const { tick } = await api.saves.createSave({ parent: `worlds/${id}`, saveId: name });
+    await checkEpoch();
+    const { tick } = await api.saves.createSave({ parent: world.name, saveId: name });
     announce(`Saved tick ${formatCount(tick)} as ${name}`);
     saves.refresh();
     onSaved();
   };
   return (
-    <Dialog title={`Save ${id}`} action="Save" onConfirm={save} onClose={onClose}>
+    <Dialog title={`Save ${idOf(world.name)}`} action="Save" onConfirm={save} onClose={onClose}>
       <p class="muted">A save holds the whole world as it is now, and outlives it.</p>
       <NameField label="Name" value={name} onInput={setName} />
     </Dialog>
@@ -53,10 +63,12 @@ export function SaveDialog({ id, saves, onSaved, onClose }: SaveDialogProps): JS
 
 interface SavesProps {
   saves: Polled<Save[]>;
+  /** The world has been deleted. */
+  gone?: boolean;
   onRestored: () => void;
 }
 
-export function Saves({ saves, onRestored }: SavesProps): JSX.Element {
+export function Saves({ saves, gone, onRestored }: SavesProps): JSX.Element {
   const { api } = useSession();
   const [restoring, setRestoring] = useState<Save>();
   const [deleting, setDeleting] = useState<Save>();
@@ -79,7 +91,7 @@ export function Saves({ saves, onRestored }: SavesProps): JSX.Element {
   };
   const remove = async ({ name }: Save) => {
     await api.saves.deleteSave({ name });
-    saves.refresh();
+    saves.amend((all) => all.filter((save) => save.name !== name));
   };
   return (
     <>
@@ -91,7 +103,7 @@ export function Saves({ saves, onRestored }: SavesProps): JSX.Element {
               <p class="muted figures">Tick {formatCount(save.tick)}</p>
               <small>
                 {formatMoment(dateOf(save))} · {formatBytes(Number(save.sizeBytes))}
-                {save.ofDeletedWorld && " · of a deleted world"}
+                {save.ofDeletedWorld && !gone && " · of a deleted world"}
               </small>
             </div>
             <Button label={`Restore ${idOf(save.name)}`} onClick={() => setRestoring(save)}>
@@ -114,9 +126,9 @@ export function Saves({ saves, onRestored }: SavesProps): JSX.Element {
           onClose={() => setRestoring(undefined)}
         >
           <p class="muted">
-            The world goes to tick {formatCount(restoring.tick)} for everyone,{" "}
-            {restoring.paused ? "paused" : "running"}. Its present state and its timeline are lost, unless you
-            save or fork it first.
+            The world {gone ? "comes back at" : "goes to"} tick {formatCount(restoring.tick)} for everyone,{" "}
+            {restoring.paused ? "paused" : "running"}.
+            {!gone && " Its present state and its timeline are lost, unless you save or fork it first."}
           </p>
         </Dialog>
       )}
@@ -128,7 +140,7 @@ export function Saves({ saves, onRestored }: SavesProps): JSX.Element {
           onConfirm={() => remove(deleting)}
           onClose={() => setDeleting(undefined)}
         >
-          <p class="muted">The save is gone for good. The world goes on as it is.</p>
+          <p class="muted">The save is gone for good.{!gone && " The world goes on as it is."}</p>
         </Dialog>
       )}
     </>

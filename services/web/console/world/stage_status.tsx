@@ -15,11 +15,12 @@ interface PastBannerProps {
   tick: number;
   past: Past | undefined;
   onFork: (() => void) | undefined;
+  onRetry: () => void;
   onReturn: () => void;
 }
 
-export function PastBanner({ tick, past, onFork, onReturn }: PastBannerProps): JSX.Element {
-  const answered = past?.tick === tick;
+export function PastBanner({ tick, past, onFork, onRetry, onReturn }: PastBannerProps): JSX.Element {
+  const answered = past?.tick === tick && !!(past.world || past.error);
   const error = answered ? past.error : undefined;
   return (
     <div class={`float banner ${error ? "bad" : "past"}`}>
@@ -32,6 +33,7 @@ export function PastBanner({ tick, past, onFork, onReturn }: PastBannerProps): J
           Fork from here
         </Button>
       )}
+      {!!error && <Button onClick={onRetry}>Try again</Button>}
       <Button shortcut="L" onClick={onReturn}>
         Back to now
       </Button>

@@ -7,6 +7,7 @@ import { formatClock, formatCount } from "../ui/format.ts";
 import { useRefresh, useShortcuts } from "../ui/hooks.ts";
 import { announceFailure } from "../ui/toasts.tsx";
 import { Timeline } from "./timeline.tsx";
+import { useTimelineSaves } from "./timeline_saves.ts";
 
 interface TransportProps {
   world: World;
@@ -23,6 +24,7 @@ interface TransportProps {
 export function Transport({ world, ghosts, saves, tick, onSeek, onChanged }: TransportProps): JSX.Element {
   const { api, isAdmin } = useSession();
   useRefresh(100);
+  const marks = useTimelineSaves(world, saves);
   const { name, state, tickRate } = world;
   const paused = state === World_State.PAUSED;
   const canRun = state !== World_State.FAILED && state !== World_State.ENDED;
@@ -83,9 +85,7 @@ export function Transport({ world, ghosts, saves, tick, onSeek, onChanged }: Tra
           newest={newest}
           tickRate={tickRate || 1}
           tick={tick}
-          saves={saves
-            .filter(({ epoch }) => epoch === world.epoch)
-            .map((save) => ({ id: idOf(save.name), tick: Number(save.tick) }))}
+          saves={marks.map((save) => ({ id: idOf(save.name), tick: Number(save.tick) }))}
           onSeek={onSeek}
         />
       ) : (

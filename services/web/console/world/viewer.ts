@@ -7,6 +7,7 @@ import { nearestGhost, radiusOf } from "../draw/places.ts";
 import { type Setting, Surface } from "../draw/surface.ts";
 import { announceFailure } from "../ui/toasts.tsx";
 import { listenForGestures } from "./gestures.ts";
+import type { Past } from "./past.ts";
 import { PlayerMarkers } from "./player_markers.ts";
 
 const FIT_MARGIN = 24;
@@ -18,8 +19,8 @@ const VIEW_INTERVAL_MS = 200;
 export class Viewer {
   readonly playerMarkers = new PlayerMarkers();
   client: GhostClient | undefined;
-  /** Shown in place of the client's world. */
-  past: GhostWorld | undefined;
+  /** Shown in place of the client's world, even while it has no picture. */
+  past: Past | undefined;
   /** Whether the time that is shown passes. Markers are animated by it. */
   moving = false;
   surface: Surface | undefined;
@@ -38,7 +39,7 @@ export class Viewer {
   constructor(readonly onChange: () => void) {}
 
   get world(): GhostWorld | undefined {
-    return this.past ?? this.client?.world;
+    return this.past ? this.past.world : this.client?.world;
   }
 
   /** It stays when the entity is gone, so that the inspector can say so. */
@@ -139,7 +140,10 @@ export class Viewer {
   #frame(surface: Surface, now: number, elapsedMs: number): void {
     const events = this.client?.update(now).events ?? [];
     const { world } = this;
-    if (!world) return;
+    if (!world) {
+      surface.clear();
+      return;
+    }
     if (!this.past) surface.arena?.hear(world, events);
     this.#updateMarkers(world);
 

@@ -3,8 +3,9 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { goTo, linkTo, type WorldRoute } from "../app/route.ts";
 import { useSession } from "../app/session.ts";
-import { settingOf, useStream } from "../app/stream.ts";
-import { isPlayable } from "../play/play_page.tsx";
+import type { Stream } from "../app/stream.ts";
+import { settingOf } from "../app/world.ts";
+import { isPlayable } from "../play/playable.ts";
 import { Button } from "../ui/button.tsx";
 import { usePoll, useShortcuts } from "../ui/hooks.ts";
 import { Notice } from "../ui/notice.tsx";
@@ -71,26 +72,28 @@ function useAddress(shown: WorldRoute): void {
 interface WorldViewProps {
   route: WorldRoute;
   world: World;
+  /** The server has stopped answering, so `world` is as it last was. */
+  stale: boolean;
+  stream: Stream;
   onChanged: () => void;
 }
 
-export function WorldView({ route, world, onChanged }: WorldViewProps): JSX.Element {
+export function WorldView({ route, world, stale, stream, onChanged }: WorldViewProps): JSX.Element {
   const { isAdmin, mayPlay, onlyWorld } = useSession();
   const id = route.world;
   const failed = world.state === World_State.FAILED;
-  const stream = useStream(id, { enabled: !failed });
   const saves = useSaves(id);
   const viewer = useViewer(route, isAdmin && !failed);
   const [tick, setTick] = useTick(route, world.epoch);
-  const past = usePast(id, tick);
+  const { past, retry } = usePast(id, tick);
   const [tab, setTab] = useState<"World" | "Entity" | "Saves">("World");
   const [dialog, setDialog] = useState<"save" | "fork" | "delete" | "keys">();
   const { selected } = viewer;
   viewer.client = stream.client;
-  viewer.past = past?.world;
-  viewer.moving = !viewer.past && stream.connected && world.state === World_State.RUNNING;
+  viewer.past = past;
+  viewer.moving = !past && stream.connected && world.state === World_State.RUNNING;
 
-  useAddress({ page: "world", world: id, entity: selected, tick });
+  useAddress({ ...route, entity: selected, tick });
   useLayoutEffect(() => {
     if (selected !== undefined) setTab("Entity");
   }, [selected]);
@@ -102,40 +105,55 @@ export function WorldView({ route, world, onChanged }: WorldViewProps): JSX.Elem
   return (
     <div class="world">
       <header class="world-head">
-        <h1 class="clip">{id}</h1>
-        <StateBadge state={world.state} />
-        <span class="grow" />
-        {mayPlay && !failed && isPlayable(world, stream.client?.world) && (
-          <Button
-            icon="gamepad"
-            tone="primary"
-            label="Play"
-            href={linkTo({ page: "world", world: id, play: true })}
-          >
-            <span class="wide-only">Play</span>
-          </Button>
-        )}
-        {isAdmin && (
-          <Button icon="save" label="Save" shortcut="S" disabled={!save} onClick={save}>
-            <span class="wide-only">Save</span>
-          </Button>
-        )}
-        {fork && (
-          <Button icon="fork" label="Fork" onClick={fork}>
-            <span class="wide-only">Fork</span>
-          </Button>
-        )}
-        <span class="wide-only">
-          <Button icon="keyboard" tone="quiet" label="Keys" shortcut="?" onClick={() => setDialog("keys")} />
-        </span>
-        {isAdmin && <Button icon="trash" tone="quiet" label="Delete" onClick={() => setDialog("delete")} />}
+        <div class="row named">
+          <h1>{id}</h1>
+          <StateBadge state={world.state} stale={stale} />
+        </div>
+        <div class="row">
+          {mayPlay && !failed && isPlayable(world, stream.client?.world) && (
+            <Button
+              icon="gamepad"
+              tone="primary"
+              label="Play"
+              href={linkTo({ page: "world", world: id, play: true })}
+            >
+              <span class="wide-only">Play</span>
+            </Button>
+          )}
+          {isAdmin && (
+            <Button icon="save" label="Save" shortcut="S" disabled={!save} onClick={save}>
+              <span class="wide-only">Save</span>
+            </Button>
+          )}
+          {fork && (
+            <Button icon="fork" label="Fork" onClick={fork}>
+              <span class="wide-only">Fork</span>
+            </Button>
+          )}
+          <span class="wide-only">
+            <Button
+              icon="keyboard"
+              tone="quiet"
+              label="Keys"
+              shortcut="?"
+              onClick={() => setDialog("keys")}
+            />
+          </span>
+          {isAdmin && <Button icon="trash" tone="quiet" label="Delete" onClick={() => setDialog("delete")} />}
+        </div>
       </header>
 
       <Stage viewer={viewer} setting={settingOf(world)} inPast={tick !== undefined}>
         {tick === undefined ? (
           <PresentStatus world={world} stream={stream} />
         ) : (
-          <PastBanner tick={tick} past={past} onFork={fork} onReturn={() => setTick(undefined)} />
+          <PastBanner
+            tick={tick}
+            past={past}
+            onRetry={retry}
+            onFork={fork}
+            onReturn={() => setTick(undefined)}
+          />
         )}
       </Stage>
       <Transport
@@ -155,7 +173,13 @@ export function WorldView({ route, world, onChanged }: WorldViewProps): JSX.Elem
         >
           {tab === "World" && <Overview world={world} past={past} ghosts={viewer.world} />}
           {tab === "Entity" && selected !== undefined && (
-            <Inspector key={selected} id={id} entity={selected} viewer={viewer} />
+            <Inspector
+              key={selected}
+              id={id}
+              entity={selected}
+              viewer={viewer}
+              trouble={past ? past.error : failed ? world.failure : stream.error}
+            />
           )}
           {tab === "Entity" && selected === undefined && (
             <Notice
@@ -170,11 +194,11 @@ export function WorldView({ route, world, onChanged }: WorldViewProps): JSX.Elem
       </aside>
 
       {dialog === "save" && (
-        <SaveDialog id={id} saves={saves} onSaved={() => setTab("Saves")} onClose={closeDialog} />
+        <SaveDialog world={world} saves={saves} onSaved={() => setTab("Saves")} onClose={closeDialog} />
       )}
-      {dialog === "fork" && <ForkDialog id={id} tick={tick} onClose={closeDialog} />}
+      {dialog === "fork" && <ForkDialog world={world} tick={tick} onClose={closeDialog} />}
       {dialog === "delete" && (
-        <DeleteDialog id={id} onDeleted={() => goTo({ page: "worlds" })} onClose={closeDialog} />
+        <DeleteDialog world={world} onDeleted={() => goTo({ page: "worlds" })} onClose={closeDialog} />
       )}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}
     </div>

@@ -1,18 +1,23 @@
+import type { World } from "@tactus/client/api";
 import type { JSX } from "preact";
-import { useSession } from "../app/session.ts";
+import { idOf, useSession } from "../app/session.ts";
+import { useEpochCheck } from "../app/world.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { announce } from "../ui/toasts.tsx";
 
 interface DeleteDialogProps {
-  id: string;
+  world: World;
   onDeleted: () => void;
   onClose: () => void;
 }
 
-export function DeleteDialog({ id, onDeleted, onClose }: DeleteDialogProps): JSX.Element {
+export function DeleteDialog({ world, onDeleted, onClose }: DeleteDialogProps): JSX.Element {
   const { api } = useSession();
+  const id = idOf(world.name);
+  const checkEpoch = useEpochCheck(world);
   const remove = async () => {
-    await api.worlds.deleteWorld({ name: `worlds/${id}` });
+    await checkEpoch();
+    await api.worlds.deleteWorld({ name: world.name });
     announce(`Deleted ${id}`);
     onDeleted();
   };

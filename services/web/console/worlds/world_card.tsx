@@ -4,9 +4,10 @@ import { useEffect, useRef } from "preact/hooks";
 import { explain } from "../app/errors.ts";
 import { linkTo } from "../app/route.ts";
 import { idOf } from "../app/session.ts";
-import { settingOf, useStream } from "../app/stream.ts";
+import { useStream } from "../app/stream.ts";
+import { settingOf } from "../app/world.ts";
 import { Surface } from "../draw/surface.ts";
-import { isPlayable } from "../play/play_page.tsx";
+import { isPlayable } from "../play/playable.ts";
 import { Button } from "../ui/button.tsx";
 import { capitalized, counted, formatClock } from "../ui/format.ts";
 import { describeResult, StateBadge } from "./state_badge.tsx";
@@ -20,6 +21,8 @@ interface WorldCardProps {
   /** Set if the world is not on this server, and empty while it is on none. */
   server: string | undefined;
   moving: boolean;
+  /** The server has stopped answering. */
+  stale: boolean;
   onDelete: () => void;
 }
 
@@ -30,14 +33,14 @@ function summaryOf(world: World): string {
   return world.state === World_State.ENDED ? describeResult(world.result) : parts.join(" · ");
 }
 
-export function WorldCard({ world, server, moving, onDelete }: WorldCardProps): JSX.Element {
+export function WorldCard({ world, server, moving, stale, onDelete }: WorldCardProps): JSX.Element {
   const id = idOf(world.name);
   const canvas = useRef<HTMLCanvasElement>(null);
   const failed = world.state === World_State.FAILED;
   const runsHere = server === undefined && !failed;
   const enabled = moving && runsHere && world.entityCount <= MAX_PREVIEW_ENTITIES;
   const stream = useStream(id, { enabled });
-  const client = enabled ? stream.client : undefined;
+  const { client } = stream;
 
   useEffect(() => {
     if (!client || !canvas.current) return;
@@ -67,11 +70,11 @@ export function WorldCard({ world, server, moving, onDelete }: WorldCardProps): 
       <div class="card-picture">{client ? <canvas ref={canvas} /> : standIn}</div>
       <div class="card-body row">
         <div class="grow">
-          <div class="row">
-            <h2 class="clip">
+          <div class="row named">
+            <h2>
               <a href={linkTo({ page: "world", world: id })}>{id}</a>
             </h2>
-            <StateBadge state={world.state} />
+            <StateBadge state={world.state} stale={stale} />
           </div>
           <p class="muted clip figures">{runsHere ? summaryOf(world) : "Not running here"}</p>
         </div>

@@ -1,3 +1,4 @@
+import type { World } from "@tactus/client/api";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { explain } from "../app/errors.ts";
@@ -8,6 +9,7 @@ import { usePoll, useTitle } from "../ui/hooks.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { DeleteDialog } from "./delete_dialog.tsx";
+import { DeletedWorlds } from "./deleted_worlds.tsx";
 import { WorldCard } from "./world_card.tsx";
 
 const POLL_MS = 2000;
@@ -20,12 +22,12 @@ export function WorldsPage(): JSX.Element {
   const { api } = useSession();
   const [filter, setFilter] = useState("");
   const [limit, setLimit] = useState(CARDS_AT_A_TIME);
-  const [doomed, setDoomed] = useState<string>();
+  const [doomed, setDoomed] = useState<World>();
   useTitle("Worlds");
   const {
     value: listed,
     error,
-    refresh,
+    amend,
   } = usePoll(async (signal) => {
     const pages = await allPages(MAX_PAGES, (paging) => api.worlds.listWorlds(paging, { signal }));
     return pages.flatMap((page) => page.worlds.map((world) => ({ world, server: page.servers[world.name] })));
@@ -34,17 +36,22 @@ export function WorldsPage(): JSX.Element {
   if (!listed && error)
     return <Notice icon="alert" title="The worlds cannot be listed" detail={explain(error)} />;
   if (!listed) return <Notice title="Loading worlds" />;
+  // The key makes it ask again as soon as a world comes or goes.
+  const deleted = <DeletedWorlds key={listed.length} />;
   if (listed.length === 0) {
     return (
-      <Notice
-        icon="plus"
-        title="No worlds yet"
-        detail="Start one from an example, or from a scene of your own."
-      >
-        <Button tone="primary" href="#/new">
-          New world
-        </Button>
-      </Notice>
+      <div class="worlds empty">
+        <Notice
+          icon="plus"
+          title="No worlds yet"
+          detail="Start one from an example, or from a scene of your own."
+        >
+          <Button tone="primary" href="#/new">
+            New world
+          </Button>
+        </Notice>
+        {deleted}
+      </div>
     );
   }
 
@@ -53,9 +60,9 @@ export function WorldsPage(): JSX.Element {
   return (
     <div class="worlds">
       <header class="row">
-        <div class="grow">
+        <div class="worlds-title">
           <h1>Worlds</h1>
-          <p class="muted clip figures">
+          <p class="muted figures">
             {counted(listed.length, "world")} · {counted(entities, "entity", "entities")}
           </p>
         </div>
@@ -81,7 +88,8 @@ export function WorldsPage(): JSX.Element {
             world={world}
             server={server}
             moving={index < MAX_PREVIEWS}
-            onDelete={() => setDoomed(idOf(world.name))}
+            stale={!!error}
+            onDelete={() => setDoomed(world)}
           />
         ))}
         {listed.length < MAX_PREVIEWS && (
@@ -97,7 +105,17 @@ export function WorldsPage(): JSX.Element {
       {matches.length > limit && (
         <Button onClick={() => setLimit(limit + CARDS_AT_A_TIME)}>Show more of {matches.length}</Button>
       )}
-      {doomed && <DeleteDialog id={doomed} onDeleted={refresh} onClose={() => setDoomed(undefined)} />}
+      {deleted}
+      {doomed && (
+        <DeleteDialog
+          world={doomed}
+          onDeleted={() => {
+            amend((all) => all.filter(({ world }) => world.name !== doomed.name));
+            setDoomed(undefined);
+          }}
+          onClose={() => setDoomed(undefined)}
+        />
+      )}
     </div>
   );
 }
