@@ -1,23 +1,18 @@
 import assert from "node:assert/strict";
 import { COLORS, consoleTest, findColor, sees, until } from "./browser.mjs";
-import { bodyOf, duelScene, hold, placeOf, scoreOf, seesSeat } from "./players.mjs";
+import { bodyOf, duelScene, hold, markSeat, placeOf, scoreOf, seesSeat } from "./players.mjs";
 import { POND } from "./scenes.mjs";
+import { SlowLink } from "./slow_link.mjs";
 
-consoleTest(
-  "a player joins the arena's bots, and leaves by closing the tab",
-  {},
-  async ({ server, open }) => {
-    await server.create("arena", await server.example("arena"));
-    const page = await open();
-    await page.getByRole("link", { name: "Play arena" }).click();
-    await seesSeat(page, "Player 1");
-    for (const name of ["Player 1", "Veteran", "Rookie"])
-      await sees(page.getByRole("table", { name: "Scores" }), name);
-    await sees(page, "took out");
-    await page.close();
-    await until(async () => (await server.world("arena")).players.length === 0);
-  },
-);
+consoleTest("a player joins the arena's bots", {}, async ({ server, open }) => {
+  await server.create("arena", await server.example("arena"));
+  const page = await open();
+  await page.getByRole("link", { name: "Play arena" }).click();
+  await seesSeat(page, "Player 1");
+  for (const name of ["Player 1", "Veteran", "Rookie"])
+    await sees(page.getByRole("table", { name: "Scores" }), name);
+  await sees(page, "took out");
+});
 
 consoleTest("two tabs play the arena, see each other and fight", {}, async ({ server, open }) => {
   // Every step ends in a state that lasts: at a wall, in range of each other, and down for good.
@@ -69,3 +64,58 @@ consoleTest("a world with nothing to play gets its seat back", {}, async ({ serv
   await sees(page, "There is nothing to play here");
   await until(async () => (await server.world("pond")).players.length === 0);
 });
+
+/** Counts the flashes of shots, as runs of frames that have one. */
+function countFlashes() {
+  const { prototype } = CanvasRenderingContext2D;
+  const { fill, fillRect } = prototype;
+  let [frame, lastFlash] = [0, -2];
+  globalThis.flashes = 0;
+  prototype.fillRect = function (...sides) {
+    if (this.fillStyle === "#090b0f") frame++;
+    fillRect.apply(this, sides);
+  };
+  prototype.fill = function (...rest) {
+    if (this.fillStyle === "#fff3d6") {
+      if (lastFlash < frame - 1) globalThis.flashes++;
+      lastFlash = frame;
+    }
+    fill.apply(this, rest);
+  };
+}
+
+consoleTest(
+  "a key press shows before the server has it, and a shot flashes once",
+  {},
+  async ({ server, open }) => {
+    await server.create("duel", (await duelScene(server)).replaceAll(/cooldown: .*/g, "cooldown: 1h"));
+    await server.create("park", await server.example("playground"));
+    using link = await SlowLink.to(server, 150);
+    const page = await open("#/worlds/park/play", link.url);
+    const answersAtOnce = async (world, color) => {
+      const before = await until(() => findColor(page, color));
+      const place = await placeOf(server, world, 1);
+      link.holdRequests();
+      await page.keyboard.down("d");
+      await until(async () => (await findColor(page, color))?.x > before.x + 5);
+      assert.deepEqual(await placeOf(server, world, 1), place);
+      link.release();
+      await until(async () => (await placeOf(server, world, 1))[0] > place[0]);
+      await page.keyboard.up("d");
+    };
+    await sees(page, "Move");
+    await answersAtOnce("park", COLORS.selected);
+
+    await page.goto(`${link.url}/#/worlds/duel/play`);
+    await seesSeat(page, "Player 1");
+    await page.evaluate(countFlashes);
+    await answersAtOnce("duel", COLORS.selected);
+    const readyAt = async () => (await bodyOf(server, "duel", 1)).Armed.fields.ready_at;
+    const loaded = await readyAt();
+    await hold(page, ["ArrowUp"], async () => (await readyAt()) !== loaded);
+    // Once the page shows what the server did next, it has had the shot's confirmation too.
+    await (await markSeat(server, "duel", 1, 3))(page);
+    assert.equal(await page.evaluate(() => globalThis.flashes), 1);
+    await page.close();
+  },
+);

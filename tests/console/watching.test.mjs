@@ -120,21 +120,25 @@ consoleTest("a marker takes as long to appear as its scene says", {}, async ({ s
   assert.ok((await server.world("pond")).tick >= shown + 55);
 });
 
-consoleTest(
-  "a world that limits its clients says so, and the view goes with the camera",
-  {},
-  async ({ server, open }) => {
-    await server.create("relay", "play: {modes: [relay]}");
-    await server.create("fog", `${POND}replication: {max_view_radius: 25}`, true);
-    const page = await open("#/worlds/relay?entity=1");
-    await sees(page, "This world does not allow ghost clients");
-    await sees(page, "Entity 1 is not here");
+consoleTest("a world that limits its clients is shown as far as it allows", {}, async ({ server, open }) => {
+  await server.create("relay", "play: {modes: [relay]}");
+  await server.create("fog", `${POND}replication: {max_view_radius: 25}`, true);
+  const page = await open("#/worlds/relay?entity=1");
+  await sees(page, "This world allows only relay clients");
+  await sees(page, "Entity 1 is not here");
 
-    await page.goto(`${server.url}/#/worlds/fog`);
-    await sees(page, "only what is within 25 units");
-    await until(() => findColor(page, COLORS.obstacle));
-    assert.equal(await findColor(page, COLORS.first), null);
-    for (const key of ["ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
-    await findDuck(page);
-  },
-);
+  await server.create("lockstep", `${POND}play: {modes: [lockstep]}`, true);
+  await page.goto(`${server.url}/#/worlds/lockstep`);
+  const start = await findDuck(page);
+  await page.locator("canvas").click({ position: start });
+  await sees(page.getByRole("tabpanel", { name: "Entity" }), "-30, 10, 0");
+  await server.step("lockstep", 300);
+  await until(async () => (await findDuck(page)).x > start.x + 40);
+
+  await page.goto(`${server.url}/#/worlds/fog`);
+  await sees(page, "only what is within 25 units");
+  await until(() => findColor(page, COLORS.obstacle));
+  assert.equal(await findColor(page, COLORS.first), null);
+  for (const key of ["ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
+  await findDuck(page);
+});

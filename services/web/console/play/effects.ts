@@ -5,6 +5,8 @@ import { STAGE } from "../draw/palette.ts";
 import { fighterNamed } from "./fighters.ts";
 
 const MAX_EFFECTS = 200;
+/** How far a prediction can be ahead of the moment that is shown. */
+const MAX_LEAD_SECONDS = 2;
 /** In world units. */
 const MAX_BEAM = 480;
 
@@ -85,15 +87,19 @@ export class Effects {
   #effects: Effect[] = [];
   /** Events come ahead of the moment that is shown, and wait for it. */
   #waiting: GhostEvent[] = [];
+  /** Shots that were shown and then cancelled. After a late input the server fires a little later, in a new event. */
+  #putOff: GhostEvent[] = [];
 
   constructor(readonly bounds: Area | undefined) {}
 
   /** Takes the events of each update. */
   hear(world: GhostWorld, events: readonly GhostEvent[]): void {
     // A hidden tab comes back to a heap of old events, and a restore leaves some of another future.
-    const near = [...this.#waiting, ...events].filter(
-      ({ tick }) => Math.abs(world.tick - tick) < world.tickRate,
-    );
+    const isNear = ({ tick }: GhostEvent) =>
+      tick > world.tick - world.tickRate && tick < world.tick + MAX_LEAD_SECONDS * world.tickRate;
+    const cancelled = events.filter(({ type, status }) => type === "Shot" && status === "cancelled");
+    this.#putOff = [...this.#putOff, ...cancelled].filter(isNear).slice(-MAX_EFFECTS);
+    const near = [...this.#waiting, ...events.filter((event) => this.#isToBeShown(event))].filter(isNear);
     // Our own fighter is shown ahead of the rest.
     const isDue = ({ tick, fields }: GhostEvent) =>
       tick <= world.tick || fighterNamed(world, fields?.shooter)?.ghost.owned;
@@ -112,6 +118,15 @@ export class Effects {
       }
     }
     for (const [victim, sum] of damage) this.#show(world, victim, () => hit(sum));
+  }
+
+  /** True once for each event: for a shot as soon as it is predicted, and for what a shot does once that is certain. */
+  #isToBeShown({ type, status, isNew, fields }: GhostEvent): boolean {
+    if (type !== "Shot") return status === "confirmed";
+    if (!isNew || status === "cancelled") return false;
+    const shown = this.#putOff.findIndex((shot) => shot.fields?.shooter === fields?.shooter);
+    if (shown >= 0) this.#putOff.splice(shown, 1);
+    return shown < 0;
   }
 
   #show(world: GhostWorld, id: unknown, lookAt: (place: Point, color: string) => Look): void {

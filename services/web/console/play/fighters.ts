@@ -1,7 +1,7 @@
 import type { Ghost, GhostWorld } from "@tactus/client";
+import { playerName } from "../app/seat.ts";
 import { playerInk, STAGE } from "../draw/palette.ts";
 import { numberOf } from "../draw/places.ts";
-import { playerName } from "./seat.ts";
 
 const BOT_COLOR = "#8f99b3";
 

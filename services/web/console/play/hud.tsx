@@ -1,5 +1,6 @@
-import type { GhostClient, GhostEvent, GhostWorld } from "@tactus/client";
+import type { GhostEvent, GhostWorld } from "@tactus/client";
 import type { JSX } from "preact";
+import type { Client } from "../app/stream.ts";
 import { useRefresh } from "../ui/hooks.ts";
 import { type Fighter, fighterNamed, fightersOf, secondsUntil } from "./fighters.ts";
 import { Scoreboard } from "./scoreboard.tsx";
@@ -19,7 +20,8 @@ export class News {
   #headlines: Headline[] = [];
 
   hear(world: GhostWorld, events: readonly GhostEvent[]): void {
-    for (const { type, tick, fields } of events) {
+    for (const { type, tick, fields, status } of events) {
+      if (status !== "confirmed") continue;
       const time = tick / world.tickRate;
       const victim = type === "Kill" ? fighterNamed(world, fields?.victim) : undefined;
       if (victim) this.#headlines.push({ time, hero: fighterNamed(world, fields?.killer), victim });
@@ -56,7 +58,7 @@ function Vitals({ own, roundTripMs }: { own: Fighter; roundTripMs: number }): JS
 }
 
 /** The arena's scores, news and health, over the picture. */
-export function ArenaHud({ client, news }: { client: GhostClient; news: News }): JSX.Element {
+export function ArenaHud({ client, news }: { client: Client; news: News }): JSX.Element {
   useRefresh(100);
   const { world } = client;
   const own = fightersOf(world).find(({ ghost }) => ghost.owned);

@@ -1,7 +1,8 @@
-import type { GhostClient } from "@tactus/client";
+import { GhostClient } from "@tactus/client";
 import type { World } from "@tactus/client/api";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Client } from "../app/stream.ts";
 import { settingOf } from "../app/world.ts";
 import { label } from "../draw/glyphs.ts";
 import { STAGE } from "../draw/palette.ts";
@@ -23,13 +24,7 @@ const ARENA_HELP: KeyHelp = [
 ];
 
 /** Draws the match and sends inputs, until the signal aborts. */
-function play(
-  surface: Surface,
-  client: GhostClient,
-  controls: Controls,
-  news: News,
-  signal: AbortSignal,
-): void {
+function play(surface: Surface, client: Client, controls: Controls, news: News, signal: AbortSignal): void {
   const { arena, camera, pen } = surface;
   const { world } = client;
   const ownBody = () => world.ghosts(arena ? "Avatar" : "PlayerBody").find((ghost) => ghost.owned);
@@ -37,7 +32,7 @@ function play(
   const send = () => {
     const body = ownBody();
     // A world with a widest view sends only what is around its centre.
-    if (body && body.id !== followed) client.setView({ follow: body.id });
+    if (body && body.id !== followed && client instanceof GhostClient) client.setView({ follow: body.id });
     followed = body?.id;
     const place = body?.position();
     const intent = controls.read(place && camera.toScreen(place), !!arena);
@@ -67,7 +62,7 @@ function play(
 }
 
 interface MatchProps {
-  client: GhostClient;
+  client: Client;
   world: World;
   /** Shows sticks, in place of the list of keys. */
   touch: boolean;

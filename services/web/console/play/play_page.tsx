@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { codeOf, explain } from "../app/errors.ts";
 import { goTo, linkTo, type WorldRoute } from "../app/route.ts";
+import { SeatLost } from "../app/seat.ts";
 import { useSession } from "../app/session.ts";
 import { useStream } from "../app/stream.ts";
 import { useWorld } from "../app/world.ts";
@@ -14,25 +15,24 @@ import { WorldView } from "../world/world_view.tsx";
 import { describeResult } from "../worlds/state_badge.tsx";
 import { Match } from "./match.tsx";
 import { isPlayable } from "./playable.ts";
-import { freeSeat } from "./seat.ts";
 import { useTouch } from "./stick.tsx";
 
 export function PlayPage({ route }: { route: WorldRoute }): JSX.Element {
-  const { api, caller, isAdmin, mayPlay } = useSession();
+  const { isAdmin, mayPlay } = useSession();
   const id = route.world;
   const { value: world, error, refresh } = useWorld(id);
   const touch = useTouch();
   const back = { page: "world", world: id } as const;
-  // A player's token names its own seat.
-  const seat = async () =>
-    isAdmin
-      ? freeSeat(await api.worlds.getWorld({ name: `worlds/${id}` }), caller.tokensRequired)
-      : undefined;
+  const [attempt, setAttempt] = useState(0);
   // With nothing to play, an admin gives the seat back. A player has no other way to watch, and so keeps it.
   const [unplayable, setUnplayable] = useState(false);
   const watches = unplayable && !isAdmin;
   const isOver = world?.state === World_State.ENDED;
-  const stream = useStream(id, { enabled: mayPlay && !!world && !(unplayable && isAdmin), seat });
+  const stream = useStream(id, {
+    enabled: mayPlay && !!world && !(unplayable && isAdmin),
+    seated: true,
+    attempt,
+  });
   if (world && !isOver && stream.client && !isPlayable(world, stream.client.world)) setUnplayable(true);
   useTitle(`Play ${id}`);
   useShortcuts(watches ? {} : { Escape: () => goTo(back) });
@@ -45,6 +45,16 @@ export function PlayPage({ route }: { route: WorldRoute }): JSX.Element {
   const trouble = error ?? stream.error;
   if (!mayPlay) return refuse("You cannot join", "Your token is a spectator's.");
   if (world === null) return refuse("You cannot join", `There is no world called ${id}.`);
+  if (stream.error instanceof SeatLost && !isOver) {
+    return (
+      <Notice icon="alert" title="You have lost your seat" detail={explain(stream.error)}>
+        <Button tone="primary" onClick={() => setAttempt(attempt + 1)}>
+          Join again
+        </Button>
+        <Button href={linkTo(back)}>Back</Button>
+      </Notice>
+    );
+  }
   if (world && watches)
     return <WorldView route={route} world={world} stale={!!error} stream={stream} onChanged={refresh} />;
   if (isOver) return refuse("The match is over", describeResult(world.result));

@@ -1,9 +1,9 @@
 import type { GhostWorld } from "@tactus/client";
 import { ClientMode, type World } from "@tactus/client/api";
 import { Fragment, type JSX } from "preact";
+import { playerName } from "../app/seat.ts";
 import { useSession } from "../app/session.ts";
 import { Scoreboard } from "../play/scoreboard.tsx";
-import { playerName } from "../play/seat.ts";
 import { formatCount, formatMilliseconds } from "../ui/format.ts";
 import type { Past } from "./past.ts";
 

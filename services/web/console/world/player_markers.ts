@@ -1,8 +1,8 @@
 import { type GhostWorld, markerIcon } from "@tactus/client";
 import { type Marker, Marker_Kind } from "@tactus/client/api";
+import { playerName } from "../app/seat.ts";
 import type { ShownMarker } from "../draw/markers.ts";
 import { playerInk } from "../draw/palette.ts";
-import { playerName } from "../play/seat.ts";
 
 const FADE_MS = 200;
 

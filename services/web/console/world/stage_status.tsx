@@ -1,3 +1,4 @@
+import { GhostClient } from "@tactus/client";
 import { type World, World_State } from "@tactus/client/api";
 import type { JSX } from "preact";
 import { explain } from "../app/errors.ts";
@@ -64,7 +65,7 @@ export function PresentStatus({ world, stream }: { world: World; stream: Stream 
 
   let words: string | undefined;
   const { maxViewRadius } = stream.client.limits;
-  if (maxViewRadius !== undefined)
+  if (maxViewRadius !== undefined && stream.client instanceof GhostClient)
     words = `This world shows only what is within ${formatCount(maxViewRadius)} units of the centre.`;
   if (world.entityCount > 0n && !stream.client.world.tables.some((table) => table.domain === "game"))
     words = "No entity with a Ghost component is in view, so there is nothing to draw.";

@@ -1,4 +1,5 @@
-import { type GhostClient, type GhostWorld, type MarkerKind, SpectatorMarkers } from "@tactus/client";
+import { GhostClient, type GhostWorld, type MarkerKind, SpectatorMarkers } from "@tactus/client";
+import type { Client } from "../app/stream.ts";
 import type { Point } from "../draw/camera.ts";
 import { drawMarkers, iconAt, type ShownMarker } from "../draw/markers.ts";
 import { obstacleAt } from "../draw/obstacles.ts";
@@ -18,7 +19,7 @@ const VIEW_INTERVAL_MS = 200;
 /** Shows a world's present or its past, and keeps the camera and the user's markers. */
 export class Viewer {
   readonly playerMarkers = new PlayerMarkers();
-  client: GhostClient | undefined;
+  client: Client | undefined;
   /** Shown in place of the client's world, even while it has no picture. */
   past: Past | undefined;
   /** Whether the time that is shown passes. Markers are animated by it. */
@@ -152,9 +153,10 @@ export class Viewer {
     if (leader) camera.glide(leader, this.#followScale, elapsedMs);
     if (this.#fitting) surface.fit(world, FIT_MARGIN);
     // A world with a widest view sends only what is around its centre.
-    if (this.client?.limits.maxViewRadius !== undefined && now - this.#viewSentAt > VIEW_INTERVAL_MS) {
+    const ghosts = this.client instanceof GhostClient ? this.client : undefined;
+    if (ghosts && now - this.#viewSentAt > VIEW_INTERVAL_MS) {
       this.#viewSentAt = now;
-      this.client.setView({ center: { x: camera.x, y: camera.y } });
+      if (ghosts.limits.maxViewRadius !== undefined) ghosts.setView({ center: { x: camera.x, y: camera.y } });
     }
 
     const own = this.#markers
@@ -166,7 +168,7 @@ export class Viewer {
     ];
     const looks = markers.flatMap(({ target, progress }) => [target, progress]);
     // A paused world's picture still changes with the view, and with a restore.
-    const snapshots = this.past ? 0 : this.client?.stats().snapshots;
+    const snapshots = this.past ? 0 : (ghosts?.stats().snapshots ?? this.client?.epoch);
     if (surface.draw(world, [snapshots, ...looks])) drawMarkers(pen, camera, world, markers);
   }
 }

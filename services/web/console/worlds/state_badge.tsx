@@ -1,6 +1,6 @@
 import { type MatchResult, World_State } from "@tactus/client/api";
 import type { JSX } from "preact";
-import { playerName } from "../play/seat.ts";
+import { playerName } from "../app/seat.ts";
 import { capitalized } from "../ui/format.ts";
 
 /** A world that is on another server has no state. `stale` says that the server has stopped answering. */

@@ -1,3 +1,4 @@
+import { GhostClient } from "@tactus/client";
 import { type World, World_State } from "@tactus/client/api";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
@@ -47,7 +48,8 @@ export function WorldCard({ world, server, moving, stale, onDelete }: WorldCardP
     const abort = new AbortController();
     const surface = new Surface(canvas.current, settingOf(world));
     const { min, max } = world.bounds ?? {};
-    if (min && max) client.setView({ center: { x: (min.x + max.x) / 2, y: (min.y + max.y) / 2 } });
+    if (min && max && client instanceof GhostClient)
+      client.setView({ center: { x: (min.x + max.x) / 2, y: (min.y + max.y) / 2 } });
     let drawnAt = -Infinity;
     surface.animate(abort.signal, (now) => {
       if (now - drawnAt < PREVIEW_FRAME_MS) return;
