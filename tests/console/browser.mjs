@@ -50,7 +50,7 @@ export function consoleTest(name, { refusals, device, ...options }, body) {
       await body({ server, open });
     } catch (error) {
       await keepScreenshots(context, name);
-      t.diagnostic(faults.join("\n"));
+      if (faults.length > 0) t.diagnostic(faults.join("\n"));
       throw error;
     }
     assert.deepEqual(faults, []);

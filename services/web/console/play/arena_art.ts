@@ -134,7 +134,8 @@ export class ArenaArt {
     pen.save();
     pen.lineCap = "round";
     for (const [component, draw] of LOOKS) {
-      for (const ghost of world.ghosts(component)) {
+      // Fighters pass through each other, and our own must not be hidden.
+      for (const ghost of world.ghosts(component).sort((a, b) => Number(a.owned) - Number(b.owned))) {
         const place = ghost.position();
         if (place)
           draw({ pen, world, ghost, at: camera.toScreen(place), unit: camera.scale, ownAim: this.ownAim });
