@@ -5,9 +5,10 @@ gcc compiles it with no precompiled header, no extension to C++20 and no 128-bit
 
 import re
 import shutil
+import socket
 
 import pytest
-from project import CHECKOUT, TOOLCHAIN, Project, gnu
+from project import CHECKOUT, RUN_PATH, TOOLCHAIN, Project, gnu
 from support import Server, attempt, given, run
 
 STRICT = {"CMAKE_CXX_FLAGS": "-pedantic-errors -DTACTUS_NO_INT128", "CMAKE_C_FLAGS": "-pedantic-errors"}
@@ -64,9 +65,9 @@ def test_an_installed_package_gives_the_golden_hashes(installed, scene, tmp_path
 
 
 def test_a_static_library_is_one_file_that_an_engines_own_build_can_link(installed, tmp_path):
-    program = installed.built / "CMakeFiles/print_hash.dir/print_hash.c.o"
-    libraries = f"-L{TOOLCHAIN}/lib", "-lhwy", "-lzstd", "-ldl", "-pthread"
-    run(gnu("g++"), program, installed.built / "libstock_client.a", *libraries, "-o", tmp_path / "program")
+    inputs = installed.source / "print_hash.c", installed.built / "libstock_client.a"
+    libraries = f"-L{TOOLCHAIN}/lib", RUN_PATH, "-lhwy", "-lzstd", "-lstdc++", "-lm", "-ldl", "-pthread"
+    run(gnu("gcc"), f"-I{CHECKOUT}/clients/c/include", *inputs, *libraries, "-o", tmp_path / "program")
 
 
 # It comes last, because it changes the template's build.
@@ -74,5 +75,6 @@ def test_what_is_switched_off_is_not_linked_and_says_so(template, installed):
     template.configure(TACTUS_FILES="OFF", TACTUS_WEBSOCKET="OFF", **STRICT)
     template.build()
     assert "zstd" not in run(gnu("objdump"), "--private-headers", template.built / "libgame_client.so")
-    result = attempt(template.built / "client", "http://127.0.0.1:7421", "start")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        result = attempt(template.built / "client", f"http://127.0.0.1:{listener.getsockname()[1]}", "start")
     assert result.returncode == 1 and "tactus_connect_hosted" in result.stderr

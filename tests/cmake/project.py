@@ -8,7 +8,8 @@ from support import given, run, tool
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 TOOLCHAIN = given("PROTOC").parents[1]
-RUN_PATH = f"-Wl,-rpath,{TOOLCHAIN}/lib"  # The pinned gcc does not add that of its own C++ library.
+# The pinned gcc does not say where its own C++ library is.
+RUN_PATH = f"-Wl,-rpath,{TOOLCHAIN}/lib,-rpath-link,{TOOLCHAIN}/lib"
 HOUR = 3600
 
 

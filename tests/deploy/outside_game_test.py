@@ -177,7 +177,7 @@ def test_cmake_alone_builds_its_client(origin, game, tmp_path_factory):
         CXX=f"{GNU}g++",
         CMAKE_GENERATOR="Ninja",
         CMAKE_PREFIX_PATH=str(TOOLCHAIN),  # It has every library, so none is downloaded.
-        LDFLAGS=f"-Wl,-rpath,{TOOLCHAIN}/lib",
+        LDFLAGS=f"-Wl,-rpath,{TOOLCHAIN}/lib,-rpath-link,{TOOLCHAIN}/lib",
         PATH=f"{given('CMAKE').parent}:{os.environ['PATH']}",
     )
     check_client(clone.folder / "build/client", game, tmp_path_factory.mktemp("data"))
