@@ -26,7 +26,7 @@ def sim_package(name, public, internal_visibility = [Label(":tactus")], **kwargs
 
     Args:
       name: Of the public library.
-      public: Its headers, which docs/compatibility.md promises to keep.
+      public: Its headers, which docs/compatibility.md promises to keep. With none, there is no such library.
       internal_visibility: Who may depend on `:internal`.
       **kwargs: For `:internal`, such as `deps`.
     """
@@ -40,7 +40,8 @@ def sim_package(name, public, internal_visibility = [Label(":tactus")], **kwargs
         visibility = internal_visibility,
         **kwargs
     )
-    cc_library(name = name, hdrs = public, visibility = ["//visibility:public"], deps = [":internal"])
+    if public:
+        cc_library(name = name, hdrs = public, visibility = ["//visibility:public"], deps = [":internal"])
 
 def _bundle_impl(ctx):
     return [cc_common.merge_cc_infos(direct_cc_infos = [dep[CcInfo] for dep in ctx.attr.deps])]

@@ -220,8 +220,9 @@ def test_only_the_documented_libraries_are_visible(game):
         f"tools/bazel query 'visible(//:game_lib, kind(\"cc_library|bundle\", {ours}))'"
     ).split()
     visible = {re.sub(r"/(\w+):\1$", r"/\1", label.removeprefix("@tactus")) for label in found}
-    # tactus_game links the two that hold main(), which have no header.
-    assert visible == public_targets() - {"//api"} | {"//services/cli:main", "//tests/determinism:main"}
+    # tactus_game links these with a game's rules.
+    mains = {"//clients/csharp:generator_main", "//services/cli:main", "//tests/determinism:main"}
+    assert visible == public_targets() - {"//api"} | mains | {"//clients/c:core"}
 
 
 def refusal_of(game, headers, deps):
