@@ -26,7 +26,8 @@ test("a module exports the C API, its memory and its allocator, and nothing else
     ["_initialize", "free", "malloc", "memory"],
   );
   // These are for the library's own socket, and for worlds from files.
-  const native = /^tactus_(connect|keep_alive|open_(save|replay)|save|(add|remove)_player|set_speed|step|seek)$/;
+  const native =
+    /^tactus_(connect|keep_alive|open_(save|replay)|save|(add|remove)_player|set_speed|step|seek)$/;
   assert.deepEqual(
     declared.filter((name) => !exported.includes(name) && !native.test(name)),
     [],

@@ -1,5 +1,5 @@
-// Steps the world image on standard input, and prints the median CPU time of a tick in nanoseconds and the last
-// hash. It needs only sim/, so it builds as WebAssembly too.
+// Steps the world image on standard input, and prints the median CPU time of a tick in nanoseconds and the
+// last hash. It needs only sim/, so it builds as WebAssembly too.
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
