@@ -77,7 +77,8 @@ class PortableUint128 {
 };
 
 // SignedProduct gives a * b in two's complement. WebAssembly has the type, but multiplies it by a call.
-#if defined(__SIZEOF_INT128__) && !defined(TACTUS_NO_INT128) && !defined(__wasm__)
+// clang-cl has it too, but Microsoft's runtime lacks the function that divides it.
+#if defined(__SIZEOF_INT128__) && !defined(TACTUS_NO_INT128) && !defined(__wasm__) && !defined(_MSC_VER)
 using Uint128 = __uint128_t;
 constexpr Uint128 SignedProduct(int64_t a, int64_t b) { return static_cast<Uint128>(__int128_t{a} * b); }
 #else

@@ -1,6 +1,7 @@
 #include "sim/ecs/schema/value_check.h"
 
 #include <algorithm>
+#include <functional>
 #include <string>
 
 #include "sim/base/text.h"

@@ -150,7 +150,9 @@ class Table {
 // Copies one cell. Most are a few words, which a loop moves faster than a call to memcpy.
 inline void CopyCell(std::byte* to, const std::byte* from, uint32_t bytes) {
   uint32_t at = 0;
+#ifdef __GNUC__
 #pragma GCC unroll 1
+#endif
   for (; at + 16 <= bytes; at += 16) std::copy_n(from + at, 16, to + at);
   if ((bytes & 8) != 0) std::copy_n(from + at, 8, to + at), at += 8;
   if ((bytes & 7) != 0) std::copy_n(from + at, bytes & 7, to + at);

@@ -105,7 +105,7 @@ void BitWriter::Number(uint64_t number, int k, Tail tail) {
 // Put, with its state in registers.
 TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks,
                                                    Tail tail) {
-  const SmallCodes& small = SmallCodesOf(tail);
+  const SmallCodes& small_codes = SmallCodesOf(tail);
   Reserve(numbers.size() / kGroup * kMaxBitsAtOnce / 8);
   uint8_t* out = &bytes_[size_];
   uint64_t pending = pending_;
@@ -119,7 +119,7 @@ TACTUS_INLINE_INTO_FAST size_t BitWriter::PutSmall(std::span<const uint64_t> num
     uint64_t bits = 0;
     uint32_t length = 0;
     for (size_t i = done; i < done + kGroup; ++i) {
-      const uint32_t code = small.codes[ks[i]][numbers[i]];
+      const uint32_t code = small_codes.codes[ks[i]][numbers[i]];
       bits |= uint64_t{code >> 8} << length % 64;
       length += code & 0xff;
     }
@@ -204,7 +204,7 @@ uint64_t BitReader::Number(int k, Tail tail) {
 template <size_t kAtOnce>
 TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers, const uint8_t* ks,
                                                     Tail tail) {
-  const SmallCodes& small = SmallCodesOf(tail);
+  const SmallCodes& small_codes = SmallCodesOf(tail);
   const char* const bytes = bytes_.data();
   const size_t end = end_;
   size_t position = position_;
@@ -218,8 +218,8 @@ TACTUS_INLINE_INTO_FAST size_t BitReader::TakeShort(std::span<uint64_t> numbers,
     for (size_t i = done; i < done + kAtOnce; ++i) {
       const uint32_t k = ks[i];
       const auto index = static_cast<size_t>(LowBits(bits, SmallCodes::kPrefixBits));
-      const uint32_t length = small.prefix_lengths[index];
-      numbers[i] = uint64_t{small.quotients[index]} << k | LowBits(bits >> length, k);
+      const uint32_t length = small_codes.prefix_lengths[index];
+      numbers[i] = uint64_t{small_codes.quotients[index]} << k | LowBits(bits >> length, k);
       bits = bits >> k >> length;
       used += length + k;
     }

@@ -36,8 +36,8 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
       request.whole_table != nullptr ? std::span(&request.whole_table, 1) : std::span(request.entry.tables);
   wanted_.assign(parts.size(), 0);
   columns_.assign(section.columns.size(), nullptr);
-  const bool small = section.size() <= kMaxRowsOfSmallSection;
-  if (small) small_columns_.assign(section.columns.size() * section.size(), 0);
+  const bool is_small = section.size() <= kMaxRowsOfSmallSection;
+  if (is_small) small_columns_.assign(section.columns.size() * section.size(), 0);
   bool any_changed = false;
   for (size_t i = 0; i < parts.size(); ++i) {
     const GhostLayout::Part& part = parts[i];
@@ -59,7 +59,7 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
       continue;
     wanted_[i] = 1;
     for (uint32_t column = part.first_column; column < part.first_column + part.column_count; ++column) {
-      if (small) {
+      if (is_small) {
         columns_[column] = &small_columns_[size_t{column} * section.size()];
         continue;
       }

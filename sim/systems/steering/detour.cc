@@ -78,13 +78,13 @@ class DetourSearch {
 
  private:
   // Its measure is the angle of the line that passes the solid at `room`. The solid must lie within half a
-  // turn of the bearing `near`.
-  Edge Silhouette(const WayRound& way, const Solid& solid, int64_t near, Fixed room) const {
+  // turn of the bearing `reference`.
+  Edge Silhouette(const WayRound& way, const Solid& solid, int64_t reference, Fixed room) const {
     Edge edge{&solid, {}, 0, INT64_MIN};
     solid.ForEachCorner([&](Vec3 point) {
       const Vec2 corner = way.Flatten(point - body_.position);
       const int64_t bearing =
-          near + ShortestTurn(Angle::FromRaw(static_cast<uint32_t>(near)), Heading(corner));
+          reference + ShortestTurn(Angle::FromRaw(static_cast<uint32_t>(reference)), Heading(corner));
       const Fixed reach = solid.radius() + room;
       const int64_t tangent = bearing + (reach == 0 ? 0 : Atan2(reach, TangentLength(corner, reach)).raw());
       if (tangent > edge.measure) edge = {&solid, corner, bearing, tangent};
@@ -361,12 +361,13 @@ std::optional<Detour> FollowObstacle(const ObstacleIndex& obstacles, const Detou
   // and more so of a post, since a row of them has hollows.
   const Fixed speed = std::min(Length(query.velocity), kMaxSweep);
   const Fixed reach = body.radius + query.margin + 2 * kGapTolerance + speed / 8;
-  bool near = false;
+  bool is_near = false;
   obstacles.ForEachNear(
       Grown({body.position, body.position}, reach + speed / 2), body.groups, [&](const Solid& solid) {
-        near = near || solid.ClearanceOf(body.position).gap < reach + std::min(solid.radius(), speed / 2);
+        is_near =
+            is_near || solid.ClearanceOf(body.position).gap < reach + std::min(solid.radius(), speed / 2);
       });
-  if (!near || !HasTurned(query, direction)) return std::nullopt;
+  if (!is_near || !HasTurned(query, direction)) return std::nullopt;
   // Far along a wall, the direction to a goal behind it meets the wall at a very flat angle.
   constexpr int kFlattest = 64;
   constexpr int kDeepest = 4;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <optional>
 
+#include "sim/base/inlining.h"
 #include "sim/base/prefetch.h"
 #include "sim/systems/steering/agility.h"
 #include "sim/systems/steering/course.h"
@@ -225,8 +226,8 @@ class Merger {
   }
 
   // Sets the pulls of the three fused behaviours, and returns whether anybody is within Separation's range.
-  [[gnu::always_inline]] bool Flock(const Block& block, uint32_t i, const FlockGains& gains,
-                                    Pull* pulls) const {
+  TACTUS_ALWAYS_INLINE bool Flock(const Block& block, uint32_t i, const FlockGains& gains,
+                                  Pull* pulls) const {
     const NeighborSums<kDimensions>& sums = block.sums[i];
     pulls[0].velocity = AtSpeed(block.pushes, i, block.max_speeds[i]);
     pulls[0].desire = block.pushes.half_lengths[i] * gains.separation >> (FlockGains::kSeparationBits - 1);
@@ -247,7 +248,7 @@ class Merger {
   }
 
   // Agents on one spot each go their own way, which holds for a few ticks.
-  [[gnu::noinline]] Axes Nudge(uint32_t row, int64_t length) const {
+  TACTUS_NEVER_INLINE Axes Nudge(uint32_t row, int64_t length) const {
     constexpr int kTicks = 8;
     Random random = RandomFor(input_.state.content().settings().seed, run_.chunk.entities()[row],
                               ~static_cast<uint64_t>(input_.state.tick() / kTicks));
@@ -363,7 +364,7 @@ class Merger {
   }
 
   // Each pull gets what those above it leave, up to its desire. What none takes goes to `rest`.
-  [[gnu::always_inline]] static Axes Wanted(std::span<const Pull> pulls, const Axes& rest) {
+  TACTUS_ALWAYS_INLINE static Axes Wanted(std::span<const Pull> pulls, const Axes& rest) {
     Axes total{};
     int64_t left = kOne;
     for (const Pull& pull : pulls) {
@@ -389,7 +390,7 @@ class Merger {
   }
 
   // The next velocity of an agent that has Agility. One that `stops` is slow enough to do so at once.
-  [[gnu::noinline]] Vec3 Agile(uint32_t row, const Axes& velocity, const Axes& wanted, bool stops) const {
+  TACTUS_NEVER_INLINE Vec3 Agile(uint32_t row, const Axes& velocity, const Axes& wanted, bool stops) const {
     Agility agility = agilities_[row];
     const std::optional<Angle> facing = facings_ ? std::optional(facings_[row].value) : std::nullopt;
     if (rules1_) {

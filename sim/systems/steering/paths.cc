@@ -123,8 +123,8 @@ bool PathLegs::CanCutCorner(size_t from, size_t to) const {
 
 bool PathLegs::HasStrayed(size_t from, size_t to) const {
   if (obstacles_.empty()) return false;
-  const Vec3 near = body_.position + ClampLength(Point(to) - body_.position, 4 * body_.radius + 1);
-  return Cast(body_.position, near, 0) && !Cast(Point(from), Point(to), 0) &&
+  const Vec3 nearby = body_.position + ClampLength(Point(to) - body_.position, 4 * body_.radius + 1);
+  return Cast(body_.position, nearby, 0) && !Cast(Point(from), Point(to), 0) &&
          !Cast(body_.position, Point(from), 0);
 }
 
