@@ -84,8 +84,9 @@ struct Client : Announcer<Client> {
 TEST(Systems, EachRunsOnItsOwnSide) {
   World server = MakeWorld<Client, Server, Shared>();
   World client(server.state(), {.role = WorldOptions::Role::kClient});
-  RunTicks(server, 1);
-  RunTicks(client, 1);
+  World offline(server.state(), {.role = WorldOptions::Role::kOffline});
+  for (World* world : {&server, &client, &offline}) RunTicks(*world, 1);
+  EXPECT_THAT(Logged(offline), ElementsAre("Shared", "Client", "Server"));
   EXPECT_THAT(Logged(server), ElementsAre("Shared", "Server"));
   EXPECT_THAT(Logged(client), ElementsAre("Shared", "Client"));
   EXPECT_TRUE(server.state().content().game().has_server_only_systems());

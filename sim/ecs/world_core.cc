@@ -14,6 +14,7 @@ namespace tactus::internal {
 namespace {
 
 bool ExistsOn(Side side, WorldOptions::Role role) {
+  if (role == WorldOptions::Role::kOffline) return true;
   return side == Side::kShared || (side == Side::kServerOnly) == (role == WorldOptions::Role::kServer);
 }
 

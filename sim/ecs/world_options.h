@@ -37,6 +37,7 @@ struct WorldOptions {
     kClient,     // Runs shared and client-only systems.
     kMirror,     // Holds ghosts, and runs client-only systems. Shared ones exist, but get no update or event.
     kPredictor,  // Holds ghosts, and runs the shared systems that are predicted.
+    kOffline,    // Runs every system, as a server that is its own client.
   };
 
   Role role = Role::kServer;

@@ -25,7 +25,7 @@ Result<std::unique_ptr<SaveSource>> SaveSource::Open(const WorldState& state,
 
 SaveSource::SaveSource(const WorldState& state, const netplay::SessionOptions& options)
     : LocalSource(options.ghosts),
-      world_(state, {.role = WorldOptions::Role::kClient}),
+      world_(state, {.role = WorldOptions::Role::kOffline}),
       own_player_(options.player) {
   // As on a server, nobody goes on holding the keys that were down when the world was saved.
   const RecordType* const input = state.content().game().input_type();
