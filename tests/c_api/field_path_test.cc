@@ -10,21 +10,25 @@ namespace {
 struct Stack {
   int32_t count = 7;
   Text<8> label;
+  int32_t length = 0;
 
   static constexpr auto Spec() {
-    return PartSpec("Stack", Field("count", &Stack::count), Field("label", &Stack::label));
+    return PartSpec("Stack", Field("count", &Stack::count), Field("label", &Stack::label),
+                    Field("length", &Stack::length));
   }
 };
 
 struct Trade {
   List<Stack, 3> stacks;
   std::optional<Vec2> at;
+  std::optional<Stack> gift;
   uint64_t price = 0;
   TimeSpan wait;
 
   static constexpr auto Spec() {
     return CommandSpec("Trade", Field("stacks", &Trade::stacks), Field("at", &Trade::at),
-                       Field("price", &Trade::price), Field("wait", &Trade::wait));
+                       Field("gift", &Trade::gift), Field("price", &Trade::price),
+                       Field("wait", &Trade::wait));
   }
 };
 
@@ -55,6 +59,12 @@ TEST_F(FieldPathTest, SettingAFieldMakesThePartsOnItsWayPresent) {
   EXPECT_EQ(Set("stacks.length", 0), "");
   EXPECT_EQ(Set("at.length", 0), "");
   EXPECT_EQ(lanes_, ToValue(Trade()).lanes);
+}
+
+TEST_F(FieldPathTest, AFieldThatIsNamedLengthHidesThatOfItsOptional) {
+  EXPECT_EQ(Set("gift.length", 5), "");
+  EXPECT_EQ(trade().gift.value_or(Stack()).length, 5);
+  EXPECT_EQ(Get("gift.#"), 1);
 }
 
 TEST_F(FieldPathTest, NumbersComeBackAsTheyWereSet) {

@@ -66,7 +66,9 @@ Status FieldPath::Walk(std::string_view steps) {
 }
 
 Status FieldPath::Enter(std::string_view step) {
-  if ((kind_ == TypeKind::kOptional || kind_ == TypeKind::kList) && step == "length") {
+  const bool is_field = kind_ == TypeKind::kOptional && type_->element->FindField(step) != nullptr;
+  if ((kind_ == TypeKind::kOptional || kind_ == TypeKind::kList) && (step == "#" || step == "length") &&
+      !is_field) {
     kind_ = TypeKind::kSigned;
     return {};
   }

@@ -26,7 +26,8 @@ inline double ToMilliseconds(TimeSpan span) {
 // it.
 class FieldPath {
  public:
-  // From a path such as "Inventory.slots.2.count". A list or an optional also has a "length".
+  // From a path such as "Inventory.slots.2.count". A list or an optional also has a "length", or "#" where a
+  // field has that name.
   static Result<FieldPath> Parse(const GameSchema& schema, std::string_view path);
   // The same, for a path that leaves the record's name out.
   static Result<FieldPath> Parse(const RecordType& record, std::string_view path);

@@ -67,8 +67,9 @@ test("each form of the API's JSON becomes numbers and text for the core", () => 
     [of("vec3", 3), [1, "2"], 'R.v.x=1 R.v.y="2" R.v.z=0'],
     [of("vec3", 3), { x: 1, y: 2 }, "R.v.x=1 R.v.y=2 R.v.z=0"],
     [of("vec2", 2), "1,2", 'R.v.x="1" R.v.y="2"'],
-    [optional(COLOUR), null, "R.v.length=0"],
-    [optional(list(of("signed"), 2)), [7], "R.v.length=0 R.v.length=1 R.v.0=7"],
+    [optional(COLOUR), null, "R.v.#=0"],
+    [optional(list(of("signed"), 2)), [7], "R.v.#=0 R.v.#=1 R.v.0=7"],
+    [optional(record({ length: of("fixed") })), { length: 2 }, "R.v.#=0 R.v.#=1 R.v.length=2"],
     [list(LOOT, 3), [{}, { count: 2 }], "R.v.length=0 R.v.length=2 R.v.1.count=2"],
     ...[[1, 2], { x: 1, y: 2 }, { at: [1, 2] }].map((place) => [PLACE, place, "R.v.at.x=1 R.v.at.y=2"]),
   ]) {
@@ -88,11 +89,6 @@ test("a value of the wrong shape is refused by its path", () => {
     [of("vec2", 2), { x: 1 }, "'R.v.y' must be a number"],
     [of("vec2", 2), { x: 1, y: 2, z: 3 }, "'R.v' has the unknown field 'z'"],
     [list(LOOT, 1), [{}, {}], "'R.v' must be a list of at most 1 items"],
-    [
-      optional(record({ length: of("fixed"), width: of("fixed") })),
-      { length: 2 },
-      "'R.v.length' cannot be set, since that path says whether the optional has a value",
-    ],
     [list(LOOT, 1), [5], "'R.v.0' must be an object {count, item}"],
     [list(LOOT, 1), [{ cuont: 1 }], "'R.v.0' has the unknown field 'cuont'"],
   ]) {

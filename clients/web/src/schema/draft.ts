@@ -54,16 +54,12 @@ function* assignList({ element, size }: Type, items: unknown, path: string): Ite
 }
 
 function* assignOptional({ element }: Type, value: unknown, path: string): Iterable<Assignment> {
-  yield [`${path}.length`, 0];
+  yield [`${path}.#`, 0];
   if (value === null) return;
-  yield [`${path}.length`, 1];
+  yield [`${path}.#`, 1];
   for (const assignment of assign(element, value, path)) {
-    // A path passes through an optional, so a length there is never that of a list or a record inside it.
-    if (assignment[0] !== `${path}.length`) yield assignment;
-    else if (element.kind === "record")
-      throw invalidArgument(
-        `'${path}.length' cannot be set, since that path says whether the optional has a value`,
-      );
+    // A path passes through an optional, so a length there is never that of a list inside it.
+    if (element.kind === "record" || assignment[0] !== `${path}.length`) yield assignment;
   }
 }
 
