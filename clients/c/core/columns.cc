@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/ecs/components.h"
+
 namespace tactus::capi {
 namespace {
 
@@ -34,6 +36,9 @@ void Convert(std::span<const Lane> lanes, const FieldPath& field, Number* out) {
   const auto unit = static_cast<Number>(field.unit());
   // Nearly all lanes fit 32 bits, which every processor converts several at a time.
   uint64_t wide = 0;
+#ifdef __wasm__
+#pragma clang loop vectorize_width(4) interleave_count(2)  // A build for size would not.
+#endif
   for (size_t i = 0; i < lanes.size(); ++i) {
     wide |= static_cast<uint64_t>(lanes[i]) + (uint64_t{1} << 31);
     out[i] = static_cast<Number>(static_cast<int32_t>(lanes[i])) * unit;
@@ -78,16 +83,23 @@ void ReadNumbers(const netplay::DrawnWorld& world, Tables tables, const FieldPat
   if (scratch.size() < most * stride) scratch.resize(most * stride);
   Lane* const lanes = scratch.data();
   ForEachRun(tables, most, [&](const internal::Table& table, uint32_t first, uint32_t count) {
-    ReadRun(world, table, first, count, field.record(), lanes);
-    const Lane* const picked = lanes + field.lane();
-    if (width == 1) {
-      for (size_t row = 0; row < count; ++row) lanes[row] = picked[row * stride];
-    } else if (width < stride) {
-      for (size_t row = 0; row < count; ++row) {
-        for (size_t axis = 0; axis < width; ++axis) lanes[row * width + axis] = picked[row * stride + axis];
-      }
+    const Lane* read = &field.record() == &TypeOf<Position>() ? world.StoredPositions(table, first) : nullptr;
+    if (read == nullptr) {
+      ReadRun(world, table, first, count, field.record(), lanes);
+      read = lanes;
     }
-    Convert({lanes, count * width}, field, out);
+    if (width < stride) {
+      const Lane* const picked = read + field.lane();
+      if (width == 1) {
+        for (size_t row = 0; row < count; ++row) lanes[row] = picked[row * stride];
+      } else {
+        for (size_t row = 0; row < count; ++row) {
+          for (size_t axis = 0; axis < width; ++axis) lanes[row * width + axis] = picked[row * stride + axis];
+        }
+      }
+      read = lanes;
+    }
+    Convert({read, count * width}, field, out);
     out += count * width;
   });
 }

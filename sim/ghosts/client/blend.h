@@ -1,6 +1,7 @@
 // Blending a record's lanes between two moments, for drawing.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -34,15 +35,19 @@ inline std::vector<BlendedLane> BlendedLanesOf(const TypeInfo& type) {
   return blended;
 }
 
-// Moves a record's `lanes` by `weight` of the way to `toward`. A negative weight extrapolates.
-inline void Blend(std::span<const BlendedLane> blended, const Lane* toward, Fixed weight, Lane* lanes) {
-  for (const auto& [lane, is_angle, count_lane] : blended) {
-    if (count_lane && lanes[*count_lane] != toward[*count_lane]) continue;
-    // An angle's difference, as a signed part of a turn, is the short way round.
-    const Lane difference = WrappingSub(toward[lane], lanes[lane]);
-    const Lane change = is_angle ? WrapToBits(difference, 32) : difference;
-    const Lane moved = WrappingAdd(lanes[lane], (Fixed::FromRaw(change) * weight).raw());
-    lanes[lane] = is_angle ? static_cast<uint32_t>(moved) : moved;
+// Moves the `lanes` of some records, each `stride` after the last, by `weight` of the way to `toward`. A
+// negative weight extrapolates.
+inline void Blend(std::span<const BlendedLane> blended, const Lane* toward, Fixed weight, Lane* lanes,
+                  size_t records = 1, size_t stride = 1) {
+  for (const auto [lane, is_angle, count_lane] : blended) {
+    for (size_t at = 0; at < records * stride; at += stride) {
+      if (count_lane && lanes[at + *count_lane] != toward[at + *count_lane]) continue;
+      // An angle's difference, as a signed part of a turn, is the short way round.
+      const Lane difference = WrappingSub(toward[at + lane], lanes[at + lane]);
+      const Lane change = is_angle ? WrapToBits(difference, 32) : difference;
+      const Lane moved = WrappingAdd(lanes[at + lane], (Fixed::FromRaw(change) * weight).raw());
+      lanes[at + lane] = is_angle ? static_cast<uint32_t>(moved) : moved;
+    }
   }
 }
 

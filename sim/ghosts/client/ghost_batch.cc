@@ -1,9 +1,11 @@
 #include "sim/ghosts/client/ghost_batch.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
+#include "sim/base/inlining.h"
 #include "sim/ecs/components.h"
 #include "sim/systems/prediction.h"
 
@@ -11,6 +13,10 @@ namespace tactus::internal {
 namespace {
 
 using Keyframe = GhostBatch::Keyframe;
+
+TACTUS_NEVER_INLINE Lane Restore(const GhostLayout::Column& column, Lane value) {
+  return column.quantizer.Restore(value);
+}
 
 // One column of a section, whether or not that stores it.
 class ColumnReader {
@@ -27,8 +33,7 @@ class ColumnReader {
   Lane Quantized(uint32_t row) const { return values_[row & row_mask_]; }
   Lane Restored(uint32_t row) const {
     const Lane value = Quantized(row);
-    return scale_ != 0 && value == static_cast<int32_t>(value) ? value * scale_
-                                                               : column_->quantizer.Restore(value);
+    return scale_ != 0 && value == static_cast<int32_t>(value) ? value * scale_ : Restore(*column_, value);
   }
 
  private:
@@ -115,12 +120,17 @@ class SectionDiff {
   bool has_more_ = false;
 };
 
-// Writes one component of some ghosts from a section, blended towards another.
-void WriteComponent(const GhostBinding& binding, const GhostBinding::Component& component,
-                    const GhostSection& shown, const GhostSection& toward, Fixed weight,
-                    std::span<const Keyframe::Mover> rows, GhostBatch::Members members, Mirror& mirror) {
+// Writes one component of some ghosts from a section, blended towards another. It works on a block of ghosts
+// at a time, a column after a column.
+TACTUS_FLATTEN void WriteComponent(const GhostBinding& binding, const GhostBinding::Component& component,
+                                   const GhostSection& shown, const GhostSection& toward, Fixed weight,
+                                   std::span<const Keyframe::Mover> rows, GhostBatch::Members members,
+                                   Mirror& mirror) {
   if (rows.empty()) return;
+  constexpr size_t kMostRows = 128;
   const GhostLayout::Part& part = PartOf(shown, component);
+  const size_t stride = part.initial.size();
+  const size_t block_rows = std::clamp<size_t>(8 * kMostRows / stride, 1, std::min(kMostRows, rows.size()));
   std::vector<Lane> lanes(part.initial.begin(), part.initial.end());
   std::vector<ColumnPair> columns;
   for (uint32_t index = part.first_column; index < part.first_column + part.column_count; ++index) {
@@ -128,21 +138,34 @@ void WriteComponent(const GhostBinding& binding, const GhostBinding::Component& 
     lanes[pair.from.lane()] = pair.from.Restored(0);
     if (shown.columns[index] || toward.columns[index]) columns.push_back(pair);
   }
-  std::vector<Lane> others = lanes;
+  // The first half is for the block's ghosts, and the second for what they are blended towards.
+  lanes.resize(2 * block_rows * stride);
+  for (size_t at = stride; at < lanes.size(); ++at) lanes[at] = lanes[at - stride];
+  Lane* const others = lanes.data() + block_rows * stride;
   std::vector<BlendedLane> blended = component.blended;
   std::erase_if(blended, [&](const BlendedLane& one) {
-    return weight == 0 || std::ranges::none_of(
-                              columns, [&](const ColumnPair& pair) { return pair.from.lane() == one.lane; });
+    const auto is_its = [&](const ColumnPair& pair) { return pair.from.lane() == one.lane; };
+    return weight == 0 || std::ranges::none_of(columns, is_its);
   });
+
   const Entity* const ids = shown.ids->data();
-  for (const auto [row, other_row] : rows) {
-    if (members[ids[row].slot()] == 0) continue;
-    for (const ColumnPair& pair : columns) {
-      lanes[pair.from.lane()] = pair.from.Restored(row);
-      others[pair.from.lane()] = pair.to.Restored(other_row);
+  std::array<Keyframe::Mover, kMostRows> block;
+  for (auto next = rows.begin(); next != rows.end();) {
+    size_t count = 0;
+    for (; next != rows.end() && count < block_rows; ++next) {
+      if (members[ids[next->from].slot()] != 0) block[count++] = *next;
     }
-    Blend(blended, others.data(), weight, lanes.data());
-    mirror.Write(ids[row], binding, component, lanes.data());
+    for (const auto [from, to] : columns) {
+      Lane* const own = lanes.data() + from.lane();
+      Lane* const other = others + from.lane();
+      for (size_t i = 0; i < count; ++i) {
+        own[i * stride] = from.Restored(block[i].from);
+        other[i * stride] = to.Restored(block[i].to);
+      }
+    }
+    Blend(blended, others, weight, lanes.data(), count, stride);
+    for (size_t i = 0; i < count; ++i)
+      mirror.Write(ids[block[i].from], binding, component, &lanes[i * stride]);
   }
 }
 
@@ -153,8 +176,8 @@ bool GhostBatch::Suits(const GhostLayout& layout) {
          layout.FindPart(TypeOf<PredictionContext>()) == nullptr;
 }
 
-void GhostBatch::Receive(Keyframe next, Fixed max_step, Members members,
-                         FunctionRef<void(uint32_t, uint32_t, bool)> on_row) {
+TACTUS_FLATTEN void GhostBatch::Receive(Keyframe next, Fixed max_step, Members members,
+                                        FunctionRef<void(uint32_t, uint32_t, bool)> on_row) {
   Keyframe& step = received_.emplace(std::move(next));
   const GhostSection& to = *step.section;
   const Keyframe& before = keyframes_.back();

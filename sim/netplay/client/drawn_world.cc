@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/base/inlining.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/table_view.h"
 #include "sim/ghosts/client/blend.h"
@@ -44,7 +45,7 @@ Rows EarlierRun(const WorldState& before, const Rows& rows, uint32_t most) {
   return run;
 }
 
-void BlendRows(const DrawnWorld& world, Rows rows, const RecordType& type, Lane* lanes) {
+TACTUS_FLATTEN void BlendRows(const DrawnWorld& world, Rows rows, const RecordType& type, Lane* lanes) {
   constexpr uint32_t kLanesAtOnce = 1536;
   const std::span<const internal::BlendedLane> blended = (*world.blended)[type.index];
   if (blended.empty()) return;
@@ -97,6 +98,20 @@ void DrawnWorld::ReadRows(const Table& table, uint32_t first_row, uint32_t count
   type.pack(rows.Cells(type), count, lanes);
   if (before != nullptr) BlendRows(*this, rows, type, lanes);
   if (smoother != nullptr && &type == &TypeOf<tactus::Position>()) SmoothRows(*this, rows, lanes);
+}
+
+const Lane* DrawnWorld::StoredPositions(const Table& table, uint32_t first_row) const {
+  static_assert(sizeof(tactus::Position) == 3 * sizeof(Lane));
+  // Looking through more would cost what it saves.
+  constexpr size_t kFewSmoothed = 32;
+  if (before != nullptr || (smoother != nullptr && smoother->size() > kFewSmoothed)) return nullptr;
+  bool is_smoothed = false;
+  if (smoother != nullptr)
+    smoother->ForEachEntity(
+        [&](Entity entity) { is_smoothed |= TableView(*state).Locate(entity).table == &table; });
+  return is_smoothed
+             ? nullptr
+             : reinterpret_cast<const Lane*>(Rows{&table, first_row}.Cells(TypeOf<tactus::Position>()));
 }
 
 bool DrawnWorld::Read(Entity entity, const RecordType& type, Lane* lanes) const {

@@ -40,7 +40,10 @@ struct DrawnWorld {
   // Fills in the lanes of a component, which is no buffer, for rows of one chunk of a table that has it.
   void ReadRows(const internal::Table& table, uint32_t first_row, uint32_t count, const RecordType& type,
                 Lane* lanes) const;
-  // The same for one entity, and for a client-only component too. Returns whether the entity has it.
+  // The lanes of those rows' Position where they are stored, if nothing is blended or smoothed. Otherwise
+  // null.
+  const Lane* StoredPositions(const internal::Table& table, uint32_t first_row) const;
+  // As ReadRows for one entity, and for a client-only component too. Returns whether the entity has it.
   bool Read(Entity entity, const RecordType& type, Lane* lanes) const;
   // The origin for an entity that has none.
   Vec3 Position(Entity entity) const;

@@ -14,7 +14,7 @@ namespace {
 // Under the server's limit for one message.
 constexpr size_t kUploadPartBytes = size_t{60} << 10;
 
-// About what it takes while it waits, and the same as the web client counts.
+// About what it takes while it waits.
 size_t MemoryOf(const RelayTick& tick) {
   constexpr size_t kOverhead = 32;
   size_t bytes = kOverhead;
