@@ -86,6 +86,7 @@ class Store {
   // does not count, and gives way: its id becomes `ID.EPOCH`.
   virtual absl::Status CreateSave(const SaveRecord& save, std::string_view archive, int64_t max_saves,
                                   const SaveTerms& terms) = 0;
+  // An empty `world` gives the saves under all names that no world has now, and `after` is then WORLD/ID.
   virtual absl::StatusOr<std::vector<SaveRecord>> ListSaves(std::string_view world, SaveScope scope,
                                                             std::string_view after, int64_t limit) = 0;
   virtual absl::StatusOr<std::string> ReadSave(std::string_view world, SaveScope scope,
