@@ -57,6 +57,7 @@ TEST_F(StreamsTest, APlayerTakesItsOwnSeatAndTeamAndNoOthers) {
 
   EXPECT_THAT(Play(PlayerToken(2), ", 'player': 9").Drain(), FailsWith(Code::kPermissionDenied, "player 2"));
   EXPECT_THAT(Play(PlayerToken(2), ", 'team': 5").Drain(), FailsWith(Code::kPermissionDenied, "no team"));
+  EXPECT_THAT(Play(PlayerToken(1)).Drain(), FailsWith(Code::kAlreadyExists, "player 1"));
   EXPECT_THAT(Play(SpectatorToken(), ", 'player': 9").Drain(),
               FailsWith(Code::kPermissionDenied, "spectator"));
 }

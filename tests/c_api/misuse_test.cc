@@ -101,7 +101,9 @@ TEST_F(CApiTest, ACallThatOverlapsAnotherIsRefused) {
   OpenScene(client, ArenaScene());
   std::atomic<bool> refused = false;
   std::thread stepper([&] {
-    while (!refused) refused = refused || tactus_step(client, 10) == TACTUS_FAILED_PRECONDITION;
+    while (!refused) {
+      if (tactus_step(client, 10) == TACTUS_FAILED_PRECONDITION) refused = true;
+    }
   });
   for (tactus_status status{}; !refused;) {
     if (tactus_get_status(client, &status) == TACTUS_OK) continue;

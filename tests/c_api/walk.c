@@ -9,9 +9,11 @@ static int walk(tactus_client client) {
     tactus_entity ids[128];
     float positions[128][3];
     uint32_t count = 0, numbers = 0;
-    if (!fighters && tactus_select(client, "Avatar", &fighters) != TACTUS_OK) continue; /* Still connecting. */
+    if (!fighters && tactus_select(client, "Avatar", &fighters) != TACTUS_OK)
+      continue; /* Still connecting. */
     if (tactus_read_entities(client, fighters, ids, 128, &count) != TACTUS_OK) break;
-    if (tactus_read_floats(client, fighters, "Position.value", positions[0], 128 * 3, &numbers) != TACTUS_OK) break;
+    if (tactus_read_floats(client, fighters, "Position.value", positions[0], 128 * 3, &numbers) != TACTUS_OK)
+      break;
 
     for (uint32_t i = 0; i < count; ++i) {
       const float x = positions[i][0], y = positions[i][1];

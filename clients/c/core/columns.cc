@@ -1,6 +1,11 @@
 #include "clients/c/core/columns.h"
 
 #include <algorithm>
+#include <type_traits>
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
 
 #include "sim/ecs/components.h"
 
@@ -31,15 +36,34 @@ void ReadRun(const netplay::DrawnWorld& world, const internal::Table& table, uin
   }
 }
 
+// Does the first lanes of Convert's loop, and returns how many. Only WebAssembly's compiler needs the help.
+template <class Number>
+size_t ConvertFours([[maybe_unused]] std::span<const Lane> lanes, [[maybe_unused]] Number unit,
+                    [[maybe_unused]] Number* out, [[maybe_unused]] uint64_t& wide) {
+  size_t done = 0;
+#ifdef __wasm_simd128__
+  if constexpr (std::is_same_v<Number, float>) {
+    v128_t misfits = wasm_i32x4_splat(0);
+    for (; done + 4 <= lanes.size(); done += 4) {
+      const v128_t first = wasm_v128_load(lanes.data() + done);
+      const v128_t second = wasm_v128_load(lanes.data() + done + 2);
+      const v128_t low = wasm_i32x4_shuffle(first, second, 0, 2, 4, 6);
+      const v128_t high = wasm_i32x4_shuffle(first, second, 1, 3, 5, 7);
+      misfits = wasm_v128_or(misfits, wasm_v128_xor(high, wasm_i32x4_shr(low, 31)));
+      wasm_v128_store(out + done, wasm_f32x4_mul(wasm_f32x4_convert_i32x4(low), wasm_f32x4_splat(unit)));
+    }
+    if (wasm_v128_any_true(misfits)) wide = ~uint64_t{0};
+  }
+#endif
+  return done;
+}
+
 template <class Number>
 void Convert(std::span<const Lane> lanes, const FieldPath& field, Number* out) {
   const auto unit = static_cast<Number>(field.unit());
   // Nearly all lanes fit 32 bits, which every processor converts several at a time.
   uint64_t wide = 0;
-#ifdef __wasm__
-#pragma clang loop vectorize_width(4) interleave_count(2)  // A build for size would not.
-#endif
-  for (size_t i = 0; i < lanes.size(); ++i) {
+  for (size_t i = ConvertFours(lanes, unit, out, wide); i < lanes.size(); ++i) {
     wide |= static_cast<uint64_t>(lanes[i]) + (uint64_t{1} << 31);
     out[i] = static_cast<Number>(static_cast<int32_t>(lanes[i])) * unit;
   }

@@ -54,8 +54,12 @@ Status LocalSource::RunTo(double tick) {
 }
 
 Status LocalSource::Seek(int64_t tick) {
-  TACTUS_RETURN_IF_ERROR(MoveTo(tick));
   BeginNews();
+  if (Status status = MoveTo(tick); !status.ok()) {
+    // A seek that fails part of the way leaves the world at another tick than the one that shows.
+    if (world().state().frame() != state_->frame()) failure_ = status;
+    return status;
+  }
   failure_ = {};
   ShowFirstState();
   keeps_news_ = false;

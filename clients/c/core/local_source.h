@@ -56,6 +56,7 @@ class LocalSource : public Source {
   virtual Result<bool> RunWhileStill() { return false; }
   virtual Status MoveTo(int64_t /*tick*/) { return FailedPrecondition("only a replay can seek"); }
 
+  const Status& failure() const { return failure_; }
   void NoteEvents(const World& world);
   // Shows the world as it is, as the start of a history. The next update's news has its appearances too.
   void ShowFirstState();

@@ -95,7 +95,7 @@ Status OnlineSource::Leave() {
 
 bool OnlineSource::wants_token() const {
   return connection_->status().ok() && connection_->last_break().code() == ErrorCode::kUnauthenticated &&
-         options_.token == token_;
+         options_.token == token_ && socket_ == Socket::kNone;
 }
 
 tactus_status OnlineSource::status() const {

@@ -68,9 +68,9 @@ TACTUS_API tactus_code tactus_send_command(tactus_client client, int64_t player,
     TACTUS_ASSIGN_OR_RETURN(const RecordType* type,
                             world.content().game().GetType(name, RecordRole::kCommand));
     RecordValue& draft = **self.DraftOf(*type);
-    Status status = Send(self, player, draft, sequence);
+    TACTUS_RETURN_IF_ERROR(Send(self, player, draft, sequence));
     draft.lanes = type->defaults;
-    return status;
+    return {};
   });
 }
 

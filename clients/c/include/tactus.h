@@ -145,7 +145,7 @@ typedef struct tactus_record {
 
 /* It lasts as long as the library. Elsewhere in this API a `record` is an index into `records`. */
 typedef struct tactus_schema {
-  /* Equal for two schemas exactly when they have the same records, with the same fields. */
+  /* Equal for two schemas exactly when they have the same records, with the same fields and defaults. */
   uint64_t fingerprint;
   const char* game;
   uint32_t version;
@@ -225,7 +225,7 @@ TACTUS_API tactus_code tactus_connect_hosted(tactus_client client, const char* u
 TACTUS_API tactus_code tactus_open_save(tactus_client client, const void* bytes, uint32_t size);
 /* Plays the bytes of a replay file. */
 TACTUS_API tactus_code tactus_open_replay(tactus_client client, const void* bytes, uint32_t size);
-/* Shows a world that stands still, from the answer of GetPastSnapshot. */
+/* Shows a world that stands still, from the answer of GetPastSnapshot. It has no news. */
 TACTUS_API tactus_code tactus_open_snapshot(tactus_client client, const void* schema, uint32_t schema_size,
                                             const void* packed, uint32_t packed_size);
 
@@ -237,7 +237,8 @@ TACTUS_API tactus_code tactus_open_snapshot(tactus_client client, const void* sc
 TACTUS_API tactus_code tactus_update(tactus_client client, double now_ms);
 /* Keeps the library's own socket alive and leaves the world as it is. Call it during a long load. */
 TACTUS_API tactus_code tactus_keep_alive(tactus_client client, double now_ms);
-/* Sends what waits, and gives the seat up. With the library's own socket, it waits up to a second for that.
+/* Sends what waits, and gives up a seat on a server. With the library's own socket, it waits up to a second
+ * for that.
  */
 TACTUS_API tactus_code tactus_leave(tactus_client client);
 
@@ -333,7 +334,7 @@ enum {
   TACTUS_DESTROYED = 2,
   TACTUS_LEFT_VIEW = 3,
   TACTUS_RESET = 4,        /* The world was replaced. What the new one has comes into view. */
-  TACTUS_MISPREDICTED = 5, /* It was spawned ahead of the server, which did not bear that out. */
+  TACTUS_MISPREDICTED = 5, /* A ghost client spawned it ahead of the server, which did not. */
   TACTUS_RENAMED_TO = 6,   /* It leaves under this id, and goes on under `other`. */
   TACTUS_RENAMED_FROM = 7  /* It enters under this id, and was `other`. */
 };
@@ -349,7 +350,7 @@ typedef struct tactus_appearance {
 typedef struct tactus_news {
   const tactus_event* events;
   uint32_t event_count;
-  /* First those that left, and then those that entered. */
+  /* Apply them in order: an entity can leave and enter again. */
   const tactus_appearance* appearances;
   uint32_t appearance_count;
   /* One line for each, which says where the client's world parted from the server's. It is repaired by
@@ -376,7 +377,8 @@ typedef struct tactus_outcome {
   const char* message;
 } tactus_outcome;
 
-/* Takes the oldest outcome that waits. The newest 4,096 do. */
+/* Takes the oldest outcome that waits. The newest 4,096 do. A command that is still open when the client ends
+ * gets none, and may or may not have been applied. */
 TACTUS_API tactus_code tactus_take_outcome(tactus_client client, tactus_outcome* outcome);
 
 /* ---- Reading the world ----
@@ -498,8 +500,8 @@ TACTUS_API tactus_code tactus_set_record(tactus_client client, uint32_t record, 
                                          uint32_t count);
 /* The input stands until the next, across reconnects too. Its draft is kept. */
 TACTUS_API tactus_code tactus_send_input(tactus_client client, int64_t player);
-/* The command is applied exactly once, and its outcome has this `sequence`, which can be null. Its draft goes
- * back to the defaults. */
+/* The command is applied exactly once, and its outcome has this `sequence`, which can be null. Once it is
+ * sent, its draft goes back to the defaults. */
 TACTUS_API tactus_code tactus_send_command(tactus_client client, int64_t player, const char* command,
                                            uint64_t* sequence);
 

@@ -64,6 +64,7 @@ Status SaveSource::RemovePlayer(PlayerId player) {
 }
 
 Result<PlayerId> SaveSource::Resolve(std::optional<PlayerId> player) const {
+  TACTUS_RETURN_IF_ERROR(failure());
   if (!player) player = own_player_;
   if (!player) return FailedPrecondition("the client has no player of its own: name one that you have added");
   if (!players_.contains(*player)) return NotFound(Concat("player ", *player, " has no seat"));

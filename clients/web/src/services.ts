@@ -55,7 +55,9 @@ export function createServices(options: ServerOptions): Services {
   // GhostWorld.fromSnapshot does not wait, so the module that reads the answer is loaded with it.
   const getPastSnapshot: typeof worlds.getPastSnapshot = async (request, callOptions) => {
     const answer = await worlds.getPastSnapshot(request, callOptions);
-    rememberSnapshot(answer.schema, await loadCore(options, callOptions?.signal));
+    // Without the module the answer still stands, and it is fromSnapshot that reports the lack.
+    const core = await loadCore(options, callOptions?.signal).catch(() => undefined);
+    if (core) rememberSnapshot(answer.schema, core);
     return answer;
   };
   return {

@@ -102,6 +102,7 @@ Status ClientSession::Update(TimeSpan now) {
     clock_->Advance(now);
     status = OnUpdate(now);
   }
+  if (is_ending_) ledger_.CancelAll(coming_.events);
   for (Event& event : coming_.events)
     event.record = options_.game ? options_.game->FindType(event.type) : nullptr;
   MoveAll(coming_.events, news_.events);
@@ -109,6 +110,11 @@ Status ClientSession::Update(TimeSpan now) {
   MoveAll(coming_.appearances, news_.appearances);
   MoveAll(coming_.desyncs, news_.desyncs);
   return status;
+}
+
+Status ClientSession::LastUpdate(TimeSpan now) {
+  is_ending_ = true;
+  return Update(now);
 }
 
 void ClientSession::Reconnect() {

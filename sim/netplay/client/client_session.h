@@ -40,6 +40,8 @@ class ClientSession {
   Status Receive(ServerMessage message, TimeSpan arrived);
   // Moves the timelines and the world on.
   Status Update(TimeSpan now);
+  // For when nothing more will come: it holds no tick back, and cancels the events that were only predicted.
+  Status LastUpdate(TimeSpan now);
   // What to send now. It need not be called while the transport is busy, since what waits here is bounded.
   std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
 
@@ -126,6 +128,8 @@ class ClientSession {
   bool EnterEpoch(int64_t epoch);
 
   const SessionOptions& options() const { return options_; }
+  // It is in LastUpdate.
+  bool is_ending() const { return is_ending_; }
   // Only after the first Welcome.
   ClientClock& clock() { return *clock_; }
   const ClientClock& clock() const { return *clock_; }
@@ -168,6 +172,7 @@ class ClientSession {
   News coming_;
   News news_;
   bool keep_news_ = false;
+  bool is_ending_ = false;
 };
 
 }  // namespace tactus::netplay

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <variant>
 
 #include "sim/base/text.h"
 #include "sim/netplay/redirect.h"
@@ -32,10 +33,15 @@ std::optional<Connection::Attempt> Connection::Poll(TimeSpan now) {
     const int64_t milliseconds = options_.timeout.raw() / TimeSpan::Milliseconds(1).raw();
     Fail({ErrorCode::kDeadlineExceeded, Concat("no state came within ", milliseconds, " ms")});
   }
-  if (IsStreamDead(now)) OnEnd(Unavailable("the server does not answer"), now);
+  // After the program itself has stood still, an answer may be waiting that it has not yet passed on.
+  if (now - last_poll_.value_or(now) > kLongestGap && !excused_until_) excused_until_ = now + kLongestGap;
+  last_poll_ = now;
+  if (IsStreamDead(now) && now >= excused_until_.value_or(now))
+    OnEnd(Unavailable("the server does not answer"), now);
   if (!status_.ok() || has_stream_ || now < next_attempt_) return std::nullopt;
   has_stream_ = true;
   last_heard_ = now;
+  excused_until_.reset();
   return Attempt{address_, last_break_.code() == ErrorCode::kUnauthenticated};
 }
 
@@ -56,12 +62,15 @@ TimeSpan Connection::NextDue(TimeSpan now) const {
 void Connection::Receive(ServerMessage message, TimeSpan arrived) {
   if (!has_stream_) return;
   last_heard_ = arrived;
+  excused_until_.reset();
+  const bool is_pong = std::holds_alternative<Pong>(message);
   if (Status status = session_.Receive(std::move(message), arrived); !status.ok())
     return Fail(std::move(status));
   has_joined_ = has_joined_ || session_.has_state();
-  if (!session_.welcomed() || !lost_at_) return;
+  if (session_.welcomed() && !last_break_.ok()) last_break_ = {};
+  // A stream that breaks straight after each Welcome does not count as working.
+  if (!is_pong) return;
   lost_at_.reset();
-  last_break_ = {};
   pause_ = kFirstPause;
 }
 
@@ -71,7 +80,10 @@ void Connection::OnEnd(const Status& cause, TimeSpan now) {
   last_break_ = cause.ok() ? Unavailable("the server ended the stream") : cause;
   std::optional<std::string> elsewhere = RedirectOf(last_break_);
   if (elsewhere && options_.can_follow && !options_.can_follow(*elsewhere)) elsewhere.reset();
-  if (!TriesAgain(last_break_, elsewhere.has_value(), now)) return Fail(last_break_);
+  if (!TriesAgain(last_break_, elsewhere.has_value(), now)) {
+    owes_update_ = true;
+    return Fail(last_break_);
+  }
 
   // When the owner fails, the first address knows who has taken over, so the two are tried by turns.
   if (elsewhere) owner_ = *elsewhere;
@@ -84,7 +96,7 @@ void Connection::OnEnd(const Status& cause, TimeSpan now) {
 
 bool Connection::TriesAgain(const Status& cause, bool redirected, TimeSpan now) {
   lost_at_ = lost_at_.value_or(now);
-  if (!has_joined_) {
+  if (session_.tick_rate() == 0) {
     ++redirects_;
     return redirected && redirects_ <= kMaxRedirects;
   }
@@ -97,7 +109,10 @@ std::vector<ClientMessage> Connection::TakeOutgoing(TimeSpan now) {
 }
 
 const Status& Connection::Update(TimeSpan now) {
-  if (!status_.ok()) {
+  if (owes_update_) {
+    owes_update_ = false;
+    static_cast<void>(session_.LastUpdate(now));  // The cause of the end is the one to report.
+  } else if (!status_.ok()) {
     session_.DropNews();
   } else if (Status status = session_.Update(now); !status.ok()) {
     Fail(std::move(status));

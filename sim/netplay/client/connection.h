@@ -43,6 +43,8 @@ class Connection {
   static constexpr TimeSpan kLongestPause = TimeSpan::Seconds(1);
   // How long an attempt to resume waits for any answer.
   static constexpr TimeSpan kAttemptTimeout = TimeSpan::Seconds(10);
+  // A program that has not polled for this long gets as long again to pass on what has come.
+  static constexpr TimeSpan kLongestGap = TimeSpan::Seconds(2);
 
   // A stream to open, in place of any other.
   struct Attempt {
@@ -64,7 +66,8 @@ class Connection {
   void OnEnd(const Status& cause, TimeSpan now);
   std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
 
-  // Moves the session on, and gives status(). After an error it only clears the session's news.
+  // Moves the session on, and gives status(). The first Update after the server has ended the stream still
+  // shows all that came before. After that it only clears the session's news.
   const Status& Update(TimeSpan now);
   // Ends it, and gives the last messages to send before the stream is closed to leave.
   std::vector<ClientMessage> Leave(TimeSpan now);
@@ -94,12 +97,16 @@ class Connection {
   std::optional<TimeSpan> started_at_;
   // Of the present stream's opening, or its last message.
   TimeSpan last_heard_;
+  std::optional<TimeSpan> last_poll_;
+  // Each silence is excused only once.
+  std::optional<TimeSpan> excused_until_;
+  bool owes_update_ = false;
 
   // Since when it has had no working stream.
   std::optional<TimeSpan> lost_at_;
   TimeSpan next_attempt_ = TimeSpan::Min();
   TimeSpan pause_ = kFirstPause;
-  // Before it first joins.
+  // Before its first Welcome.
   int redirects_ = 0;
   // The last server that was said to have the world, and the one to try next. Each is as in Attempt.
   std::string owner_;

@@ -32,7 +32,7 @@ struct Dialling {
   void Break() { connection.OnEnd(Unavailable("broken"), now); }
   void Redirect() { connection.OnEnd(Unavailable("world 'w' is on the server at b:1"), now); }
 
-  RelaySession session{{.mode = ClientMode::kRelay}, /*paced=*/false};
+  RelaySession session{{.mode = ClientMode::kRelay}, /*paced=*/true};
   Connection connection;
   TimeSpan now;
 };
@@ -71,11 +71,42 @@ TEST(ConnectionTest, AStreamThatNeverOpensIsGivenUp) {
   client.Join();
   client.Break();
   ASSERT_TRUE(client.NextAttempt());
-  client.connection.Poll(client.now + Connection::kAttemptTimeout);
+  for (int second = 1; second <= 10; ++second) client.connection.Poll(client.now + TimeSpan::Seconds(second));
   EXPECT_TRUE(client.connection.has_stream());
   client.connection.Poll(client.now + Connection::kAttemptTimeout + TimeSpan::Milliseconds(1));
   EXPECT_FALSE(client.connection.has_stream());
   EXPECT_TRUE(IsOk(client.connection.status()));
+}
+
+TEST(ConnectionTest, AProgramThatStoodStillDoesNotBlameTheServerAtOnce) {
+  Dialling client;
+  client.Join();
+  client.connection.TakeOutgoing(client.now);
+  client.connection.Poll(TimeSpan::Seconds(60));
+  EXPECT_TRUE(client.connection.has_stream());
+  client.connection.Poll(TimeSpan::Seconds(120));
+  EXPECT_FALSE(client.connection.has_stream());
+}
+
+TEST(ConnectionTest, StreamsThatBreakStraightAfterTheirWelcomeAreNotOpenedForEver) {
+  Dialling client;
+  int attempts = 0;
+  for (; attempts < 1000 && client.NextAttempt(); ++attempts) {
+    client.connection.Receive(netplay::Welcome{.epoch = 1, .tick_rate = 30}, client.now);
+    if (attempts > 0) client.Welcome();
+    client.Break();
+  }
+  EXPECT_GT(attempts, 300);
+  EXPECT_LT(attempts, 610);
+}
+
+TEST(ConnectionTest, WhatCameBeforeTheEndIsStillHandedOver) {
+  Dialling client;
+  client.Join();
+  client.connection.Receive(RelayTicks{{{.tick = 1}, {.tick = 2}}}, client.now);
+  client.connection.OnEnd(NotFound("deleted"), client.now);
+  EXPECT_TRUE(IsError(client.connection.Update(client.now), ErrorCode::kNotFound, "deleted"));
+  EXPECT_EQ(client.session.TakeRelayNews().ticks.size(), 2);
 }
 
 TEST(ConnectionTest, AFailedOwnerAndTheFirstAddressAreTriedByTurns) {

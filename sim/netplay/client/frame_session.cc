@@ -140,7 +140,8 @@ void FrameSession::Present(bool rolled_back) {
 void FrameSession::RunConfirmed() {
   // A lockstep client leaves the newest frames waiting for as long as the next may be late. It runs up to the
   // tick that its timeline is heading for, so that the game can blend towards that.
-  const int64_t last_tick = predicts() ? newest_tick_ : timelines().interpolation_tick.CeilToInt();
+  const int64_t last_tick =
+      predicts() || is_ending() ? newest_tick_ : timelines().interpolation_tick.CeilToInt();
   scratch_.clear();
   int64_t tick = world_->confirmed().tick();
   for (int32_t left = options().simulation.max_frames_per_update; left > 0 && !waiting_.empty(); --left) {

@@ -79,7 +79,8 @@ Status RelaySession::Handle(RelayTicks& message, TimeSpan arrived) {
 }
 
 Status RelaySession::OnUpdate(TimeSpan now) {
-  const int64_t last_tick = paced_ ? timelines().interpolation_tick.CeilToInt() : *newest_tick_;
+  const int64_t last_tick =
+      paced_ && !is_ending() ? timelines().interpolation_tick.CeilToInt() : *newest_tick_;
   for (; !waiting_.empty() && waiting_.front().tick <= last_tick; waiting_.pop_front()) {
     RelayTick& tick = waiting_.front();
     waiting_bytes_ -= MemoryOf(tick);

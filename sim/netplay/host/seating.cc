@@ -101,9 +101,10 @@ Status Seating::CheckClaim(const Player& player, const Hello& hello) {
   const PlayerId id = *hello.player;
   const bool connected = player.channel.peer() != nullptr;
   if (!player.token.empty() && SameSecret(player.token, hello.resume_token)) return {};
-  if (hello.owns_seat) {
+  // A token for another team must not come to see what this seat's team sees.
+  if (hello.owns_seat && hello.team == player.team) {
     // A client that reconnects by itself must not put out the one that its player has started since.
-    const bool replaced = connected && player.owned && hello.resuming;
+    const bool replaced = player.owned && hello.resuming && (connected || !player.token.empty());
     return replaced ? Status(ErrorCode::kAborted, Concat("a newer client has the seat of player ", id))
                     : Status();
   }
@@ -111,7 +112,8 @@ Status Seating::CheckClaim(const Player& player, const Hello& hello) {
   if (!player.token.empty())
     return AlreadyExists(Concat("the seat of player ", id, " is held for a client with its resume token"));
   if (player.owned)
-    return AlreadyExists(Concat("the seat of player ", id, " is held for that player's own token"));
+    return AlreadyExists(
+        Concat("the seat of player ", id, " is held for that player's own token, on its team"));
   return {};
 }
 
@@ -123,6 +125,7 @@ void Seating::Resume(Player& player, const PeerPtr& peer) {
   player.channel.Attach(peer);
   player.token = peer->hello().resume_token;
   player.owned = peer->hello().owns_seat;
+  if (player.owned) player.team = peer->hello().team;
   player.held_until = kNoTime;
   observer_.Log("player", Concat("player ", *peer->hello().player, " is back"));
 }

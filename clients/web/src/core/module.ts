@@ -65,7 +65,10 @@ async function download(url: string, options: ServerOptions, signal?: AbortSigna
     bytes = new Uint8Array(await response.arrayBuffer());
   } catch (cause) {
     // A page is not told why a request failed.
-    throw Object.assign(unavailable(`${url} cannot be reached, or refuses this origin`), { cause });
+    throw Object.assign(
+      unavailable(`${url} cannot be reached, or refuses this origin; see the options fetch and module`),
+      { cause },
+    );
   }
   if (response.status === 304 && known) return known;
   if (!response.ok) throw refusal(url, response.status, bytes);

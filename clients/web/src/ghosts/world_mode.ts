@@ -45,7 +45,7 @@ export class WorldMode implements Mode {
     this.world.player = session.player;
     const read = () => (this.world.refresh() ? this.#readNews(session.handle) : undefined);
     const news = session.update(nowMs, read);
-    // An update that fails can still have changed the picture.
+    // A module that has crashed leaves an empty world.
     if (!news) this.world.refresh();
     const first = this.#first;
     this.#first = undefined;

@@ -133,12 +133,14 @@ export class Session {
     return this.#limits;
   }
 
-  /** Moves the core on, and then calls `read`. Undefined once the client has ended. */
+  /** Moves the core on, and then calls `read`. Undefined once the module has crashed. */
   update<News>(nowMs: number, read: () => News): News | undefined {
     if (!Number.isFinite(nowMs)) throw invalidArgument(`the time must be a finite number, not ${nowMs}`);
     if (this.#core.failure) return undefined;
     try {
-      const news = this.#core.api.update(this.handle.id, nowMs) === 0 ? read() : undefined;
+      // An update that reports the end still brings what came before it.
+      this.#core.api.update(this.handle.id, nowMs);
+      const news = read();
       this.#pump();
       return news;
     } catch (error) {
