@@ -104,7 +104,7 @@ TEST_F(CApiTest, LocalPlayersMoveFireAndHearEvents) {
     const char* weapon = nullptr;
     ASSERT_THAT(tactus_get_event_text(client, i, "weapon", &weapon), Succeeds());
     const std::string id = weapon;
-    EXPECT_THAT(tactus_get_text(client, second, "Armed.weapon", &weapon), Succeeds());
+    EXPECT_THAT(tactus_get_text(client, second, "Armed.sidearm", &weapon), Succeeds());
     EXPECT_EQ(id, weapon);
     EXPECT_THAT(tactus_get_event_number(client, i, "aim", &aim), Succeeds());
     EXPECT_EQ(aim, 270);

@@ -41,7 +41,6 @@ class Client {
   Result<Source*> source() const;
   Result<OnlineSource*> online() const;
   Result<LocalSource*> local() const;
-  const LocalSource* local_or_null() const { return local_; }
 
   // From the program's clock to the client's.
   Result<TimeSpan> ToTime(double now_ms);

@@ -128,6 +128,12 @@ tactus_status LocalSource::status() const {
           .resume_token = ""};
 }
 
+void LocalSource::Amend(tactus_world& world) const {
+  world.first_tick = ticks().first;
+  world.last_tick = ticks().last;
+  world.paused = is_paused() ? 1 : 0;
+}
+
 tactus_stats LocalSource::stats() const {
   return {.server_tick = state_->tick(),
           .input_tick = state_->tick() + 1,

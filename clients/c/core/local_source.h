@@ -33,6 +33,7 @@ class LocalSource : public Source {
   const News& news() const final { return news_; }
   tactus_status status() const final;
   tactus_stats stats() const final;
+  void Amend(tactus_world& world) const final;
   const WorldState* confirmed_state() const final { return presenter_.drawn().state; }
 
   Status SetSpeed(double speed);

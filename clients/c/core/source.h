@@ -31,6 +31,8 @@ class Source {
   // Its text lasts until the source is next used.
   virtual tactus_status status() const = 0;
   virtual tactus_stats stats() const { return {}; }
+  // Fills in what it knows better than the drawn state does.
+  virtual void Amend(tactus_world& /*world*/) const {}
   // The last state that has no guess in it. Null if there is none such.
   virtual const WorldState* confirmed_state() const { return nullptr; }
 

@@ -85,11 +85,7 @@ TACTUS_API tactus_code tactus_get_world(tactus_client client, tactus_world* worl
   return WithWorld(client, [&](Client& self, ShownWorld& shown) -> Status {
     TACTUS_RETURN_IF_ERROR(CheckPointer(world, "world"));
     *world = shown.Describe();
-    if (const LocalSource* local = self.local_or_null()) {
-      world->first_tick = local->ticks().first;
-      world->last_tick = local->ticks().last;
-      world->paused = local->is_paused() ? 1 : 0;
-    }
+    (*self.source())->Amend(*world);
     return {};
   });
 }

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
   uint64_t hash;
   int64_t tick;
   if (tactus_create(&client) || tactus_open_save(client, save, size) ||
-      tactus_step(client, (uint32_t)atoi(argv[2])) || tactus_get_hash(client, &hash, &tick)) {
+      tactus_step(client, (uint32_t)strtol(argv[2], NULL, 10)) || tactus_get_hash(client, &hash, &tick)) {
     fprintf(stderr, "%s\n", tactus_error_message());
     return 1;
   }
