@@ -39,7 +39,9 @@ consoleTest("two tabs play the arena, see each other and fight", {}, async ({ se
 
   await hold(one, ["ArrowRight"], () => two.getByText("You are down").isVisible());
   for (const page of [one, two]) {
+    // A page shows its own fighter a little sooner than the other.
     await until(async () => (await scoreOf(page, "Player 1"))[1] === "1");
+    await until(async () => (await scoreOf(page, "Player 2"))[2] === "1");
     assert.deepEqual((await scoreOf(page, "Player 2")).slice(1), ["0", "1", "0"]);
   }
 

@@ -84,7 +84,9 @@ consoleTest(
 
     // After an outage it asks again by itself.
     await page.route(/GetPastSnapshot/, (route) => route.abort(), { times: 1 });
-    await page.getByRole("slider", { name: "Timeline" }).fill("10");
+    const timeline = page.getByRole("slider", { name: "Timeline" });
+    await until(async () => (await timeline.getAttribute("max")) === "60");
+    await timeline.fill("10");
     await sees(state, hash);
     await button(page, "Back to now").click();
     await seesTick(page, 60);
