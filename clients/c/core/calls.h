@@ -30,6 +30,10 @@ tactus_code WithWorld(tactus_client handle, FunctionRef<Status(Client&, ShownWor
 
 // Each names the parameter in its error.
 Status CheckPointer(const void* pointer, std::string_view name);
+template <class T>
+Status CheckPointer(T** pointer, std::string_view name) {
+  return CheckPointer(static_cast<const void*>(pointer), name);
+}
 Result<std::string_view> CheckText(const char* text, std::string_view name);
 // No bytes need no pointer.
 Result<std::string_view> CheckBytes(const void* bytes, uint32_t size, std::string_view name);

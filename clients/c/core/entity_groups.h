@@ -32,7 +32,7 @@ class EntityGroups {
   // The same components give the same group.
   Result<tactus_group> Select(const GameSchema& schema, std::string_view components);
   // They last until the next call.
-  Result<std::span<const internal::Table* const>> TablesOf(tactus_group group);
+  Result<std::span<const internal::Table* const>> TablesOf(tactus_group number);
 
  private:
   struct Group {

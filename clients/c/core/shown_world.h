@@ -30,7 +30,7 @@ class ShownWorld {
 
   // The lanes of a component or of a buffer's items. Entity 0 has the singletons. They last until the next
   // call.
-  Result<std::span<const Lane>> ReadRecord(tactus_entity entity, const RecordType& type);
+  Result<std::span<const Lane>> ReadRecord(tactus_entity id, const RecordType& type);
   bool IsEnabled(tactus_entity entity, const RecordType& type) const;
   tactus_entity_info FindEntity(Entity entity) const;
   Result<std::span<const Lane>> ReadPrototype(std::string_view id, const RecordType& type) const;

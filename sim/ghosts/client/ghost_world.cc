@@ -254,28 +254,28 @@ Status GhostWorld::Check(const GhostSnapshot& snapshot) {
   return {};
 }
 
-void GhostWorld::ReceiveSection(const GhostUpdate& update, const std::shared_ptr<const GhostSection>& shared,
+void GhostWorld::ReceiveSection(const GhostUpdate& update, const std::shared_ptr<const GhostSection>& section,
                                 const GhostSection* before) {
-  const GhostSection& section = *shared;
-  const GhostBinding& binding = **mirror_.Bind(*section.layout);
+  const GhostSection& rows = *section;
+  const GhostBinding& binding = **mirror_.Bind(*rows.layout);
   const std::span<const Entity> old_ids = before == nullptr ? std::span<const Entity>() : *before->ids;
   const auto on_row = [&](uint32_t old_row, uint32_t row, bool is_regular) {
     if (row == kNoRow) return leaving_.push_back(old_ids[old_row]);
-    ReceiveRow(update, {&section, row}, binding, is_regular);
+    ReceiveRow(update, {&rows, row}, binding, is_regular);
   };
-  GhostBatch::Keyframe keyframe{snapshot_count_, update.snapshot->tick, shared};
+  GhostBatch::Keyframe keyframe{snapshot_count_, update.snapshot->tick, section};
   if (const auto found = batches_.find(&binding); found != batches_.end()) {
     // Growing later would move the flags while the batch reads them.
-    SlotOf(section.ids->back());
+    SlotOf(rows.ids->back());
     return found->second->Receive(std::move(keyframe), MaxStep(update.snapshot->tick - newest_->tick),
                                   is_batched_, on_row);
   }
-  if (section.size() >= options_.min_batch && GhostBatch::Suits(*section.layout))
+  if (rows.size() >= options_.min_batch && GhostBatch::Suits(*rows.layout))
     batches_[&binding] = std::make_unique<GhostBatch>(binding, std::move(keyframe));
-  if (before != nullptr && internal::ShareEverything(section, *before)) return;
-  PairRows(old_ids, *section.ids, [&](uint32_t old_row, uint32_t row) {
-    const bool same = old_row != kNoRow && row != kNoRow && section.IsHeld(row) == before->IsHeld(old_row) &&
-                      section.RowEquals(row, *before, old_row);
+  if (before != nullptr && internal::ShareEverything(rows, *before)) return;
+  PairRows(old_ids, *rows.ids, [&](uint32_t old_row, uint32_t row) {
+    const bool same = old_row != kNoRow && row != kNoRow && rows.IsHeld(row) == before->IsHeld(old_row) &&
+                      rows.RowEquals(row, *before, old_row);
     if (!same) on_row(old_row, row, false);
   });
 }
