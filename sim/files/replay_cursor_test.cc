@@ -11,8 +11,7 @@
 namespace tactus::test {
 namespace {
 
-void Ignore(const World&) {}
-constexpr auto kIgnore = &Ignore;
+constexpr auto kIgnore = [](const World&) {};
 
 uint64_t HashOf(const ReplayCursor& cursor) { return cursor.world().state().Hash(); }
 
