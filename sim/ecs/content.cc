@@ -72,7 +72,7 @@ Result<std::shared_ptr<const Content>> Content::Create(std::shared_ptr<const Gam
                               ? content->Check(kind, prototype.value.lanes)
                               : content->CheckAuthored(AsPatch(prototype.value), RecordRole::kPrototype);
     TACTUS_RETURN_IF_ERROR(status.Within("prototype " + Quote(prototype.id)));
-    kind.unpack(prototype.value.lanes.data(), content->structs_.emplace_back(kind.byte_size + 1).data());
+    kind.unpack(prototype.value.lanes.data(), 1, content->structs_.emplace_back(kind.byte_size + 1).data());
   }
   TACTUS_RETURN_IF_ERROR(content->SetUpModules());
   return content;
@@ -84,7 +84,7 @@ Status Content::SetUpModules() {
     const RecordType& type = *section.type;
     const std::span<const Lane> lanes = section.In(scene_settings_.value());
     TACTUS_RETURN_IF_ERROR(CheckRecord(type, lanes, {settings_.dimensions, exists}));
-    type.unpack(lanes.data(), sections_.emplace_back(&type, type.byte_size + 1).second.data());
+    type.unpack(lanes.data(), 1, sections_.emplace_back(&type, type.byte_size + 1).second.data());
   }
   seat_limits_ = game_->SeatLimitsOf(*this);
   if (seat_limits_.max_players < 0 || seat_limits_.max_players > kMaxPlayers || seat_limits_.max_view_lag < 0)

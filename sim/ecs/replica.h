@@ -54,9 +54,10 @@ class Replica {
   void Write(Entity entity, const RecordType& type, std::span<const Lane> lanes, bool enabled) {
     core().WriteValue(entity, type, lanes, enabled);
   }
-  // Quicker, for a component that is not a buffer and whose column is known.
-  void WriteCell(Location at, uint32_t column, const RecordType& type, const Lane* lanes) {
-    type.unpack(lanes, at.table->Cell(at.row, column));
+  // Quicker, for a component that is not a buffer and whose column is known. It can go on for `count` rows
+  // of one chunk.
+  void WriteCell(Location at, uint32_t column, const RecordType& type, const Lane* lanes, size_t count = 1) {
+    type.unpack(lanes, count, at.table->Cell(at.row, column));
     at.table->Touch(at.table->ChunkOf(at.row), column, storage().mark());
   }
   void SetEnabled(Entity entity, const RecordType& type, bool enabled) {

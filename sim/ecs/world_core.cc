@@ -132,7 +132,7 @@ void* WorldCore::FailMissing(const RecordType& type, std::string_view message) {
   stand_ins_.resize(std::max<size_t>(stand_ins_.size(), type.index + 1));
   std::vector<std::byte>& bytes = stand_ins_[type.index];
   bytes.resize(type.byte_size + 1);  // The 1 is for a tag to point at.
-  type.unpack(type.defaults.data(), bytes.data());
+  type.unpack(type.defaults.data(), 1, bytes.data());
   return bytes.data();
 }
 

@@ -40,8 +40,11 @@ RecordType MakeRecordType() {
     for (size_t i = 0; i < count; ++i)
       Codec<T>::Pack(static_cast<const T*>(records)[i], lanes + i * Codec<T>::kLanes);
   };
-  type.unpack = [](const Lane* lanes, void* record) {
-    if constexpr (!std::is_empty_v<T>) Codec<T>::Unpack(lanes, *new (record) T());
+  type.unpack = [](const Lane* lanes, size_t count, void* records) {
+    if constexpr (!std::is_empty_v<T>) {
+      for (size_t i = 0; i < count; ++i)
+        Codec<T>::Unpack(lanes + i * Codec<T>::kLanes, *new (static_cast<T*>(records) + i) T());
+    }
   };
   return type;
 }

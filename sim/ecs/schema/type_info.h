@@ -212,8 +212,8 @@ struct RecordType : TypeInfo {
   std::vector<uint32_t> entity_lanes;
   // Converts `count` structs to lanes.
   void (*pack)(const void* records, size_t count, Lane* lanes) = nullptr;
-  // Constructs one struct. Any lanes are safe: a value that does not fit is cut to one that does.
-  void (*unpack)(const Lane* lanes, void* record) = nullptr;
+  // Constructs `count` structs. Any lanes are safe: a value that does not fit is cut to one that does.
+  void (*unpack)(const Lane* lanes, size_t count, void* records) = nullptr;
 
   bool is_buffer() const { return options.role == RecordRole::kBuffer; }
   bool is_client_only() const { return options.side == Side::kClientOnly; }

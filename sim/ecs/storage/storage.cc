@@ -129,13 +129,13 @@ void Storage::ReadLanes(const RecordType& type, const std::byte* cell, std::vect
 
 bool Storage::WriteLanes(const RecordType& type, std::span<const Lane> lanes, std::byte* cell) {
   if (!type.is_buffer()) {
-    type.unpack(lanes.data(), cell);
+    type.unpack(lanes.data(), 1, cell);
     return true;
   }
   const auto count = static_cast<uint32_t>(lanes.size() / type.lane_count);
   if (!buffers_.Resize(HandleIn(cell), count, type.byte_size, mark_.stamp)) return false;
   std::byte* const items = buffers_.Write(HandleIn(cell), mark_.stamp);
-  for (size_t i = 0; i < count; ++i) type.unpack(&lanes[i * type.lane_count], items + i * type.byte_size);
+  type.unpack(lanes.data(), count, items);
   return true;
 }
 

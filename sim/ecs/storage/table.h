@@ -73,6 +73,12 @@ class Table {
     return reinterpret_cast<const Entity*>(ColumnData(chunk, Archetype::kEntityColumn));
   }
   Entity EntityAt(uint32_t row) const { return Entities(ChunkOf(row))[row & row_mask_]; }
+  // How many of the first `entities` lie in that order from `row` on, within its chunk.
+  uint32_t CountRun(uint32_t row, std::span<const Entity> entities) const {
+    const uint32_t end = std::min((row | row_mask_) + 1, size_);
+    const std::span<const Entity> own(Entities(ChunkOf(row)) + (row & row_mask_), end - row);
+    return static_cast<uint32_t>(std::ranges::mismatch(own, entities).in1 - own.begin());
+  }
   // `column` is that of an enableable component.
   bool Enabled(uint32_t row, uint32_t column) const { return *Cell(row, column + 1) != std::byte{0}; }
 

@@ -39,14 +39,24 @@ inline std::vector<BlendedLane> BlendedLanesOf(const TypeInfo& type) {
 // negative weight extrapolates.
 inline void Blend(std::span<const BlendedLane> blended, const Lane* toward, Fixed weight, Lane* lanes,
                   size_t records = 1, size_t stride = 1) {
+  const auto moved = [weight](Lane from, Lane change) {
+    return WrappingAdd(from, (Fixed::FromRaw(change) * weight).raw());
+  };
+  const size_t end = records * stride;
   for (const auto [lane, is_angle, count_lane] : blended) {
-    for (size_t at = 0; at < records * stride; at += stride) {
+    // The usual lane has a loop of its own, which a build for size would not give it.
+    if (!is_angle && !count_lane) {
+      for (size_t at = lane; at < end + lane; at += stride)
+        lanes[at] = moved(lanes[at], WrappingSub(toward[at], lanes[at]));
+      continue;
+    }
+    for (size_t at = 0; at < end; at += stride) {
       if (count_lane && lanes[at + *count_lane] != toward[at + *count_lane]) continue;
+      Lane& value = lanes[at + lane];
+      const Lane difference = WrappingSub(toward[at + lane], value);
       // An angle's difference, as a signed part of a turn, is the short way round.
-      const Lane difference = WrappingSub(toward[at + lane], lanes[at + lane]);
-      const Lane change = is_angle ? WrapToBits(difference, 32) : difference;
-      const Lane moved = WrappingAdd(lanes[at + lane], (Fixed::FromRaw(change) * weight).raw());
-      lanes[at + lane] = is_angle ? static_cast<uint32_t>(moved) : moved;
+      value = is_angle ? static_cast<uint32_t>(moved(value, WrapToBits(difference, 32)))
+                       : moved(value, difference);
     }
   }
 }

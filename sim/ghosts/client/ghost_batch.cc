@@ -35,6 +35,21 @@ class ColumnReader {
     const Lane value = Quantized(row);
     return scale_ != 0 && value == static_cast<int32_t>(value) ? value * scale_ : Restore(*column_, value);
   }
+  // Puts the restored value of each row in its lane of a record. The records are `stride` lanes apart.
+  void Read(std::span<const uint32_t> rows, Lane* records, size_t stride) const {
+    // Nearly all values only need scaling, and a loop that makes no call is much the faster.
+    const ColumnReader self = *this;
+    Lane* out = records + lane();
+    uint64_t wide = 0;
+    for (const uint32_t row : rows) {
+      const auto value = static_cast<uint64_t>(self.Quantized(row));
+      wide |= value + (uint64_t{1} << 31);
+      *out = static_cast<Lane>(value * static_cast<uint64_t>(self.scale_));
+      out += stride;
+    }
+    if (scale_ != 0 && wide >> 32 == 0) return;
+    for (size_t i = 0; i < rows.size(); ++i) records[i * stride + lane()] = Restored(rows[i]);
+  }
 
  private:
   const GhostLayout::Column* column_;
@@ -149,23 +164,25 @@ TACTUS_FLATTEN void WriteComponent(const GhostBinding& binding, const GhostBindi
   });
 
   const Entity* const ids = shown.ids->data();
-  std::array<Keyframe::Mover, kMostRows> block;
+  std::array<Entity, kMostRows> ghosts;
+  std::array<uint32_t, kMostRows> from_rows;
+  std::array<uint32_t, kMostRows> to_rows;
   for (auto next = rows.begin(); next != rows.end();) {
     size_t count = 0;
     for (; next != rows.end() && count < block_rows; ++next) {
-      if (members[ids[next->from].slot()] != 0) block[count++] = *next;
+      const auto [from, to] = *next;
+      const Entity ghost = ids[from];
+      ghosts[count] = ghost;
+      from_rows[count] = from;
+      to_rows[count] = to;
+      count += members[ghost.slot()];
     }
-    for (const auto [from, to] : columns) {
-      Lane* const own = lanes.data() + from.lane();
-      Lane* const other = others + from.lane();
-      for (size_t i = 0; i < count; ++i) {
-        own[i * stride] = from.Restored(block[i].from);
-        other[i * stride] = to.Restored(block[i].to);
-      }
+    for (const auto& [from, to] : columns) {
+      from.Read(std::span(from_rows).first(count), lanes.data(), stride);
+      if (!blended.empty()) to.Read(std::span(to_rows).first(count), others, stride);
     }
     Blend(blended, others, weight, lanes.data(), count, stride);
-    for (size_t i = 0; i < count; ++i)
-      mirror.Write(ids[block[i].from], binding, component, &lanes[i * stride]);
+    mirror.Write(std::span(ghosts).first(count), binding, component, lanes.data());
   }
 }
 

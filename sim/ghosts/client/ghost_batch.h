@@ -24,7 +24,7 @@ namespace tactus::internal {
 // twin.
 class GhostBatch {
  public:
-  // Says of each slot whether the batch shows its ghost.
+  // For each slot, 1 if the batch shows its ghost, and otherwise 0.
   using Members = std::span<const uint8_t>;
 
   struct Keyframe {

@@ -1,5 +1,6 @@
 #include "sim/ghosts/client/mirror.h"
 
+#include "sim/base/inlining.h"
 #include "sim/base/text.h"
 #include "sim/ecs/events.h"
 
@@ -59,6 +60,19 @@ void Mirror::Show(Entity ghost, const GhostPose& pose) {
   }
   if (whole) WriteBuffers(ghost, sample);
   sample.written = true;
+}
+
+TACTUS_FLATTEN void Mirror::Write(std::span<const Entity> ghosts, const GhostBinding& binding,
+                                  const GhostBinding::Component& component, const Lane* lanes) {
+  // Ghosts that entered together lie in the order of their ids, so most runs fill a chunk.
+  for (size_t done = 0, run = 0; done < ghosts.size(); done += run) {
+    const Location first = replica_.Locate(ghosts[done]);
+    run = 1;
+    if (first.table != binding.table) continue;
+    run = first.table->CountRun(first.row, ghosts.subspan(done));
+    replica_.WriteCell(first, component.column, *component.type, lanes + done * component.type->lane_count,
+                       run);
+  }
 }
 
 Location Mirror::Place(Entity ghost, const GhostBinding& binding) {

@@ -34,13 +34,10 @@ class Mirror {
   void Rename(Entity from, Entity to) { replica_.Rename(from, to); }
   // Makes the entity if it is missing, in which case its slot must be free.
   void Show(Entity ghost, const GhostPose& pose);
-  // Writes one component of a ghost, if that is in its binding's table.
-  void Write(Entity ghost, const GhostBinding& binding, const GhostBinding::Component& component,
-             const Lane* lanes) {
-    const Location location = replica_.Locate(ghost);
-    if (location.table == binding.table)
-      replica_.WriteCell(location, component.column, *component.type, lanes);
-  }
+  // Writes one component of those ghosts that are in their binding's table. `lanes` has a record for each
+  // ghost.
+  void Write(std::span<const Entity> ghosts, const GhostBinding& binding,
+             const GhostBinding::Component& component, const Lane* lanes);
   // Runs client-only systems once for each of `ticks`, and if there are none but `changed`, as in a pause.
   Status EndFrame(int64_t ticks, bool changed);
 

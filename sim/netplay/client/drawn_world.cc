@@ -36,13 +36,7 @@ Rows EarlierRun(const WorldState& before, const Rows& rows, uint32_t most) {
   const auto [table, row] = TableView(before).Locate(*rows.entities());
   if (table == nullptr || table->archetype().key().prototype != rows.table->archetype().key().prototype)
     return {};
-  const uint32_t chunk_end =
-      std::min((table->ChunkOf(row) + 1) << table->archetype().chunk_shift(), table->size());
-  Rows run{table, row, std::min({most, rows.count, chunk_end - row})};
-  const Entity* const entities = rows.entities();
-  run.count =
-      static_cast<uint32_t>(std::mismatch(entities, entities + run.count, run.entities()).first - entities);
-  return run;
+  return {table, row, table->CountRun(row, {rows.entities(), std::min(most, rows.count)})};
 }
 
 TACTUS_FLATTEN void BlendRows(const DrawnWorld& world, Rows rows, const RecordType& type, Lane* lanes) {
@@ -59,11 +53,13 @@ TACTUS_FLATTEN void BlendRows(const DrawnWorld& world, Rows rows, const RecordTy
       type.pack(cells, run.count, earlier);
       const auto* from = reinterpret_cast<const Position*>(run.Cells(position));
       const auto* to = reinterpret_cast<const Position*>(rows.Cells(position));
-      for (size_t i = 0; i < run.count; ++i) {
-        if (from != nullptr && to != nullptr && !WithinDistance(from[i].value, to[i].value, world.max_step))
-          continue;
-        internal::Blend(blended, earlier + i * type.lane_count, world.weight, lanes + i * type.lane_count);
+      const size_t stride = type.lane_count;
+      // One that has teleported is blended with itself.
+      for (size_t i = 0; from != nullptr && to != nullptr && i < run.count; ++i) {
+        if (!WithinDistance(from[i].value, to[i].value, world.max_step))
+          std::copy_n(lanes + i * stride, stride, earlier + i * stride);
       }
+      internal::Blend(blended, earlier, world.weight, lanes, run.count, stride);
     }
     const uint32_t done = std::max(run.count, 1u);
     rows.first += done;
