@@ -155,6 +155,21 @@ TEST_P(KeepSeatTest, AReplacedClientThatReconnectsDoesNotPutTheNewOneOutOrRepeat
   ExpectToPlayOn(young);
 }
 
+TEST_P(KeepSeatTest, AReplacedClientDoesNotTakeTheSeatWhileTheNewOneIsAway) {
+  Player& old = JoinWithToken();
+  Score(old);
+  Kill(old, /*noticed=*/true);
+  Player& young = JoinWithToken();
+  Run(seconds(1));
+  Kill(young, /*noticed=*/true);
+  old.frozen = false;
+  Run(seconds(2));
+  EXPECT_EQ(old.status, absl::AbortedError("a newer client has the seat of player 1"));
+  young.frozen = false;
+  Run(seconds(2));
+  ExpectToPlayOn(young);
+}
+
 TEST_P(KeepSeatTest, AClientThatOnlyNamesThePlayerCannotTakeItsSeat) {
   Player& owner = JoinWithToken(/*reconnect=*/false);
   Score(owner);

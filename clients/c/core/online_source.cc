@@ -77,28 +77,7 @@ void OnlineSource::StartSession() {
 Status OnlineSource::Update(TimeSpan now) {
   now_ = now;
   std::ranges::move(session_->TakeOutcomes(), std::back_inserter(outcomes_));
-  Status status = connection_->Update(now);
-  for (; !waiting_headings_.empty() && waiting_headings_.front().tick <= drawn().tick;
-       waiting_headings_.pop_front())
-    shown_heading_ = waiting_headings_.front();
-  return status;
-}
-
-void OnlineSource::NoteHeading() {
-  constexpr size_t kMostWaiting = 256;
-  if (ghosts_ == nullptr || ghosts_->snapshot() == nullptr) return;
-  const GhostSnapshot& snapshot = *ghosts_->snapshot();
-  const Heading heading{session_->epoch(), snapshot.tick, snapshot.frame, snapshot.paused};
-  std::erase_if(waiting_headings_,
-                [&](const Heading& old) { return old.epoch != heading.epoch || old.tick >= heading.tick; });
-  if (waiting_headings_.size() == kMostWaiting) waiting_headings_.pop_front();
-  waiting_headings_.push_back(heading);
-}
-
-void OnlineSource::Amend(tactus_world& world) const {
-  if (!shown_heading_) return;
-  world.frame = static_cast<int64_t>(shown_heading_->frame);
-  world.paused = shown_heading_->paused ? 1 : 0;
+  return connection_->Update(now);
 }
 
 std::vector<netplay::CommandOutcome> OnlineSource::TakeOutcomes() {
@@ -269,7 +248,6 @@ void OnlineSource::Receive(std::string_view bytes, TimeSpan arrived) {
   if (!message.ok()) return connection_->Fail(message.status());
   // A newer server can have more to say.
   if (*message) connection_->Receive(**std::move(message), arrived);
-  NoteHeading();
 }
 
 void OnlineSource::ReceiveText(std::string_view text, TimeSpan arrived) {

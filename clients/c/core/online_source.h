@@ -35,7 +35,6 @@ class OnlineSource : public Source {
   std::vector<netplay::CommandOutcome> TakeOutcomes() override;
   tactus_status status() const override;
   tactus_stats stats() const override;
-  void Amend(tactus_world& world) const override;
   const WorldState* confirmed_state() const override {
     return frames_ == nullptr ? nullptr : frames_->confirmed_state();
   }
@@ -68,16 +67,7 @@ class OnlineSource : public Source {
   // As the program has been told.
   enum class Socket : uint8_t { kNone, kOpen, kLeaving };
 
-  // What a ghost world says of the newest snapshot, and a program is told of the one that shows.
-  struct Heading {
-    int64_t epoch = 0;
-    int64_t tick = 0;
-    uint64_t frame = 0;
-    bool paused = false;
-  };
-
   void StartSession();
-  void NoteHeading();
   Status CheckPlayer(std::optional<PlayerId> player) const;
   // Empty if the attempt has ended already.
   std::optional<tactus_socket_action> Open(const netplay::Connection::Attempt& attempt, TimeSpan now);
@@ -101,9 +91,6 @@ class OnlineSource : public Source {
   // Those that the last Update took from the session.
   std::vector<netplay::CommandOutcome> outcomes_;
   TimeSpan now_;
-  // Of the snapshots that the shown tick has not reached, and of the last that it has.
-  std::deque<Heading> waiting_headings_;
-  std::optional<Heading> shown_heading_;
 
   Socket socket_ = Socket::kNone;
   ServerUrl target_;

@@ -23,7 +23,7 @@ Result<Vec3> CameraVector(std::span<const float, 3> axes) {
   return vector;
 }
 
-float ToFloat(Fixed number) { return static_cast<float>(ToDouble(number)); }
+float ToFloat(Fixed number) { return static_cast<float>(number.ToDouble()); }
 
 }  // namespace
 
@@ -51,11 +51,13 @@ void ShownWorld::ListPrototypes() {
 }
 
 tactus_world ShownWorld::Describe() const {
-  return {.tick = ToDouble(drawn_.tick),
-          .frame = static_cast<int64_t>(drawn_.state->frame()),
+  const auto [frame, paused] =
+      drawn_.reached.value_or(netplay::DrawnWorld::Progress{drawn_.state->frame(), drawn_.state->paused()});
+  return {.tick = drawn_.tick.ToDouble(),
+          .frame = static_cast<int64_t>(frame),
           .tick_rate = content_->settings().tick_rate,
           .dimensions = content_->settings().dimensions,
-          .paused = drawn_.state->paused() ? 1 : 0,
+          .paused = paused ? 1 : 0,
           .content_version = content_version_,
           .schema = &schema_->description(),
           .tables = groups_.tables().data(),

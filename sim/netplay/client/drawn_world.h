@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,10 +22,18 @@ namespace netplay {
 // A world as it should be drawn: interpolated fields are blended between two ticks, and corrections to
 // positions are smoothed. It only refers to its parts, which last until their owner's next update.
 struct DrawnWorld {
+  struct Progress {
+    uint64_t frame = 0;
+    bool paused = false;
+  };
+
   // Null before the first state.
   const WorldState* state = nullptr;
   // The moment that is shown, in ticks.
   Fixed tick;
+  // Of the last snapshot that `tick` has reached, since a ghost client's `state` has the newest's. Empty if
+  // `state` is right.
+  std::optional<Progress> reached;
   // Null if no position is smoothed.
   const internal::Smoother* smoother = nullptr;
 

@@ -93,7 +93,16 @@ Status GhostSession::Apply(const GhostUpdate& update, int64_t epoch, TimeSpan ar
   if (world_) TACTUS_RETURN_IF_ERROR(world_->Receive(update));
   snapshot_ = update.snapshot;
   clock().OnSnapshot(snapshot_->tick, snapshot_->paused, arrived);
+  if (world_) Await(*snapshot_);
   return {};
+}
+
+void GhostSession::Await(const GhostSnapshot& snapshot) {
+  constexpr size_t kMostAwaited = 256;
+  std::erase_if(awaited_,
+                [&](const Awaited& old) { return old.epoch != epoch() || old.tick >= snapshot.tick; });
+  if (awaited_.size() == kMostAwaited) awaited_.pop_front();
+  awaited_.push_back({epoch(), snapshot.tick, {snapshot.frame, snapshot.paused}});
 }
 
 Status GhostSession::OnUpdate(TimeSpan /*now*/) {
@@ -101,6 +110,8 @@ Status GhostSession::OnUpdate(TimeSpan /*now*/) {
   if (shown_ != world_) TACTUS_RETURN_IF_ERROR(ShowNewWorld());
   Timelines shown = timelines();
   shown.interpolation_tick = shown_tick_ = std::max(shown.interpolation_tick, first_tick_);
+  for (; !awaited_.empty() && awaited_.front().tick <= shown_tick_; awaited_.pop_front())
+    reached_ = awaited_.front().progress;
   Status status = world_->Advance(shown);
   std::ranges::copy(world_->appearances(), std::back_inserter(coming().appearances));
   std::vector<Event> expected;
@@ -115,7 +126,8 @@ Status GhostSession::OnUpdate(TimeSpan /*now*/) {
 
 DrawnWorld GhostSession::drawn() const {
   if (!shown_) return {};
-  return {.state = &shown_->state(), .tick = shown_tick_, .smoother = &shown_->smoother()};
+  return {
+      .state = &shown_->state(), .tick = shown_tick_, .reached = reached_, .smoother = &shown_->smoother()};
 }
 
 void GhostSession::Hurry() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,6 +42,13 @@ class GhostSession final : public ClientSession {
   SessionStats stats() const override;
 
  private:
+  // A snapshot that the shown tick has not reached.
+  struct Awaited {
+    int64_t epoch = 0;
+    int64_t tick = 0;
+    DrawnWorld::Progress progress;
+  };
+
   Status OnWelcome(const Welcome& welcome) override;
   Status OnMessage(ServerMessage& message, TimeSpan arrived) override;
   Status OnUpdate(TimeSpan now) override;
@@ -54,6 +62,7 @@ class GhostSession final : public ClientSession {
   Status ShowNewWorld();
   Status Handle(SnapshotPart& part, TimeSpan arrived);
   Status Apply(const GhostUpdate& update, int64_t epoch, TimeSpan arrived);
+  void Await(const GhostSnapshot& snapshot);
   Input TakeInput();
 
   std::optional<PackedDecoder> decoder_;
@@ -63,6 +72,8 @@ class GhostSession final : public ClientSession {
   // Of the first snapshot of `world_`. It shows at once, so that no frame is empty after a reconnect.
   Fixed first_tick_;
   Fixed shown_tick_;
+  std::deque<Awaited> awaited_;
+  std::optional<DrawnWorld::Progress> reached_;
   // The parts so far.
   std::string packed_;
 
