@@ -55,6 +55,7 @@ TEST_F(CApiTest, EveryNullPointerIsAnError) {
       [&] { return tactus_get_hash(client, nullptr, &tick); },
       [&] { return tactus_set_number(client, nullptr, 1); },
       [&] { return tactus_set_text(client, "SetMarker.kind", nullptr); },
+      [&] { return tactus_set_defaults(client, nullptr); },
       [&] { return tactus_set_record(client, client.world().schema->input, nullptr, 4); },
       [&] { return tactus_send_command(client, TACTUS_OWN_PLAYER, nullptr, nullptr); },
       [&] { return tactus_find_markers(client, nullptr, nullptr, &count); },

@@ -36,33 +36,45 @@ Result<Fixed> ToFixed(std::string_view what, double number) {
 }
 
 Result<FieldPath> FieldPath::Parse(const GameSchema& schema, std::string_view path) {
-  const auto [name, steps] = SplitFieldPath(path);
-  FieldPath field;
-  TACTUS_ASSIGN_OR_RETURN(field.record_, schema.Find(name));
-  field.path_ = path;
-  TACTUS_RETURN_IF_ERROR(field.Walk(steps));
-  return field;
+  return AtValue(Walk(schema, path));
 }
 
 Result<FieldPath> FieldPath::Parse(const RecordType& record, std::string_view path) {
-  FieldPath field;
-  field.record_ = &record;
-  field.path_ = path;
-  TACTUS_RETURN_IF_ERROR(field.Walk(path));
+  return AtValue(Walk(record, path, path));
+}
+
+Result<FieldPath> FieldPath::ParseRecord(const GameSchema& schema, std::string_view path) {
+  TACTUS_ASSIGN_OR_RETURN(FieldPath field, Walk(schema, path));
+  if (field.kind_ != TypeKind::kRecord) return field.Refuse("is not a record");
   return field;
 }
 
-Status FieldPath::Walk(std::string_view steps) {
-  if (record_->is_buffer()) return Refuse("names a buffer, whose items are read as a whole record");
-  type_ = record_;
+Result<FieldPath> FieldPath::AtValue(Result<FieldPath> walked) {
+  TACTUS_RETURN_IF_ERROR(walked.status());
+  if (walked->kind_ == TypeKind::kRecord) return walked->Refuse("needs the name of a field");
+  if (walked->kind_ == TypeKind::kList) return walked->Refuse("needs the number of an item, or 'length'");
+  return walked;
+}
+
+Result<FieldPath> FieldPath::Walk(const GameSchema& schema, std::string_view path) {
+  const auto [name, steps] = SplitFieldPath(path);
+  TACTUS_ASSIGN_OR_RETURN(const RecordType* record, schema.Find(name));
+  return Walk(*record, path, steps);
+}
+
+Result<FieldPath> FieldPath::Walk(const RecordType& record, std::string_view path, std::string_view steps) {
+  FieldPath field;
+  field.path_ = path;
+  field.record_ = &record;
+  field.type_ = &record;
+  if (record.is_buffer()) return field.Refuse("names a buffer, whose items are read as a whole record");
   for (size_t start = 0; !steps.empty() && start <= steps.size();) {
     const size_t end = std::min(steps.find('.', start), steps.size());
-    TACTUS_RETURN_IF_ERROR(Enter(steps.substr(start, end - start)));
+    TACTUS_RETURN_IF_ERROR(field.Enter(steps.substr(start, end - start)));
     start = end + 1;
   }
-  while (kind_ == TypeKind::kOptional) TACTUS_RETURN_IF_ERROR(EnterItem(0));
-  if (kind_ == TypeKind::kRecord) return Refuse("needs the name of a field");
-  return kind_ == TypeKind::kList ? Refuse("needs the number of an item, or 'length'") : Status();
+  while (field.kind_ == TypeKind::kOptional) TACTUS_RETURN_IF_ERROR(field.EnterItem(0));
+  return field;
 }
 
 Status FieldPath::Enter(std::string_view step) {
@@ -216,6 +228,11 @@ Status FieldPath::SetText(std::string_view text, std::span<Lane> lanes, const Co
   Reach(lanes);
   lanes[lane_] = lane;
   return {};
+}
+
+void FieldPath::SetDefaults(std::span<Lane> lanes) const {
+  Reach(lanes);
+  std::ranges::copy(type_->defaults, lanes.subspan(lane_).begin());
 }
 
 void FieldPath::Reach(std::span<Lane> lanes) const {

@@ -17,7 +17,6 @@ namespace tactus::capi {
 
 // Fails unless the number is finite and fits. `what` names it in the error.
 Result<Fixed> ToFixed(std::string_view what, double number);
-inline double ToDouble(Fixed number) { return static_cast<double>(number.raw()) / Fixed::kRawOne; }
 inline double ToMilliseconds(TimeSpan span) {
   return static_cast<double>(span.raw()) / static_cast<double>(TimeSpan::Milliseconds(1).raw());
 }
@@ -31,6 +30,9 @@ class FieldPath {
   static Result<FieldPath> Parse(const GameSchema& schema, std::string_view path);
   // The same, for a path that leaves the record's name out.
   static Result<FieldPath> Parse(const RecordType& record, std::string_view path);
+
+  // From a path that ends at a record, such as "Inventory" or "Inventory.slots.2". It is for SetDefaults.
+  static Result<FieldPath> ParseRecord(const GameSchema& schema, std::string_view path);
 
   const RecordType& record() const { return *record_; }
   uint32_t lane() const { return lane_; }
@@ -46,6 +48,8 @@ class FieldPath {
   // After an error the lanes are as they were.
   Status SetNumber(double number, std::span<Lane> lanes) const;
   Status SetText(std::string_view text, std::span<Lane> lanes, const Content& content) const;
+  // Gives the record its own defaults, whatever default the field that holds it has.
+  void SetDefaults(std::span<Lane> lanes) const;
 
  private:
   static constexpr size_t kMaxDepth = 16;
@@ -56,7 +60,10 @@ class FieldPath {
     uint32_t item = 0;
   };
 
-  Status Walk(std::string_view steps);
+  static Result<FieldPath> Walk(const RecordType& record, std::string_view path, std::string_view steps);
+  static Result<FieldPath> Walk(const GameSchema& schema, std::string_view path);
+  // Passes on a path that ends at a value, and not at a record or a list.
+  static Result<FieldPath> AtValue(Result<FieldPath> walked);
   Status Enter(std::string_view step);
   Status EnterItem(uint32_t item);
   Status CheckScalar() const;

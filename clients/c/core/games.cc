@@ -45,7 +45,8 @@ GameSchema::GameSchema(std::shared_ptr<const Game> game) : game_(std::move(game)
 const tactus_type* GameSchema::Describe(const TypeInfo& type) {
   std::vector<tactus_field>& fields = fields_.emplace_back();
   for (const FieldInfo& field : type.fields)
-    fields.push_back({field.name.c_str(), Describe(field.type), field.first_lane});
+    fields.push_back(
+        {field.name.c_str(), Describe(field.type), field.first_lane, field.options.required ? 1 : 0});
   std::vector<const char*>& names = enum_names_.emplace_back();
   for (const std::string& name : type.enum_names) names.push_back(name.c_str());
   const tactus_type* const element = type.element ? Describe(*type.element) : nullptr;

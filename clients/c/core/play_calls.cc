@@ -40,6 +40,16 @@ TACTUS_API tactus_code tactus_set_text(tactus_client client, const char* path, c
   });
 }
 
+TACTUS_API tactus_code tactus_set_defaults(tactus_client client, const char* path) {
+  return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {
+    TACTUS_ASSIGN_OR_RETURN(const std::string_view text, CheckText(path, "path"));
+    TACTUS_ASSIGN_OR_RETURN(const FieldPath field, FieldPath::ParseRecord(world.schema(), text));
+    TACTUS_ASSIGN_OR_RETURN(RecordValue * draft, self.DraftOf(field.record()));
+    field.SetDefaults(draft->lanes);
+    return {};
+  });
+}
+
 TACTUS_API tactus_code tactus_set_record(tactus_client client, uint32_t record, const int64_t* lanes,
                                          uint32_t count) {
   return WithWorld(client, [&](Client& self, ShownWorld& world) -> Status {

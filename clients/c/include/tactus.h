@@ -114,6 +114,8 @@ typedef struct tactus_field {
   const char* name;
   const tactus_type* type;
   uint32_t first_lane;
+  /* The game has marked it as one that must be given. */
+  tactus_bool required;
 } tactus_field;
 
 struct tactus_type {
@@ -238,8 +240,7 @@ TACTUS_API tactus_code tactus_update(tactus_client client, double now_ms);
 /* Keeps the library's own socket alive and leaves the world as it is. Call it during a long load. */
 TACTUS_API tactus_code tactus_keep_alive(tactus_client client, double now_ms);
 /* Sends what waits, and gives up a seat on a server. With the library's own socket, it waits up to a second
- * for that.
- */
+ * for that. */
 TACTUS_API tactus_code tactus_leave(tactus_client client);
 
 enum {
@@ -496,6 +497,8 @@ TACTUS_API tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int
 TACTUS_API tactus_code tactus_set_number(tactus_client client, const char* path, double value);
 /* A text, an enum by its name, a prototype by its id, or a number as a scene writes it, such as "250ms". */
 TACTUS_API tactus_code tactus_set_text(tactus_client client, const char* path, const char* text);
+/* Gives a whole draft, such as "Order", or a record inside it, such as "Order.target", its own defaults. */
+TACTUS_API tactus_code tactus_set_defaults(tactus_client client, const char* path);
 TACTUS_API tactus_code tactus_set_record(tactus_client client, uint32_t record, const int64_t* lanes,
                                          uint32_t count);
 /* The input stands until the next, across reconnects too. Its draft is kept. */

@@ -47,6 +47,7 @@ namespace Tactus {
       public byte* Name;
       public Type* Type;
       public uint FirstLane;
+      public int Required;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -320,6 +321,8 @@ namespace Tactus {
     public static extern Code tactus_set_number(uint client, byte* path, double value);
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Code tactus_set_text(uint client, byte* path, byte* text);
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Code tactus_set_defaults(uint client, byte* path);
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Code tactus_set_record(uint client, uint record, long* lanes, uint count);
     [DllImport(Library, CallingConvention = Cdecl)]

@@ -51,7 +51,8 @@ test("lanes read as the API's JSON, with text for what a number cannot hold", ()
 
 const assignments = (type, v) =>
   assignmentsOf({ name: "R", type: record({ v: type }) }, { v })
-    .map(([path, value]) => `${path}=${JSON.stringify(value)}`)
+    .slice(1)
+    .map(([path, value]) => `${path}=${JSON.stringify(value) ?? "defaults"}`)
     .join(" ");
 
 test("each form of the API's JSON becomes numbers and text for the core", () => {
@@ -69,9 +70,17 @@ test("each form of the API's JSON becomes numbers and text for the core", () => 
     [of("vec2", 2), "1,2", 'R.v.x="1" R.v.y="2"'],
     [optional(COLOUR), null, "R.v.#=0"],
     [optional(list(of("signed"), 2)), [7], "R.v.#=0 R.v.#=1 R.v.0=7"],
-    [optional(record({ length: of("fixed") })), { length: 2 }, "R.v.#=0 R.v.#=1 R.v.length=2"],
-    [list(LOOT, 3), [{}, { count: 2 }], "R.v.length=0 R.v.length=2 R.v.1.count=2"],
-    ...[[1, 2], { x: 1, y: 2 }, { at: [1, 2] }].map((place) => [PLACE, place, "R.v.at.x=1 R.v.at.y=2"]),
+    [optional(record({ length: of("fixed") })), { length: 2 }, "R.v.#=0 R.v.#=1 R.v=defaults R.v.length=2"],
+    [
+      list(LOOT, 3),
+      [{}, { count: 2 }],
+      "R.v.length=0 R.v.length=2 R.v.0=defaults R.v.1=defaults R.v.1.count=2",
+    ],
+    ...[[1, 2], { x: 1, y: 2 }, { at: [1, 2] }].map((place) => [
+      PLACE,
+      place,
+      "R.v=defaults R.v.at.x=1 R.v.at.y=2",
+    ]),
   ]) {
     assert.equal(assignments(type, value), expected);
   }

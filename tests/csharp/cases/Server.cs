@@ -7,11 +7,11 @@ using System.Threading;
 namespace Tactus.Tests {
   /// <summary>The zoo's own `tactus serve`, on free ports.</summary>
   internal sealed class Server : IDisposable {
-    public const string Zoo = "tests/csharp/zoo.yaml";
+    public const string Zoo = "tests/zoo/zoo.yaml";
     public const string Arena = "examples/arena/arena.yaml";
     public static readonly TimeSpan Patience = TimeSpan.FromSeconds(60);
 
-    private const string Command = "tests/csharp/zoo";
+    private const string Command = "tests/zoo/zoo";
 
     private static Server? shared;
     private static int names;

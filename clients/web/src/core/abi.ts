@@ -3,7 +3,7 @@
 /** The offsets of each struct's members, and its `sizeof`. */
 // biome-ignore format: a struct to a line or two
 export const STRUCTS = {
-  field: { sizeof: 12, name: 0, type: 4, first_lane: 8 },
+  field: { sizeof: 16, name: 0, type: 4, first_lane: 8, required: 12 },
   type: {
     sizeof: 36, kind: 0, lane_count: 4, size: 8, name: 12, element: 16, fields: 20, field_count: 24, enum_names: 28,
     enum_count: 32,
@@ -100,7 +100,7 @@ export interface Api {
   get_hash: Call<[hash: Pointer, tick: Pointer]>;
   set_number: Call<[path: Pointer, value: number]>;
   set_text: Call<[path: Pointer, text: Pointer]>;
-  set_record: Call<[record: number, lanes: Pointer, count: number]>;
+  set_defaults: Call<[path: Pointer]>;
   send_input: Call<[player: bigint]>;
   send_command: Call<[player: bigint, command: Pointer, sequence: Pointer]>;
   set_view: Call<[x: number, y: number, z: number, follow: bigint, radius: number]>;

@@ -1,6 +1,5 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import { errorOf, invalidArgument, resourceExhausted } from "../errors.js";
-import type { Lane } from "../schema/lanes.js";
 import { readSchema, type Schema } from "../schema/types.js";
 import { type Api, type Pointer, STRUCTS } from "./abi.js";
 import { Memory } from "./memory.js";
@@ -80,14 +79,6 @@ export class Core {
   bytes(bytes: Uint8Array): Pointer {
     const start = this.#argument(bytes.length);
     this.memory.bytes.set(bytes, start);
-    return start;
-  }
-
-  /** As `text`. */
-  lanes(lanes: readonly Lane[]): Pointer {
-    const start = this.#argument(8 * lanes.length);
-    const { view } = this.memory;
-    for (const [i, lane] of lanes.entries()) view.setBigInt64(start + 8 * i, BigInt(lane), true);
     return start;
   }
 

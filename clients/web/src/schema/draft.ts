@@ -5,8 +5,8 @@ import type { Handle } from "../core/handle.js";
 import { invalidArgument } from "../errors.js";
 import type { RecordType, Type } from "./types.js";
 
-/** A value for tactus_set_number or tactus_set_text. */
-export type Assignment = [path: string, value: number | string];
+/** A value for tactus_set_number or tactus_set_text, or none for tactus_set_defaults. */
+export type Assignment = [path: string, value?: number | string];
 
 type Fields = Record<string, unknown>;
 
@@ -37,12 +37,16 @@ function* assignFields({ fields }: Type, map: unknown, path: string): Iterable<A
   for (const { name, type } of fields) if (has(map, name)) yield* assign(type, map[name], `${path}.${name}`);
 }
 
-function assignRecord(type: Type, value: unknown, path: string): Iterable<Assignment> {
+function* assignRecord(type: Type, value: unknown, path: string): Iterable<Assignment> {
+  yield [path];
   // A record that has one field may be written as just that field's value.
   const [only] = type.fields;
   const isBare =
     type.fields.length === 1 && (!isMap(value) || (!has(value, only.name) && hasKeyOf(only.type, value)));
-  return isBare ? assign(only.type, value, `${path}.${only.name}`) : assignFields(type, value, path);
+  if (isBare) return yield* assign(only.type, value, `${path}.${only.name}`);
+  yield* assignFields(type, value, path);
+  const missing = type.fields.find(({ name, required }) => required && !has(value as Fields, name));
+  if (missing) throw invalidArgument(`'${path}' lacks the field '${missing.name}'`);
 }
 
 function* assignList({ element, size }: Type, items: unknown, path: string): Iterable<Assignment> {
@@ -122,20 +126,18 @@ function assign(type: Type, value: unknown, path: string): Iterable<Assignment> 
   }
 }
 
-/** What turns a record's defaults into these fields. */
+/** What turns any draft of a record into these fields. */
 export function assignmentsOf({ name, type }: RecordType, fields: JsonObject): Assignment[] {
-  return [...assignFields(type, fields, name)];
+  return [[name], ...assignFields(type, fields, name)];
 }
 
 /** Makes the client's draft of a record these fields. Those that are left out take their defaults. */
 export function writeDraft({ core, id }: Handle, record: RecordType, fields: JsonObject): void {
   const { api } = core;
-  const assignments = assignmentsOf(record, fields);
-  core.check(api.set_record(id, record.index, core.lanes(record.defaults), record.defaults.length));
-  for (const [path, value] of assignments) {
+  for (const [path, value] of assignmentsOf(record, fields)) {
     const at = core.text(path);
-    core.check(
-      typeof value === "number" ? api.set_number(id, at, value) : api.set_text(id, at, core.text(value)),
-    );
+    if (value === undefined) core.check(api.set_defaults(id, at));
+    else if (typeof value === "number") core.check(api.set_number(id, at, value));
+    else core.check(api.set_text(id, at, core.text(value)));
   }
 }

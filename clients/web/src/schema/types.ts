@@ -7,6 +7,7 @@ export interface Field {
   readonly name: string;
   readonly type: Type;
   readonly firstLane: number;
+  readonly required: boolean;
 }
 
 export interface Type {
@@ -50,6 +51,7 @@ function readType(memory: Memory, at: Pointer): Type {
     name: memory.text(place + field.name),
     type: readType(memory, memory.uint32(place + field.type)),
     firstLane: memory.uint32(place + field.first_lane),
+    required: memory.bool(place + field.required),
   }));
   return {
     kind: NAMES.KIND[memory.int32(at + type.kind)],
