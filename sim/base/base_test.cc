@@ -96,6 +96,12 @@ TEST(Result, HandsOverAValueThatOnlyMoves) {
   EXPECT_EQ(*value, 3);
 }
 
+TEST(Result, AnEmptyOptionalIsAValue) {
+  const Result<std::optional<int>> result = std::nullopt;
+  ASSERT_TRUE(result.ok());
+  EXPECT_EQ(*result, std::nullopt);
+}
+
 TEST(ResultDeathTest, ReadingAnErrorAbortsWithItsMessage) {
   const Result<int> result = DataLoss("torn page");
   EXPECT_DEATH(static_cast<void>(*result), "torn page");

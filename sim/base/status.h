@@ -73,7 +73,7 @@ class [[nodiscard]] Result {
  public:
   template <class From = T>
     requires std::is_convertible_v<From&&, T>
-  Result(From&& value) : value_(std::forward<From>(value)) {}
+  Result(From&& value) : value_(std::in_place, std::forward<From>(value)) {}
   Result(Status error) : status_(std::move(error)) {
     TACTUS_CHECK(!status_.ok(), "a Result needs a value or an error");
   }

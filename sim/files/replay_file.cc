@@ -143,7 +143,7 @@ Result<std::optional<JournalBatch>> ReplayReader::ReadBatch() {
   char next = 0;
   TACTUS_ASSIGN_OR_RETURN(const size_t extra, file_(&next, 1));
   if (extra != 0) return Damaged("it goes on past its end");
-  return std::optional<JournalBatch>();
+  return std::nullopt;
 }
 
 Result<uint8_t> ReplayReader::ReadBlock() {
