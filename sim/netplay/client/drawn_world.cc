@@ -39,6 +39,12 @@ Rows EarlierRun(const WorldState& before, const Rows& rows, uint32_t most) {
   return {table, row, table->CountRun(row, {rows.entities(), std::min(most, rows.count)})};
 }
 
+bool HasTeleported(Vec3 from, Vec3 to, Fixed max_step) {
+  // A step is under twice its longest axis, which settles nearly all with no multiplication.
+  return internal::Gaps(from, to).Bits() > static_cast<uint64_t>(max_step.raw()) / 2 &&
+         !WithinDistance(from, to, max_step);
+}
+
 TACTUS_FLATTEN void BlendRows(const DrawnWorld& world, Rows rows, const RecordType& type, Lane* lanes) {
   constexpr uint32_t kLanesAtOnce = 1536;
   const std::span<const internal::BlendedLane> blended = (*world.blended)[type.index];
@@ -56,7 +62,7 @@ TACTUS_FLATTEN void BlendRows(const DrawnWorld& world, Rows rows, const RecordTy
       const size_t stride = type.lane_count;
       // One that has teleported is blended with itself.
       for (size_t i = 0; from != nullptr && to != nullptr && i < run.count; ++i) {
-        if (!WithinDistance(from[i].value, to[i].value, world.max_step))
+        if (HasTeleported(from[i].value, to[i].value, world.max_step))
           std::copy_n(lanes + i * stride, stride, earlier + i * stride);
       }
       internal::Blend(blended, earlier, world.weight, lanes, run.count, stride);

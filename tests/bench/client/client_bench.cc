@@ -25,14 +25,15 @@ void Store(Vec3 position, float*& out) {
   for (const Fixed axis : {position.x, position.y, position.z}) *out++ = ToFloat(axis);
 }
 
-// Between two ticks the C API blends each position with the one before, and so does its baseline.
+// Between two ticks the C API blends each position with the one before, and so does its baseline. That has
+// the earlier positions in an array, in the same order, and checks for no teleport.
 void ReadPositions(benchmark::State& state) {
   const auto count = static_cast<int>(state.range(0));
   const bool is_between_ticks = state.range(1) != 0;
   World world = *World::Create(FlockScene({.count = count}));
   const std::string save = *WriteSaveFile(world.state());
-  WorldState before;
-  world.Save(before);
+  std::vector<Vec3> before;
+  WorldView(world.state()).Each([&](const Position& position) { before.push_back(position.value); });
   CHECK(world.Step().ok());
 
   tactus_client client = 0;
@@ -53,9 +54,8 @@ void ReadPositions(benchmark::State& state) {
     float* out = numbers.data();
     const WorldView now(world.state());
     if (!is_between_ticks) return now.Each([&](const Position& position) { Store(position.value, out); });
-    now.Each([&](Entity bird, const Position& position) {
-      Store(Lerp(WorldView(before).Position(bird), position.value, 0.3_fx), out);
-    });
+    const Vec3* earlier = before.data();
+    now.Each([&](const Position& position) { Store(Lerp(*earlier++, position.value, 0.3_fx), out); });
   };
   Race(state, count, {{"c", through_c}, {"cpp", in_cpp}});
   tactus_destroy(client);
