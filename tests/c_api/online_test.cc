@@ -57,6 +57,28 @@ TEST_F(CApiTest, GhostLockstepAndRollbackClientsPlayOneArena) {
   EXPECT_TRUE(PlayUntil(all, [&] { return clients[0].FighterOf(2) == 0; }));
 }
 
+TEST_F(CApiTest, KeepAliveTalksToTheServerAndLeavesTheWorldAlone) {
+  Serve("arena", ArenaScene());
+  TestClient client;
+  ASSERT_THAT(Join(client.Set(TACTUS_OPTION_PLAYER, 1), "arena"), Succeeds());
+  const double shown = client.world().tick;
+  // The server drops a client that says nothing for 15 s, and the client a server that says nothing for 5.
+  double now_ms = tactus_now_ms();
+  for (int second = 0; second < 20; ++second) {
+    const tactus_stats before = client.stats();
+    now_ms += 1000;
+    ASSERT_TRUE(PlayUntil({}, [&] {
+      EXPECT_THAT(tactus_keep_alive(client, now_ms), Succeeds());
+      const tactus_stats stats = client.stats();
+      return stats.bytes_sent > before.bytes_sent && stats.bytes_received > before.bytes_received;
+    }));
+  }
+  EXPECT_EQ(client.world().tick, shown);
+  EXPECT_THAT(tactus_update(client, now_ms), Succeeds());
+  EXPECT_GT(client.world().tick, shown);
+  EXPECT_EQ(client.stats().reconnects, 0);
+}
+
 TEST_F(CApiTest, AKeptResumeTokenGetsTheSeatBack) {
   Serve("arena", ArenaScene());
   std::string token;

@@ -55,7 +55,7 @@ Result<TimeSpan> Client::ToTime(double now_ms) {
 
 void Client::Show() {
   world_.Show(source_->drawn(), games_);
-  news_.Show(source_->news(), world_.has_state() ? &world_.schema() : nullptr);
+  news_.Show(source_->news(), world_.has_state() ? &world_.schema() : nullptr, options_.hidden_appearances);
   if (online_ != nullptr && options_.session.mode == ClientMode::kRelay)
     relay_news_.Show((*online_->relay())->TakeRelayNews());
   CollectOutcomes();

@@ -17,7 +17,8 @@ const uint8_t* BytesOf(const std::string& bytes) { return reinterpret_cast<const
 
 }  // namespace
 
-void ShownNews::Show(const netplay::ClientSession::News& news, const GameSchema* schema) {
+void ShownNews::Show(const netplay::ClientSession::News& news, const GameSchema* schema,
+                     bool hidden_appearances) {
   events_.clear();
   for (const netplay::ClientEvent& event : news.events) {
     const bool is_known =
@@ -34,7 +35,7 @@ void ShownNews::Show(const netplay::ClientSession::News& news, const GameSchema*
   }
   appearances_.clear();
   for (const GhostAppearance& appearance : news.appearances) {
-    if (appearance.ghost.domain() == Domain::kHidden) continue;
+    if (appearance.ghost.domain() == Domain::kHidden && !hidden_appearances) continue;
     appearances_.push_back({.entity = appearance.ghost.id(),
                             .other = appearance.other.value_or(Entity()).id(),
                             .reason = static_cast<int32_t>(appearance.reason),

@@ -14,7 +14,7 @@ namespace tactus::capi {
 class ShownNews {
  public:
   // The news must stay as it is until the next call. The schema can be null if it has no event.
-  void Show(const netplay::ClientSession::News& news, const GameSchema* schema);
+  void Show(const netplay::ClientSession::News& news, const GameSchema* schema, bool hidden_appearances);
   tactus_news Describe() const;
 
  private:

@@ -117,6 +117,9 @@ Status Options::SetInteger(int32_t option, int64_t value) {
     case TACTUS_OPTION_PACED:
       paced = value != 0;
       return {};
+    case TACTUS_OPTION_HIDDEN_APPEARANCES:
+      hidden_appearances = value != 0;
+      return {};
     default:
       return NoSuchOption(option, "a whole number");
   }

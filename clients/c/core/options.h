@@ -31,6 +31,7 @@ struct Options {
   std::string authorities;
   bool allow_plain_text_token = false;
   bool paced = true;
+  bool hidden_appearances = false;
   // Where a redirect may lead, by the server's gRPC address.
   std::map<std::string, ServerUrl, std::less<>> servers;
 };

@@ -198,6 +198,7 @@ enum {
   TACTUS_OPTION_INPUT_DELAY = 108,            /* In ticks: 0. */
   TACTUS_OPTION_PREDICT = 109,                /* 1. With 0, a ghost client interpolates every ghost. */
   TACTUS_OPTION_PACED = 110,                  /* 1. With 0, a relay client gets ticks as they come. */
+  TACTUS_OPTION_HIDDEN_APPEARANCES = 111,     /* 0. With 1, a ghost client reports singletons and seats. */
 
   /* Numbers. */
   TACTUS_OPTION_MAX_EXTRAPOLATION_MS = 200, /* 100. */

@@ -48,6 +48,8 @@ namespace Tactus {
     public bool? Predict { get; set; }
     /// <summary>With false, a relay client gets ticks as they come.</summary>
     public bool? Paced { get; set; }
+    /// <summary>With true, a ghost client's appearances include singletons and seats.</summary>
+    public bool? HiddenAppearances { get; set; }
     /// <summary>100 ms.</summary>
     public TimeSpan? MaxExtrapolation { get; set; }
     /// <summary>1 s.</summary>
@@ -81,6 +83,7 @@ namespace Tactus {
       Switch(Option.AllowPlainTextToken, AllowPlainTextToken);
       Switch(Option.Predict, Predict);
       Switch(Option.Paced, Paced);
+      Switch(Option.HiddenAppearances, HiddenAppearances);
       Number(Option.MaxExtrapolationMs, MaxExtrapolation?.TotalMilliseconds);
       Number(Option.MaxPredictionMs, MaxPrediction?.TotalMilliseconds);
       Number(Option.SmoothingMs, Smoothing?.TotalMilliseconds);

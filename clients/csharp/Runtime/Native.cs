@@ -34,6 +34,7 @@ namespace Tactus {
       InputDelay = 108,
       Predict = 109,
       Paced = 110,
+      HiddenAppearances = 111,
       MaxExtrapolationMs = 200,
       MaxPredictionMs = 201,
       SmoothingMs = 202,

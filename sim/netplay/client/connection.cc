@@ -123,6 +123,7 @@ const Status& Connection::Update(TimeSpan now) {
 std::vector<ClientMessage> Connection::Leave(TimeSpan now) {
   session_.Hurry();
   std::vector<ClientMessage> last = TakeOutgoing(now);
+  owes_update_ = owes_update_ || status_.ok();
   Fail({ErrorCode::kCancelled, "the client was closed"});
   return last;
 }

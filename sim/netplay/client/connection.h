@@ -66,8 +66,8 @@ class Connection {
   void OnEnd(const Status& cause, TimeSpan now);
   std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
 
-  // Moves the session on, and gives status(). The first Update after the server has ended the stream still
-  // shows all that came before. After that it only clears the session's news.
+  // Moves the session on, and gives status(). The first Update after the server has ended the stream, or the
+  // client has left, still shows all that came before. After that it only clears the session's news.
   const Status& Update(TimeSpan now);
   // Ends it, and gives the last messages to send before the stream is closed to leave.
   std::vector<ClientMessage> Leave(TimeSpan now);

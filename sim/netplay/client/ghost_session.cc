@@ -57,12 +57,14 @@ Status GhostSession::Handle(SnapshotPart& part, TimeSpan arrived) {
     return DataLoss(Concat("the server sent snapshot ", part.sequence, " after ", received_));
   TACTUS_RETURN_IF_ERROR(Join(packed_, part.packed));
   for (Event& event : part.events) {
-    if (coming().events.size() < kMaxEvents && CheckReceivedTick(event.tick).ok()) {
+    if (CheckReceivedTick(event.tick).ok()) {
       ledger().Confirm(std::move(event), coming().events);
     } else {
       ++counts_.missed_events;
     }
   }
+  // Dropping many at once keeps the cost of each low.
+  if (coming().events.size() >= 2 * kMaxEvents) DropOldEvents();
   if (part.more) return {};
   counts_.missed_events += static_cast<uint64_t>(std::max<int64_t>(part.missed_events, 0));
   // Even one that cannot be decoded is acknowledged, or the window could close before the full state.
@@ -97,6 +99,13 @@ Status GhostSession::Apply(const GhostUpdate& update, int64_t epoch, TimeSpan ar
   return {};
 }
 
+void GhostSession::DropOldEvents() {
+  std::vector<ClientEvent>& events = coming().events;
+  if (events.size() <= kMaxEvents) return;
+  counts_.missed_events += events.size() - kMaxEvents;
+  events.erase(events.begin(), events.end() - kMaxEvents);
+}
+
 void GhostSession::Await(const GhostSnapshot& snapshot) {
   constexpr size_t kMostAwaited = 256;
   std::erase_if(awaited_,
@@ -105,11 +114,14 @@ void GhostSession::Await(const GhostSnapshot& snapshot) {
   awaited_.push_back({epoch(), snapshot.tick, {snapshot.frame, snapshot.paused}});
 }
 
-Status GhostSession::OnUpdate(TimeSpan /*now*/) {
+Status GhostSession::OnUpdate(TimeSpan now) {
+  updated_at_ = now;
+  DropOldEvents();
   if (!world_) return {};
   if (shown_ != world_) TACTUS_RETURN_IF_ERROR(ShowNewWorld());
   Timelines shown = timelines();
-  shown.interpolation_tick = shown_tick_ = std::max(shown.interpolation_tick, first_tick_);
+  shown.interpolation_tick = shown_tick_ =
+      std::max(shown.interpolation_tick, is_ending() ? Fixed(snapshot_->tick) : first_tick_);
   for (; !awaited_.empty() && awaited_.front().tick <= shown_tick_; awaited_.pop_front())
     reached_ = awaited_.front().progress;
   Status status = world_->Advance(shown);
@@ -187,8 +199,11 @@ void GhostSession::AddOutgoing(TimeSpan now, std::vector<ClientMessage>& message
     ++counts_.full_state_requests;
     messages.push_back({.body = FullStateRequest()});
   }
-  if (input_ && !input_is_sent_ && snapshot_ && TakeTurn(next_input_, now, SendInterval()))
+  if (input_ && !input_is_sent_ && snapshot_ && TakeTurn(next_input_, now, SendInterval())) {
+    // A bot or a hidden page can send inputs without updating, and they are still for the present.
+    if (now - updated_at_ > TimeSpan::Milliseconds(250)) clock().Advance(now);
     messages.push_back({.body = TakeInput()});
+  }
   if (!view_is_sent_ && TakeTurn(next_view_, now, SendInterval())) {
     view_is_sent_ = true;
     messages.push_back({.body = view_});

@@ -19,7 +19,7 @@ namespace tactus::netplay {
 // A ghost client: it decodes snapshots, and shows them on its two timelines.
 class GhostSession final : public ClientSession {
  public:
-  // Between two updates. More are counted as missed.
+  // Between two updates. Past it, the oldest are counted as missed.
   static constexpr size_t kMaxEvents = 16'384;
 
   explicit GhostSession(const SessionOptions& options) : ClientSession(options), view_(options.view) {}
@@ -62,6 +62,7 @@ class GhostSession final : public ClientSession {
   Status ShowNewWorld();
   Status Handle(SnapshotPart& part, TimeSpan arrived);
   Status Apply(const GhostUpdate& update, int64_t epoch, TimeSpan arrived);
+  void DropOldEvents();
   void Await(const GhostSnapshot& snapshot);
   Input TakeInput();
 
@@ -72,6 +73,7 @@ class GhostSession final : public ClientSession {
   // Of the first snapshot of `world_`. It shows at once, so that no frame is empty after a reconnect.
   Fixed first_tick_;
   Fixed shown_tick_;
+  TimeSpan updated_at_ = TimeSpan::Min();
   std::deque<Awaited> awaited_;
   std::optional<DrawnWorld::Progress> reached_;
   // The parts so far.

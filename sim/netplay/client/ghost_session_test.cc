@@ -231,6 +231,38 @@ TEST_F(GhostSessionTest, AThinClientDecodesAndAcknowledgesSparingly) {
   EXPECT_LT(messages_, 100);
 }
 
+TEST_F(GhostSessionTest, TheNewestEventsAreKeptWhenTooManyWait) {
+  Start();
+  Run(Ms(500));
+  constexpr int64_t kSent = 3 * GhostSession::kMaxEvents + 5;
+  for (int64_t value = 1; value <= kSent; ++value) {
+    const SnapshotPart part{.sequence = 1000, .more = true, .events = {{"Ping", tick(), {value}}}};
+    ASSERT_TRUE(IsOk(session_->Receive(part, now_)));
+  }
+  ASSERT_TRUE(IsOk(session_->Update(now_)));
+  ASSERT_EQ(session_->news().events.size(), GhostSession::kMaxEvents);
+  EXPECT_EQ(session_->news().events.back().lanes[0], kSent);
+  EXPECT_EQ(session_->stats().missed_events, kSent - GhostSession::kMaxEvents);
+}
+
+TEST_F(GhostSessionTest, TheLastUpdateShowsTheNewestSnapshot) {
+  jitter_ms_ = 80;
+  Start();
+  Run(Ms(3000));
+  ASSERT_LT(walker_x(), session_->stats().server_tick);
+  ASSERT_TRUE(IsOk(session_->LastUpdate(now_)));
+  EXPECT_EQ(walker_x(), session_->stats().server_tick);
+}
+
+TEST_F(GhostSessionTest, AnInputWithNoUpdateBeforeItIsStillForThePresent) {
+  Start();
+  Run(Ms(3000));
+  const int64_t before = session_->input_tick();
+  ASSERT_TRUE(IsOk(session_->SetInput(ToValue(Pad{-1}))));
+  const std::vector<ClientMessage> messages = session_->TakeOutgoing(now_ + Ms(400));
+  EXPECT_NEAR(std::get<Input>(messages.back().body).tick, before + 12, 2);
+}
+
 TEST_F(GhostSessionTest, BadInputsAndBadMessagesAreNamed) {
   Start();
   EXPECT_TRUE(IsError(session_->Receive(Pong(), now_), ErrorCode::kDataLoss, "Welcome"));
