@@ -65,11 +65,11 @@ export class Server {
   }
 
   /** Starts it again, on the port that it had. */
-  async resume() {
+  async resume(program = TACTUS) {
     const web = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const flags = ["--json", "--listen", "127.0.0.1:0", "--metrics", "off", "--web", web, "--data", "data"];
     const stdio = ["ignore", "pipe", "inherit"];
-    this.#process = spawn(TACTUS, ["serve", "--log-level", "error", ...flags, ...this.#flags], {
+    this.#process = spawn(resolve(program), ["serve", "--log-level", "error", ...flags, ...this.#flags], {
       cwd: this.folder,
       stdio,
     });

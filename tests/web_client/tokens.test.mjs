@@ -59,3 +59,29 @@ test("a refused token is renewed once, and a client that can get no other ends",
   for (const { closed } of clients) assert.equal((await closed).code, Code.Unauthenticated);
   assert.deepEqual(asked, [false, true]);
 });
+
+test("a token function can take longer than an attempt to resume does", async (t) => {
+  await using server = await Server.start({ tokens: true });
+  await server.create("play", example("playground"));
+  const player = (...flags) => server.token("player", "--world", "play", "--player", "7", ...flags);
+  const login = Promise.withResolvers();
+  let prompts = 0;
+  const token = (refused) => {
+    if (!refused) return player("--expires-in", "3s");
+    prompts++;
+    return login.promise;
+  };
+  const client = await server.connect({ world: "play", token });
+  await until(() => prompts > 0);
+
+  const clock = performance.now.bind(performance);
+  let skippedMs = 0;
+  t.mock.method(performance, "now", () => clock() + skippedMs);
+  await updateUntil(client, () => {
+    skippedMs += 500;
+    return skippedMs >= 25_000;
+  });
+  login.resolve(player());
+  await updateUntil(client, () => client.status === "connected");
+  assert.equal(prompts, 1);
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { toJson } from "@bufbuild/protobuf";
-import { Code, GhostWorld } from "@tactus/client";
+import { Code, createServices, GhostWorld } from "@tactus/client";
 import { ComponentSchema } from "@tactus/client/api";
 import { example, Server, until, updateUntil } from "./server.mjs";
 
@@ -147,4 +147,33 @@ test("an earlier tick is shown as it was", async () => {
   const { schema, packed } = await server.api.worlds.getPastSnapshot({ name, tick: 40n });
   const past = GhostWorld.fromSnapshot(schema, packed);
   assert.deepEqual([past.tick, past.size, describe(past)], [40, 6, describe(client.world)]);
+});
+
+test("any number of past worlds can be kept, in memory that does not grow with them", async (t) => {
+  const instantiate = t.mock.method(WebAssembly, "instantiate");
+  await using server = await Server.start();
+  const name = await server.create("flock", example("flock"), true);
+  const module = await WebAssembly.compile(await (await fetch(`${server.url}/tactus.wasm`)).arrayBuffer());
+  const { worlds } = createServices({ url: server.url, module });
+  const { schema, packed } = await worlds.getPastSnapshot({ name, tick: 0n });
+  const { memory } = (await instantiate.mock.calls.at(-1).result).exports;
+  const open = (count) => Array.from({ length: count }, () => GhostWorld.fromSnapshot(schema, packed));
+  const [first] = open(12);
+  const { byteLength } = memory.buffer;
+  const last = open(40).at(-1);
+  assert.equal(first.ghosts("Position").length, 10_000);
+  assert.deepEqual(first.get(42).components(), last.get(42).components());
+  assert.ok(memory.buffer.byteLength < 1.2 * byteLength);
+});
+
+test("a seat appears too, and what came before a close is still handed over", async () => {
+  await using server = await Server.start();
+  const name = await server.create("play", example("playground"), true);
+  const client = await server.connect({ world: "play", player: 1 });
+  await server.api.worlds.stepWorld({ name, ticks: 5n });
+  await until(() => client.stats().serverTick === 5);
+  await client.close();
+  const { appearances } = client.update();
+  assert.equal(client.world.tick, 5);
+  assert.equal(appearances.filter(({ id }) => client.world.get(id)?.has("Seat")).length, 1);
 });

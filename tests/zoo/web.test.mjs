@@ -38,7 +38,7 @@ const GOOD = [
     prize: [{}, { count: 2 }, { rare: "on" }],
     weight: [null, "0.1"],
     twice: [null, 3],
-    labels: [[], [["é", 7], []]],
+    labels: [[], null, [null], [["é", 7], []]],
     motto: ["", true],
   }),
   ...eachOf("all", {

@@ -1,5 +1,5 @@
-// A game with a record of every role, a field of every type, and names that C# would stumble on. The arena is
-// its guest.
+#include "tests/zoo/zoo.h"
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -115,8 +115,8 @@ class ZooSystem : public System<ZooSystem> {
 
 }  // namespace
 
-void DefineGame(GameBuilder& game) {
-  game.SetName("zoo", 1)
+void DefineZoo(GameBuilder& game, uint32_t version) {
+  game.SetName("zoo", version)
       .Add<test::Everything, test::Health, test::Shield, test::Hostile, test::Waypoint, test::Score,
            test::Weapon>()
       .Add<Awkward, OwnRadius, SystemTag, Chest, Echo, Echoed, Wave, Waved, ZooSystem>()

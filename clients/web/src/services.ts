@@ -54,9 +54,12 @@ export function createServices(options: ServerOptions): Services {
   const worlds = createClient(WorldService, transport);
   // GhostWorld.fromSnapshot does not wait, so the module that reads the answer is loaded with it.
   const getPastSnapshot: typeof worlds.getPastSnapshot = async (request, callOptions) => {
+    const { signal, timeoutMs = 0 } = callOptions ?? {};
+    const limits = [signal, timeoutMs > 0 ? AbortSignal.timeout(Math.ceil(timeoutMs)) : undefined];
     const answer = await worlds.getPastSnapshot(request, callOptions);
     // Without the module the answer still stands, and it is fromSnapshot that reports the lack.
-    const core = await loadCore(options, callOptions?.signal).catch(() => undefined);
+    const giveUp = AbortSignal.any(limits.filter((limit) => limit !== undefined));
+    const core = await loadCore(options, giveUp).catch(() => undefined);
     if (core) rememberSnapshot(answer.schema, core);
     return answer;
   };

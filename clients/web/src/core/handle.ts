@@ -5,12 +5,20 @@ import type { Core } from "./core.js";
 
 type Option = keyof typeof CONSTANTS.OPTION;
 
-const unreachable = new FinalizationRegistry<{ core: Core; id: number }>(({ core, id }) => {
+/** What a call on a tactus_client needs. */
+export interface CoreClient {
+  readonly core: Core;
+  readonly id: number;
+}
+
+function destroy({ core, id }: CoreClient): void {
   if (!core.failure) core.api.destroy(id);
-});
+}
+
+const unreachable = new FinalizationRegistry(destroy);
 
 /** A tactus_client. A world can be read after its client has closed, so it is freed once nothing refers to it. */
-export class Handle {
+export class Handle implements CoreClient {
   readonly core: Core;
   readonly id: number;
 
@@ -18,7 +26,13 @@ export class Handle {
     core.check(core.api.create(core.out));
     this.core = core;
     this.id = core.memory.uint32(core.out);
-    unreachable.register(this, { core, id: this.id });
+    unreachable.register(this, { core, id: this.id }, this);
+  }
+
+  /** Frees it now. */
+  destroy(): void {
+    unreachable.unregister(this);
+    destroy(this);
   }
 
   // Each of these leaves an option alone if its value is undefined. `name` is the package's own, for errors.

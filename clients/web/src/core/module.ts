@@ -49,7 +49,8 @@ export function rememberSnapshot(schema: Uint8Array, core: Core): void {
 }
 
 export function coreOfSnapshot(schema: Uint8Array): Core {
-  const core = snapshotCores.get(schema) ?? newest;
+  const own = snapshotCores.get(schema);
+  const core = own && !own.failure ? own : newest;
   if (core) return core;
   throw failedPrecondition("no game's module is loaded: await loadModule({ url }) first");
 }

@@ -49,6 +49,7 @@ function configure(handle: Handle, options: GhostClientOptions): void {
   if (!["predicted", "newest", "interpolated"].includes(ownGhosts))
     throw invalidArgument(`ownGhosts must be predicted, newest or interpolated, not ${ownGhosts}`);
   handle.setInteger("MODE", "mode", CONSTANTS.MODE.GHOST);
+  handle.setInteger("HIDDEN_APPEARANCES", "mode", 1);
   handle.setInteger("PREDICT", "ownGhosts", ownGhosts === "interpolated" ? 0 : 1);
   handle.setNumber(
     "MAX_PREDICTION_MS",
@@ -85,7 +86,7 @@ export class GhostClient<Id extends PlayerId = number> extends WorldClient<Id> {
   }
 
   setView(view: View): void {
-    this.#session.send(() => setView(this.#session.handle, view));
+    this.#session.send((handle) => setView(handle, view), "view");
   }
 
   stats(): GhostClientStats {

@@ -1,5 +1,5 @@
 import { NAMES, type Pointer, STRUCTS } from "../core/abi.js";
-import type { Handle } from "../core/handle.js";
+import type { CoreClient } from "../core/handle.js";
 import type { RecordType, Schema } from "../schema/types.js";
 import { Ghost } from "./ghost.js";
 import type { Domain } from "./types.js";
@@ -35,7 +35,7 @@ export class GhostTable {
   /** @internal In order of name. */
   readonly records: readonly RecordType[];
   readonly #world: GhostWorld;
-  readonly #handle: Handle;
+  readonly #handle: CoreClient;
   readonly #schema: Schema;
   readonly #group: number;
   readonly #columns = new Map<string, Column>();
@@ -46,7 +46,7 @@ export class GhostTable {
   #idsPicture = 0;
 
   /** @internal From a tactus_table. */
-  constructor(world: GhostWorld, handle: Handle, schema: Schema, at: Pointer) {
+  constructor(world: GhostWorld, handle: CoreClient, schema: Schema, at: Pointer) {
     const [{ memory }, { table }] = [handle.core, STRUCTS];
     this.#world = world;
     this.#handle = handle;

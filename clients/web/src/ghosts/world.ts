@@ -1,8 +1,9 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { type Pointer, STRUCTS } from "../core/abi.js";
-import { Handle } from "../core/handle.js";
+import type { CoreClient } from "../core/handle.js";
 import { coreOfSnapshot } from "../core/module.js";
+import { SnapshotHandle } from "../core/snapshot_handle.js";
 import type { Schema as ApiSchema } from "../gen/tactus/v1/resources_pb.js";
 import { type PlayerId, readPlayer } from "../net/player_id.js";
 import { PrototypeIds, recordToJson } from "../schema/json.js";
@@ -20,7 +21,7 @@ export class GhostWorld {
   schema!: Schema;
   /** @internal Whose world it is. */
   player: PlayerId | undefined;
-  readonly #handle: Handle;
+  #handle: CoreClient;
   /** Every table that it has had, by group. */
   readonly #known = new Map<number, GhostTable>();
   #tables: readonly GhostTable[] = [];
@@ -32,7 +33,7 @@ export class GhostWorld {
   #dimensions = 0;
 
   /** @internal */
-  constructor(handle: Handle) {
+  constructor(handle: CoreClient) {
     this.#handle = handle;
   }
 
@@ -41,12 +42,7 @@ export class GhostWorld {
    * are null without `types`, which is from GetSchema.
    */
   static fromSnapshot(schema: Uint8Array, packed: Uint8Array, types?: ApiSchema): GhostWorld {
-    const core = coreOfSnapshot(schema);
-    const handle = new Handle(core);
-    core.check(
-      core.api.open_snapshot(handle.id, core.bytes(schema), schema.length, core.bytes(packed), packed.length),
-    );
-    const world = new GhostWorld(handle);
+    const world = new GhostWorld(new SnapshotHandle(coreOfSnapshot(schema), schema, packed));
     for (const { id } of types?.prototypes ?? []) world.prototypeIds.add(id);
     world.refresh();
     return world;
@@ -91,8 +87,9 @@ export class GhostWorld {
 
   get(id: number): Ghost | undefined {
     if (!this.#find(id)) return undefined;
-    const [{ memory, out }, info] = [this.#handle.core, STRUCTS.entity_info];
-    return this.#tables[memory.int32(out + info.table)]?.ghost(memory.uint32(out + info.row));
+    const { memory, out } = this.#handle.core;
+    const { table, row } = STRUCTS.entity_info;
+    return this.#tables[memory.int32(out + table)]?.ghost(memory.uint32(out + row));
   }
 
   /** The game's ghosts that have all these components. For thousands, a table's columns are faster. */
@@ -152,6 +149,20 @@ export class GhostWorld {
       this.#find(id) &&
       readPlayer(memory, out + STRUCTS.entity_info.owner) === this.player
     );
+  }
+
+  /**
+   * @internal Turns to another client once that has a picture, and gives the ids of the ghosts that showed until
+   * then. Undefined while it must stay with the one that it has.
+   */
+  follow(handle: CoreClient): number[] | undefined {
+    if (handle === this.#handle) return [];
+    if (handle.core.api.get_world(handle.id, handle.core.out) !== 0) return undefined;
+    const shown = this.#tables.flatMap((table) => [...table.ids]);
+    this.#handle = handle;
+    this.#known.clear();
+    this.#contentVersion = undefined;
+    return shown;
   }
 
   /** @internal Takes the core's present picture. False if it has none yet. A crashed module's is empty. */

@@ -33,21 +33,20 @@ export abstract class WorldClient<Id extends PlayerId = number> extends PlayClie
    * defaults. It throws over an unknown field or a value out of range.
    */
   sendInput(fields: JsonObject): void {
-    const [{ handle }, { schema }] = [this.#session, this.world];
     if (this.player === undefined) throw failedPrecondition("a spectator cannot send input");
-    this.#session.send(() => {
-      if (!schema.input) throw failedPrecondition("this game takes no input");
-      writeDraft(handle, schema.input, fields);
+    this.#session.send((handle) => {
+      const { input } = this.world.schema;
+      if (!input) throw failedPrecondition("this game takes no input");
+      writeDraft(handle, input, fields);
       return handle.core.api.send_input(handle.id, OWN_PLAYER);
-    });
+    }, "input");
   }
 
   /** Sends a command, which is applied exactly once and in order. It rejects if it is malformed or the game refuses it. */
   sendCommand(type: string, fields: JsonObject = {}): Promise<void> {
-    const [{ handle }, { schema }] = [this.#session, this.world];
-    return this.#session.command(type, (sequence) => {
+    return this.#session.command(type, (handle, sequence) => {
       if (this.player === undefined) throw failedPrecondition("a spectator cannot send commands");
-      const record = schema.byName.get(type);
+      const record = this.world.schema.byName.get(type);
       if (!record?.isCommand) throw invalidArgument(`the game has no command '${type}'`);
       writeDraft(handle, record, fields);
       return handle.core.api.send_command(handle.id, OWN_PLAYER, handle.core.text(type), sequence);

@@ -22,6 +22,8 @@ export class WorldMode implements Mode {
   readonly #configure: (handle: Handle) => void;
   /** Those of the first picture, which the program's first `update` reports. */
   #first: News | undefined;
+  /** The one whose picture the world has. */
+  #shown: Handle | undefined;
 
   /** `configure` sets the options of one kind of client. */
   constructor(options: PredictionOptions, configure: (handle: Handle) => void) {
@@ -30,7 +32,7 @@ export class WorldMode implements Mode {
   }
 
   configure(handle: Handle): void {
-    this.world = new GhostWorld(handle);
+    this.world ??= new GhostWorld(handle);
     handle.setNumber("SMOOTHING_MS", "smoothingMs", this.#options.smoothingMs);
     handle.setNumber("SNAP_DISTANCE", "snapDistance", this.#options.snapDistance);
     this.#configure(handle);
@@ -38,13 +40,12 @@ export class WorldMode implements Mode {
 
   start(session: Session): boolean {
     this.#first = this.update(session, performance.now());
-    return this.world.tickRate > 0;
+    return this.#shown === session.handle;
   }
 
   update(session: Session, nowMs: number): News {
     this.world.player = session.player;
-    const read = () => (this.world.refresh() ? this.#readNews(session.handle) : undefined);
-    const news = session.update(nowMs, read);
+    const news = session.update(nowMs, () => this.#show(session.handle));
     // A module that has crashed leaves an empty world.
     if (!news) this.world.refresh();
     const first = this.#first;
@@ -55,6 +56,17 @@ export class WorldMode implements Mode {
       events: first.events.concat(news.events),
       desyncs: first.desyncs.concat(news.desyncs),
     };
+  }
+
+  /** Undefined until the handle has a picture. */
+  #show(handle: Handle): News | undefined {
+    const replaced = this.world.follow(handle);
+    if (!replaced || !this.world.refresh()) return undefined;
+    this.#shown = handle;
+    const news = this.#readNews(handle);
+    if (replaced.length === 0) return news;
+    const gone = replaced.map((id): Appearance => ({ id, reason: "reset" }));
+    return { ...news, appearances: gone.concat(news.appearances) };
   }
 
   #readNews({ core, id }: Handle): News {

@@ -1,21 +1,20 @@
 // Joins one client of the core to a WebSocket, tokens and timers. The core decides what is sent, and when to reconnect.
-import { create, fromBinary } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { CONSTANTS, type Pointer, STRUCTS } from "../core/abi.js";
+import { CONSTANTS, STRUCTS } from "../core/abi.js";
 import type { Core } from "../core/core.js";
 import { Handle } from "../core/handle.js";
 import { loadCore } from "../core/module.js";
 import { errorOf, invalidArgument } from "../errors.js";
-import { type PlayLimits, PlayLimitsSchema } from "../gen/tactus/v1/play_service_pb.js";
+import type { PlayLimits } from "../gen/tactus/v1/play_service_pb.js";
 import { baseUrl, redirectOf, tokenOf } from "../server.js";
+import { type Command, OpenCommands } from "./commands.js";
 import type { ClientStats, ConnectOptions, Status } from "./options.js";
 import { PlaySocket } from "./play_socket.js";
 import { type PlayerId, readPlayer } from "./player_id.js";
+import { type Count, Readings } from "./readings.js";
 
 const { SOCKET, STATE } = CONSTANTS;
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-
-type Count = Exclude<keyof typeof STRUCTS.stats, "sizeof" | `${string}_ms`>;
 
 /** What one kind of client adds to a session. */
 export interface Mode {
@@ -25,11 +24,12 @@ export interface Mode {
   start(session: Session): boolean;
 }
 
-interface OpenCommand {
-  readonly type: string;
-  resolve(): void;
-  reject(cause: ConnectError): void;
-}
+/** A call that can give the core something to send. */
+type Send = (handle: Handle) => number;
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+/** How a server ends its refusal of a client that has other rules. */
+const OTHER_BUILD = "; build both from the same game";
 
 const wasClosed = (): ConnectError => new ConnectError("the client was closed", Code.Canceled);
 
@@ -44,7 +44,8 @@ function endingOf(text: string): ConnectError | undefined {
 }
 
 export class Session {
-  readonly handle: Handle;
+  /** Another takes its place when the server turns out to have another build of the game. */
+  handle: Handle;
   readonly closed: Promise<ConnectError>;
   status: Status = "reconnecting";
   player: PlayerId | undefined;
@@ -52,14 +53,19 @@ export class Session {
   tickRate = 0;
   resumeToken = "";
 
-  readonly #core: Core;
   readonly #options: ConnectOptions;
   readonly #mode: Mode;
-  /** By sequence. */
-  readonly #commands = new Map<bigint, OpenCommand>();
+  readonly #commands = new OpenCommands();
+  readonly #readings = new Readings();
+  /** The last call of each kind whose effect stands, for a new handle. */
+  readonly #standing = new Map<string, Send>();
+  /** The address of the server that was dialled last. */
+  #dialled = "";
   #socket: PlaySocket | undefined;
-  /** Rises when a stream is over, so that a token that comes late for it is not used. */
+  /** Rises when a stream is over. */
   #stream = 0;
+  /** The token that no stream has used yet. The program may take longer over it than one attempt lasts. */
+  #token: ReturnType<typeof tokenOf> | undefined;
   /** Tokens that were refused since the client was last connected. */
   #refusals: number;
   /** The token function has not yet answered the last refusal. */
@@ -68,17 +74,16 @@ export class Session {
   #resumed = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #joined = false;
+  /** A handle is `loading` from when it has ended until another has been made, which then `starts` its mode. */
+  #stage: "starting" | "started" | "loading" = "starting";
   #onJoined = () => {};
   #onClosed: (cause: ConnectError) => void = () => {};
   #cause: ConnectError | undefined;
   #left = Promise.resolve();
-  /** The last tactus_stats and limits that were read, which stand after a trap. */
-  readonly #stats = new DataView(new ArrayBuffer(STRUCTS.stats.sizeof));
-  #limits = create(PlayLimitsSchema);
 
   /** Resolves once the mode has started. */
   static async open(options: ConnectOptions, mode: Mode): Promise<Session> {
-    const { signal, timeoutMs = 30_000, token } = options;
+    const { signal, timeoutMs = DEFAULT_TIMEOUT_MS, token } = options;
     if (!(timeoutMs > 0)) throw invalidArgument("timeoutMs must be above 0");
     const late = new ConnectError(`no state came within ${timeoutMs} ms`, Code.DeadlineExceeded);
     const giveUp = new AbortController();
@@ -103,9 +108,6 @@ export class Session {
   }
 
   private constructor(core: Core, options: ConnectOptions, mode: Mode, refusals: number) {
-    const handle = new Handle(core);
-    this.handle = handle;
-    this.#core = core;
     this.#options = options;
     this.#mode = mode;
     this.#refusals = refusals;
@@ -113,24 +115,31 @@ export class Session {
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
     });
+    this.handle = this.#connect(core);
+  }
+
+  get #core(): Core {
+    return this.handle.core;
+  }
+
+  #connect(core: Core): Handle {
+    const [handle, options] = [new Handle(core), this.#options];
     handle.setText("WORLD", "world", options.world);
-    handle.setText("RESUME_TOKEN", "resumeToken", options.resumeToken);
-    handle.setInteger("PLAYER", "player", options.player);
+    handle.setText("RESUME_TOKEN", "resumeToken", this.resumeToken || options.resumeToken);
+    handle.setInteger("PLAYER", "player", this.player ?? options.player);
     handle.setInteger("TEAM", "team", options.team);
     const reconnectMs = options.reconnect === false ? 0 : options.reconnectMs;
     handle.setInteger("RECONNECT_MS", "reconnectMs", reconnectMs && Math.min(reconnectMs, MAX_TIMEOUT_MS));
     // `open` keeps the time, since it counts the module's too.
     handle.setInteger("TIMEOUT_MS", "timeoutMs", MAX_TIMEOUT_MS);
     handle.setInteger("ALLOW_PLAIN_TEXT_TOKEN", "url", 1);
-    mode.configure(handle);
+    this.#mode.configure(handle);
     core.check(core.api.connect_hosted(handle.id, core.text(baseUrl(options.url))));
+    return handle;
   }
 
   get limits(): PlayLimits {
-    const { api, memory, out, failure } = this.#core;
-    if (!failure && api.get_limits(this.handle.id, out, out + 4) === 0)
-      this.#limits = fromBinary(PlayLimitsSchema, memory.copy(out, out + 4));
-    return this.#limits;
+    return this.#readings.limits(this.handle);
   }
 
   /** Moves the core on, and then calls `read`. Undefined once the module has crashed. */
@@ -150,21 +159,21 @@ export class Session {
     }
   }
 
-  /** Makes a call that can give the core something to send. It does nothing once the client has ended. */
-  send(call: () => number): void {
+  /** It does nothing once the client has ended. A call of a `kind` stands until the next, on a new handle too. */
+  send(call: Send, kind?: "input" | "view"): void {
     if (this.#cause) return;
-    this.#core.check(call());
+    if (this.#stage === "started") this.#core.check(call(this.handle));
+    if (kind) this.#standing.set(kind, call);
     this.#pump();
   }
 
-  /** The same for a command, whose sequence goes where `call` is told. It settles as the command's outcome does. */
-  async command(type: string, call: (sequence: Pointer) => number): Promise<void> {
-    if (this.#cause) throw this.#cause;
-    const core = this.#core;
-    core.check(call(core.out));
-    const sequence = core.memory.uint64(core.out);
-    await new Promise<void>((resolve, reject) => {
-      this.#commands.set(sequence, { type, resolve, reject });
+  /** It settles as the command's outcome does. */
+  command(type: string, call: Command["call"]): Promise<void> {
+    return new Promise<void>((resolve, reject) => {
+      if (this.#cause) throw this.#cause;
+      const command = { type, call, resolve, reject };
+      if (this.#stage === "started") this.#commands.give(this.handle, command, this.status === "connected");
+      else this.#commands.hold(command);
       this.#pump();
     });
   }
@@ -174,23 +183,8 @@ export class Session {
     return this.#left;
   };
 
-  /** What every client has, and these counts under your names for them. */
   stats<Name extends string>(counts: Record<Name, Count>): ClientStats & Record<Name, number> {
-    const { api, memory, out, failure } = this.#core;
-    const [view, { stats }] = [this.#stats, STRUCTS];
-    if (!failure && api.get_stats(this.handle.id, out) === 0)
-      new Uint8Array(view.buffer).set(memory.bytes.subarray(out, out + stats.sizeof));
-    const count = (name: Count) => Number(view.getBigInt64(stats[name], true));
-    const own = Object.entries<Count>(counts).map(([name, member]) => [name, count(member)]);
-    return {
-      roundTripMs: view.getFloat64(stats.round_trip_ms, true),
-      jitterMs: view.getFloat64(stats.jitter_ms, true),
-      interpolationDelayMs: view.getFloat64(stats.interpolation_delay_ms, true),
-      bytesReceived: count("bytes_received"),
-      bytesSent: count("bytes_sent"),
-      reconnects: this.#resumed,
-      ...Object.fromEntries(own),
-    };
+    return { ...this.#readings.stats(this.handle, counts), reconnects: this.#resumed };
   }
 
   async #join(givenUp: Promise<never>): Promise<Session> {
@@ -210,22 +204,55 @@ export class Session {
     try {
       call(this.handle.id, performance.now());
       this.#pump();
-      if (this.#joined || this.status !== "connected" || !this.#mode.start(this)) return;
-      this.#joined = true;
-      this.#onJoined();
+      if (this.#stage === "starting" && this.status === "connected" && this.#mode.start(this)) this.#onStarted();
     } catch (error) {
       this.#end(ConnectError.from(error, Code.Internal));
     }
   }
 
+  #onStarted(): void {
+    this.#stage = "started";
+    this.#joined = true;
+    this.#onJoined();
+    for (const call of this.#standing.values()) {
+      try {
+        call(this.handle);
+      } catch {
+        // The new build does not take this input, which the program will hear when it next sends one.
+      }
+    }
+    this.#commands.resume(this.handle);
+    this.#pump();
+  }
+
+  /** A server refuses the rules of any other build, so this goes on with the server's own module, if that differs. */
+  async #reload(refusal: ConnectError): Promise<void> {
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    this.#stage = "loading";
+    clearTimeout(this.#timer);
+    this.#commands.suspend(refusal);
+    this.#report("reconnecting", refusal);
+    const late = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), MAX_TIMEOUT_MS));
+    const core = await loadCore({ ...this.#options, url: this.#dialled }, late).catch(() => undefined);
+    if (this.#cause) return;
+    if (!core || core === this.#core) return this.#end(refusal);
+    this.#tell(() => {
+      const handle = this.#connect(core);
+      this.#core.onFailure.delete(this.#end);
+      this.handle = handle;
+      core.onFailure.add(this.#end);
+      this.#stage = "starting";
+    });
+  }
+
   /** Does what the core asks for, and sets a timer for the next time. */
   #pump(): void {
-    if (this.#cause) return;
+    if (this.#cause || this.#stage === "loading") return;
     const waitMs = this.#driveSocket(false);
     // A timer that is set from a message escapes the worst of a hidden page's throttling.
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#tell(() => {}), Math.min(Math.ceil(waitMs), MAX_TIMEOUT_MS));
-    this.#settleCommands();
+    this.#commands.settle(this.handle);
     this.#readStatus();
   }
 
@@ -259,11 +286,14 @@ export class Session {
   async #dial(url: string): Promise<void> {
     const core = this.#core;
     const stream = this.#stream;
+    this.#dialled = new URL("..", url).href.replace(/^ws/, "http");
     try {
       // The program's function may call the client, so it runs after the core has been driven.
       await Promise.resolve();
-      const token = await tokenOf(this.#options, this.#tokenWasRefused);
+      this.#token ??= tokenOf(this.#options, this.#tokenWasRefused);
+      const token = await this.#token;
       if (stream !== this.#stream) return;
+      this.#token = undefined;
       this.#tokenWasRefused = false;
       this.#socket = new PlaySocket(this.#options.WebSocket ?? WebSocket, url, token, {
         onOpen: () => this.#tell(() => {}),
@@ -273,7 +303,9 @@ export class Session {
         onBreak: (cause) => this.#endStream(cause),
       });
     } catch (error) {
-      if (stream === this.#stream) this.#endStream(ConnectError.from(error));
+      if (stream !== this.#stream) return;
+      this.#token = undefined;
+      this.#endStream(ConnectError.from(error));
     }
   }
 
@@ -301,19 +333,6 @@ export class Session {
     return socket;
   }
 
-  #settleCommands(): void {
-    const { api, memory, out } = this.#core;
-    const { outcome } = STRUCTS;
-    while (this.#commands.size > 0 && api.take_outcome(this.handle.id, out) === 0) {
-      const [sequence, code] = [memory.uint64(out + outcome.sequence), memory.int32(out + outcome.code)];
-      if (sequence === 0n) return;
-      const command = this.#commands.get(sequence);
-      this.#commands.delete(sequence);
-      if (code === 0) command?.resolve();
-      else command?.reject(errorOf(code, memory.text(out + outcome.message)));
-    }
-  }
-
   #readStatus(): void {
     const core = this.#core;
     const { memory, out } = core;
@@ -321,14 +340,18 @@ export class Session {
     core.check(core.api.get_status(this.handle.id, out));
     const state = memory.int32(out + status.state);
     this.player = readPlayer(memory, out + status.player);
-    this.epoch = memory.int64(out + status.epoch);
-    this.tickRate = memory.int32(out + status.tick_rate);
+    // A handle has neither before its first Welcome.
+    this.epoch = memory.int64(out + status.epoch) || this.epoch;
+    this.tickRate = memory.int32(out + status.tick_rate) || this.tickRate;
     this.resumeToken ||= memory.text(out + status.resume_token);
     const cause = () => errorOf(memory.int32(out + status.code), memory.text(out + status.message));
     if (state === STATE.ENDED) {
-      this.#end(cause());
+      const ending = cause();
+      if (ending.rawMessage.endsWith(OTHER_BUILD)) void this.#reload(ending);
+      else this.#end(ending);
     } else if (state === STATE.CONNECTED) {
       this.#refusals = 0;
+      this.#commands.onConnected();
       this.#report("connected");
     } else if (this.status === "connected") {
       this.#report("reconnecting", cause());
@@ -348,9 +371,7 @@ export class Session {
       // The module has crashed. The seat is held, so another client can resume it.
     }
     this.#takeSocket()?.abandon();
-    for (const { type, reject } of this.#commands.values())
-      reject(new ConnectError(`${type} may or may not have been applied: ${cause.rawMessage}`, cause.code));
-    this.#commands.clear();
+    this.#commands.end(cause);
     this.#onClosed(cause);
     this.#report("closed", cause);
   };

@@ -95,7 +95,7 @@ function assign(type: Type, value: unknown, path: string): Iterable<Assignment> 
     case "record":
       return assignRecord(type, value, path);
     case "list":
-      return assignList(type, value, path);
+      return assignList(type, value ?? [], path);
     case "optional":
       return assignOptional(type, value, path);
     case "vec2":
