@@ -24,6 +24,7 @@
 #include "services/rpc/plain_snapshots.h"
 #include "services/rpc/play_streams.h"
 #include "services/server/monitor.h"
+#include "services/server/stop_grpc.h"
 #include "services/store/postgres_store.h"
 #include "services/store/sqlite_store.h"
 #include "services/telemetry/metrics.h"
@@ -160,7 +161,7 @@ class GrpcServer final : public Server {
     absl::Status status = host_ == nullptr ? absl::OkStatus() : host_->Shutdown();
     if (monitor_ != nullptr) monitor_->Finish();
     web_.reset();
-    if (grpc_ != nullptr) grpc_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+    if (grpc_ != nullptr) StopGrpc(*grpc_, port_, kShutdownGrace);
     if (streams_ != nullptr) streams_->Join();
     grpc_.reset();
     streams_.reset();
@@ -176,8 +177,7 @@ class GrpcServer final : public Server {
   absl::Status Listen(const ServerOptions& options) {
     EnableHealthAndReflection();
     grpc::ServerBuilder builder;
-    int port = 0;
-    builder.AddListeningPort(options.listen, rpc::CredentialsOf(*gate_), &port);
+    builder.AddListeningPort(options.listen, rpc::CredentialsOf(*gate_), &port_);
     builder.SetMaxReceiveMessageSize(options.limits.max_request_bytes);
     // gRPC applies that limit to the compressed bytes, and then inflates them without one.
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
@@ -200,7 +200,7 @@ class GrpcServer final : public Server {
           "cannot listen on ", options.listen, ": the port is in use, or the address is not this machine's"));
     }
     streams_->Start();
-    address_ = WithPort(options.listen, port);
+    address_ = WithPort(options.listen, port_);
     return absl::OkStatus();
   }
 
@@ -217,6 +217,7 @@ class GrpcServer final : public Server {
   std::unique_ptr<grpc::Server> grpc_;
   std::unique_ptr<WebServer> web_;
   std::string web_url_;
+  int port_ = 0;
   std::string address_;
   std::string metrics_address_;
 };

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "services/telemetry/http.h"
+#include "tests/bench/load/wire.h"
 #include "tests/e2e/harness.h"
 
 // These declare tactus::testing, which would hide ::testing from the harness.
@@ -193,6 +194,20 @@ TEST_F(OpsTest, AStopInvitesIdleAndStalledStreamsBackAndKeepsTheEpoch) {
   EXPECT_THAT(idle->Finish(), FailsWith("UNAVAILABLE", "shutting down"));
   StartServer();
   EXPECT_THAT(CallJson("world list").Integers("epoch"), ElementsAre(1, 1));
+}
+
+TEST_F(OpsTest, AStopEndsInTimeThoughAWriteToAFrozenClientIsBlocked) {
+  StartServer("--shutdown-seconds 8");
+  CallJson("world create flock flock.yaml");
+  // Its HTTP/2 window is larger than the socket's buffers, and it reads nothing.
+  const bench::Wire frozen(bench::Protocol::kGrpc, testing::PortOf(address_));
+  v1::PlayRequest request;
+  request.mutable_hello()->set_world("worlds/flock");
+  frozen.Send(request.SerializeAsString());
+  const int64_t tick = CallJson("world get flock")["tick"].integer();
+  ASSERT_TRUE(Eventually([&] { return CallJson("world get flock")["tick"].integer() > tick + 30; }));
+  ASSERT_GT(Metric("tactus_snapshot_bytes_total"), 1 << 20);
+  EXPECT_THAT(StopServer(), Prints(""));
 }
 
 TEST_F(TroubleTest, AStopEndsInTimeThoughGameCodeHangs) {
