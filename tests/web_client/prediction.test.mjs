@@ -86,10 +86,7 @@ test("events come once and certain, unless a program asks for predicted news", a
         ENTERING.includes(reason) ? !sprites.has(id) && sprites.add(id) : sprites.delete(id),
         `${id} ${reason}`,
       );
-    assert.deepEqual(
-      sprites,
-      new Set(world.tables.flatMap(({ domain, ids }) => (domain === "hidden" ? [] : [...ids]))),
-    );
+    assert.deepEqual(sprites, new Set(world.tables.flatMap(({ ids }) => [...ids])));
   }
   const plain = /^(spawned|cameIntoView|destroyed|leftView)$/;
   for (const { reason, other } of news[0].appearances)

@@ -204,7 +204,8 @@ export class Session {
     try {
       call(this.handle.id, performance.now());
       this.#pump();
-      if (this.#stage === "starting" && this.status === "connected" && this.#mode.start(this)) this.#onStarted();
+      if (this.#stage === "starting" && this.status === "connected" && this.#mode.start(this))
+        this.#onStarted();
     } catch (error) {
       this.#end(ConnectError.from(error, Code.Internal));
     }
