@@ -10,7 +10,7 @@ here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 share=${ZIG%/bin/*}/share
 out=$share/sysroots/$ZIG_TARGET-$({
   echo "$CLANG $FLAGS $LINK_FLAGS $SYSTEM_LIBRARIES"
-  cat "$here"/{sysroot,cc}.sh "$here/../precompiled/sim.h"
+  cat "$here"/{sysroot.sh,cc.sh,wasm_memcmp.c} "$here/../precompiled/sim.h"
 } | sha256sum | cut -c1-12)
 export ZIG_GLOBAL_CACHE_DIR=$share/zig-cache ZIG_LOCAL_CACHE_DIR=$out/probe
 
@@ -53,6 +53,8 @@ build() {
   collect_libraries program
   if [[ $ZIG_TARGET == wasm* ]]; then
     collect_libraries library -mexec-model=reactor
+    "$CLANG" --no-default-config @c.flags -fno-builtin -c "$here/wasm_memcmp.c" -o lib/memcmp.o
+    sed -i "1i $out/lib/memcmp.o" {program,library}.inputs
   else
     collect_libraries library -shared
   fi

@@ -96,7 +96,7 @@ _cross_toolchain = repository_rule(
     implementation = _cross_toolchain_impl,
     attrs = {
         "platform": attr.string(),
-        "_files": attr.label_list(default = [Label(":sysroot.sh"), Label(":cc.sh"), Label("//bazel:precompiled/sim.h")]),
+        "_files": attr.label_list(default = [Label(file) for file in [":sysroot.sh", ":cc.sh", ":wasm_memcmp.c", "//bazel:precompiled/sim.h"]]),
         "_zig": attr.label(default = Label("@zig//:bin/zig")),
     },
 )

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/base/function_ref.h"
+#include "sim/base/inlining.h"
 #include "sim/math/vector.h"
 #include "sim/math/wide.h"
 
@@ -92,7 +93,7 @@ class SpatialGrid {
 
   // Calls fn(range) for the 3 by 3 by 3 cells around one, a row at a time, leaving out empty rows.
   template <class Fn>
-  void ForEachRowAround(const Cell& cell, Fn fn) const {
+  TACTUS_ALWAYS_INLINE void ForEachRowAround(const Cell& cell, Fn fn) const {
     const auto before = [](uint64_t at) { return at == 0 ? 0 : at - 1; };
     ForEachRow({before(cell.z), before(cell.y), before(cell.x)},
                {std::min(cell.z + 1, last_.z), std::min(cell.y + 1, last_.y), std::min(cell.x + 1, last_.x)},
@@ -110,10 +111,10 @@ class SpatialGrid {
     friend auto operator<=>(const SparseEntry&, const SparseEntry&) = default;
   };
 
-  uint64_t CellOf(Fixed at, Fixed min) const {
+  TACTUS_ALWAYS_INLINE uint64_t CellOf(Fixed at, Fixed min) const {
     return High(Product(static_cast<uint64_t>(at.raw()) - static_cast<uint64_t>(min.raw()), cells_per_raw_));
   }
-  Cell CellOf(Vec3 p) const {
+  TACTUS_ALWAYS_INLINE Cell CellOf(Vec3 p) const {
     return {last_.z == 0 ? 0 : CellOf(p.z, box_.min.z), CellOf(p.y, box_.min.y), CellOf(p.x, box_.min.x)};
   }
   uint32_t Key(const Cell& cell) const {
@@ -122,7 +123,7 @@ class SpatialGrid {
   Range SparseRow(const Cell& first, uint64_t last_x) const;
 
   template <class Fn>
-  void ForEachRow(const Cell& first, const Cell& last, Fn fn) const {
+  TACTUS_ALWAYS_INLINE void ForEachRow(const Cell& first, const Cell& last, Fn fn) const {
     for (uint64_t z = first.z; z <= last.z; ++z) {
       for (uint64_t y = first.y; y <= last.y; ++y) {
         if (const Range row = Row({z, y, first.x}, last.x); row.begin != row.end) fn(row);

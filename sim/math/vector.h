@@ -126,6 +126,8 @@ inline Fixed Length(Vec2 v) { return Length(ToVec3(v)); }
 constexpr bool WithinDistance(Vec3 a, Vec3 b, Fixed radius) {
   const internal::Gaps gaps(a, b);
   const auto reach = static_cast<uint64_t>(radius.raw());
+  if ((gaps.Bits() | reach) >> internal::kOrdinaryBits == 0) [[likely]]
+    return gaps.x * gaps.x + gaps.y * gaps.y + gaps.z * gaps.z <= reach * reach;
   return (gaps.Bits() | reach) >> 63 == 0 && gaps.SumOfSquares() <= internal::Product(reach, reach);
 }
 constexpr bool WithinDistance(Vec2 a, Vec2 b, Fixed radius) {

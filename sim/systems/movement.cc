@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/base/inlining.h"
 #include "sim/base/text.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/movement/rules1.h"
@@ -41,7 +42,7 @@ class Mover {
                                       {Fixed::Max(), Fixed::Max(), Fixed::Max()}};
 
   template <int kDimensions, bool kAmongObstacles>
-  void Advance(const EntityChunk chunk) const {
+  TACTUS_FLATTEN void Advance(const EntityChunk chunk) const {
     Position* const positions = world_.EditUnmarked<Position>(chunk);
     Velocity* const velocities = world_.EditUnmarked<Velocity>(chunk);
     const MaxSpeed* const max_speeds = chunk.Find<MaxSpeed>();

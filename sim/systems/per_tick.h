@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "sim/base/inlining.h"
 #include "sim/ecs/world_state.h"
 #include "sim/math/vector.h"
 #include "sim/math/wide.h"
@@ -24,7 +25,7 @@ class PerTick {
       : length_((kSecond - 1) / static_cast<uint64_t>(tick_rate) + 1),
         start_(length_ * static_cast<uint64_t>((tick % tick_rate + tick_rate - 1) % tick_rate)) {}
 
-  Fixed operator()(Fixed per_second) const {
+  TACTUS_FLATTEN Fixed operator()(Fixed per_second) const {
     const auto bits = static_cast<uint64_t>(per_second.raw());
     // What rounding has held back in the earlier ticks of this second. The sign bit turns ties away from
     // zero.

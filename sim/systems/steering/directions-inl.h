@@ -19,9 +19,11 @@ inline void NormalizeLanes(Directions& directions, int dimensions, size_t count)
     auto z = dimensions == 3 ? hn::Load(tag, &directions.axes[2][i]) : zero;
     const auto shift =
         hn::Sub(hn::LeadingZeroCount(hn::Or(hn::Or3(hn::Abs(x), hn::Abs(y), hn::Abs(z)), one)), one);
-    x = hn::ShiftRight<17>(hn::Shl(x, shift));
-    y = hn::ShiftRight<17>(hn::Shl(y, shift));
-    z = hn::ShiftRight<17>(hn::Shl(z, shift));
+    // WebAssembly cannot shift each lane by its own amount, so one emulated shift serves all three.
+    const auto scale = hn::Shl(one, shift);
+    x = hn::ShiftRight<17>(hn::Mul(x, scale));
+    y = hn::ShiftRight<17>(hn::Mul(y, scale));
+    z = hn::ShiftRight<17>(hn::Mul(z, scale));
     const auto squared = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::Mul(z, z)));
 
     // A true mask adds -1.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/base/inlining.h"
 #include "sim/base/prefetch.h"
 #include "sim/systems/steering/cell_walk.h"
 
@@ -97,7 +98,7 @@ void Flocking::SurveyRun(size_t run) {
 }
 
 template <int kDimensions>
-void Flocking::SortIntoCells(const Survey& all, uint32_t count) {
+TACTUS_FLATTEN void Flocking::SortIntoCells(const Survey& all, uint32_t count) {
   SpatialGrid& grid = lanes_.grid;
   grid.Reset(all.bounds.box, all.range, count);
   for (const AgentRun& run : runs_) {

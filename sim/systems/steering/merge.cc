@@ -126,7 +126,7 @@ class Merger {
     Directions pushes, offsets, headings;
   };
 
-  void Load(uint32_t first, uint32_t size, Block& block) const {
+  TACTUS_FLATTEN void Load(uint32_t first, uint32_t size, Block& block) const {
     // These miss the cache, and in a loop of their own the misses overlap.
     for (uint32_t i = 0; run_.flocks && i < size; ++i) block.sums[i] = sums_[ranks_[first + i]];
     for (uint32_t i = 0; i < size; ++i) {
