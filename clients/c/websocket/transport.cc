@@ -89,6 +89,8 @@ void Transport::ShakeHands() {
 
 void Transport::Close() {
   Error ignored;
+  // Wine's close leaves a blocked write pending, and the io_context's destructor would wait for it for ever.
+  std::ignore = socket_.cancel(ignored);
   std::ignore = socket_.close(ignored);
 }
 
