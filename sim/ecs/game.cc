@@ -32,8 +32,13 @@ bool IsReserved(const RecordType& type, std::string_view field) {
   return in_component_lists && (field == "type" || (field == "enabled" && type.options.enableable));
 }
 
+bool HasStandInFor(const Game& game, std::string_view name) {
+  return !internal::kHasServerCode && game.FindType(internal::StandInName(NameHash(name))) != nullptr;
+}
+
 Status CheckReferences(const Game& game, const TypeInfo& type) {
-  if (type.kind == TypeKind::kProtoId && type.name != kEntityKind && game.FindType(type.name) == nullptr) {
+  if (type.kind == TypeKind::kProtoId && type.name != kEntityKind && game.FindType(type.name) == nullptr &&
+      !HasStandInFor(game, type.name)) {
     return InvalidArgument(
         Concat("refers to the prototype type ", Quote(type.name), ", which was not added to the game"));
   }
@@ -152,9 +157,14 @@ void GameBuilder::AddType(const RecordType& type) {
 }
 
 void GameBuilder::SettleNames(Game& game) {
-  for (size_t i = 1; i < game.types_.size(); ++i) {
-    if (game.types_[i]->name == game.types_[i - 1]->name) game.shadowed_.push_back(game.types_[i]);
+  std::vector<const RecordType*> shadowed;
+  const RecordType* previous = nullptr;
+  for (const RecordType* type : game.types_) {
+    if ((previous != nullptr && type->name == previous->name) || HasStandInFor(game, type->name))
+      shadowed.push_back(type);
+    previous = type;
   }
+  game.shadowed_ = std::move(shadowed);
   std::ranges::stable_sort(game.types_, std::less(), Game::NameProjection{game});
   for (internal::SystemType& system : game.systems_) {
     const std::string_view name = ShortName(system.spec.name);

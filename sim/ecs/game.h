@@ -57,16 +57,9 @@ struct SystemType {
   std::unique_ptr<SystemBase> (*make)();
 };
 
-// Anyone can download the module that a server gives to browsers, so it is built with TACTUS_NO_SERVER_CODE,
-// which leaves the code of server-only systems out.
-#ifdef TACTUS_NO_SERVER_CODE
 // The type is there so that a spec which is no constant counts as not server-only, and still compiles.
 template <class T>
-concept IsLeftOut = std::bool_constant<T::Spec().side == Side::kServerOnly>::value;
-#else
-template <class T>
-concept IsLeftOut = false;
-#endif
+concept IsLeftOut = !kHasServerCode && std::bool_constant<T::Spec().side == Side::kServerOnly>::value;
 
 }  // namespace internal
 

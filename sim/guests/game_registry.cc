@@ -32,7 +32,13 @@ Result<WorldState> GameRegistry::ReadImage(std::string_view image, RulesChoice r
   header.Raw(internal::kImageMagic.size());
   header.Unsigned();  // The format.
   header.Unsigned();  // The built-in rules.
-  return tactus::ReadImage(Choose(header.Text()), image, rules);
+  const std::shared_ptr<const Game>& game = Choose(header.Text());
+  for (const internal::SystemType& system : game->systems()) {
+    if (system.make != nullptr) continue;
+    return FailedPrecondition(
+        Concat("the world needs the server-only system ", system.spec.name, ", which this build leaves out"));
+  }
+  return tactus::ReadImage(game, image, rules);
 }
 
 }  // namespace tactus

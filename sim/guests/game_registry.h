@@ -25,7 +25,8 @@ class GameRegistry {
   // For messages, as in "'tactus' and 'arena'".
   std::string QuotedNames() const;
 
-  // As tactus::ReadImage, with the game that wrote the image.
+  // As tactus::ReadImage, with the game that wrote the image. It fails if this build cannot run that game
+  // whole.
   Result<WorldState> ReadImage(std::string_view image, RulesChoice rules) const;
 
  private:

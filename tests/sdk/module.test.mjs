@@ -6,7 +6,7 @@ import { get } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { Server } from "../web_client/server.mjs";
+import { Server, updateUntil } from "../web_client/server.mjs";
 
 const arena = readFileSync(process.env.ARENA);
 const secret = readFileSync(process.env.SECRET);
@@ -47,6 +47,46 @@ test("a module has no names of functions, and no code of a server-only system", 
   assert.deepEqual(WebAssembly.Module.customSections(new WebAssembly.Module(secret), "name"), []);
   assert.ok(secret.includes("what every peer runs"));
   assert.ok(!secret.includes("what only the server runs"));
+});
+
+test("a module has nothing of a server-only record: no name, field or default", () => {
+  // The compiler can store a text in pieces, and an integer as data or as an instruction's LEB128.
+  const hasInteger = (...forms) => forms.some((hex) => secret.includes(hex, 0, "hex"));
+  assert.ok(secret.includes("PublicCh") && secret.includes("PublicDe"));
+  assert.ok(hasInteger("0807060504030201", "888e98a8c0e0808101"));
+  for (const text of ["HiddenLo", "HiddenGu", "HiddenOd", "hidden_f", "HiddenCo", "HiddenSi", "HiddenPr"])
+    assert.ok(!secret.includes(text), text);
+  assert.ok(!hasInteger("8877665544332211", "88ef99abc5e88c9111"));
+});
+
+test("a module plays a world that has the server-only records which it lacks", async () => {
+  await using server = await Server.start({ program: process.env.TACTUS_SECRET });
+  const scene = `
+prototypes:
+  - {type: hoard, id: Gold}
+  - type: entity
+    id: Chest
+    components:
+      - {type: Position}
+      - {type: Ghost}
+      - {type: PublicChest, worth: 7}
+      - {type: tactus.Radius, value: 3}
+      - {type: Radius, reach: 5}
+      - {type: HiddenLock}
+      - {type: HiddenGuess, items: [{number: 1}]}
+  - {type: entity, id: Runner, components: [{type: Position}, {type: Velocity}, {type: Ghost, mode: owner_predicted}]}
+singletons: [{type: HiddenOdds}, {type: PlayerSpawn, prototype: Runner}]
+spawn: [{prototype: Chest}]
+`;
+  await server.create("vault", scene);
+  const client = await server.connect({ world: "vault", player: 1 });
+  await updateUntil(client, () => client.world.size === 2);
+  const [chest] = client.world.ghosts("PublicChest");
+  assert.deepEqual(chest.fields("PublicChest"), { label: "PublicDefault", worth: 7, hoard: null });
+  assert.deepEqual(chest.fields("tactus.Radius"), { value: 3 });
+  const [runner] = client.world.ghosts("PlayerBody");
+  client.sendInput({ move: [1, 0] });
+  await updateUntil(client, () => runner.position().x > 1);
 });
 
 test("a server gives anyone its own game's module, compressed if they accept that", async () => {

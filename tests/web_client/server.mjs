@@ -55,11 +55,11 @@ export class Server {
   #cleanups = [];
 
   /** With `tokens`, `api` is an admin's. */
-  static async start({ demo = false, tokens = false, flags = [] } = {}) {
+  static async start({ demo = false, tokens = false, flags = [], program } = {}) {
     const server = new this();
     server.#flags = [...flags, ...(demo ? ["--demo"] : []), ...(tokens ? ["--token-keys", "keys.json"] : [])];
     if (tokens) server.run("token", "keygen", "keys.json");
-    await server.resume();
+    await server.resume(program);
     server.api = createServices({ url: server.url, token: tokens ? server.token("admin") : undefined });
     return server;
   }

@@ -21,7 +21,9 @@ GameSchema::GameSchema(std::shared_ptr<const Game> game) : game_(std::move(game)
   ByteWriter out(shapes);
   description_.input = -1;
   for (const RecordType* type : game_->types()) {
-    const auto number = static_cast<uint32_t>(records_.size());
+    if (internal::HasStandIn(type->options)) continue;
+    const auto number = static_cast<uint32_t>(listed_.size());
+    listed_.push_back(type);
     numbers_.resize(std::max<size_t>(numbers_.size(), type->index + 1));
     numbers_[type->index] = number;
     if (type == game_->input_type()) description_.input = static_cast<int32_t>(number);
@@ -31,6 +33,7 @@ GameSchema::GameSchema(std::shared_ptr<const Game> game) : game_(std::move(game)
                         .defaults = type->defaults.data(),
                         .role = static_cast<int32_t>(type->options.role),
                         .enableable = type->options.enableable ? 1 : 0});
+    if (type->options.StaysOnServer()) continue;
     internal::WriteType(game_->Describe(*type), out);
     out.Unsigned(static_cast<uint64_t>(type->options.role));
     for (const Lane lane : type->defaults) out.Signed(lane);
@@ -62,7 +65,7 @@ const tactus_type* GameSchema::Describe(const TypeInfo& type) {
 }
 
 Result<const RecordType*> GameSchema::Find(uint32_t record) const {
-  if (record < records_.size()) return game_->types()[record];
+  if (record < listed_.size()) return listed_[record];
   return InvalidArgument(
       Concat("the game has ", records_.size(), " records, so none has the number ", record));
 }

@@ -33,6 +33,8 @@ class GameSchema {
   const tactus_type* Describe(const TypeInfo& type);
 
   std::shared_ptr<const Game> game_;
+  // By number: all but the stand-ins.
+  std::vector<const RecordType*> listed_;
   // By RecordType::index.
   std::vector<uint32_t> numbers_;
   // What the description points to.

@@ -147,7 +147,8 @@ typedef struct tactus_record {
 
 /* It lasts as long as the library. Elsewhere in this API a `record` is an index into `records`. */
 typedef struct tactus_schema {
-  /* Equal for two schemas exactly when they have the same records, with the same fields and defaults. */
+  /* Equal for two schemas exactly when they have the same records, with the same fields and defaults.
+   * Server-only components, singletons and kinds of prototype do not count, since a build can lack them. */
   uint64_t fingerprint;
   const char* game;
   uint32_t version;

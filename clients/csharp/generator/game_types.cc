@@ -59,9 +59,11 @@ bool IsNullable(const TypeInfo& type) {
 }
 
 GameTypes::GameTypes(const Game& game) {
-  DeclareRecords(game);
-  for (const RecordType* record : game.types()) ProposeEnumNames(*record, "");
-  for (const RecordType* record : game.types()) DeclareFieldTypes(*record);
+  std::vector<const RecordType*> records(game.types().begin(), game.types().end());
+  std::erase_if(records, [](const RecordType* record) { return record->options.StaysOnServer(); });
+  DeclareRecords(records);
+  for (const RecordType* record : records) ProposeEnumNames(*record, "");
+  for (const RecordType* record : records) DeclareFieldTypes(*record);
 }
 
 std::string GameTypes::Spell(const TypeInfo& type) const {
@@ -70,10 +72,9 @@ std::string GameTypes::Spell(const TypeInfo& type) const {
   return scalar.empty() ? names_.at(ShapeOf(type)) : scalar;
 }
 
-void GameTypes::DeclareRecords(const Game& game) {
+void GameTypes::DeclareRecords(std::vector<const RecordType*> records) {
   // The game's own records choose first, so that a new built-in never renames one. Of those, a record that C#
   // can call by its very name goes before one that only comes out the same, as "weapon" does.
-  std::vector<const RecordType*> records(game.types().begin(), game.types().end());
   std::ranges::stable_sort(records, {}, [](const RecordType* record) {
     return std::tuple(record->full_name != record->name, PascalCase(record->name) != record->name);
   });

@@ -32,7 +32,7 @@ class GameTypes {
   std::string Spell(const TypeInfo& type) const;
 
  private:
-  void DeclareRecords(const Game& game);
+  void DeclareRecords(std::vector<const RecordType*> records);
   void ProposeEnumNames(const TypeInfo& type, const std::string& place);
   void DeclareFieldTypes(const TypeInfo& type);
   std::string ChooseName(const TypeInfo& type);

@@ -74,6 +74,10 @@ TEST(CSharpSourceTest, TheGamesOwnNamesWinOverBuiltInsAndYieldToTheBinding) {
   EXPECT_THAT(source, HasSubstr("struct WeaponPrototype : global::Tactus.IPrototype"));
 }
 
+TEST(CSharpSourceTest, AServerOnlyComponentGetsNoStruct) {
+  EXPECT_THAT(SourceOf<test::Secret>(), Not(HasSubstr("Secret")));
+}
+
 TEST(CSharpSourceTest, FieldsOfOneShapeShareAType) {
   const std::string source = SourceOf<test::Everything, test::Weapon, WeaponComponent>();
   EXPECT_THAT(source, HasSubstr("enum WeaponTeam {\n    Red,\n    Blue,\n    Green,\n"));

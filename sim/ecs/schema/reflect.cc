@@ -39,6 +39,18 @@ void RefuseZeroIntervals(TypeInfo& type) {
 
 }  // namespace
 
+std::string StandInName(uint64_t name_hash) { return Concat("ServerOnly", name_hash); }
+
+RecordType MakeStandIn(uint64_t name_hash, RecordOptions options, uint32_t index) {
+  RecordType type;
+  type.name = type.full_name = StandInName(name_hash);
+  type.options = options;
+  type.index = index;
+  type.pack = [](const void*, size_t, Lane*) {};
+  type.unpack = [](const Lane*, size_t, void*) {};
+  return type;
+}
+
 uint32_t NextTypeIndex() {
   static std::atomic<uint32_t> next = 0;
   return next.fetch_add(1, std::memory_order_relaxed);

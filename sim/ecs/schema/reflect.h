@@ -5,13 +5,27 @@
 #include <cstdint>
 #include <new>
 #include <span>
+#include <string>
 #include <type_traits>
 
+#include "sim/base/text.h"
 #include "sim/ecs/schema/codec.h"
 #include "sim/ecs/schema/type_info.h"
 
 namespace tactus {
 namespace internal {
+
+// Anyone can download the module that a server gives to browsers, so it is built with TACTUS_NO_SERVER_CODE.
+// That leaves out the code of server-only systems, and puts stand-ins in place of server-only records.
+#ifdef TACTUS_NO_SERVER_CODE
+inline constexpr bool kHasServerCode = false;
+#else
+inline constexpr bool kHasServerCode = true;
+#endif
+
+constexpr bool HasStandIn(const RecordOptions& record) { return !kHasServerCode && record.StaysOnServer(); }
+// Of the record whose full name has this NameHash.
+std::string StandInName(uint64_t name_hash);
 
 uint32_t NextTypeIndex();
 
@@ -47,6 +61,16 @@ RecordType MakeRecordType() {
     }
   };
   return type;
+}
+
+// It has the record's role and side, and nothing of its name, fields or defaults. No world holds one.
+RecordType MakeStandIn(uint64_t name_hash, RecordOptions options, uint32_t index);
+
+template <class T>
+  requires(HasStandIn(kOptions<T>))
+RecordType MakeRecordType() {
+  constexpr uint64_t kNameHash = NameHash(kSpec<T>.name);
+  return MakeStandIn(kNameHash, kOptions<T>, TypeIndex<T>());
 }
 
 }  // namespace internal

@@ -190,6 +190,12 @@ struct RecordOptions {
   // Of a command: the tests do not fail if no simulated player gets one accepted.
   bool may_always_be_refused = false;
   SendRule send;
+
+  // Whether no client of a server needs the record. One that a client sends or gets is always needed.
+  constexpr bool StaysOnServer() const {
+    return side == Side::kServerOnly && role != RecordRole::kInput && role != RecordRole::kCommand &&
+           role != RecordRole::kEvent;
+  }
 };
 
 // A component, prototype kind, command or event. There is one for each C++ type, and it lives as
