@@ -122,11 +122,18 @@ test("lockstep and rollback clients play the arena to the server's hash", async 
       },
       news,
     );
+  const allSawAShotAfter = (start) =>
+    news.every(({ events }) =>
+      events.some(({ type, tick, fields }) => type === "Shot" && tick > start && fields.aim === 90),
+    );
+  await play(() => allSawAShotAfter(0));
   await play(
     () => rollback.stats().rollbacks > 0 && clients.every((client) => client.stats().hashChecks >= 2),
   );
   proxy.cut();
   await play(() => clients.every((client) => client.stats().reconnects === 1));
+  const resumed = Number((await server.api.worlds.getWorld({ name })).tick);
+  await play(() => allSawAShotAfter(resumed));
   const { tick, hash } = await server.api.worlds.pauseWorld({ name });
   await playUntil(
     clients,
@@ -141,7 +148,6 @@ test("lockstep and rollback clients play the arena to the server's hash", async 
       [pads[i].id],
     );
     const shots = news[i].events.filter(({ type }) => type === "Shot");
-    assert.ok(shots.some(({ fields }) => fields.aim === 90));
     assert.equal(new Set(shots.map(({ tick, fields }) => `${tick} ${fields.shooter}`)).size, shots.length);
   }
   assert.equal(lockstep.stats().rollbacks, 0);
