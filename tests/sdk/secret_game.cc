@@ -77,8 +77,8 @@ uint32_t HideOpened(WorldView world, const GhostViewer&, Entity ghost) {
 }  // namespace tactus::secret
 
 void tactus::DefineGame(GameBuilder& game) {
-  using namespace secret;
   game.SetName("secret", 1);
-  game.Add<Hoard, Chest, Lock, Guess, Odds, OwnRadius, RulesSystem, RefereeSystem>();
-  game.SetRelevancyRule(HideOpened);
+  game.Add<secret::Hoard, secret::Chest, secret::Lock, secret::Guess, secret::Odds, secret::OwnRadius>();
+  game.Add<secret::RulesSystem, secret::RefereeSystem>();
+  game.SetRelevancyRule(secret::HideOpened);
 }
