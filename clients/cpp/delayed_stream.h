@@ -7,7 +7,8 @@
 
 namespace tactus::internal {
 
-// A dialer whose streams hold every message back. They move only inside their own calls.
+// A dialer whose streams hold every message and datagram back, and lose some. They move only inside their own
+// calls.
 std::unique_ptr<Dialer> WithDelay(std::unique_ptr<Dialer> dialer, const SimulatedNetwork& network);
 
 }  // namespace tactus::internal

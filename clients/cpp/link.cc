@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "clients/cpp/delayed_stream.h"
+#include "common/aes_gcm.h"
 #include "common/status.h"
 
 namespace tactus::internal {
@@ -24,7 +25,8 @@ netplay::ConnectionOptions PolicyOf(const ConnectOptions& connect, uint64_t seed
   return {.timeout = ToLimit(connect.timeout),
           .reconnect_for = connect.reconnect ? ToLimit(connect.reconnect_for) : TimeSpan(),
           .renews_token = connect.credentials.token_source != nullptr,
-          .seed = seed};
+          .seed = seed,
+          .make_cipher = connect.datagrams ? MakeAesGcm : nullptr};
 }
 
 }  // namespace
@@ -64,8 +66,17 @@ absl::Status Link::Update() {
 
 void Link::Receive() {
   PlayStream::Received received = stream_->Take();
-  for (PlayStream::Arrival& arrival : received.arrivals)
+  // In the order that they came, since a snapshot by datagram is of use only at its place among the messages.
+  auto datagram = received.datagrams.begin();
+  const auto receive_datagrams_before = [&](TimeSpan time) {
+    for (; datagram != received.datagrams.end() && datagram->time < time; ++datagram)
+      connection_.ReceiveDatagram(datagram->packet, datagram->time);
+  };
+  for (PlayStream::Arrival& arrival : received.arrivals) {
+    receive_datagrams_before(arrival.time);
     connection_.Receive(std::move(arrival.message), arrival.time);
+  }
+  receive_datagrams_before(TimeSpan::Max());
   if (received.end) connection_.OnEnd(FromAbsl(*received.end), dialer_->Now());
 }
 
@@ -89,7 +100,11 @@ void Link::Retire() {
 }
 
 void Link::Flush() {
-  if (stream_ != nullptr && stream_->CanSend()) stream_->Send(connection_.TakeOutgoing(dialer_->Now()));
+  if (stream_ == nullptr) return;
+  const TimeSpan now = dialer_->Now();
+  if (stream_->CanSend()) stream_->Send(connection_.TakeOutgoing(now));
+  connection_.SendDatagrams(
+      now, [&](std::string_view packet) { stream_->SendDatagram(*connection_.datagram_target(), packet); });
 }
 
 void Link::Wait(milliseconds timeout) {
@@ -116,7 +131,7 @@ absl::Status Link::Close() {
 absl::Status Link::status() const { return ToAbsl(connection_.status()); }
 
 ClientStats Link::stats() const {
-  ClientStats stats{session_.stats(), bytes_received_, bytes_sent_};
+  ClientStats stats{session_.stats(), connection_.datagram_stats(), bytes_received_, bytes_sent_};
   if (stream_ == nullptr) return stats;
   stats.bytes_received += stream_->bytes_received();
   stats.bytes_sent += stream_->bytes_sent();

@@ -10,7 +10,10 @@
 #include <thread>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "clients/cpp/channel.h"
+#include "clients/udp/udp_socket.h"
 #include "common/status.h"
 #include "common/steady_condition.h"
 #include "sim/netplay/wire/play_codec.h"
@@ -21,12 +24,10 @@ namespace {
 constexpr char kPlayMethod[] = "/tactus.v1.PlayService/Play";
 constexpr int kWindowBytes = 2 << 20;
 
-TimeSpan SteadyNow() {
-  using Units = std::chrono::duration<int64_t, std::ratio<1, TimeSpan::kUnitsPerSecond>>;
-  static const auto kOrigin = std::chrono::steady_clock::now();
-  const auto elapsed =
-      std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - kOrigin);
-  return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
+// The address in what gRPC says of a peer, such as "ipv6:%5B::1%5D:7420". Empty for a Unix socket.
+std::string HostOfPeer(std::string_view peer) {
+  if (!absl::ConsumePrefix(&peer, "ipv4:") && !absl::ConsumePrefix(&peer, "ipv6:")) return {};
+  return absl::StrReplaceAll(peer.substr(0, peer.rfind(':')), {{"%5B", ""}, {"%5D", ""}, {"%25", "%"}});
 }
 
 Result<std::optional<netplay::ServerMessage>> Decode(const grpc::ByteBuffer& buffer) {
@@ -49,6 +50,7 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<grpc::By
   }
 
   ~GrpcPlayStream() override {
+    udp_ = nullptr;
     Cancel();
     std::unique_lock lock(mutex_);
     changed_.Wait(lock, [&] { return received_.end.has_value(); });
@@ -58,12 +60,14 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<grpc::By
     const std::lock_guard lock(mutex_);
     waiting_bytes_ = 0;
     ResumeReading();
-    return {std::exchange(received_.arrivals, {}), received_.end};
+    return {std::exchange(received_.arrivals, {}), received_.end, std::exchange(received_.datagrams, {})};
   }
 
   void Wait(std::chrono::milliseconds timeout) override {
     std::unique_lock lock(mutex_);
-    changed_.WaitFor(lock, timeout, [&] { return !received_.arrivals.empty() || received_.end; });
+    changed_.WaitFor(lock, timeout, [&] {
+      return !received_.arrivals.empty() || !received_.datagrams.empty() || received_.end;
+    });
   }
 
   bool CanSend() const override {
@@ -102,10 +106,30 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<grpc::By
     ResumeReading();
   }
 
+  void SendDatagram(const netplay::DatagramTarget& target, std::string_view packet) override {
+    if (udp_ == nullptr) {
+      const std::string host = target.host.empty() ? HostOfPeer(context_.peer()) : target.host;
+      if (host.empty()) return;
+      udp_ = OpenUdpSocket(host, static_cast<uint16_t>(target.port),
+                           [this](std::string_view came) { OnDatagram(came); });
+    }
+    bytes_sent_ += packet.size();
+    udp_->Send(packet);
+  }
+
   uint64_t bytes_received() const override { return bytes_received_; }
   uint64_t bytes_sent() const override { return bytes_sent_; }
 
  private:
+  void OnDatagram(std::string_view packet) {
+    const TimeSpan time = SteadyNow();
+    bytes_received_ += packet.size();
+    const std::lock_guard lock(mutex_);
+    if (received_.datagrams.size() < kMaxWaitingDatagrams)
+      received_.datagrams.push_back({std::string(packet), time});
+    changed_.NotifyAll();
+  }
+
   void ResumeReading() {
     if (std::exchange(reading_paused_, false)) StartRead(&response_);
   }
@@ -152,6 +176,8 @@ class GrpcPlayStream final : public PlayStream, grpc::ClientBidiReactor<grpc::By
   grpc::GenericStubCallback stub_;
   grpc::ClientContext context_;
   grpc::ByteBuffer response_;
+  // Null until the first datagram.
+  std::unique_ptr<UdpSocket> udp_;
   std::atomic<uint64_t> bytes_received_ = 0;
   std::atomic<uint64_t> bytes_sent_ = 0;
 
@@ -215,6 +241,14 @@ class AddressDialer final : public Dialer {
 };
 
 }  // namespace
+
+TimeSpan SteadyNow() {
+  using Units = std::chrono::duration<int64_t, std::ratio<1, TimeSpan::kUnitsPerSecond>>;
+  static const auto kOrigin = std::chrono::steady_clock::now();
+  const auto elapsed =
+      std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - kOrigin);
+  return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
+}
 
 std::unique_ptr<Dialer> GrpcDialer(std::string address, Credentials credentials) {
   return std::make_unique<AddressDialer>(std::move(address), std::move(credentials));

@@ -19,13 +19,24 @@ inline std::chrono::milliseconds CeilMilliseconds(TimeSpan span) {
   return std::chrono::milliseconds((span.ToSeconds() * 1000).FloorToInt() + 1);
 }
 
-// One Play call. Nothing here blocks but Wait and Close. Destroying it cancels the call.
+// The time of every real dialer.
+TimeSpan SteadyNow();
+
+// One Play call, with its datagrams. Nothing here blocks but Wait and Close. Destroying it cancels the call.
 class PlayStream {
  public:
   // Past either, it stops reading until Take, and the server sends less.
   static constexpr size_t kMaxWaitingMessages = 256;
   static constexpr size_t kMaxWaitingBytes = size_t{16} << 20;
 
+  // Past this, more datagrams are lost.
+  static constexpr size_t kMaxWaitingDatagrams = 2048;
+
+  struct Datagram {
+    std::string packet;
+    // By Dialer::Now.
+    TimeSpan time;
+  };
   struct Arrival {
     netplay::ServerMessage message;
     // By Dialer::Now.
@@ -35,6 +46,7 @@ class PlayStream {
     std::vector<Arrival> arrivals;
     // Set once the call is over and nothing more will come.
     std::optional<absl::Status> end;
+    std::vector<Datagram> datagrams;
   };
 
   virtual ~PlayStream() = default;
@@ -51,6 +63,9 @@ class PlayStream {
   // Closes the sending side, drops what comes, and gives the call's status. It cancels after the timeout.
   virtual absl::Status Close(std::chrono::milliseconds timeout) = 0;
   virtual void Cancel() = 0;
+
+  // The target is the same in every call. A transport that has no datagrams loses them.
+  virtual void SendDatagram(const netplay::DatagramTarget& /*target*/, std::string_view /*packet*/) {}
 
   virtual uint64_t bytes_received() const = 0;
   virtual uint64_t bytes_sent() const = 0;

@@ -141,6 +141,10 @@ absl::StatusOr<int64_t> ReadAgonesPort() {
 void ServeFlags::Declare(FlagSet& flags) {
   flags.Add("--demo", &demo, "Host example worlds");
   flags.Add("--listen HOST:PORT", &server.listen, "Where to serve gRPC; port 0 takes a free one");
+  flags.Add("--udp HOST:PORT", &server.udp, "Where to take datagrams, or 'off'; by default, as --listen");
+  flags.Add(
+      "--udp-advertise HOST:PORT", &server.udp_advertise,
+      "Where clients send them, if not to that port of their stream's host; either part can be left out");
   flags.Add("--metrics HOST:PORT", &server.metrics,
             "Where to serve /metrics, /healthz and /readyz, or 'off'");
   DeclareWebFlags(server.web, flags);
@@ -196,6 +200,7 @@ absl::StatusOr<ServerOptions> ReadServerOptions(const ServeFlags& flags, const S
   for (const auto& [flag, address] : {std::pair("--listen", options.listen),
                                       {"--metrics", options.metrics},
                                       {"--web", options.web.listen},
+                                      {"--udp", options.udp == "off" ? "" : options.udp},
                                       {"--advertise", options.advertise}}) {
     if (!address.empty()) RETURN_IF_ERROR(HostOf(flag, address).status());
   }
@@ -221,6 +226,7 @@ absl::Status Announce(const Invocation& call, const Server& server, const Server
   const std::string data = options.store_url.empty() ? options.data_folder : "PostgreSQL";
   LOG(INFO) << "ready at " << server.address() << ", with its worlds in " << data;
   const Json json = {{"address", server.address()},
+                     {"udp", server.udp_address().empty() ? Json() : Json(server.udp_address())},
                      {"web", server.web_url().empty() ? Json() : Json(server.web_url())},
                      {"metrics", has_metrics ? Json(server.metrics_address()) : Json()},
                      {"data", data}};
@@ -228,6 +234,7 @@ absl::Status Announce(const Invocation& call, const Server& server, const Server
   if (json_log) return call.out.WriteLine(JsonLine(json));
   return call.Print(
       json, absl::StrCat("gRPC:     ", server.address(), "\n",  //
+                         server.udp_address().empty() ? "" : "UDP:      " + server.udp_address() + "\n",
                          server.web_url().empty() ? "" : "Console:  " + server.web_url() + "\n",
                          has_metrics ? "Metrics:  http://" + server.metrics_address() + "/metrics\n" : "",
                          "Data:     ", Printable(data), "\n", demo, "Ctrl-C stops the server.\n"));

@@ -35,12 +35,8 @@ void ClientRoll::Fill(WorldStats& stats) const {
   const Instant now = context_.clock.Now();
   stats.sent_bytes = past_bytes_;
   for (const auto& [client, since] : entries_) {
-    stats.clients.push_back({.player = client->watching() ? std::nullopt : client->hello().player,
-                             .mode = client->hello().mode,
-                             .watcher = client->watching(),
-                             .connected = now - since,
-                             .sent_bytes = client->sent_bytes(),
-                             .late_inputs = client->late_inputs()});
+    stats.clients.push_back({client->stats(), client->watching() ? std::nullopt : client->hello().player,
+                             client->hello().mode, client->watching(), now - since});
     stats.sent_bytes += stats.clients.back().sent_bytes;
   }
   std::ranges::stable_sort(

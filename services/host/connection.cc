@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "services/host/hosted_world.h"
 #include "services/host/stream_memory.h"
+#include "services/host/write_batch.h"
 #include "sim/netplay/host/stream_bytes.h"
 
 namespace tactus {
@@ -60,24 +61,30 @@ void Connection::Update(Fn change) {
   const netplay::HostTime was_due = session_.SnapshotDue();
   const netplay::HostTime state_was_due = session_.StateDue();
   change();
-  // A client that keeps up has nothing due until the next frame, and so never wakes its world.
-  if (const netplay::HostTime due = session_.SnapshotDue(); due < was_due && world_ != nullptr)
-    context_.workers.Wake(*world_, std::max(Instant(due), context_.clock.Now()));
-  const bool urgent = session_.intake().TakeUrgency();
-  if ((urgent || session_.StateDue() < state_was_due) && world_ != nullptr) context_.workers.Wake(*world_);
   Proceed(lock);
+  if (world_ == nullptr) return;
+  // A client that keeps up has nothing due until the next frame, and so never wakes its world.
+  if (const netplay::HostTime due = session_.SnapshotDue(); due < was_due)
+    context_.workers.Wake(*world_, std::max(Instant(due), context_.clock.Now()));
+  if (session_.intake().TakeUrgency() || session_.StateDue() < state_was_due) context_.workers.Wake(*world_);
+}
+
+void Connection::Write() {
+  Update([] {});
 }
 
 void Connection::Start() { context_.encoders.Wake(*this, TakeTurn()); }
 
 Instant Connection::TakeTurn() {
-  Lock lock(mutex_);
-  CheckBacklog(context_.clock.Now());
-  Proceed(lock);
+  Update([this] {
+    lane_turn_ = kNever;
+    CheckBacklog(context_.clock.Now());
+  });
+  const Lock lock(mutex_);
   if (finished_) return kNever;
   const Instant now = context_.clock.Now();
   if (backlog_since_ && !session_.ending()) next_backlog_check_ = now + kBacklogCheckPeriod;
-  return std::min({Instant(session_.deadline()), now + context_.clients.timeouts.stall,
+  return std::min({Instant(session_.deadline()), lane_turn_, now + context_.clients.timeouts.stall,
                    next_backlog_check_ > now ? next_backlog_check_ : kNever});
 }
 
@@ -106,13 +113,66 @@ void Connection::Receive(netplay::ClientMessage message) {
     if (const absl::Status status = check_hello_(*hello); !status.ok())
       return End(EndReason::kDenied, status);
   }
-  std::optional<netplay::InputFate> fate;
-  Update([&] { fate = session_.Receive(std::move(message), ToHostTime(context_.clock.Now())); });
-  if (fate == netplay::InputFate::kLate) {
-    ++late_inputs_;
-    context_.metrics.late_inputs.Increment();
+  Update([&] {
+    const netplay::HostTime now = ToHostTime(context_.clock.Now());
+    if (lane_.end != nullptr) return lane_.end->Receive(std::move(message), now);
+    const std::optional<netplay::InputFate> fate = session_.Receive(std::move(message), now);
+    CountInputs(fate == netplay::InputFate::kLate, fate == netplay::InputFate::kDropped);
+  });
+}
+
+void Connection::CountInputs(int64_t late, int64_t dropped) {
+  if (late > 0) {
+    late_inputs_ += late;
+    context_.metrics.late_inputs.Increment(static_cast<double>(late));
   }
-  if (fate == netplay::InputFate::kDropped) context_.metrics.dropped_inputs.Increment();
+  if (dropped > 0) context_.metrics.dropped_inputs.Increment(static_cast<double>(dropped));
+}
+
+netplay::DatagramFate Connection::ReceiveDatagram(const netplay::DatagramAddress& from,
+                                                  std::string_view packet,
+                                                  netplay::ServerLane::TokenFor token_for) {
+  netplay::DatagramFate fate{};
+  Update([&] {
+    fate =
+        lane_.end->ReceiveDatagram(from, packet, token_for, ToHostTime(context_.clock.Now()),
+                                   [this](const auto& to, std::string_view reply) { SendPacket(to, reply); });
+  });
+  return fate;
+}
+
+void Connection::SendPacket(const netplay::DatagramAddress& to, std::string_view packet) {
+  RecordSent(packet.size(), /*is_snapshot=*/false);
+  WriteBatch::Send(*context_.clients.datagrams, to, packet);
+}
+
+void Connection::FlushLane(Instant now) {
+  lane_.end->Flush(ToHostTime(now),
+                   [this](const auto& to, std::string_view packet) { SendPacket(to, packet); });
+  const netplay::ServerLane::Counts counts = lane_.end->TakeCounts();
+  Metrics& metrics = context_.metrics;
+  CountInputs(counts.late_inputs, counts.dropped_inputs);
+  if (counts.snapshot_bytes > 0) metrics.snapshot_bytes.Add(counts.snapshot_bytes);
+  if (counts.lost_packets > 0) metrics.lost_datagrams.Add(counts.lost_packets);
+  if (counts.fallbacks > 0) metrics.fallbacks.Increment(static_cast<double>(counts.fallbacks));
+  if (counts.round_trip) metrics.round_trips.Observe(*counts.round_trip);
+
+  const Instant due(lane_.end->deadline());
+  if (due >= lane_turn_) return;
+  lane_turn_ = due;
+  context_.encoders.Wake(*this, due);
+}
+
+ConnectionStats Connection::stats() {
+  ConnectionStats stats{carrier_, sent_bytes_, late_inputs_};
+  const Lock lock(mutex_);
+  if (lane_.end == nullptr) return stats;
+  const netplay::PathMonitor& path = lane_.end->sender().path();
+  if (path.is_up()) stats.carrier = Carrier::kUdp;
+  stats.round_trip = path.round_trip();
+  stats.loss = static_cast<double>(path.loss()) / netplay::PathMonitor::kAllLost;
+  stats.fallbacks = lane_.end->sender().fallbacks();
+  return stats;
 }
 
 void Connection::ReceiveClose() {
@@ -121,7 +181,7 @@ void Connection::ReceiveClose() {
 
 void Connection::OnWritten() {
   Update([&] {
-    session_.OnWritten();
+    lane_.end != nullptr ? lane_.end->OnWritten() : session_.OnWritten();
     if (backlog_since_ && !session_.HasOutput()) backlog_since_.reset();
   });
 }
@@ -145,8 +205,9 @@ void Connection::Access(FunctionRef<void(Session&)> use) {
   const bool had_output = session_.HasOutput();
   use(session_);
   // With a world, it can read again.
-  if ((!had_output && session_.HasOutput()) || had_world != (session_.world().content != nullptr))
-    context_.encoders.Wake(*this);
+  const bool can_go_on =
+      (!had_output && session_.HasOutput()) || had_world != (session_.world().content != nullptr);
+  if (can_go_on && !WriteBatch::Add(*this)) context_.encoders.Wake(*this);
 }
 
 std::shared_ptr<const Content> Connection::content() {
@@ -159,39 +220,19 @@ bool Connection::has_ended() {
   return session_.ending().has_value();
 }
 
-Connection::Wish Connection::SetWorld(const netplay::WorldStatus& world) {
-  Lock lock(mutex_);
-  const bool first = session_.world().content == nullptr;
-  session_.SetWorld(world);
-  if (first) Proceed(lock);  // It can read again.
-  return {Instant(session_.SnapshotDue()), session_.intake().inputs().applied_tick()};
-}
-
-std::optional<netplay::SnapshotOrder> Connection::TakeOrder(netplay::Version version, int64_t input_tick) {
-  const Lock lock(mutex_);
-  return session_.TakeOrder(version, input_tick, ToHostTime(context_.clock.Now()));
-}
-
-void Connection::Deliver(netplay::Shipment shipment) {
-  Update([&] { session_.Deliver(std::move(shipment)); });
-}
-
-void Connection::Postpone(const Status& cause) {
-  Update([&] {
-    const Instant now = context_.clock.Now();
-    session_.Postpone(cause, ToHostTime(now));
-    if (world_ != nullptr) context_.workers.Wake(*world_, now + Session::kMemoryRetry);
-  });
-}
-
 void Connection::Proceed(Lock& lock) {
   if (std::exchange(proceeding_, true)) return;
   while (!finished_) {
     if (session_.hello() && !session_.ending() && !std::exchange(sought_world_, true)) Join(lock);
-    std::optional<Session::Action> action = session_.NextAction(ToHostTime(context_.clock.Now()));
+    const Instant now = context_.clock.Now();
+    std::optional<Session::Action> action =
+        lane_.end != nullptr ? lane_.end->NextAction(ToHostTime(now)) : session_.NextAction(ToHostTime(now));
     // Before the client hears of the end, so that its seat is free if it comes straight back.
     if (session_.ending() && !std::exchange(left_, true)) Leave();
-    if (!action) break;
+    if (!action) {
+      if (lane_.end != nullptr) FlushLane(now);
+      break;
+    }
     finished_ = std::holds_alternative<netplay::Ending>(*action);
     if (finished_) memory_.Set(0);
     if (const auto* message = std::get_if<netplay::ServerMessage>(&*action)) NoteWrite(*message);
@@ -210,12 +251,15 @@ void Connection::Join(Lock& lock) {
   if (const absl::Status room = memory_.Resize(kIdleStreamBytes, "another stream"); !room.ok())
     return session_.End(EndingOf(EndReason::kNoMemory, room));
   world_ = *world;
+  if (context_.clients.datagrams != nullptr && netplay::CanUseDatagrams(hello()))
+    lane_ = context_.clients.datagrams->Open(session_, self());
   const absl::Status posted = world_->Post([client = self()](WorldRunner& runner) { runner.Admit(client); });
   if (!posted.ok()) session_.End(EndingOf(EndReason::kRefused, posted));
 }
 
 void Connection::Leave() {
   if (!session_.watching()) context_.metrics.RecordDisconnect(FactsOf(session_.ending()->reason).label);
+  if (lane_.end != nullptr) context_.clients.datagrams->Close(lane_.ticket);
   if (world_ == nullptr) return;
   std::exchange(world_, nullptr)->Enqueue([client = self()](WorldRunner& runner) {
     runner.Release(*client);

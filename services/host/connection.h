@@ -12,8 +12,10 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "services/host/datagram_router.h"
 #include "services/host/host_context.h"
 #include "services/host/scheduler.h"
+#include "services/host/world_stats.h"
 #include "services/memory/memory_budget.h"
 #include "sim/netplay/host/peer.h"
 #include "sim/netplay/host/session.h"
@@ -35,20 +37,15 @@ class Transport {
   virtual void Abort() = 0;
   // The last call. No write is in flight.
   virtual void Finish(const absl::Status& status) = 0;
+  virtual Carrier carrier() const { return Carrier::kGrpc; }
 };
 
-// Joins a Session to its transport, its world and the clock. Safe from any thread. As a job, it
-// watches the session's deadlines, and writes what the world has left for it. While the server is short of
-// memory, it ends a stream that has been behind with large messages for kMaxBacklogWhenShort.
+// Joins a Session to its transport, its datagram lane, its world and the clock. Safe from any thread. As a
+// job, it watches their deadlines, and writes what no WriteBatch has. While the server is short of memory, it
+// ends a stream that has been behind with large messages for kMaxBacklogWhenShort.
 class Connection final : public Job, public netplay::Peer {
  public:
   using FindWorld = std::function<absl::StatusOr<std::shared_ptr<HostedWorld>>(std::string_view id)>;
-
-  // What a connection makes of a world's newest state.
-  struct Wish {
-    Instant due = kNever;
-    int64_t input_tick = 0;
-  };
 
   static constexpr Duration kMaxBacklogWhenShort = std::chrono::seconds(2);
 
@@ -58,6 +55,8 @@ class Connection final : public Job, public netplay::Peer {
 
   // Before Start: `check` can change the Hello or refuse it, before its world is looked for.
   void SetHelloCheck(std::function<absl::Status(netplay::Hello&)> check) { check_hello_ = std::move(check); }
+
+  void SetCarrier(Carrier carrier) { carrier_ = carrier; }
 
   // For the transport.
 
@@ -72,25 +71,22 @@ class Connection final : public Job, public netplay::Peer {
   // That of its world. Null until it has joined one.
   std::shared_ptr<const Content> content();
 
+  // For the DatagramRouter.
+  netplay::DatagramFate ReceiveDatagram(const netplay::DatagramAddress& from, std::string_view packet,
+                                        netplay::ServerLane::TokenFor token_for);
+  // For a WriteBatch: writes what Access has left for it.
+  void Write();
+  std::shared_ptr<Connection> self() { return std::static_pointer_cast<Connection>(shared_from_this()); }
+
   // For the world's thread.
 
   const netplay::Hello& hello() const override { return *session_.hello(); }
   void Access(FunctionRef<void(netplay::Session&)> use) override;
   void End(netplay::Ending ending) override;
   bool watching() const { return session_.watching(); }
-  bool is_player() const { return session_.is_player(); }
   bool has_ended();
   int64_t sent_bytes() const { return sent_bytes_; }
-  int64_t late_inputs() const { return late_inputs_; }
-  Wish SetWorld(const netplay::WorldStatus& world);
-
-  // For an encoder's thread. These are as in Session.
-
-  std::optional<netplay::SnapshotOrder> TakeOrder(netplay::Version version, int64_t input_tick);
-  netplay::SnapshotMaker& maker() { return session_.maker(); }
-  void Deliver(netplay::Shipment shipment);
-  // From the world's thread too. It has the world woken for the next try.
-  void Postpone(const Status& cause);
+  ConnectionStats stats();
 
   Instant TakeTurn() override;
 
@@ -108,17 +104,25 @@ class Connection final : public Job, public netplay::Peer {
   // Ends a stream whose backlog has lasted too long for a server that is short of memory.
   void CheckBacklog(Instant now);
   void Perform(netplay::Session::Action action);
-  std::shared_ptr<Connection> self() { return std::static_pointer_cast<Connection>(shared_from_this()); }
+  void CountInputs(int64_t late, int64_t dropped);
+  // Sends the lane's packets, counts what it has done, and sees that it gets its next turn.
+  void FlushLane(Instant now);
+  void SendPacket(const netplay::DatagramAddress& to, std::string_view packet);
 
   const HostContext& context_;
   const FindWorld find_world_;
   Transport& transport_;
   std::function<absl::Status(netplay::Hello&)> check_hello_;
+  Carrier carrier_ = Carrier::kGrpc;
   std::atomic<int64_t> sent_bytes_ = 0;
   std::atomic<int64_t> late_inputs_ = 0;
 
   std::mutex mutex_;
   netplay::Session session_;
+  // Its end is null unless the client has been offered a lane.
+  DatagramRouter::Lane lane_;
+  // A turn has been asked for by then, for the lane.
+  Instant lane_turn_ = kNever;
   // From its Hello to its end.
   std::shared_ptr<HostedWorld> world_;
   // For the session and the transport themselves. Messages count with the world's StreamMemory.

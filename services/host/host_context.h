@@ -16,6 +16,8 @@
 #include "sim/netplay/host/plain_encoder.h"
 
 namespace tactus {
+class DatagramRouter;
+
 // How a host treats its clients.
 struct StreamOptions {
   // It must outlive the host.
@@ -23,6 +25,8 @@ struct StreamOptions {
   netplay::Timeouts timeouts;
   // Compares a game's own serializers with the generic path, and logs the first difference in each world.
   bool check_serializers = false;
+  // Null if every client stays on its stream. It must outlive the host.
+  DatagramRouter* datagrams = nullptr;
 };
 
 // What all of a host's worlds share. It outlives them.

@@ -21,8 +21,8 @@ HostedWorld::HostedWorld(const HostContext& context, std::string id, int64_t epo
                          absl::StatusOr<World> world, WorldJournal journal)
     : context_(context),
       id_(std::move(id)),
-      broadcast_(std::make_shared<Broadcast>(context, id_)),
-      runner_(context, *broadcast_, gate_, id_, epoch, std::move(world), std::move(journal)) {}
+      broadcast_(context, *this, id_),
+      runner_(context, broadcast_, gate_, id_, epoch, std::move(world), std::move(journal)) {}
 
 absl::Status HostedWorld::Post(Task task, Refuse refuse) {
   return AddIfRoom({.task = std::move(task), .refuse = std::move(refuse)});

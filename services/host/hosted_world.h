@@ -112,7 +112,7 @@ class HostedWorld final : public Job {
 
   const HostContext& context_;
   const std::string id_;
-  const std::shared_ptr<Broadcast> broadcast_;
+  Broadcast broadcast_;
   const std::shared_ptr<StepGate> gate_ = std::make_shared<StepGate>();
   WorldRunner runner_;
   // Only WatchTurn uses it.

@@ -7,6 +7,7 @@
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
+#include "services/host/write_batch.h"
 
 namespace tactus {
 namespace {
@@ -129,7 +130,7 @@ void WorldRunner::Adopt(World world, int64_t epoch) {
   UpdatePace();
   entities_.Admit(last_frame_.entity_count);
   LogReport();
-  broadcast_.Restart(*world_, world_status());
+  broadcast_.feed().Restart(*world_, world_status());
 }
 
 std::optional<World> WorldRunner::Close(const absl::Status& reason) {
@@ -141,13 +142,13 @@ std::optional<World> WorldRunner::Close(const absl::Status& reason) {
 }
 
 void WorldRunner::FailWithoutWorld(std::string_view cause) {
-  broadcast_.LeaveScreen();
+  broadcast_.feed().LeaveScreen();
   Log(absl::StrCat("the world failed: ", cause));
   Fail(cause);
 }
 
 void WorldRunner::StopWithoutWorld(const absl::Status& reason) {
-  broadcast_.LeaveScreen();
+  broadcast_.feed().LeaveScreen();
   Stop(reason);
 }
 
@@ -162,8 +163,9 @@ void WorldRunner::Stop(const absl::Status& reason) {
   schedule_.Stop();
   RefuseCommands(reason);
   steps_.RefuseAll(reason);
-  play_.EndAll(EndingOf(netplay::EndReason::kWorldEnded, reason));
-  broadcast_.EndAll(reason);
+  const netplay::Ending ending = EndingOf(netplay::EndReason::kWorldEnded, reason);
+  play_.EndAll(ending);
+  broadcast_.feed().EndAll(ending);
   SendRepliesWhenDurable();
   hash_.reset();
   journal_.DropCopy();
@@ -286,13 +288,11 @@ void WorldRunner::Admit(const std::shared_ptr<Connection>& client) {
   if (!status.ok()) return client->End(netplay::EndReason::kRefused, status);
   clients_.Add(client);
   VLOG(1) << "world " << id_ << ": " << DescribeClient(*client) << " has come";
-  if (client->watching()) return broadcast_.Add(client);
+  if (client->watching()) return broadcast_.feed().Add(client);
   play_.Admit(client, world_->state(), world_status(), ToHostTime(context_.clock.Now()));
 }
 
-void WorldRunner::OnGhostAdmitted(const netplay::PeerPtr& peer) {
-  broadcast_.Add(std::static_pointer_cast<Connection>(peer));
-}
+void WorldRunner::OnGhostAdmitted(const netplay::PeerPtr& peer) { broadcast_.feed().Add(peer); }
 
 void WorldRunner::OnShipment(netplay::StateShipment shipment) {
   context_.encoders.Post(
@@ -308,7 +308,7 @@ void WorldRunner::OnDesync() {
 
 void WorldRunner::Release(const Connection& client) {
   if (refusal_.ok()) play_.Release(client, world_->state(), ToHostTime(context_.clock.Now()));
-  broadcast_.Remove(client);
+  broadcast_.feed().Remove(client);
   if (clients_.Remove(client)) VLOG(1) << "world " << id_ << ": " << DescribeClient(client) << " has gone";
 }
 
@@ -332,6 +332,7 @@ netplay::WorldStatus WorldRunner::world_status() const {
 
 std::optional<Instant> WorldRunner::Run(Instant slice_end) {
   if (!gauge_.counted()) return kNever;  // It is closed.
+  const WriteBatch batch(&context_.encoders);
   if (!RunFrames(slice_end)) return std::nullopt;
   const Instant now = context_.clock.Now();
   const std::optional<Instant> after_stall = CheckStall(now);
@@ -341,8 +342,9 @@ std::optional<Instant> WorldRunner::Run(Instant slice_end) {
   last_frame_.state = run_state();
   gauge_.Set(last_frame_.state);
   if (!refusal_.ok()) return kNever;
-  const Instant next_serve(play_.Serve(*world_, world_status(), ToHostTime(now)));
-  const Instant next_offer = broadcast_.Offer(*world_, world_status());
+  const netplay::WorldStatus status = world_status();
+  const Instant next_serve(play_.Serve(*world_, status, ToHostTime(now)));
+  const Instant next_offer = broadcast_.Offer(*world_, status, now);
   if (after_stall) return std::min({next_serve, next_offer, *after_stall});
   if (!steps_.empty() || NeedsStillFrame()) return now;
   return std::min({next_serve, next_offer, CheckExpiry(), schedule_.NextTry()});
@@ -391,6 +393,8 @@ Instant WorldRunner::CheckExpiry() {
 bool WorldRunner::RunDueTicks(Instant slice_end) {
   // A tick that is due runs even if calls took the whole slice.
   for (Instant now = context_.clock.Now(); schedule_.IsDue(now) && journal_.HasRoom(now);) {
+    // The socket's own thread lets packets gather, so that it wakes seldom.
+    if (context_.clients.datagrams != nullptr && has_clients()) context_.clients.datagrams->Poll();
     if (!schedule_.TakeTick(now, Instant(play_.TickReadyAt(world_->state(), ToHostTime(now))))) break;
     if (!RunFrame(/*advance=*/true)) return false;
     now = context_.clock.Now();
@@ -410,6 +414,7 @@ bool WorldRunner::RunFrame(bool advance) {
   const std::shared_ptr<World> world = world_;
   Frame frame = std::exchange(next_frame_, {});
   Status stepped;
+  WriteBatch::Flush();
   meter_.BeginFrame(advance, *supervisor_);
   if (!StepGate::Pass(gate_, [&] { stepped = world->Step(frame); })) return false;
   next_frame_ = std::move(frame);
@@ -437,7 +442,7 @@ void WorldRunner::SettleFrame(absl::Status status, Duration work) {
   play_.Settle(next_frame_, *world_, world_status());
   last_frame_.state = run_state();  // A player who has come or gone can have changed it.
   journal_.AddNote(play_.TakeNote(journal_.wants_whole_note()));
-  broadcast_.Record(*world_);
+  broadcast_.feed().Record(*world_);
   next_frame_.commands.clear();
   const std::vector<OnApplied> callbacks = std::exchange(on_applied_, {});
   for (size_t i = 0; i < callbacks.size(); ++i) {

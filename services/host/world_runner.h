@@ -91,7 +91,7 @@ class WorldRunner final : private netplay::PlayHost::Observer {
  private:
   RunState run_state() const;
   int64_t viewer_count() const {
-    return static_cast<int64_t>(broadcast_.viewer_count() + play_.stream_count());
+    return static_cast<int64_t>(broadcast_.feed().size() + play_.stream_count());
   }
   bool has_clients() const { return viewer_count() > 0; }
   netplay::WorldStatus world_status() const;

@@ -17,13 +17,25 @@ struct SystemTime {
   Duration mean{};
 };
 
-struct StreamStats {
+// What carries a client's messages.
+enum class Carrier : uint8_t { kGrpc, kWebSocket, kUdp };
+
+// What a connection knows of itself.
+struct ConnectionStats {
+  Carrier carrier = Carrier::kGrpc;
+  int64_t sent_bytes = 0;
+  int64_t late_inputs = 0;
+  // Of its datagram lane. The loss is from 0 to 1.
+  Duration round_trip{};
+  double loss = 0;
+  int64_t fallbacks = 0;
+};
+
+struct StreamStats : ConnectionStats {
   std::optional<PlayerId> player;
   ClientMode mode = ClientMode::kGhost;
   bool watcher = false;
   Duration connected{};
-  int64_t sent_bytes = 0;
-  int64_t late_inputs = 0;
 };
 
 // What one world costs. Totals count from when this server took it up.

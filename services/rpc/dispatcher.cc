@@ -195,6 +195,7 @@ std::shared_ptr<Connection> Dispatcher::Connect(Transport& transport, const Acce
   const auto redacting =
       caller.ok() && caller->is_admin() ? nullptr : std::make_shared<RedactingTransport>(transport);
   std::shared_ptr<Connection> stream = host_.Connect(redacting == nullptr ? transport : *redacting, watch);
+  stream->SetCarrier(transport.carrier());
   // This also keeps the transport for as long as the stream lasts.
   stream->SetHelloCheck([caller, redacting](netplay::Hello& hello) {
     return caller.ok() ? FitHello(*caller, hello) : caller.status();

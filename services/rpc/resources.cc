@@ -183,6 +183,11 @@ v1::WorldStats ToProto(const WorldStats& stats) {
     described.set_connected_seconds(Seconds(client.connected));
     described.set_sent_bytes(client.sent_bytes);
     described.set_late_inputs(client.late_inputs);
+    // The API numbers them from 1.
+    described.set_transport(static_cast<v1::Transport>(static_cast<int>(client.carrier) + 1));
+    described.set_round_trip_seconds(Seconds(client.round_trip));
+    described.set_loss(client.loss);
+    described.set_fallbacks(client.fallbacks);
   }
   return out;
 }

@@ -18,6 +18,8 @@
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "services/base/status.h"
+#include "services/datagrams/udp_port.h"
+#include "services/datagrams/udp_target.h"
 #include "services/host/host.h"
 #include "services/memory/memory_monitor.h"
 #include "services/rpc/credentials.h"
@@ -75,11 +77,12 @@ ServerOptions FittedTo(const MemoryBudget& budget, ServerOptions options) {
   return options;
 }
 
-HostOptions HostOptionsOf(const ServerOptions& options, std::shared_ptr<MemoryBudget> memory) {
+HostOptions HostOptionsOf(const ServerOptions& options, std::shared_ptr<MemoryBudget> memory,
+                          DatagramRouter& datagrams) {
   return {.threads = options.worker_threads == 0 ? UsableCores() : options.worker_threads,
           .world = {.simd = options.simd},
           .limits = options.limits,
-          .clients = {&rpc::ProtobufPlainEncoder(), options.timeouts, options.check_serializers},
+          .clients = {&rpc::ProtobufPlainEncoder(), options.timeouts, options.check_serializers, &datagrams},
           .durability = options.durability,
           .memory = std::move(memory),
           .recover_in_background = true};
@@ -122,7 +125,7 @@ class GrpcServer final : public Server {
     ASSIGN_OR_RETURN(gate_, Gate::Open(options.access));
     RETURN_IF_ERROR(gate_->CheckExposure("--listen", options.listen));
     if (!options.web.listen.empty()) RETURN_IF_ERROR(gate_->CheckExposure("--web", options.web.listen));
-    const HostOptions host_options = HostOptionsOf(options, memory_->budget());
+    const HostOptions host_options = HostOptionsOf(options, memory_->budget(), datagrams_);
     metrics_.Describe(FactsOf(*game, host_options));
     if (!options.metrics.empty()) {
       ASSIGN_OR_RETURN(const int port, monitor_->Serve(options.metrics));
@@ -138,6 +141,7 @@ class GrpcServer final : public Server {
       web_url_ = web_->url();
     }
     RETURN_IF_ERROR(Listen(options));
+    RETURN_IF_ERROR(OpenUdp(options));
     monitor_->Watch(*host_, [health = grpc_->GetHealthCheckService()](bool live, bool ready) {
       SetHealth(*health, live, ready);
     });
@@ -149,6 +153,7 @@ class GrpcServer final : public Server {
 
   const std::string& address() const override { return address_; }
   const std::string& metrics_address() const override { return metrics_address_; }
+  const std::string& udp_address() const override { return udp_address_; }
   const std::string& web_url() const override { return web_url_; }
 
   bool AwaitRecovery(std::chrono::milliseconds patience, bool slow_ones_too) override {
@@ -182,6 +187,7 @@ class GrpcServer final : public Server {
     if (dispatcher_ != nullptr) dispatcher_->Stop();
     absl::Status status = host_ == nullptr ? absl::OkStatus() : host_->Shutdown();
     if (monitor_ != nullptr) monitor_->Finish();
+    if (udp_ != nullptr) udp_->StopReading();
     web_.reset();
     if (grpc_ != nullptr) StopGrpc(*grpc_, port_, kShutdownGrace);
     if (streams_ != nullptr) streams_->Join();
@@ -190,6 +196,7 @@ class GrpcServer final : public Server {
     services_.clear();
     dispatcher_.reset();
     host_.reset();
+    udp_.reset();
     store_.reset();
     monitor_.reset();
     return status;
@@ -228,6 +235,25 @@ class GrpcServer final : public Server {
     return absl::OkStatus();
   }
 
+  absl::Status OpenUdp(const ServerOptions& options) {
+    if (options.udp == "off") return absl::OkStatus();
+    ASSIGN_OR_RETURN(netplay::DatagramTarget target, ParseUdpTarget(options.udp_advertise));
+    const std::string& wanted = options.udp.empty() ? address_ : options.udp;
+    absl::StatusOr<std::unique_ptr<UdpPort>> opened = UdpPort::Open(wanted, datagrams_);
+    if (!opened.ok() && options.udp.empty() && options.listen.ends_with(":0"))
+      opened = UdpPort::Open(options.listen, datagrams_);
+    if (!opened.ok()) {
+      if (!options.udp.empty()) return opened.status();
+      LOG(WARNING) << opened.status().message() << "; play stays on streams, unless --udp names another port";
+      return absl::OkStatus();
+    }
+    udp_ = *std::move(opened);
+    udp_address_ = WithPort(wanted, udp_->port());
+    if (target.port == 0) target.port = udp_->port();
+    datagrams_.Attach(*udp_, std::move(target));
+    return absl::OkStatus();
+  }
+
   std::mutex mutex_;
   SteadyClock clock_;
   Metrics metrics_;
@@ -235,6 +261,8 @@ class GrpcServer final : public Server {
   std::optional<MemoryMonitor> memory_;
   std::unique_ptr<Gate> gate_;
   std::unique_ptr<Store> store_;
+  DatagramRouter datagrams_{metrics_};
+  std::unique_ptr<UdpPort> udp_;
   std::unique_ptr<Host> host_;
   std::unique_ptr<rpc::Dispatcher> dispatcher_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
@@ -245,6 +273,7 @@ class GrpcServer final : public Server {
   int port_ = 0;
   std::string address_;
   std::string metrics_address_;
+  std::string udp_address_;
 };
 
 }  // namespace

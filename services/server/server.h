@@ -22,6 +22,12 @@ namespace tactus {
 struct ServerOptions {
   // HOST:PORT of the gRPC API. Port 0 takes any free one.
   std::string listen = "127.0.0.1:7420";
+  // HOST:PORT for datagrams, or "off". Empty takes the address and the port number of `listen`, if that is
+  // free.
+  std::string udp;
+  // Where clients send them, as HOST:PORT, HOST or :PORT. With no host it is the one that a client's stream
+  // has reached, and with no port that of `udp`.
+  std::string udp_advertise;
   // HOST:PORT of /metrics, /healthz and /readyz, or empty for none.
   std::string metrics = "127.0.0.1:7422";
   // Holds the database, and is made if it is missing. With none, nothing outlives the server.
@@ -64,6 +70,8 @@ class Server {
   // HOST:PORT as bound. The second is empty if there are no metrics.
   virtual const std::string& address() const = 0;
   virtual const std::string& metrics_address() const = 0;
+  // Empty if it takes no datagrams.
+  virtual const std::string& udp_address() const = 0;
   // Such as "http://127.0.0.1:7421", or empty if there is no web port.
   virtual const std::string& web_url() const = 0;
 

@@ -72,6 +72,10 @@ Metrics::Metrics() {
        {"left", "gone", "refused", "denied", "world_ended", "bad_message", "wrong_types", "too_fast",
         "no_hello", "not_reading", "not_acknowledging", "silent", "replaced", "no_memory"})
     disconnects_.Add({{"reason", reason}});
+  Counters& ignored =
+      AddCounters("tactus_ignored_datagrams_total", "Datagrams that came and were not used, by reason.");
+  for (const char* reason : {"no_stream", "forged", "replayed", "new_address", "too_fast"})
+    ignored_datagrams_.push_back(&ignored.Add({{"reason", reason}}));
 }
 
 std::string Metrics::Text() const {
@@ -85,10 +89,18 @@ std::string Metrics::Text() const {
       HistogramFamily("tactus_journal_commit_duration_seconds", "Time that one group commit took.", commits),
       HistogramFamily("tactus_checkpoint_duration_seconds",
                       "Time to hash, compress and store one batch of checkpoints.", checkpoint_batches),
-      CounterFamily("tactus_snapshot_bytes_total", "Bytes of snapshots written to streams.",
+      CounterFamily("tactus_snapshot_bytes_total", "Bytes of snapshots sent to clients.",
                     static_cast<double>(snapshot_bytes.Total())),
-      CounterFamily("tactus_sent_bytes_total", "Bytes of all messages written to streams.",
-                    static_cast<double>(sent_bytes.Total()))};
+      CounterFamily("tactus_sent_bytes_total", "Bytes of all messages and datagrams sent to clients.",
+                    static_cast<double>(sent_bytes.Total())),
+      HistogramFamily("tactus_datagram_round_trip_seconds",
+                      "Each datagram client's round trip, twice a second.", round_trips),
+      CounterFamily("tactus_sent_datagrams_total", "Datagrams sent to clients.",
+                    static_cast<double>(sent_datagrams.Total())),
+      CounterFamily("tactus_lost_datagrams_total", "Those of them that clients did not get.",
+                    static_cast<double>(lost_datagrams.Total())),
+      CounterFamily("tactus_received_datagrams_total", "Datagrams from clients that were used.",
+                    static_cast<double>(received_datagrams.Total()))};
   std::string text;
   for (const auto& families : {registry_.Collect(), striped, ProcessFamilies()})
     text += prometheus::TextSerializer().Serialize(families);

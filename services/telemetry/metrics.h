@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "prometheus/counter.h"
@@ -48,6 +49,8 @@ class SeriesRegistry {
 // What a server counts, for Prometheus. No label holds a world or a player. Safe from any thread.
 class Metrics : private SeriesRegistry {
  public:
+  enum class IgnoredDatagram : uint8_t { kNoStream, kForged, kReplayed, kNewAddress, kTooFast };
+
   Metrics();
 
   // In Prometheus's text format.
@@ -61,6 +64,8 @@ class Metrics : private SeriesRegistry {
   void RecordDisconnect(std::string_view reason);
   void RecordRpc(std::string_view method, absl::StatusCode code);
   void RecordRecovery(bool succeeded);
+  // It takes no lock, since anyone can send junk.
+  void RecordIgnored(IgnoredDatagram reason) { ignored_datagrams_[static_cast<size_t>(reason)]->Increment(); }
   // Each takes the change in a total.
   void AddWorlds(std::string_view state, int64_t change);
   void AddClients(std::string_view mode, int64_t change);
@@ -74,6 +79,10 @@ class Metrics : private SeriesRegistry {
   DurationHistogram checkpoint_batches;
   StripedCounter snapshot_bytes;
   StripedCounter sent_bytes;
+  DurationHistogram round_trips;
+  StripedCounter sent_datagrams;
+  StripedCounter lost_datagrams;
+  StripedCounter received_datagrams;
   Gauge& ready = AddGauge("tactus_ready", "0 while the server recovers, drains or cannot use its store.");
   Gauge& entities = AddGauge("tactus_entities", "Entities in all worlds that have not failed.");
   Gauge& streams = AddGauge("tactus_streams", "Open StreamSnapshots and Play streams.");
@@ -91,6 +100,8 @@ class Metrics : private SeriesRegistry {
   Counter& late_inputs = AddCounter("tactus_late_inputs_total", "Inputs that came after their tick had run.");
   Counter& dropped_inputs =
       AddCounter("tactus_dropped_inputs_total", "Inputs that were too far ahead, or for another epoch.");
+  Counter& fallbacks =
+      AddCounter("tactus_datagram_fallbacks_total", "Times that a client's play went back to its stream.");
   Counter& desyncs = AddCounter("tactus_desyncs_total", "Times that a client's state was found to be wrong.");
   Counter& journal_bytes =
       AddCounter("tactus_journal_bytes_total", "Bytes of frames and receipts stored, before compression.");
@@ -112,6 +123,9 @@ class Metrics : private SeriesRegistry {
       AddCounters("tactus_play_disconnects_total", "Play streams that ended, by reason.");
   Counters& recoveries_ =
       AddCounters("tactus_recoveries_total", "Worlds taken up from the store, by result.");
+  // By IgnoredDatagram.
+  std::vector<Counter*> ignored_datagrams_;
+
   mutable std::mutex systems_mutex_;
   std::map<std::string, StripedCounter> systems_;
 };

@@ -68,6 +68,8 @@ class PlaySocket final : public Transport, public std::enable_shared_from_this<P
     });
   }
 
+  Carrier carrier() const override { return Carrier::kWebSocket; }
+
   void Read() override {
     OnLoop([this] { ReadPart(); });
   }

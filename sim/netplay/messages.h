@@ -84,7 +84,14 @@ struct Hello {
   // The host says this too: the client has proved that it is this very player, as an admin has not. It needs
   // no resume token to have the seat held for it, or to take the seat from any other stream.
   bool owns_seat = false;
+  // It can use a datagram lane. A host that has none for it need not say so.
+  bool wants_datagrams = false;
 };
+
+// PLAIN snapshots need every earlier one.
+inline bool CanUseDatagrams(const Hello& hello) {
+  return hello.wants_datagrams && (hello.mode != ClientMode::kGhost || hello.encoding == Encoding::kPacked);
+}
 
 // It stands until the player's next or a new stream, and replaces any that wait for the same or a later tick.
 // A value out of range ends the stream, as does an input from a spectator or for a game that takes none.
@@ -161,12 +168,21 @@ struct Ping {
 // Asks for a snapshot that stands alone. One that comes too soon after the last is put off, not lost.
 struct FullStateRequest {};
 
+// Between the two ends of a datagram lane: messages that went by datagram and may not have arrived. It can
+// have none, to keep the stream in use.
+struct Repeat {
+  // How many ordered messages the sender had sent before these.
+  uint64_t after = 0;
+  // Each is encoded as for the stream, and follows its length as a varint.
+  std::string messages;
+};
+
 // It must have an acknowledgement, a body or both.
 struct ClientMessage {
   // The client has every snapshot up to this sequence number. 0 says nothing.
   uint64_t acknowledge = 0;
   std::variant<std::monostate, Hello, Input, View, Ping, FullStateRequest, PlayerCommand, DesyncNotice,
-               DesyncReport, Checksum, RelayState>
+               DesyncReport, Checksum, RelayState, Repeat>
       body;
 };
 
@@ -196,6 +212,23 @@ struct PlayLimits {
   bool strict = false;
 };
 
+// Where a client sends its datagrams.
+struct DatagramTarget {
+  // A name or an address. Empty for the address that the stream is connected to.
+  std::string host;
+  uint32_t port = 0;
+};
+
+// A datagram lane for one stream. docs/datagrams.md specifies it.
+struct DatagramOffer {
+  DatagramTarget target;
+  // It names the stream in the client's packets.
+  uint64_t ticket = 0;
+  // Each end seals with its own.
+  std::string client_key;
+  std::string server_key;
+};
+
 // The server's first message. It comes again after a restore, but to a ghost client only if the content has
 // changed. The next snapshot stands alone, and sequence numbers go on rising. A large one comes in parts:
 // join their `schema` and their `content`. The rest is repeated.
@@ -215,6 +248,8 @@ struct Welcome {
   uint64_t last_command = 0;
   // The seat that this stream has.
   std::optional<PlayerId> player;
+  // In the first Welcome, if the client wants one and the server has one.
+  std::optional<DatagramOffer> datagrams;
 };
 
 // Something that a system told players.
@@ -250,6 +285,9 @@ struct SnapshotPart {
   int64_t missed_events = 0;
   // For PLAIN: this client's own bytes, with its events. They go before `plain`, which can be null.
   std::string plain_head;
+  // Not sent: it is a whole snapshot that a datagram lane may lose, since the next needs nothing of it but
+  // its events.
+  bool may_be_lost = false;
 };
 
 // Where the world's clock was when this was sent. After the first Welcome, it can come between any two
@@ -309,7 +347,17 @@ struct RelayDesync {
   std::optional<uint64_t> majority;
 };
 
-using ServerMessage = std::variant<Welcome, SnapshotPart, Pong, StatePart, Frames, DesyncEvidence,
-                                   CommandOutcome, RelayState, RelayTicks, RelayStateRequest, RelayDesync>;
+using ServerMessage =
+    std::variant<Welcome, SnapshotPart, Pong, StatePart, Frames, DesyncEvidence, CommandOutcome, RelayState,
+                 RelayTicks, RelayStateRequest, RelayDesync, Repeat>;
+
+// Whether a message has a place in the order that a datagram lane keeps.
+inline bool IsOrdered(const ClientMessage& message) {
+  return !std::holds_alternative<Hello>(message.body) && !std::holds_alternative<Ping>(message.body) &&
+         !std::holds_alternative<Repeat>(message.body);
+}
+inline bool IsOrdered(const ServerMessage& message) {
+  return !std::holds_alternative<Pong>(message) && !std::holds_alternative<Repeat>(message);
+}
 
 }  // namespace tactus::netplay

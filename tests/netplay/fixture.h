@@ -21,6 +21,8 @@ using ::testing::IsEmpty;
 using enum ClientMode;
 
 inline const ConnectOptions kSteadyNetwork{.simulated = {milliseconds(150)}};
+// For a test that adds to a stream's messages or changes them.
+inline const ConnectOptions kSteadyStream{.simulated = {milliseconds(150)}, .datagrams = false};
 
 // A game of skirmish.
 class NetplayTest : public ::testing::Test {

@@ -81,6 +81,9 @@ TEST_P(PressesTest, APressThatArrivesLateWithItsReleaseIsDownForOneTick) {
 }
 
 TEST_P(PressesTest, ATapWhoseInputsNameNoTickIsDownForOneTick) {
+  *player_->udp = {.up = [](std::string_view) { return 0; }};
+  player_->pipe().Break();  // A lane that was in use would lose count of what is injected.
+  Run(seconds(1));
   for (const bool fire : {true, false})
     player_->pipe().Inject({.body = netplay::Input{.lanes = ToValue(Trigger{fire}).lanes}});
   EXPECT_EQ(FiringTicks(), 1);

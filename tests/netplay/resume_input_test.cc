@@ -28,7 +28,7 @@ class ResumeInputTest : public NetplayTest, public ::testing::WithParamInterface
  protected:
   void SetUp() override {
     Start();
-    player_ = &Join(1, GetParam(), kSteadyNetwork);
+    player_ = &Join(1, GetParam(), kSteadyStream);
     Run(seconds(1));
     Move(*player_->client, {1, 0, 0});
     Run(seconds(1));

@@ -27,7 +27,8 @@ TEST_F(SimulationTest, ConstantMispredictionOfSpawnsRaisesNoAlarmAndLeavesNoTrac
 
 TEST_F(SimulationTest, APlayerAloneNeverRewindsAndSeesItsInputAtOnce) {
   Start();
-  Player& player = Join(1, kRollback, kSteadyNetwork);
+  Player& player =
+      server_->Join({.player = 1, .mode = kRollback, .simulation = {.max_input_delay = {}}}, kSteadyNetwork);
   Run(seconds(3));
   Move(*player.client, {1, 0, 0});
   Run(milliseconds(50));
@@ -121,7 +122,7 @@ TEST_F(SimulationTest, BytesDoNotDependOnTheNumberOfEntities) {
   std::vector<uint64_t> bytes;
   for (const int units : {1, 3000}) {
     Start("{}", units);
-    Player& player = Wander(Join(1, kLockstep));
+    Player& player = Wander(Join(1, kLockstep, kSteadyStream));
     Run(seconds(1));
     const uint64_t before = player->stats().bytes_received;
     Run(seconds(5));
@@ -159,12 +160,13 @@ TEST_F(SimulationTest, ClientsRecoverFromAFreezeAndKeepUpWithASkewedClock) {
 
 TEST_F(SimulationTest, AnInputSaysHowFarBehindItsPlayerSaw) {
   Start("{lag_compensation: 400ms}");
-  Wander(Join(1, kRollback));
+  Player& rollback = Wander(Join(1, kRollback));
   Player& lockstep = Wander(Join(2, kLockstep));
   Wander(Join(3, kGhost));
   Wander(Join(4, kGhost, {.simulated = {milliseconds(900)}}));
   Run(seconds(6));
-  EXPECT_EQ(OfBody<skirmish::Stride>(1).view_lag, 0);
+  EXPECT_EQ(rollback->stats().input_delay, 1);
+  EXPECT_EQ(OfBody<skirmish::Stride>(1).view_lag, 1);
   EXPECT_LE(Abs(OfBody<skirmish::Stride>(2).view_lag - lockstep->stats().input_delay), 1);
   EXPECT_GT(OfBody<skirmish::Stride>(3).view_lag, 6);
   EXPECT_LT(OfBody<skirmish::Stride>(3).view_lag, 10);

@@ -1,6 +1,7 @@
 #include "tests/netplay/virtual_server.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "absl/log/check.h"
@@ -41,7 +42,7 @@ class VirtualServer::VirtualDialer final : public internal::Dialer {
       hello.owns_seat = player.has_value();
       return absl::OkStatus();
     });
-    pipe->Open(connection);
+    pipe->Open(connection, server_.udp_, endpoint_.udp);
     if (endpoint_.offline || server_.world_ == nullptr) pipe->Break();
     server_.pipes_.push_back(pipe);
     return endpoint_.pipes.emplace_back(pipe)->ClientEnd();
@@ -63,9 +64,10 @@ VirtualServer::VirtualServer(const Scene& scene, Journal journal)
       log_(std::make_shared<AdminLog>(*store_, scheduler_, clock_, metrics_, 1000)),
       context_{clock_,     scheduler_,
                scheduler_, *log_,
-               metrics_,   {&rpc::ProtobufPlainEncoder()},
+               metrics_,   {.plain = &rpc::ProtobufPlainEncoder(), .datagrams = &router_},
                {},         [this](auto&&...) { expired_ = true; }},
       game_(scene.content->shared_game()) {
+  if (std::getenv("TACTUS_TEST_STREAMS_ONLY") == nullptr) router_.Attach(udp_, {.port = 1});
   CHECK_OK(store_->RenewLeases("nowhere", absl::Hours(1)));
   faulty_store_.SetPlan([this](std::string_view method) {
     if (store_is_failing_) return Fault::kFail;
@@ -132,7 +134,7 @@ std::unique_ptr<internal::Dialer> VirtualServer::DialerFor(Endpoint& endpoint) {
 void VirtualServer::Settle() {
   for (bool moved = true; moved;) {
     moved = false;
-    while (scheduler_.RunOne()) moved = true;
+    while (scheduler_.RunOne() || udp_.Pump()) moved = true;
     for (const std::shared_ptr<Pipe>& pipe : pipes_) {
       while (pipe->Pump()) moved = true;
     }

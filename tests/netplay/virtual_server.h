@@ -24,6 +24,7 @@ struct Endpoint {
   bool offline = false;
   // As if its access token were this player's own.
   std::optional<PlayerId> token_for;
+  std::shared_ptr<UdpPath> udp = std::make_shared<UdpPath>();
   // Oldest first.
   std::vector<std::shared_ptr<Pipe>> pipes;
 
@@ -51,7 +52,7 @@ class VirtualServer {
 
   enum class Journal : uint8_t { kOff, kOn };
 
-  // With one world, "w".
+  // With one world, "w". It offers datagrams, unless the variable TACTUS_TEST_STREAMS_ONLY is set.
   explicit VirtualServer(const Scene& scene, Journal journal = Journal::kOff);
   ~VirtualServer();
 
@@ -89,6 +90,7 @@ class VirtualServer {
   std::vector<std::string> Log(std::string_view category);
   bool expired() const { return expired_; }
   const Metrics& metrics() const { return metrics_; }
+  VirtualUdp& udp() { return udp_; }
 
  private:
   class VirtualDialer;
@@ -107,6 +109,8 @@ class VirtualServer {
   const Instant start_ = clock_.Now();
   Instant next_frame_ = start_;
   Metrics metrics_;
+  DatagramRouter router_{metrics_};
+  VirtualUdp udp_{clock_, router_};
   std::unique_ptr<Store> store_;
   FaultyStore faulty_store_{*store_};
   bool store_is_failing_ = false;

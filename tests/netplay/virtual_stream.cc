@@ -12,7 +12,8 @@ class Pipe::End final : public internal::PlayStream {
 
   Received Take() override {
     if (pipe_->broken_) return {.end = absl::UnavailableError("the connection broke")};
-    return {std::exchange(pipe_->down_, {}), pipe_->stalled_ ? std::nullopt : pipe_->status_};
+    return {std::exchange(pipe_->down_, {}), pipe_->stalled_ ? std::nullopt : pipe_->status_,
+            std::exchange(pipe_->datagrams_, {})};
   }
   void Wait(std::chrono::milliseconds /*timeout*/) override {}
   bool CanSend() const override { return !pipe_->closed_; }
@@ -26,6 +27,9 @@ class Pipe::End final : public internal::PlayStream {
   void Cancel() override {
     if (!pipe_->closed_ && !pipe_->stalled_) pipe_->Break();
   }
+  void SendDatagram(const netplay::DatagramTarget& /*target*/, std::string_view packet) override {
+    if (!pipe_->stalled_ && !pipe_->broken_) pipe_->udp_->SendUp(pipe_->socket_, packet);
+  }
   uint64_t bytes_received() const override { return pipe_->bytes_down_; }
   uint64_t bytes_sent() const override { return 0; }
 
@@ -33,7 +37,15 @@ class Pipe::End final : public internal::PlayStream {
   std::shared_ptr<Pipe> pipe_;
 };
 
-void Pipe::Open(std::shared_ptr<Connection> connection) {
+void Pipe::Open(std::shared_ptr<Connection> connection, VirtualUdp& udp, std::shared_ptr<UdpPath> path) {
+  const auto receive = [weak = weak_from_this()](std::string packet) {
+    const std::shared_ptr<Pipe> pipe = weak.lock();
+    if (pipe == nullptr || pipe->stalled_ || pipe->deaf_) return;
+    pipe->bytes_down_ += packet.size();
+    pipe->datagrams_.push_back({std::move(packet), pipe->now_()});
+  };
+  udp_ = &udp;
+  socket_ = udp.Connect({std::move(path), receive});
   connection_ = std::move(connection);
   connection_->Start();
 }

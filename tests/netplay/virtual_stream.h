@@ -9,6 +9,7 @@
 
 #include "clients/cpp/play_stream.h"
 #include "services/host/connection.h"
+#include "tests/netplay/virtual_udp.h"
 
 namespace tactus::testing {
 
@@ -30,7 +31,8 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   // `now` is the client's clock.
   explicit Pipe(Now now) : now_(std::move(now)) {}
 
-  void Open(std::shared_ptr<Connection> connection);
+  // The port must outlive it. Whatever befalls the stream befalls its datagrams too.
+  void Open(std::shared_ptr<Connection> connection, VirtualUdp& udp, std::shared_ptr<UdpPath> path);
   std::unique_ptr<internal::PlayStream> ClientEnd();
   // Hands over what can go. Returns whether anything did.
   bool Pump();
@@ -45,7 +47,7 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   void Unstall() { stalled_ = false; }
   // Only what the server sends is lost, without either end being told.
   void Deafen() { deaf_ = true; }
-  // As if the client had sent it.
+  // As if the client had sent it. The client must send nothing by datagram, since a lane counts messages.
   void Inject(netplay::ClientMessage message) { up_.push_back(std::move(message)); }
   void SetMeddler(Meddler* meddler) { meddler_ = meddler; }
 
@@ -63,6 +65,9 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   Now now_;
   Meddler* meddler_ = nullptr;
   std::shared_ptr<Connection> connection_;
+  VirtualUdp* udp_ = nullptr;
+  size_t socket_ = 0;
+  std::vector<internal::PlayStream::Datagram> datagrams_;
   std::deque<netplay::ClientMessage> up_;
   std::vector<internal::PlayStream::Arrival> down_;
   std::optional<netplay::ServerMessage> writing_;
@@ -73,7 +78,7 @@ class Pipe final : public Transport, public std::enable_shared_from_this<Pipe> {
   bool told_broken_ = false;
   bool stalled_ = false;
   bool deaf_ = false;
-  // Of states and frames.
+  // Of states, frames and datagrams.
   uint64_t bytes_down_ = 0;
 };
 

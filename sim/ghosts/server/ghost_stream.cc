@@ -42,8 +42,8 @@ void GhostStream::Begin(Replicator& replicator) {
 
 size_t GhostStream::MaxBytes(const Replicator& replicator) const {
   const std::optional<int32_t> most = replicator.state().content().settings().replication.max_snapshot_bytes;
-  return std::min(options_.max_snapshot_bytes.value_or(SIZE_MAX),
-                  most ? static_cast<size_t>(*most) : SIZE_MAX);
+  return std::min({options_.max_snapshot_bytes.value_or(SIZE_MAX), link_budget_.value_or(SIZE_MAX),
+                   most ? static_cast<size_t>(*most) : SIZE_MAX});
 }
 
 std::shared_ptr<const GhostSnapshot> GhostStream::FitBudget(Replicator& replicator,

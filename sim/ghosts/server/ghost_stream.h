@@ -49,6 +49,8 @@ class GhostStream {
   explicit GhostStream(const GhostStreamOptions& options) : options_(options) {}
 
   void SetView(const View& view) { view_ = view; }
+  // A further byte budget, for a transport whose link is slow at present.
+  void SetLinkBudget(std::optional<size_t> max_bytes) { link_budget_ = max_bytes; }
   // What the world allowed of the view, in the last snapshot.
   const GhostViewer& viewer() const { return viewer_; }
 
@@ -98,6 +100,7 @@ class GhostStream {
 
   GhostStreamOptions options_;
   View view_;
+  std::optional<size_t> link_budget_;
   GhostViewer viewer_;
   ByteBudget budget_;
   // As Sent::own_bytes, for the snapshot that is being made.

@@ -4,12 +4,22 @@
 #include <vector>
 
 #include "sim/math/wide.h"
+#include "sim/netplay/datagrams/lane_sender.h"
 
 namespace tactus::netplay {
 namespace {
 
 // In ticks, on top of what was measured.
 constexpr Fixed kMargin = Fixed::Ratio(1, 2);
+// For an input's way from the socket to the world, and the least time between its copies.
+constexpr TimeSpan kInputMargin = TimeSpan::Milliseconds(3);
+constexpr TimeSpan kCopyInterval =
+    TimeSpan::Milliseconds(LaneSender::kCopyInterval / std::chrono::milliseconds(1));
+// Each late input adds this to the margin, which loses as much again over so many pongs.
+constexpr TimeSpan kLateStep = TimeSpan::Milliseconds(8);
+constexpr int64_t kPongsToForget = 60;
+// With fewer pongs, the timeline has not settled, and a late input says nothing of the margin.
+constexpr size_t kSettledPongs = 4;
 // Assumed until the first pong.
 constexpr TimeSpan kFirstRoundTrip = TimeSpan::Milliseconds(100);
 
@@ -29,7 +39,7 @@ Fixed ClientClock::Offsets::Percentile(size_t percent) const {
 
 void ClientClock::Reset() {
   const std::optional<TimeSpan> round_trip = round_trip_;
-  *this = ClientClock(tick_rate_);
+  *this = ClientClock(tick_rate_, sending_);
   round_trip_ = round_trip;
 }
 
@@ -87,7 +97,12 @@ void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
   if (pong.paused || paused_ || !newest_tick_ || ToTicks(sent) < resumed_at_) return;
   const Fixed server = Fixed(pong.tick) + Fixed::Ratio(pong.tick_fraction, Pong::kWholeTick);
   reach_.Add(server - ToTicks(sent), tolerance());
+  late_margin_ = std::max(late_margin_ - ToTicks(kLateStep) / kPongsToForget, Fixed());
   Retarget();
+}
+
+void ClientClock::OnLateInput() {
+  if (reach_.size() >= kSettledPongs) late_margin_ = std::min(late_margin_ + ToTicks(kLateStep), Fixed(1));
 }
 
 void ClientClock::Retarget() {
@@ -99,13 +114,18 @@ void ClientClock::Retarget() {
   if (reach > expected + tolerance()) reach = expected;
   // An input must be there before the step that reaches its tick, which is the timeline's whole part.
   // It is sent up to one update after the timeline gets there.
-  predicted_offset_ = reach + 1 + std::max(kMargin, advance_gap_) + jitter_ * 2;
+  const Fixed last_send = advance_gap_ + std::max(advance_gap_, ToTicks(kCopyInterval)) * input_copies_;
+  const int64_t within_tick = sending_ == Sending::kAtAnyTime ? 1 : 0;
+  predicted_offset_ = reach + within_tick + last_send + ToTicks(kInputMargin) + jitter_ * 2 + late_margin_;
+  lead_ = predicted_offset_ - (supply_.empty() ? arrival_offset_ : supply_.Percentile(50) + 1);
 }
 
 void ClientClock::Advance(TimeSpan now) {
   const Fixed local = std::max(ToTicks(now), last_advance_.value_or(ToTicks(now)));
   const Fixed elapsed = local - std::exchange(last_advance_, local).value_or(local);
-  advance_gap_ += (std::min(elapsed, half_second() / 2) - advance_gap_) / 16;
+  // It rises quickly and falls slowly, but one hitch moves it little.
+  const Fixed gap = std::min({elapsed, half_second() / 2, advance_gap_ * 2 + ToTicks(kCopyInterval)});
+  advance_gap_ += (gap - advance_gap_) / (gap > advance_gap_ ? 4 : 32);
   if (!newest_tick_) return;
   const Fixed newest = *newest_tick_;
   if (paused_) {

@@ -18,7 +18,14 @@ namespace tactus::netplay {
 // ahead or waits when it is more than half a second out. Only Reset and OnResume set them back.
 class ClientClock {
  public:
-  explicit ClientClock(int32_t tick_rate) : tick_rate_(tick_rate) {}
+  // When the client sends its input for the predicted tick.
+  enum class Sending : uint8_t { kAtAnyTime, kAsEachTickBegins };
+
+  explicit ClientClock(int32_t tick_rate, Sending sending = Sending::kAtAnyTime)
+      : tick_rate_(tick_rate), sending_(sending) {}
+
+  // Each input is sent this many more times, in the updates that follow.
+  void SetInputCopies(int copies) { input_copies_ = copies; }
 
   // The world is in a new epoch: the timelines start again at the next snapshot.
   void Reset();
@@ -30,6 +37,10 @@ class ClientClock {
   // Its client_time is the raw time at which the ping was sent.
   void OnPong(const Pong& pong, TimeSpan arrived);
 
+  // The server has run a tick without this client's input. The margin for inputs grows, and then slowly
+  // shrinks.
+  void OnLateInput();
+
   void Advance(TimeSpan now);
 
   // Both ticks are 0 before the first snapshot.
@@ -39,6 +50,9 @@ class ClientClock {
   }
   // The first tick that an input sent now can reach. 0 stands for the next, whichever that is.
   int64_t input_tick() const { return newest_tick_ && !paused_ ? predicted_.tick.FloorToInt() : 0; }
+
+  // How many ticks the predicted timeline aims to be ahead of a snapshot that has just come.
+  Fixed lead() const { return lead_; }
 
   // Smoothed; 0 before the first pong.
   TimeSpan round_trip() const { return round_trip_.value_or(TimeSpan()); }
@@ -54,6 +68,7 @@ class ClientClock {
     explicit Offsets(size_t capacity) : capacity_(capacity) {}
 
     bool empty() const { return values_.empty(); }
+    size_t size() const { return values_.size(); }
     void Clear() { values_.clear(); }
     void Add(Fixed offset, Fixed tolerance);
     Fixed Percentile(size_t percent) const;
@@ -79,11 +94,13 @@ class ClientClock {
   void Steer(Timeline& timeline, Fixed target, Fixed limit, Fixed elapsed) const;
 
   int32_t tick_rate_;
+  Sending sending_;
+  int input_copies_ = 0;
   std::optional<int64_t> newest_tick_;
   bool paused_ = false;
   // In ticks of local time.
   std::optional<Fixed> last_advance_;
-  // The mean time between two calls of Advance.
+  // The longer of the usual times between two calls of Advance.
   Fixed advance_gap_;
   Fixed resumed_at_;
 
@@ -99,6 +116,9 @@ class ClientClock {
   // What each timeline aims at, less the local time.
   Fixed interpolation_offset_;
   Fixed predicted_offset_;
+  Fixed lead_;
+  // What late inputs have added to the margin. At most one tick.
+  Fixed late_margin_;
   Timeline interpolation_;
   Timeline predicted_;
 };

@@ -62,7 +62,10 @@ Status ClientSession::Greet(Welcome& part, TimeSpan arrived) {
         Concat("the token is for player ", *part.player, ", so the client must be that player"));
   const std::optional<TimeSpan> tick_length = TimeSpan::TickLength(part.tick_rate);
   if (!tick_length) return DataLoss(Concat("the server sent the tick rate ", part.tick_rate));
-  if (std::exchange(tick_length_, *tick_length) != *tick_length) clock_.emplace(part.tick_rate);
+  if (std::exchange(tick_length_, *tick_length) != *tick_length) {
+    using enum ClientClock::Sending;
+    clock_.emplace(part.tick_rate, options_.mode == ClientMode::kGhost ? kAtAnyTime : kAsEachTickBegins);
+  }
   TACTUS_RETURN_IF_ERROR(CheckReceivedTick(part.tick));
   if (!welcomed_ && part.epoch == epoch_ && clock_->OnResume(part.tick, arrived)) {
     for (PlayerCommand& command : commands_) command.tick = 0;
@@ -115,6 +118,10 @@ Status ClientSession::Update(TimeSpan now) {
 Status ClientSession::LastUpdate(TimeSpan now) {
   is_ending_ = true;
   return Update(now);
+}
+
+void ClientSession::SetInputCopies(int copies) {
+  if (clock_) clock_->SetInputCopies(copies);
 }
 
 void ClientSession::Reconnect() {

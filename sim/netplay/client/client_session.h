@@ -18,6 +18,7 @@
 #include "sim/netplay/client/event_ledger.h"
 #include "sim/netplay/client/session_types.h"
 #include "sim/netplay/messages.h"
+#include "sim/netplay/snapshot_receipts.h"
 
 namespace tactus::netplay {
 
@@ -56,6 +57,10 @@ class ClientSession {
   bool IsServerSilent(TimeSpan now) const {
     return unanswered_since_ && now - *unanswered_since_ > kSilenceTimeout;
   }
+  // For a datagram lane. The first gives the snapshots of this stream that were decoded. The second says how
+  // many more times each input is sent, so that the clock leaves time for the last.
+  virtual SnapshotReceipts receipts() const { return {}; }
+  void SetInputCopies(int copies);
   // The stream has broken, and what follows is on a new one. It needs SessionOptions::resume_token.
   void Reconnect();
   // The present stream has had its Welcome.

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "sim/base/text.h"
+#include "sim/netplay/datagrams/client_lane.h"
 #include "sim/netplay/redirect.h"
 
 namespace tactus::netplay {
@@ -27,6 +28,8 @@ bool IsOtherGame(const Status& refusal) {
 Connection::Connection(ClientSession& session, ConnectionOptions options)
     : session_(session), options_(std::move(options)), random_(options_.seed) {}
 
+Connection::~Connection() = default;
+
 std::optional<Connection::Attempt> Connection::Poll(TimeSpan now) {
   started_at_ = started_at_.value_or(now);
   if (!has_joined_ && now - *started_at_ >= options_.timeout) {
@@ -42,6 +45,10 @@ std::optional<Connection::Attempt> Connection::Poll(TimeSpan now) {
   has_stream_ = true;
   last_heard_ = now;
   excused_until_.reset();
+  if (options_.make_cipher != nullptr) {
+    past_fallbacks_ = datagram_stats().fallbacks;
+    lane_ = std::make_unique<ClientLane>(options_.make_cipher);
+  }
   return Attempt{address_, last_break_.code() == ErrorCode::kUnauthenticated};
 }
 
@@ -55,23 +62,39 @@ TimeSpan Connection::NextDue(TimeSpan now) const {
   TimeSpan due = now + ClientSession::kPingInterval;
   if (!has_stream_ && status_.ok()) due = next_attempt_;
   if (connected()) due = session_.NextSend(now);
+  if (has_stream_ && lane_ != nullptr) due = std::min(due, lane_->NextDue());
   if (!has_joined_ && started_at_ && status_.ok()) due = std::min(due, *started_at_ + options_.timeout);
   return std::max(due, now);
 }
 
 void Connection::Receive(ServerMessage message, TimeSpan arrived) {
   if (!has_stream_) return;
+  const auto deliver = [&](ServerMessage next) { return Deliver(std::move(next), arrived); };
+  Status status =
+      lane_ == nullptr ? deliver(std::move(message)) : lane_->Receive(std::move(message), deliver);
+  if (!status.ok()) Fail(std::move(status));
+}
+
+void Connection::ReceiveDatagram(std::string_view packet, TimeSpan arrived) {
+  if (!has_stream_ || lane_ == nullptr) return;
+  Status status = lane_->ReceiveDatagram(
+      packet, arrived, [&](ServerMessage next) { return Deliver(std::move(next), arrived); });
+  if (!status.ok()) Fail(std::move(status));
+}
+
+Status Connection::Deliver(ServerMessage message, TimeSpan arrived) {
   last_heard_ = arrived;
   excused_until_.reset();
   const bool is_pong = std::holds_alternative<Pong>(message);
-  if (Status status = session_.Receive(std::move(message), arrived); !status.ok())
-    return Fail(std::move(status));
+  TACTUS_RETURN_IF_ERROR(session_.Receive(std::move(message), arrived));
   has_joined_ = has_joined_ || session_.has_state();
   if (session_.welcomed() && !last_break_.ok()) last_break_ = {};
   // A stream that breaks straight after each Welcome does not count as working.
-  if (!is_pong) return;
-  lost_at_.reset();
-  pause_ = kFirstPause;
+  if (is_pong) {
+    lost_at_.reset();
+    pause_ = kFirstPause;
+  }
+  return {};
 }
 
 void Connection::OnEnd(const Status& cause, TimeSpan now) {
@@ -105,7 +128,25 @@ bool Connection::TriesAgain(const Status& cause, bool redirected, TimeSpan now) 
 }
 
 std::vector<ClientMessage> Connection::TakeOutgoing(TimeSpan now) {
-  return has_stream_ ? session_.TakeOutgoing(now) : std::vector<ClientMessage>();
+  if (!has_stream_) return {};
+  return lane_ == nullptr ? session_.TakeOutgoing(now) : lane_->Route(session_.TakeOutgoing(now), now);
+}
+
+const DatagramTarget* Connection::datagram_target() const {
+  return has_stream_ && lane_ != nullptr && lane_->target() ? &*lane_->target() : nullptr;
+}
+
+void Connection::SendDatagrams(TimeSpan now, FunctionRef<void(std::string_view packet)> send) {
+  if (!has_stream_ || lane_ == nullptr) return;
+  lane_->Flush(session_.receipts(), now, send);
+  session_.SetInputCopies(lane_->copies());
+}
+
+DatagramStats Connection::datagram_stats() const {
+  if (lane_ == nullptr) return {};
+  const LaneSender& sender = lane_->sender();
+  return {has_stream_ && lane_->is_up(), Fixed::Ratio(sender.path().loss(), PathMonitor::kAllLost),
+          past_fallbacks_ + static_cast<uint64_t>(sender.fallbacks())};
 }
 
 const Status& Connection::Update(TimeSpan now) {
@@ -122,7 +163,9 @@ const Status& Connection::Update(TimeSpan now) {
 
 std::vector<ClientMessage> Connection::Leave(TimeSpan now) {
   session_.Hurry();
-  std::vector<ClientMessage> last = TakeOutgoing(now);
+  std::vector<ClientMessage> last;
+  if (has_stream_) last = session_.TakeOutgoing(now);
+  if (has_stream_ && lane_ != nullptr) last = lane_->RouteLast(std::move(last));
   owes_update_ = owes_update_ || status_.ok();
   Fail({ErrorCode::kCancelled, "the client was closed"});
   return last;

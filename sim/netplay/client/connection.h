@@ -2,17 +2,32 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "sim/base/function_ref.h"
 #include "sim/base/status.h"
 #include "sim/math/random.h"
 #include "sim/math/time_span.h"
 #include "sim/netplay/client/client_session.h"
+#include "sim/netplay/datagrams/cipher.h"
 
 namespace tactus::netplay {
+
+class ClientLane;
+
+// How a client's datagram lane is doing.
+struct DatagramStats {
+  // Whether its messages go by datagram at present, and not on the stream.
+  bool uses_datagrams = false;
+  // The share of its last few hundred datagrams that did not arrive, from 0 to 1.
+  Fixed datagram_loss;
+  // How often datagrams stopped getting through, so that play went back to the stream.
+  uint64_t fallbacks = 0;
+};
 
 struct ConnectionOptions {
   // For the first state.
@@ -26,6 +41,8 @@ struct ConnectionOptions {
   std::function<bool(std::string_view address)> can_follow;
   // For the jitter of its pauses. It must differ between clients.
   uint64_t seed = 0;
+  // With a cipher, each stream asks for a datagram lane. The host must then use the methods for datagrams.
+  CipherMaker make_cipher = nullptr;
 };
 
 // Whether the server has refused a client because the world is of another game than the client's.
@@ -56,6 +73,7 @@ class Connection {
 
   // The session must outlive it. To resume, the session needs a resume token.
   Connection(ClientSession& session, ConnectionOptions options);
+  ~Connection();
 
   // Acts on time-outs, and gives an attempt if one is due.
   std::optional<Attempt> Poll(TimeSpan now);
@@ -66,6 +84,13 @@ class Connection {
   void Receive(ServerMessage message, TimeSpan arrived);
   void OnEnd(const Status& cause, TimeSpan now);
   std::vector<ClientMessage> TakeOutgoing(TimeSpan now);
+
+  // Where the present stream's datagrams go. Null while it has no lane. Use a new socket for each stream.
+  const DatagramTarget* datagram_target() const;
+  void ReceiveDatagram(std::string_view packet, TimeSpan arrived);
+  // Calls `send` with each packet that is due. Call it after TakeOutgoing, and even while the stream is busy.
+  void SendDatagrams(TimeSpan now, FunctionRef<void(std::string_view packet)> send);
+  DatagramStats datagram_stats() const;
 
   // Moves the session on, and gives status(). The first Update after the server has ended the stream, or the
   // client has left, still shows all that came before. After that it only clears the session's news.
@@ -85,12 +110,17 @@ class Connection {
   bool connected() const { return has_stream_ && session_.welcomed(); }
 
  private:
+  Status Deliver(ServerMessage message, TimeSpan arrived);
   bool TriesAgain(const Status& cause, bool redirected, TimeSpan now);
   bool IsStreamDead(TimeSpan now) const;
 
   ClientSession& session_;
   ConnectionOptions options_;
   Random random_;
+  // Of the last stream. Null without a cipher.
+  std::unique_ptr<ClientLane> lane_;
+  // Of the lanes before it.
+  uint64_t past_fallbacks_ = 0;
   Status status_;
   Status last_break_;
   bool has_stream_ = false;

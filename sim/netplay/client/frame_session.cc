@@ -16,10 +16,12 @@ namespace tactus::netplay {
 Status FrameSession::Check(const SessionOptions& options) {
   const SimulationOptions& simulation = options.simulation;
   if (options.game == nullptr) return InvalidArgument("a lockstep or rollback client needs the game");
-  if (simulation.max_rollback < 1 || simulation.max_rollback > 128)
-    return InvalidArgument("max_rollback must be from 1 to 128");
-  if (simulation.input_delay < 0 || simulation.input_delay > 128)
+  if (simulation.max_rollback < 0 || simulation.max_rollback > SimulationOptions::kMaxTicks)
+    return InvalidArgument("max_rollback must be from 1 to 128, or 0 for the default");
+  if (simulation.input_delay < 0 || simulation.input_delay > SimulationOptions::kMaxTicks)
     return InvalidArgument("input_delay must be from 0 to 128");
+  if (simulation.max_input_delay < TimeSpan() || simulation.max_input_delay > TimeSpan::Seconds(1))
+    return InvalidArgument("max_input_delay must be from 0 to 1 s");
   if (simulation.max_frames_per_update < 1)
     return InvalidArgument("max_frames_per_update must be at least 1");
   return options.ghosts.Check();
@@ -115,6 +117,8 @@ Status FrameSession::OnUpdate(TimeSpan now) {
     is_wrong_ = true;
     ++counts_.desyncs;
   }
+  if (predicts() && clock().input_tick() != 0)
+    delay_.Update(timelines().predicted_tick + timelines().predicted_fraction, clock().lead(), tick_rate());
   if (options().player) ScheduleInput(now);
   if (predicts()) RunAhead();
   Present(world_counts_.rollbacks != rollbacks);
@@ -124,7 +128,8 @@ Status FrameSession::OnUpdate(TimeSpan now) {
 void FrameSession::Present(bool rolled_back) {
   const Timelines at = timelines();
   const int64_t tick = world_->state().tick();
-  const Fixed wanted = predicts() ? WantedTick() - 1 + at.predicted_fraction : at.interpolation_tick;
+  const Fixed wanted =
+      predicts() ? at.predicted_tick - 1 + at.predicted_fraction - delay_.ticks() : at.interpolation_tick;
   const WorldState* const shown = presenter_.drawn().state;
   const auto revised = rolled_back && shown != nullptr ? world_->StateAt(shown->tick()) : nullptr;
   presenter_.Show({.state = world_->StateAt(tick),
@@ -149,7 +154,10 @@ void FrameSession::RunConfirmed() {
     ByteReader in(waiting_.front().bytes);
     const Result<ConfirmedFrame> confirmed =
         ReadConfirmedFrame(*options().game, in);  // As it was on arrival.
-    if (std::ranges::count(confirmed->frame.substituted, options().player) > 0) ++counts_.substituted_inputs;
+    if (std::ranges::count(confirmed->frame.substituted, options().player) > 0) {
+      ++counts_.substituted_inputs;
+      clock().OnLateInput();
+    }
     world_->Confirm(*confirmed, scratch_);
     waiting_bytes_ -= waiting_.front().bytes.size();
     waiting_.pop_front();
@@ -158,11 +166,15 @@ void FrameSession::RunConfirmed() {
 }
 
 int64_t FrameSession::WantedTick() const {
-  return timelines().predicted_tick - options().simulation.input_delay;
+  const Timelines at = timelines();
+  // The fraction is 1 while the world is paused.
+  const Fixed fraction = at.predicted_fraction < 1 ? at.predicted_fraction : Fixed();
+  return (at.predicted_tick + fraction - delay_.ticks()).FloorToInt();
 }
 
 int64_t FrameSession::AllowedTick() const {
-  return std::min(WantedTick(), world_->confirmed().tick() + options().simulation.max_rollback);
+  return std::min(WantedTick(),
+                  world_->confirmed().tick() + RollbackWindow(options().simulation, tick_rate()));
 }
 
 void FrameSession::ScheduleInput(TimeSpan now) {

@@ -8,6 +8,7 @@
 
 #include "sim/netplay/client/client_session.h"
 #include "sim/netplay/client/frame_presenter.h"
+#include "sim/netplay/client/input_delay.h"
 #include "sim/netplay/client/input_schedule.h"
 #include "sim/netplay/client/rollback_world.h"
 #include "sim/netplay/press_latch.h"
@@ -27,7 +28,8 @@ class FrameSession final : public ClientSession {
 
   // Fails unless the options have a game, and are in range.
   static Status Check(const SessionOptions& options);
-  explicit FrameSession(const SessionOptions& options) : ClientSession(options), presenter_(options.ghosts) {}
+  explicit FrameSession(const SessionOptions& options)
+      : ClientSession(options), presenter_(options.ghosts), delay_(options.simulation) {}
 
   // Fails for a spectator, and for a value that the game does not allow.
   Status SetInput(const RecordValue& input);
@@ -79,6 +81,7 @@ class FrameSession final : public ClientSession {
   SessionStats counts_;
   std::optional<RollbackWorld> world_;
   FramePresenter presenter_;
+  InputDelay delay_;
   // The world is in another epoch than the presenter shows.
   bool is_new_history_ = false;
   // The parts so far of one message.

@@ -14,6 +14,7 @@ Status GhostSession::OnWelcome(const Welcome& welcome) {
   const auto schema = GhostSchema::Decode(welcome.schema, options().game.get());
   if (!schema.ok()) return schema.status().Within("the server's schema");
   if (options().game) TACTUS_RETURN_IF_ERROR(ReplaceWorld(welcome.content));
+  ConfirmEvents();
   decoder_.emplace(*schema);
   packed_.clear();
   snapshot_ = nullptr;
@@ -56,18 +57,12 @@ Status GhostSession::Handle(SnapshotPart& part, TimeSpan arrived) {
   if (part.sequence <= received_)
     return DataLoss(Concat("the server sent snapshot ", part.sequence, " after ", received_));
   TACTUS_RETURN_IF_ERROR(Join(packed_, part.packed));
-  for (Event& event : part.events) {
-    if (CheckReceivedTick(event.tick).ok()) {
-      ledger().Confirm(std::move(event), coming().events);
-    } else {
-      ++counts_.missed_events;
-    }
-  }
-  // Dropping many at once keeps the cost of each low.
-  if (coming().events.size() >= 2 * kMaxEvents) DropOldEvents();
-  if (part.more) return {};
+  std::ranges::move(part.events, std::back_inserter(early_events_));
   counts_.missed_events += static_cast<uint64_t>(std::max<int64_t>(part.missed_events, 0));
-  // Even one that cannot be decoded is acknowledged, or the window could close before the full state.
+  if (!part.more || early_events_.size() >= kMaxEvents) ConfirmEvents();
+  if (part.more) return {};
+
+  // One that cannot be decoded still opens the window, but gets no receipt, and so is never a baseline.
   received_ = part.sequence;
   const std::string bytes = std::exchange(packed_, {});
   const Result<GhostUpdate> update = decoder_->Decode(part.sequence, bytes);
@@ -77,6 +72,7 @@ Status GhostSession::Handle(SnapshotPart& part, TimeSpan arrived) {
   }
   if (!update.ok()) return update.status().Within(Concat("snapshot ", part.sequence));
   full_state_ = FullState::kNotNeeded;
+  receipts_.Add(part.sequence);
   ++counts_.snapshots;
   counts_.snapshot_bytes += bytes.size();
   counts_.applied_input_tick = part.input_tick;
@@ -99,6 +95,19 @@ Status GhostSession::Apply(const GhostUpdate& update, int64_t epoch, TimeSpan ar
   return {};
 }
 
+void GhostSession::ConfirmEvents() {
+  for (Event& event : early_events_) {
+    if (CheckReceivedTick(event.tick).ok()) {
+      ledger().Confirm(std::move(event), coming().events);
+    } else {
+      ++counts_.missed_events;
+    }
+  }
+  early_events_.clear();
+  // Dropping many at once keeps the cost of each low.
+  if (coming().events.size() >= 2 * kMaxEvents) DropOldEvents();
+}
+
 void GhostSession::DropOldEvents() {
   std::vector<ClientEvent>& events = coming().events;
   if (events.size() <= kMaxEvents) return;
@@ -116,6 +125,7 @@ void GhostSession::Await(const GhostSnapshot& snapshot) {
 
 Status GhostSession::OnUpdate(TimeSpan now) {
   updated_at_ = now;
+  if (is_ending()) ConfirmEvents();
   DropOldEvents();
   if (!world_) return {};
   if (shown_ != world_) TACTUS_RETURN_IF_ERROR(ShowNewWorld());
@@ -171,6 +181,7 @@ void GhostSession::OnCommand(int64_t tick, GameCommand command) {
 
 void GhostSession::OnReconnect() {
   received_ = acknowledged_ = 0;
+  receipts_ = {};
   full_state_ = FullState::kNotNeeded;
 }
 

@@ -30,6 +30,7 @@ class GhostSession final : public ClientSession {
   Status SetInput(const RecordValue& input);
 
   void Hurry() override;
+  SnapshotReceipts receipts() const override { return receipts_; }
 
   bool has_state() const override { return snapshot_ != nullptr; }
   const WorldState* state() const override { return world() != nullptr ? &world()->state() : nullptr; }
@@ -62,6 +63,7 @@ class GhostSession final : public ClientSession {
   Status ShowNewWorld();
   Status Handle(SnapshotPart& part, TimeSpan arrived);
   Status Apply(const GhostUpdate& update, int64_t epoch, TimeSpan arrived);
+  void ConfirmEvents();
   void DropOldEvents();
   void Await(const GhostSnapshot& snapshot);
   Input TakeInput();
@@ -78,10 +80,13 @@ class GhostSession final : public ClientSession {
   std::optional<DrawnWorld::Progress> reached_;
   // The parts so far.
   std::string packed_;
+  // They wait for a snapshot, since the prediction would send them again until it has one.
+  std::vector<Event> early_events_;
 
   std::shared_ptr<const GhostSnapshot> snapshot_;
   uint64_t received_ = 0;
   uint64_t acknowledged_ = 0;
+  SnapshotReceipts receipts_;
   // Its corrections and resimulated ticks are those of worlds that were replaced.
   SessionStats counts_;
 

@@ -16,14 +16,21 @@ namespace tactus::netplay {
 
 // For lockstep and rollback clients.
 struct SimulationOptions {
-  // A rollback client runs at most this many ticks past the last confirmed one, and then stalls. 1 to 128.
-  int32_t max_rollback = 16;
-  // It shows the world this many ticks later than it could, so that it guesses less. 0 to 128.
+  static constexpr int32_t kMaxTicks = 128;
+
+  // A rollback client runs at most this many ticks past the last confirmed one, and then stalls. Up to
+  // kMaxTicks. 0 is half a second's worth, and at least 16.
+  int32_t max_rollback = 0;
+  // It shows the world at least this many ticks later than it could, so that it guesses less. Up to
+  // kMaxTicks.
   int32_t input_delay = 0;
   // A client that is behind runs at most this many confirmed frames in one update. From 1.
   int32_t max_frames_per_update = 64;
   // As in WorldOptions.
   Executor* executor = nullptr;
+  // The input delay rises with the latency, to as many whole ticks as fit in this. Up to 1 s, and 0 keeps it
+  // at `input_delay`.
+  TimeSpan max_input_delay = TimeSpan::Milliseconds(50);
 };
 
 struct SessionOptions {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/netplay/host/host_time.h"
 #include "sim/netplay/messages.h"
 
 namespace tactus::netplay {
@@ -23,6 +24,9 @@ class FrameOutbox {
   // Drops all that has not been begun, and takes no frames until there is a state.
   void Restart();
   bool needs_state() const { return needs_state_; }
+  // When it should get a state, or kNoTime. HoldState keeps full states apart.
+  HostTime state_due() const { return needs_state_ ? next_state_ : kNoTime; }
+  void HoldState(HostTime until) { next_state_ = until; }
 
   void Greet(Welcome welcome) { welcome_ = std::move(welcome); }
   // Goes on from what the client has.
@@ -76,6 +80,7 @@ class FrameOutbox {
   size_t waiting_bytes_ = 0;
   uint64_t place_ = 0;
   bool needs_state_ = true;
+  HostTime next_state_{};
   bool has_started_ = false;
 };
 

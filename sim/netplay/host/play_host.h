@@ -17,7 +17,7 @@
 namespace tactus::netplay {
 
 // The host's rules for one world: who may come, what goes into each frame, and what input and relay clients
-// get. It has no socket, clock or lock. Its caller steps the world, and makes ghost clients' snapshots.
+// get. It has no socket, clock or lock. Its caller steps the world, and hands ghost clients to a GhostFeed.
 //
 // Each frame is Fill, World::Step and Settle. Serve follows any number of them, and so does taking the
 // replies.

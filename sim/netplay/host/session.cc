@@ -1,7 +1,6 @@
 #include "sim/netplay/host/session.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "sim/base/text.h"
@@ -9,82 +8,77 @@
 #include "sim/netplay/host/stream_bytes.h"
 
 namespace tactus::netplay {
-namespace {
 
-constexpr HostTime kSecond = std::chrono::seconds(1);
-
-// Periods are the same for all clients with one rate, so that they share baselines.
-HostTime StartOfNextPeriod(HostTime now, HostTime period) {
-  return period == HostTime::zero() ? now : now - now % period + period;
+Session::Session(const Timeouts& timeouts, HostTime now) : watching_(false), liveness_(timeouts) {
+  liveness_.AwaitHello(now);
 }
 
-}  // namespace
-
-Session::Session(const Timeouts& timeouts, HostTime now)
-    : timeouts_(timeouts), watching_(false), hello_deadline_(now + timeouts.hello) {}
-
 Session::Session(const Timeouts& timeouts, const Watch& watch)
-    : timeouts_(timeouts), watching_(true), period_(watch.period), reading_(Reading::kClosed) {
-  if (watch.max_snapshots != 0) last_ = watch.max_snapshots;
+    : watching_(true), liveness_(timeouts), reading_(Reading::kClosed) {
   Accept(watch.hello);
+  if (ghosts_) ghosts_.emplace(*hello_, watch.period, watch.max_snapshots);
 }
 
 void Session::Accept(Hello hello) {
   if (const Status status = CheckHello(hello); !status.ok())
     return End({EndReason::kBadMessage, status.message()});
-  hello_deadline_ = kNoTime;
-  view_ = hello.view;
-  if (hello.mode == ClientMode::kGhost) maker_.emplace(hello);
+  liveness_.OnHello();
+  if (hello.mode == ClientMode::kGhost) ghosts_.emplace(hello);
   hello_ = std::move(hello);
 }
 
 void Session::SetWorld(const WorldStatus& world) {
   if (world.content != world_.content) {
     const int32_t window = limits_.window;
-    limits_ = LimitsFor(*hello_, *world.content, timeouts_, rate_);
+    limits_ = LimitsFor(*hello_, *world.content, liveness_.timeouts(), rate_);
     // A smaller one could be full already, with the Welcome that says so still to come.
     limits_.window = std::max(limits_.window, window);
-    if (!window_is_full()) window_deadline_ = kNoTime;
+    if (ghosts_) ghosts_->SetLimits(limits_);
+    CheckWindow();
   }
   if (world.version.epoch != world_.version.epoch) {
     intake_.Restart(world.tick);
     frames_.Restart();
-    next_full_ = {};
+    frames_.HoldState({});
+    if (ghosts_) ghosts_->Restart();
   }
   world_ = world;
 }
 
 std::optional<InputFate> Session::Receive(ClientMessage message, HostTime now) {
   reading_ = Reading::kIdle;
+  if (hello_ || ending_) return ReceiveAside(std::move(message), now);
+  Hello* const hello = std::get_if<Hello>(&message.body);
+  if (hello == nullptr || message.acknowledge != 0) {
+    End({EndReason::kBadMessage, "the first message must be a Hello, and nothing else"});
+  } else {
+    Accept(std::move(*hello));
+  }
+  NoteHeard(now);
+  return std::nullopt;
+}
+
+std::optional<InputFate> Session::ReceiveAside(ClientMessage message, HostTime now) {
   std::optional<InputFate> fate;
   if (ending_) return fate;
-  if (!hello_) {
-    Hello* const hello = std::get_if<Hello>(&message.body);
-    if (hello == nullptr || message.acknowledge != 0) {
-      End({EndReason::kBadMessage, "the first message must be a Hello, and nothing else"});
-    } else {
-      Accept(std::move(*hello));
-    }
-  } else if (!TakeToken(now)) {
+  if (!messages_.Take(limits_.max_messages_per_second, limits_.max_message_burst, now)) {
     End({EndReason::kTooFast,
          Concat("the client sent more than ", limits_.max_messages_per_second, " messages a second")});
   } else if (const Status status = Apply(message, fate); !status.ok()) {
     End({EndReason::kBadMessage, status.message()});
   }
-  if (!ending_ && !hello_->resume_token.empty()) silence_deadline_ = now + timeouts_.silence;
+  NoteHeard(now);
   return fate;
 }
 
-bool Session::TakeToken(HostTime now) {
-  const HostTime cost = kSecond / limits_.max_messages_per_second;
-  rate_debt_until_ = std::max(rate_debt_until_, now) + cost;
-  return rate_debt_until_ - now <= cost * limits_.max_message_burst;
+void Session::NoteHeard(HostTime now) {
+  if (!ending_ && reading_ != Reading::kClosed && !hello_->resume_token.empty()) liveness_.OnHeard(now);
 }
 
 Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
   TACTUS_RETURN_IF_ERROR(Acknowledge(message.acknowledge));
   const Intake::Context context{*hello_, *world_.content, world_.version.epoch, limits_.max_input_lead,
-                                paused()};
+                                world_.stands_still()};
   if (Input* input = std::get_if<Input>(&message.body)) {
     if (!hello_->player) return InvalidArgument("a spectator cannot send input");
     const bool stale = input->epoch != 0 && input->epoch != world_.version.epoch;
@@ -92,15 +86,17 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
     fate = stale ? InputFate::kDropped : intake_.AddInput(std::move(*input), context);
   } else if (const View* view = std::get_if<View>(&message.body)) {
     TACTUS_RETURN_IF_ERROR(CheckView(*view));
-    view_ = *view;
-    has_more_to_tell_ = true;
+    if (ghosts_) ghosts_->SetView(*view);
   } else if (const Ping* ping = std::get_if<Ping>(&message.body)) {
     ping_ = *ping;
   } else if (std::holds_alternative<FullStateRequest>(message.body)) {
-    wants_full_ = true;
-    if (!is_ghost()) frames_.Restart();
+    ghosts_ ? ghosts_->RequestFull() : frames_.Restart();
   } else if (std::holds_alternative<Hello>(message.body)) {
     return InvalidArgument("only the first message can be a Hello");
+  } else if (const Repeat* repeat = std::get_if<Repeat>(&message.body)) {
+    // A lane takes the messages out first.
+    if (!repeat->messages.empty())
+      return InvalidArgument("only a client with a datagram lane can send a repeat");
   } else if (!std::holds_alternative<std::monostate>(message.body)) {
     if (std::holds_alternative<PlayerCommand>(message.body) && outcomes_.ready() > 2 * kMaxOpenCommands)
       return InvalidArgument("command: the client does not read its outcomes");
@@ -113,41 +109,56 @@ Status Session::Apply(ClientMessage& message, std::optional<InputFate>& fate) {
 }
 
 Status Session::Acknowledge(uint64_t sequence) {
-  if (sequence > sent_)
-    return InvalidArgument(
-        Concat("snapshot ", sequence, " was acknowledged, but the last one sent is ", sent_));
-  acknowledged_ = std::max(acknowledged_, sequence);
-  if (!window_is_full()) window_deadline_ = kNoTime;
+  if (sequence == 0) return {};
+  if (!ghosts_) return InvalidArgument(Concat("snapshot ", sequence, " was acknowledged, but none was sent"));
+  TACTUS_RETURN_IF_ERROR(ghosts_->Acknowledge(sequence));
+  CheckWindow();
   return {};
+}
+
+void Session::ReceiveReceipts(SnapshotReceipts receipts) {
+  const Status status = ghosts_ ? ghosts_->NoteReceipts(receipts) : Acknowledge(receipts.newest);
+  status.ok() ? CheckWindow() : End({EndReason::kBadMessage, status.message()});
+}
+
+void Session::CheckWindow() {
+  if (!ghosts_ || !ghosts_->window_is_full()) liveness_.OnWindowOpen();
+}
+
+void Session::PaceSnapshots(const SnapshotPace& pace) {
+  if (ghosts_) ghosts_->SetPace(pace);
 }
 
 void Session::ReceiveClose() {
   reading_ = Reading::kClosed;
   if (!hello_) return End({EndReason::kBadMessage, "the client closed its side before its Hello"});
-  silence_deadline_ = kNoTime;
-  last_ = std::max<uint64_t>(ordered_, 1);
-  if (written_ == last_) End({EndReason::kLeft});
+  liveness_.StopListening();
+  if (!ghosts_) return;
+  ghosts_->Close();
+  if (ghosts_->is_done()) End({EndReason::kLeft});
 }
 
-void Session::OnWritten() {
+void Session::OnWritten(GhostSender::Carriage carriage) {
   writing_ = false;
   writing_bytes_ = 0;
   CountMemory();
-  write_deadline_ = abort_deadline_ = kNoTime;
-  if (writing_last_part_ && ++written_ == last_) End({EndReason::kLeft});
+  liveness_.OnWritten();
+  if (!ghosts_) return;
+  ghosts_->OnWritten(carriage);
+  CheckWindow();
+  if (ghosts_->is_done()) End({EndReason::kLeft});
 }
 
 void Session::End(Ending ending) {
   if (ending_) return;
   ending_ = std::move(ending);
-  outbox_.clear();
-  outbox_bytes_ = 0;
+  if (ghosts_) ghosts_->Stop();
   CountMemory();
-  if (maker_ && !making_) maker_->Forget();
+  wants_repeat_ = repeats_at_end_;
   notices_.clear();
   if (!welcomed_) outcomes_ = {};
   frames_ = {};
-  hello_deadline_ = silence_deadline_ = write_deadline_ = window_deadline_ = kNoTime;
+  liveness_.Stop();
 }
 
 void Session::Postpone(const Status& cause, HostTime now) {
@@ -166,26 +177,10 @@ void Session::ReleaseReplies(uint64_t mark) {
   outcomes_.Release(mark);
 }
 
-HostTime Session::deadline() const {
-  return std::min({hello_deadline_, silence_deadline_, write_deadline_, window_deadline_, abort_deadline_});
-}
-
-void Session::CheckDeadlines(HostTime now) {
-  if (now >= hello_deadline_)
-    End({EndReason::kNoHello, Concat("no Hello came within ", timeouts_.hello.count(), " ms")});
-  if (now >= silence_deadline_)
-    End({EndReason::kSilent, Concat("the client sent nothing for ", timeouts_.silence.count(), " ms")});
-  if (now >= write_deadline_)
-    End({EndReason::kNotReading, Concat("the client read nothing for ", timeouts_.stall.count(), " ms")});
-  if (now >= window_deadline_) {
-    End({EndReason::kNotAcknowledging,
-         Concat("the client left ", limits_.window, " snapshots unacknowledged for ", timeouts_.stall.count(),
-                " ms")});
-  }
-}
-
 std::optional<Session::Action> Session::NextAction(HostTime now) {
-  CheckDeadlines(now);
+  if (now >= liveness_.deadline()) {
+    if (std::optional<Ending> overdue = liveness_.Check(limits_.window, now)) End(*std::move(overdue));
+  }
   // A client that has closed its side still gets its first state.
   if (reading_ == Reading::kClosed && frames_.has_started() && !frames_.is_in_parts() && !writing_)
     End({EndReason::kLeft});
@@ -200,21 +195,17 @@ std::optional<Session::Action> Session::NextAction(HostTime now) {
   writing_ = true;
   writing_bytes_ = OwnBytes(*message);
   CountMemory();
-  write_deadline_ = now + timeouts_.stall;
+  liveness_.OnWrite(now);
   return *std::move(message);
 }
 
 std::optional<Session::Action> Session::NextClosingAction(HostTime now) {
-  if (writing_) {
-    if (!std::exchange(abort_is_set_, true)) abort_deadline_ = now + timeouts_.stall;
-    if (now < abort_deadline_) return std::nullopt;
-    abort_deadline_ = kNoTime;
-    return Abort();
-  }
-  if (outcomes_.ready() > 0) {
+  if (writing_) return liveness_.ShouldAbort(now) ? std::optional<Action>(Abort()) : std::nullopt;
+  if (wants_repeat_ || outcomes_.ready() > 0) {
     writing_ = true;
-    writing_last_part_ = abort_is_set_ = false;
-    return ServerMessage(outcomes_.Take());
+    if (!wants_repeat_) return ServerMessage(outcomes_.Take());
+    wants_repeat_ = false;
+    return ServerMessage(Repeat());
   }
   if (finished_ || outcomes_.has_held()) return std::nullopt;
   finished_ = true;
@@ -222,16 +213,19 @@ std::optional<Session::Action> Session::NextClosingAction(HostTime now) {
 }
 
 std::optional<ServerMessage> Session::NextMessage(HostTime now) {
-  writing_last_part_ = false;
   if (holds_welcome_) return std::nullopt;
+  if (wants_repeat_) {
+    wants_repeat_ = false;
+    return Repeat();
+  }
   if (ping_ && welcomed_) return MakePong(*std::exchange(ping_, std::nullopt), now);
   if (welcomed_ && outcomes_.ready() > 0) return outcomes_.Take();
   if (welcomed_ && !notices_.empty()) {
     ServerMessage notice = std::move(notices_.front());
-    notices_.pop_front();
+    notices_.erase(notices_.begin());
     return notice;
   }
-  std::optional<ServerMessage> message = outbox_.empty() ? frames_.Next() : NextOfShipment(now);
+  std::optional<ServerMessage> message = ghosts_ && ghosts_->HasNext() ? NextOfShipment(now) : frames_.Next();
   if (Welcome* welcome = message ? std::get_if<Welcome>(&*message) : nullptr) {
     welcomed_ = welcomed_ || !welcome->more;
     welcome->tick = world_.tick;
@@ -243,74 +237,53 @@ std::optional<ServerMessage> Session::NextMessage(HostTime now) {
 
 bool Session::HasOutput() const {
   if (writing_) return false;
-  if (ending_) return outcomes_.ready() > 0 || !outcomes_.has_held();
+  if (ending_) return wants_repeat_ || outcomes_.ready() > 0 || !outcomes_.has_held();
   if (holds_welcome_) return false;
-  return !outbox_.empty() || frames_.HasNext() || (welcomed_ && (outcomes_.ready() > 0 || !notices_.empty()));
+  return (ghosts_ && ghosts_->HasNext()) || frames_.HasNext() ||
+         (welcomed_ && (outcomes_.ready() > 0 || !notices_.empty()));
 }
 
 ServerMessage Session::NextOfShipment(HostTime now) {
-  ServerMessage message = std::move(outbox_.front());
-  outbox_.pop_front();
-  outbox_bytes_ -= OwnBytes(message);
-  writing_last_part_ = outbox_.empty();
-  if (writing_last_part_) ++sent_;
-  if (writing_last_part_ && window_is_full()) window_deadline_ = now + timeouts_.stall;
+  ServerMessage message = ghosts_->Next();
+  if (!ghosts_->HasNext() && ghosts_->window_is_full()) liveness_.OnWindowFull(now);
   return message;
 }
 
 Pong Session::MakePong(Ping ping, HostTime now) const {
-  Pong pong{ping.client_time, world_.version.epoch, world_.tick, 0, paused()};
-  if (paused()) return pong;
-  const HostTime length = tick_length();
+  Pong pong{ping.client_time, world_.version.epoch, world_.tick, 0, world_.stands_still()};
+  if (pong.paused) return pong;
+  const HostTime length = world_.tick_length();
   const HostTime passed =
       std::clamp(length - (world_.next_tick - now), HostTime::zero(), length - HostTime(1));
   pong.tick_fraction = static_cast<uint32_t>(passed * Pong::kWholeTick / length);
   return pong;
 }
 
-HostTime Session::tick_length() const { return kSecond / world_.content->settings().tick_rate; }
-
-bool Session::window_is_full() const {
-  return !watching_ && sent_ - acknowledged_ >= static_cast<uint64_t>(limits_.window);
-}
-
 HostTime Session::DueFor(Version version) const {
-  if (ending_ || world_.content == nullptr || !is_ghost() || written_ != ordered_ || ordered_ == last_ ||
-      window_is_full())
-    return kNoTime;
-  if (version != ordered_version_) return std::max(next_period_, postponed_until_);
-  if (!paused()) return kNoTime;  // The next tick is soon enough.
-  const HostTime wanted = has_more_to_tell_ ? HostTime::zero() : wants_full_ ? next_full_ : kNoTime;
-  return std::max({wanted, next_period_, next_repeat_, postponed_until_});
+  if (!ghosts_ || world_.content == nullptr) return kNoTime;
+  return std::max(ghosts_->DueFor(version, world_), postponed_until_);
 }
 
 std::optional<SnapshotOrder> Session::TakeOrder(Version version, int64_t input_tick, HostTime now) {
   if (version.epoch != world_.version.epoch || DueFor(version) > now) return std::nullopt;
-  SnapshotOrder order{.view = view_, .full = wants_full_ && now >= next_full_, .input_tick = input_tick};
-  if (!watching_) order.limits = limits_;
-  if (order.full) {
-    wants_full_ = false;
-    next_full_ = now + std::chrono::milliseconds(limits_.full_state_interval_ms);
-  }
-  ++ordered_;
-  making_ = true;
   postponed_since_.reset();
-  ordered_version_ = version;
-  has_more_to_tell_ = false;
-  next_period_ = StartOfNextPeriod(now, period_);
-  next_repeat_ = now + tick_length();
-  return order;
+  return ghosts_->TakeOrder(version, world_, input_tick, now);
+}
+
+void Session::Deliver(Shipment shipment) {
+  shipment.memory.Set(0);
+  ghosts_->Deliver(std::move(shipment));
+  CountMemory();
 }
 
 HostTime Session::StateDue() const {
   // Not while a write is in flight, so that a client that has stalled costs no copies.
-  if (ending_ || world_.content == nullptr || is_ghost() || !frames_.needs_state() || writing_)
-    return kNoTime;
-  return std::max(next_full_, postponed_until_);
+  if (ending_ || world_.content == nullptr || ghosts_ || writing_) return kNoTime;
+  return std::max(frames_.state_due(), postponed_until_);
 }
 
 uint64_t Session::BeginState(HostTime now) {
-  next_full_ = now + std::chrono::milliseconds(limits_.full_state_interval_ms);
+  frames_.HoldState(now + std::chrono::milliseconds(limits_.full_state_interval_ms));
   postponed_since_.reset();
   Greet();
   return frames_.AwaitState(world_.version.epoch);
@@ -323,16 +296,6 @@ void Session::BeginResumed() {
 
 void Session::Greet() {
   frames_.Greet({world_.version.epoch, world_.content->settings().tick_rate, limits_});
-}
-
-void Session::Deliver(Shipment shipment) {
-  making_ = false;
-  if (ending_) return maker_->Forget();
-  for (const ServerMessage& message : shipment.messages) outbox_bytes_ += OwnBytes(message);
-  shipment.memory.Set(0);
-  CountMemory();
-  has_more_to_tell_ = has_more_to_tell_ || shipment.has_waiting_ghosts;
-  std::ranges::move(shipment.messages, std::back_inserter(outbox_));
 }
 
 }  // namespace tactus::netplay

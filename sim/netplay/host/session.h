@@ -3,55 +3,25 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "sim/ecs/content.h"
+#include "sim/netplay/host/ending.h"
 #include "sim/netplay/host/frame_outbox.h"
+#include "sim/netplay/host/ghost_sender.h"
 #include "sim/netplay/host/host_time.h"
 #include "sim/netplay/host/intake.h"
+#include "sim/netplay/host/liveness.h"
 #include "sim/netplay/host/outcome_queue.h"
+#include "sim/netplay/host/rate_limit.h"
 #include "sim/netplay/host/snapshot_maker.h"
+#include "sim/netplay/host/world_status.h"
 #include "sim/netplay/messages.h"
 
 namespace tactus::netplay {
-
-// Where a world is.
-struct WorldStatus {
-  std::shared_ptr<const Content> content;
-  Version version;
-  int64_t tick = 0;
-  // When its next tick is due, or kNoTime while time stands still.
-  HostTime next_tick = kNoTime;
-};
-
-enum class EndReason : uint8_t {
-  kLeft,  // The client closed its side, or has had all that it asked for.
-  kGone,
-  kBadMessage,
-  kWrongTypes,
-  kTooFast,
-  kNoHello,
-  kNotReading,
-  kNotAcknowledging,
-  kRefused,  // The host has no such world, or no seat or room for it.
-  kWorldEnded,
-  kSilent,
-  kReplaced,  // Another stream has resumed its seat.
-  kDenied,    // Its credentials do not allow it, or no longer do.
-  kNoMemory,  // The host is short of memory, and this stream is behind or needs too much.
-};
-
-struct Ending {
-  EndReason reason = EndReason::kLeft;
-  std::string message;
-  // The gRPC code, if the reason does not settle it.
-  ErrorCode code = ErrorCode::kOk;
-};
 
 // A client that only listens. It takes no seat, gets no Welcome, and acknowledges nothing.
 struct Watch {
@@ -92,13 +62,24 @@ class Session {
   std::optional<InputFate> Receive(ClientMessage message, HostTime now);
   // Answers a Read: the client will send no more.
   void ReceiveClose();
-  void OnWritten();
+  void OnWritten(GhostSender::Carriage carriage = GhostSender::Carriage::kReliable);
   // Only the first reason counts. Outcomes go first, so the Ending waits while any is held.
   void End(Ending ending);
   const std::optional<Ending>& ending() const { return ending_; }
   // When to call NextAction even if nothing else happens, or kNoTime. A new deadline is never less than
   // Timeouts::stall away, or than Timeouts::silence from the start.
-  HostTime deadline() const;
+  HostTime deadline() const { return liveness_.deadline(); }
+
+  // For a datagram lane.
+
+  // As Receive, for a message that answers no Read. It must come after the Hello and SetWorld.
+  std::optional<InputFate> ReceiveAside(ClientMessage message, HostTime now);
+  void ReceiveReceipts(SnapshotReceipts receipts);
+  // Makes the next message an empty Repeat, for the lane to fill.
+  void RequestRepeat() { wants_repeat_ = !ending_ || wants_repeat_; }
+  // Makes one come before the Ending too.
+  void RepeatAtEnd() { repeats_at_end_ = true; }
+  void PaceSnapshots(const SnapshotPace& pace);
 
   // For the world.
 
@@ -144,90 +125,60 @@ class Session {
   std::optional<SnapshotOrder> TakeOrder(Version version, int64_t input_tick, HostTime now);
   // Between TakeOrder and Deliver, another thread can use this while the session goes on. Once the
   // stream has ended, it has no baselines.
-  SnapshotMaker& maker() { return *maker_; }
+  SnapshotMaker& maker() { return ghosts_->maker(); }
   void Deliver(Shipment shipment);
 
  private:
+  enum class Reading : uint8_t { kIdle, kInFlight, kClosed };
+
   void Accept(Hello hello);
-  bool TakeToken(HostTime now);
-  Status Acknowledge(uint64_t sequence);
   Status Apply(ClientMessage& message, std::optional<InputFate>& fate);
-  void CheckDeadlines(HostTime now);
+  Status Acknowledge(uint64_t sequence);
+  void NoteHeard(HostTime now);
+  // Clears the deadline of a window that is no longer full.
+  void CheckWindow();
   std::optional<Action> NextClosingAction(HostTime now);
   std::optional<ServerMessage> NextMessage(HostTime now);
   ServerMessage NextOfShipment(HostTime now);
   void Greet();
-  void CountMemory() { memory_.Set(outbox_bytes_ + writing_bytes_); }
+  void CountMemory() { memory_.Set((ghosts_ ? ghosts_->waiting_bytes() : 0) + writing_bytes_); }
   Pong MakePong(Ping ping, HostTime now) const;
   HostTime DueFor(Version version) const;
-  HostTime tick_length() const;
-  bool paused() const { return world_.next_tick == kNoTime; }
-  bool window_is_full() const;
-  bool is_ghost() const { return hello_->mode == ClientMode::kGhost; }
 
-  const Timeouts timeouts_;
   const bool watching_;
-  HostTime period_{};
-  int32_t rate_ = 0;
   std::optional<Hello> hello_;
-  std::optional<SnapshotMaker> maker_;
   WorldStatus world_;
   PlayLimits limits_;
+  int32_t rate_ = 0;
+  RateLimit messages_;
+  Liveness liveness_;
+  Intake intake_;
   std::optional<Ending> ending_;
 
   // The transport.
-  enum class Reading : uint8_t { kIdle, kInFlight, kClosed };
   Reading reading_ = Reading::kIdle;
   bool writing_ = false;
-  bool writing_last_part_ = false;
   bool welcomed_ = false;
   bool finished_ = false;
-  HostTime hello_deadline_ = kNoTime;
-  HostTime silence_deadline_ = kNoTime;
-  HostTime write_deadline_ = kNoTime;
-  HostTime window_deadline_ = kNoTime;
-  HostTime abort_deadline_ = kNoTime;
-  bool abort_is_set_ = false;
-  // What is left of one shipment.
-  std::deque<ServerMessage> outbox_;
-  std::deque<ServerMessage> notices_;
+
+  // What waits to be written, most urgent first. A ghost client has `ghosts_`, and any other uses `frames_`.
+  bool wants_repeat_ = false;
+  bool repeats_at_end_ = false;
+  std::optional<Ping> ping_;
   OutcomeQueue outcomes_;
+  std::vector<ServerMessage> notices_;
+  std::optional<GhostSender> ghosts_;
   FrameOutbox frames_;
+  // Set for a player until its seat is durable.
   bool holds_welcome_ = false;
   uint64_t last_command_ = 0;
 
-  // It covers the OwnBytes of the outbox, and of the write in flight.
+  // It covers the OwnBytes of the snapshot that waits, and of the write in flight.
   MemoryLoan memory_;
-  size_t outbox_bytes_ = 0;
   size_t writing_bytes_ = 0;
   // Set while it waits for memory.
   std::optional<HostTime> postponed_since_;
   HostTime postponed_until_{};
-  // From TakeOrder to Deliver.
-  bool making_ = false;
-
-  // What the client has said.
-  View view_;
-  Intake intake_;
-  std::optional<Ping> ping_;
-  bool wants_full_ = false;
-  // When it will have no message counted against its rate.
-  HostTime rate_debt_until_{};
-
-  // The last snapshot at each stage. One is sent once the transport has its last part.
-  uint64_t ordered_ = 0;
-  uint64_t sent_ = 0;
-  uint64_t acknowledged_ = 0;
-  uint64_t written_ = 0;
-  // The stream ends once this one is written.
-  std::optional<uint64_t> last_;
-
-  Version ordered_version_;
-  // Another snapshot of that state would tell the client more.
-  bool has_more_to_tell_ = false;
-  HostTime next_period_{};
-  HostTime next_repeat_{};
-  HostTime next_full_{};
 };
 
 }  // namespace tactus::netplay

@@ -1,6 +1,7 @@
 #include "sim/netplay/host/snapshot_maker.h"
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,7 +16,7 @@ namespace {
 constexpr size_t kMaxLaneBytes = 10;
 
 GhostStreamOptions StreamOptionsOf(const Hello& hello) {
-  GhostStreamOptions options{.player = hello.player};
+  GhostStreamOptions options{.player = hello.player, .ordered = !CanUseDatagrams(hello)};
   if (hello.max_snapshot_bytes != 0) options.max_snapshot_bytes = hello.max_snapshot_bytes;
   return options;
 }
@@ -27,18 +28,20 @@ std::string Cut(std::string_view& bytes, size_t most) {
   return std::string(front);
 }
 
-void AddEvents(const Game& game, const EventBatch& batch, std::vector<SnapshotPart>& parts) {
-  size_t bytes = parts.back().packed.size();
+// To the last message, which is a SnapshotPart, and to as many more as they need.
+void AddEvents(const Game& game, const EventBatch& batch, std::vector<ServerMessage>& messages) {
+  auto* part = &std::get<SnapshotPart>(messages.back());
+  size_t bytes = part->packed.size();
   for (const auto& event : batch.events) {
     if (bytes >= kPartBytes) {
-      parts.push_back({.sequence = parts.back().sequence});
+      part = &std::get<SnapshotPart>(messages.emplace_back(SnapshotPart{.sequence = part->sequence}));
       bytes = 0;
     }
     const RecordValue& value = event->value;
-    parts.back().events.push_back({game.NameOf(*value.type), event->tick, value.lanes, event->recipient});
-    bytes += parts.back().events.back().type.size() + (value.lanes.size() + 3) * kMaxLaneBytes;
+    part->events.push_back({game.NameOf(*value.type), event->tick, value.lanes, event->recipient});
+    bytes += part->events.back().type.size() + (value.lanes.size() + 3) * kMaxLaneBytes;
   }
-  parts.back().missed_events = batch.missed;
+  part->missed_events = batch.missed;
 }
 
 }  // namespace
@@ -47,23 +50,35 @@ SnapshotMaker::SnapshotMaker(const Hello& hello)
     : player_(hello.player),
       encoding_(hello.encoding),
       wants_content_(hello.wants_content),
+      is_ordered_(!CanUseDatagrams(hello)),
       stream_(StreamOptionsOf(hello)) {}
 
 Result<Shipment> SnapshotMaker::Make(const SnapshotOrder& order, Publisher& publisher,
                                      const EventBatch& events) {
   Shipment shipment;
-  if (order.limits) TACTUS_RETURN_IF_ERROR(AddWelcome(*order.limits, publisher, shipment.messages));
-  if (std::exchange(epoch_, publisher.epoch()) != publisher.epoch() || order.full) stream_.Reset();
+  std::vector<ServerMessage>& messages = shipment.messages;
+  if (order.limits) TACTUS_RETURN_IF_ERROR(AddWelcome(*order.limits, publisher, messages));
+  const size_t first_part = messages.size();
+  const bool stands_alone = first_part > 0 || epoch_ != publisher.epoch() || order.full;
+  epoch_ = publisher.epoch();
+  if (stands_alone) stream_.Reset();
   stream_.SetView(order.view);
-  Result<std::vector<SnapshotPart>> made =
-      encoding_ == Encoding::kPacked ? PackedParts(publisher, events) : PlainParts(publisher, events);
-  if (!made.ok()) return made.status();
-  std::vector<SnapshotPart>& parts = *made;
-  for (SnapshotPart& part : parts) {
+  stream_.SetLinkBudget(order.max_bytes);
+  // The session has checked that each was sent.
+  if (!is_ordered_)
+    order.receipts.ForEach([&](uint64_t sequence) { static_cast<void>(stream_.Acknowledge(sequence)); });
+
+  if (encoding_ == Encoding::kPacked) {
+    AddPacked(publisher, events, messages);
+  } else {
+    TACTUS_RETURN_IF_ERROR(AddPlain(publisher, events, messages));
+  }
+  for (ServerMessage& message : std::span(messages).subspan(first_part)) {
+    auto& part = std::get<SnapshotPart>(message);
     part.epoch = epoch_;
     part.input_tick = order.input_tick;
-    part.more = &part != &parts.back();
-    shipment.messages.emplace_back(std::move(part));
+    part.more = &message != &messages.back();
+    part.may_be_lost = !is_ordered_ && order.may_be_lost && !stands_alone && messages.size() == 1;
   }
   shipment.has_waiting_ghosts = stream_.has_waiting_ghosts();
 
@@ -109,24 +124,23 @@ Status SnapshotMaker::AddWelcome(const PlayLimits& limits, Publisher& publisher,
     more = part.more = !schema.empty() || !content.empty();
     messages.emplace_back(std::move(part));
   }
-  stream_.Reset();
   return {};
 }
 
-std::vector<SnapshotPart> SnapshotMaker::PackedParts(Publisher& publisher, const EventBatch& events) {
+void SnapshotMaker::AddPacked(Publisher& publisher, const EventBatch& events,
+                              std::vector<ServerMessage>& messages) {
   GhostStream::Packed packed = stream_.NextPacked(publisher.replicator());
-  std::vector<SnapshotPart> parts;
   if (packed.bytes.size() <= kPartBytes) {
-    parts.push_back({.sequence = packed.sequence, .packed = std::move(packed.bytes)});
+    messages.emplace_back(SnapshotPart{.sequence = packed.sequence, .packed = std::move(packed.bytes)});
   } else {
     for (std::string_view rest = packed.bytes; !rest.empty();)
-      parts.push_back({.sequence = packed.sequence, .packed = Cut(rest, kPartBytes)});
+      messages.emplace_back(SnapshotPart{.sequence = packed.sequence, .packed = Cut(rest, kPartBytes)});
   }
-  AddEvents(publisher.content()->game(), events, parts);
-  return parts;
+  AddEvents(publisher.content()->game(), events, messages);
 }
 
-Result<std::vector<SnapshotPart>> SnapshotMaker::PlainParts(Publisher& publisher, const EventBatch& events) {
+Status SnapshotMaker::AddPlain(Publisher& publisher, const EventBatch& events,
+                               std::vector<ServerMessage>& messages) {
   MemoryLoan extra(publisher.replicator().lender());
   size_t needed = 0;
   const auto make_room = [&](const GhostSnapshot& snapshot) {
@@ -151,13 +165,13 @@ Result<std::vector<SnapshotPart>> SnapshotMaker::PlainParts(Publisher& publisher
   needed = std::max(needed, EstimatePlainBytes(*plain.snapshot));
   expected_bytes_ = std::max(kLeastExpectedBytes, needed + needed / 8);
   const PlainChange change = publisher.ChangeOf(plain.baseline.get(), *plain.snapshot);
-  std::vector<SnapshotPart> parts;
+  auto shared = ghosts.begin();
   for (std::string& head : publisher.plain().EncodeHeads(change, ghosts.size(), events)) {
     SnapshotPart part{.sequence = plain.sequence, .plain_head = std::move(head)};
-    if (parts.size() < ghosts.size()) part.plain = std::move(ghosts[parts.size()]);
-    parts.push_back(std::move(part));
+    if (shared != ghosts.end()) part.plain = std::move(*shared++);
+    messages.emplace_back(std::move(part));
   }
-  return parts;
+  return {};
 }
 
 }  // namespace tactus::netplay

@@ -10,6 +10,7 @@
 #include "sim/netplay/host/event_history.h"
 #include "sim/netplay/host/publisher.h"
 #include "sim/netplay/messages.h"
+#include "sim/netplay/snapshot_receipts.h"
 
 namespace tactus::netplay {
 
@@ -20,6 +21,12 @@ struct SnapshotOrder {
   int64_t input_tick = 0;
   // For a Welcome. Empty for a client that gets none.
   std::optional<PlayLimits> limits;
+  // As in SnapshotPace.
+  std::optional<size_t> max_bytes;
+  // For a client that wants datagrams: the snapshots that can be baselines, and whether this one may be lost
+  // if it has one.
+  SnapshotReceipts receipts;
+  bool may_be_lost = false;
 };
 
 // The messages that fill an order.
@@ -53,12 +60,14 @@ class SnapshotMaker {
   // Resizes `extra` to as much of `bytes` as was not expected.
   Status BorrowUnexpected(size_t bytes, MemoryLoan& extra) const;
   Status AddWelcome(const PlayLimits& limits, Publisher& publisher, std::vector<ServerMessage>& messages);
-  std::vector<SnapshotPart> PackedParts(Publisher& publisher, const EventBatch& events);
-  Result<std::vector<SnapshotPart>> PlainParts(Publisher& publisher, const EventBatch& events);
+  // These append SnapshotParts.
+  void AddPacked(Publisher& publisher, const EventBatch& events, std::vector<ServerMessage>& messages);
+  Status AddPlain(Publisher& publisher, const EventBatch& events, std::vector<ServerMessage>& messages);
 
   std::optional<PlayerId> player_;
   Encoding encoding_;
   bool wants_content_;
+  bool is_ordered_;
   GhostStream stream_;
   int64_t epoch_ = 0;
   std::optional<uint64_t> greeted_with_;

@@ -14,6 +14,7 @@ constexpr size_t kPlainBytesPerLane = 32;
 size_t PayloadBytes(const Welcome& part) { return part.schema.size() + part.content.size(); }
 size_t PayloadBytes(const StatePart& part) { return part.image.size(); }
 size_t PayloadBytes(const Frames& part) { return part.data.size(); }
+size_t PayloadBytes(const Repeat& repeat) { return repeat.messages.size(); }
 size_t PayloadBytes(const DesyncEvidence& part) { return part.dump.size(); }
 size_t PayloadBytes(const RelayState& part) { return part.data.size(); }
 size_t PayloadBytes(const SnapshotPart& part) {

@@ -107,6 +107,11 @@ void Fields(auto& field, Is<RelayState> auto& m) {
   field(4, m.more);
 }
 
+void Fields(auto& field, Is<Repeat> auto& m) {
+  field(1, m.after);
+  field(2, m.messages);
+}
+
 // From a client.
 
 void Fields(auto& field, Is<Vec3> auto& m) {
@@ -148,6 +153,7 @@ void Fields(auto& field, Is<Hello> auto& m) {
   field(13, m.resuming);
   field(14, m.resume_from);
   field(15, m.last_sent_command);
+  field(16, m.wants_datagrams);
 }
 
 void Fields(auto& field, Is<Input> auto& m) {
@@ -197,6 +203,7 @@ void Fields(auto& field, Is<ClientMessage> auto& m) {
   field.template OneOf<DesyncReport>(9, m.body);
   field.template OneOf<Checksum>(10, m.body);
   field.template OneOf<RelayState>(11, m.body);
+  field.template OneOf<Repeat>(12, m.body);
 }
 
 // From the server.
@@ -217,6 +224,14 @@ void Fields(auto& field, Is<PlayLimits> auto& m) {
   field(13, m.strict);
 }
 
+void Fields(auto& field, Is<DatagramOffer> auto& m) {
+  field(1, m.target.host, Utf8());
+  field(2, m.target.port);
+  field(3, m.ticket, Fixed64());
+  field(4, m.client_key);
+  field(5, m.server_key);
+}
+
 void Fields(auto& field, Is<Welcome> auto& m) {
   field(1, m.epoch);
   field(2, m.tick_rate);
@@ -227,6 +242,7 @@ void Fields(auto& field, Is<Welcome> auto& m) {
   field(7, m.tick);
   field(8, m.last_command);
   field(9, m.player);
+  field(10, m.datagrams);
 }
 
 void Fields(auto& field, Is<Event> auto& m) {
@@ -314,6 +330,7 @@ void Fields(auto& field, Response& m) {
   field.template OneOf<RelayTicks>(9, m);
   field.template OneOf<RelayStateRequest>(10, m);
   field.template OneOf<RelayDesync>(11, m);
+  field.template OneOf<Repeat>(12, m);
 }
 
 namespace {

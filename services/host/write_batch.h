@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "services/host/datagram_router.h"
+#include "services/host/scheduler.h"
+
+namespace tactus {
+
+class Connection;
+
+// While one is open, its thread collects the connections that get something to write, and the packets that
+// they send. It then writes them itself, with no other thread to wake and one system call for all the
+// packets. They nest, and the outermost flushes as it ends.
+class WriteBatch {
+ public:
+  // A thread that must not be kept writes to at most this many connections, and hands more to `overflow`.
+  static constexpr size_t kMaxInPlace = 64;
+
+  explicit WriteBatch(Scheduler* overflow = nullptr);
+  WriteBatch(const WriteBatch&) = delete;
+  WriteBatch& operator=(const WriteBatch&) = delete;
+  ~WriteBatch();
+
+  // Writes what this thread has collected. Call it before anything slow, with no connection's lock held.
+  static void Flush();
+
+  // False if this thread has no batch open.
+  static bool Add(Connection& connection);
+  // With no batch open, the packet goes at once.
+  static void Send(DatagramRouter& router, const netplay::DatagramAddress& to, std::string_view packet);
+
+ private:
+  Scheduler* const outer_overflow_;
+};
+
+}  // namespace tactus
