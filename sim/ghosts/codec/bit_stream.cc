@@ -77,14 +77,23 @@ int GapBits(uint64_t count, uint64_t total) {
 
 }  // namespace
 
+void BitWriter::Grow(size_t more_bytes) { bytes_.resize(2 * (size_ + more_bytes + 8)); }
+
 void BitWriter::Put(uint64_t value, int count) {
   Reserve(8);
-  pending_ |= value << pending_count_;
-  pending_count_ += count;
-  std::memcpy(&bytes_[size_], &pending_, sizeof(pending_));
-  size_ += pending_count_ / 8;
-  pending_ >>= pending_count_ & ~7u;
-  pending_count_ %= 8;
+  const uint64_t bits = pending_ | value << pending_count_;
+  const uint32_t total = pending_count_ + count;
+  uint8_t* const out = &bytes_[size_];
+  size_ += total / 8;
+  pending_ = bits >> (total & ~7u);
+  pending_count_ = total % 8;
+  // Last, since the compiler must assume that it changes the members.
+  std::memcpy(out, &bits, sizeof(bits));
+}
+
+void BitWriter::Zeros(size_t count) {
+  for (; count > kMaxBitsAtOnce; count -= kMaxBitsAtOnce) Put(0, kMaxBitsAtOnce);
+  Put(0, static_cast<int>(count));
 }
 
 void BitWriter::PutWide(uint64_t value, int count) {
@@ -94,6 +103,10 @@ void BitWriter::PutWide(uint64_t value, int count) {
 }
 
 void BitWriter::Number(uint64_t number, int k, Tail tail) {
+  if (IsSmall(number, static_cast<uint64_t>(k))) {
+    const uint32_t code = SmallCodesOf(tail).codes[k][number];
+    return Put(code >> 8, static_cast<int>(code & 0xff));
+  }
   const Prefix prefix = PrefixOf(number >> k, tail);
   if (const int length = prefix.length() + k; length <= kMaxBitsAtOnce)
     return Put(prefix.Before(LowBits(number, k)), length);
@@ -157,11 +170,12 @@ void BitWriter::Rows(std::span<const uint32_t> rows, uint32_t total) {
   }
 }
 
-void BitWriter::Append(const BitWriter& other) {
-  Reserve(other.size_ + 8);
-  const size_t words = other.size_ / 8;
+void BitWriter::Append(const BitWriter& other, size_t first_byte, size_t bit_count) {
+  if (bit_count == 0) return;
+  const size_t words = bit_count / 64;
+  Reserve(8 * words + 8);
   uint8_t* const out = &bytes_[size_];
-  const uint8_t* const in = other.bytes_.data();
+  const uint8_t* const in = &other.bytes_[first_byte];
   uint64_t carry = pending_;
   for (size_t i = 0, shift = pending_count_; i < words; ++i) {
     uint64_t word;
@@ -172,8 +186,11 @@ void BitWriter::Append(const BitWriter& other) {
   }
   size_ += 8 * words;
   pending_ = carry;
-  for (size_t at = 8 * words; at < other.size_; ++at) Put(in[at], 8);
-  Put(other.pending_, static_cast<int>(other.pending_count_));
+  // A writer always has eight bytes of room after its last whole one.
+  uint64_t rest;
+  std::memcpy(&rest, in + 8 * words, sizeof(rest));
+  const auto rest_count = static_cast<int>(bit_count % 64);
+  PutWide(LowBits(rest, rest_count), rest_count);
 }
 
 BitReader::BitReader(std::string_view bytes) : end_(bytes.size() * 8) {

@@ -51,12 +51,17 @@ class BitWriter {
   void Numbers(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail);
   // Some of `total` rows, rising.
   void Rows(std::span<const uint32_t> rows, uint32_t total);
-  void Append(const BitWriter& other);
+  void Zeros(size_t count);
+  void Append(const BitWriter& other) { Append(other, 0, other.bit_count()); }
+  // Some of another writer's bits, from the start of one of its bytes.
+  void Append(const BitWriter& other, size_t first_byte, size_t bit_count);
 
  private:
   void Reserve(size_t more_bytes) {
-    if (size_ + more_bytes + 8 > bytes_.size()) bytes_.resize(2 * (size_ + more_bytes + 8));
+    if (size_ + more_bytes + 8 > bytes_.size()) [[unlikely]]
+      Grow(more_bytes);
   }
+  void Grow(size_t more_bytes);
   void PutWide(uint64_t value, int count);
   // Stops at the first group that is not small enough for one Put, and returns how many numbers it wrote.
   size_t PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail);

@@ -6,11 +6,18 @@
 
 namespace tactus {
 
+void PackedEncoder::BeginFrame() {
+  encoded_.Clear();
+  section_bits_.Clear();
+  owners_.clear();
+}
+
 std::string PackedEncoder::Encode(const NumberedSnapshot& current,
                                   std::span<const NumberedSnapshot> baselines,
                                   std::span<const Entity> also_left, const GhostFates& fates,
                                   FieldWriter write_fields) {
   out_.Clear();
+  has_owners_ = false;
   const GhostSnapshot& snapshot = *current.snapshot;
   const GhostSnapshot* const old = baselines.empty() ? nullptr : baselines[0].snapshot.get();
   const auto is_new = [&](const std::shared_ptr<const GhostSection>& section) {
@@ -34,7 +41,7 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
       continue;
     }
     out_.Number(std::exchange(unchanged, 0));
-    encoded == nullptr ? WriteEmptied(was, baselines, fates) : out_.Append(encoded->bits);
+    encoded == nullptr ? WriteEmptied(was, baselines, fates) : Append(*encoded);
   }
   if (unchanged > 0) out_.Number(unchanged);
   if (usual) return std::string(out_.bytes());
@@ -43,7 +50,7 @@ std::string PackedEncoder::Encode(const NumberedSnapshot& current,
     if (!is_new(section)) continue;
     out_.Flag(true);
     WriteLayoutKey(*section->layout);
-    out_.Append(EncodeSection(*section, 0, current, baselines, fates, write_fields).bits);
+    Append(EncodeSection(*section, 0, current, baselines, fates, write_fields));
   }
   out_.Flag(false);
   return std::string(out_.bytes());
@@ -112,23 +119,41 @@ const PackedEncoder::EncodedSection& PackedEncoder::EncodeSection(const GhostSec
                          [](const NumberedSnapshot& baseline) { return baseline.snapshot.get(); });
   const internal::SectionBaselines found = internal::BaselinesOf(
       section.layout->key(), current.snapshot->tick, std::span(snapshots).first(baselines.size()), likely);
-  const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
-  const Key key{
-      {address(&section), address(found.sections[0]), address(found.sections[1]), address(found.sections[2])},
-      found.ticks,
-      found.newest == nullptr || found.newest->delayed_spawns.empty() ? 0 : address(found.newest)};
-  const auto [entry, is_new] = encoded_.try_emplace(key);
-  EncodedSection& encoded = entry->second;
-  if (!is_new) return encoded;
+  EncodedSection encoded{&section, found};
+  if (found.newest != nullptr && found.newest->delayed_spawns.empty()) encoded.baselines.newest = nullptr;
+  uint64_t hash =
+      internal::MixHash(static_cast<uint64_t>(found.ticks[1]), reinterpret_cast<uintptr_t>(&section));
+  for (const GhostSection* old : found.sections)
+    hash = internal::MixHash(hash, reinterpret_cast<uintptr_t>(old));
+  hash = internal::MixHash(hash, reinterpret_cast<uintptr_t>(encoded.baselines.newest));
+  const auto is_same = [&](const EncodedSection& other) {
+    return other.section == &section && other.baselines == encoded.baselines;
+  };
+  if (const EncodedSection* known = encoded_.Find(hash, is_same)) return *known;
   ++sections_written_;
 
-  encoded.owners[0] = current.snapshot;
-  for (size_t i = 0; i < baselines.size(); ++i) encoded.owners[i + 1] = baselines[i].snapshot;
-  writer_.Begin(section, found, fates);
-  write_fields(writer_);
-  encoded.changed = writer_.changed();
-  writer_.Finish(encoded.bits);
-  return encoded;
+  if (!has_owners_) {
+    has_owners_ = true;
+    owners_.push_back(current.snapshot);
+    for (const NumberedSnapshot& baseline : baselines) owners_.push_back(baseline.snapshot);
+  }
+  SectionWriter& writer = WriterFor(section, found.sections[0]);
+  writer.Begin(section, found, fates);
+  write_fields(writer);
+  encoded.changed = writer.changed();
+  encoded.first_byte = section_bits_.bytes().size();
+  section_bits_.Zeros(8 * encoded.first_byte - section_bits_.bit_count());
+  writer.Finish(section_bits_);
+  encoded.bit_count = section_bits_.bit_count() - 8 * encoded.first_byte;
+  return encoded_.Add(hash, encoded);
+}
+
+// The worlds that take turns on a thread share one for their small sections, so its memory stays in the
+// cache.
+SectionWriter& PackedEncoder::WriterFor(const GhostSection& section, const GhostSection* old) {
+  constexpr size_t kMaxSmallRows = 64;
+  thread_local SectionWriter small_writer;
+  return std::max(section.size(), old == nullptr ? 0 : old->size()) <= kMaxSmallRows ? small_writer : writer_;
 }
 
 }  // namespace tactus

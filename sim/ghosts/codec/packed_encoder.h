@@ -4,14 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
-#include <tuple>
+#include <vector>
 
 #include "sim/base/function_ref.h"
 #include "sim/ghosts/codec/bit_stream.h"
+#include "sim/ghosts/codec/hashed_list.h"
 #include "sim/ghosts/codec/section_writer.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 
@@ -33,7 +33,7 @@ class PackedEncoder {
   using FieldWriter = FunctionRef<void(SectionWriter&)>;
 
   // Call before each frame's snapshots. It forgets the sections that it kept for sharing.
-  void BeginFrame() { encoded_.clear(); }
+  void BeginFrame();
 
   // The bytes do not hold the sequence number, which the transport carries. `baselines` are up to
   // three earlier snapshots that the client has, newest first; with none, the snapshot stands alone.
@@ -45,16 +45,16 @@ class PackedEncoder {
   uint64_t sections_written() const { return sections_written_; }
 
  private:
+  // A section that was written in this frame, and all that its bits depend on.
   struct EncodedSection {
-    // These keep the key's addresses from being reused.
-    std::shared_ptr<const GhostSnapshot> owners[1 + internal::kMaxBaselines];
-    internal::BitWriter bits;
+    const GhostSection* section;
+    // Its newest snapshot is null unless that has delayed spawns.
+    internal::SectionBaselines baselines;
+    // In `section_bits_`.
+    size_t first_byte = 0;
+    size_t bit_count = 0;
     bool changed = false;
   };
-  // The section's and its baselines' addresses, their ticks, and the newest baseline's address if it has
-  // delayed spawns.
-  using Key = std::tuple<std::array<uintptr_t, 1 + internal::kMaxBaselines>,
-                         std::array<int64_t, 1 + internal::kMaxBaselines>, uintptr_t>;
 
   // True if it is the usual one.
   bool WriteHeader(const NumberedSnapshot& current, std::span<const NumberedSnapshot> baselines,
@@ -62,15 +62,24 @@ class PackedEncoder {
   void WriteLayoutKey(const GhostLayout& layout);
   void WriteEmptied(const GhostSection& old, std::span<const NumberedSnapshot> baselines,
                     const GhostFates& fates);
-  // `likely` is its place in the newest baseline.
+  // `likely` is its place in the newest baseline. The result lasts until the next call.
   const EncodedSection& EncodeSection(const GhostSection& section, size_t likely,
                                       const NumberedSnapshot& current,
                                       std::span<const NumberedSnapshot> baselines, const GhostFates& fates,
                                       FieldWriter write_fields);
+  void Append(const EncodedSection& encoded) {
+    out_.Append(section_bits_, encoded.first_byte, encoded.bit_count);
+  }
+  SectionWriter& WriterFor(const GhostSection& section, const GhostSection* old);
 
   SectionWriter writer_;
   internal::BitWriter out_;
-  std::map<Key, EncodedSection> encoded_;
+  internal::HashedList<EncodedSection> encoded_;
+  internal::BitWriter section_bits_;
+  // These keep the addresses in `encoded_` from being reused.
+  std::vector<std::shared_ptr<const GhostSnapshot>> owners_;
+  // Whether it has the snapshots of the current call of Encode.
+  bool has_owners_ = false;
   uint64_t sections_written_ = 0;
 };
 

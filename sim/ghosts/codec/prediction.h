@@ -26,20 +26,26 @@ inline constexpr std::array<StepWeights, 8> kPredictors = {{
     {24, -16},  // Steady acceleration, three steps on.
 }};
 
+// Of fraction, in a weight times a tick ratio.
+inline constexpr int kWeightBits = TickRatios::kFractionBits + 3;
+inline constexpr uint64_t kHalfWeight = uint64_t{1} << (kWeightBits - 1);
+
+// LanePrediction::Trend, for steps that have been multiplied by their tick ratios.
+constexpr Lane ScaledTrend(StepWeights predictor, uint64_t newer_step, uint64_t older_step) {
+  const uint64_t weighted = newer_step * static_cast<uint64_t>(predictor.newer) +
+                            older_step * static_cast<uint64_t>(predictor.older);
+  return static_cast<Lane>(weighted + kHalfWeight) >> kWeightBits;
+}
+
 // kWraps is false for channels of 64 bits, which then pay nothing for wrapping.
 template <bool kWraps>
 class LanePrediction {
  public:
-  LanePrediction(int bits, const std::array<int64_t, kMaxBaselines + 1>& ticks, StepWeights predictor,
-                 size_t width)
-      : bits_(bits) {
-    const int64_t age = ticks[0] - ticks[1];
-    const int64_t newer_gap = ticks[1] - ticks[2];
-    const int64_t older_gap = ticks[2] == ticks[3] ? newer_gap : ticks[2] - ticks[3];
-    newer_ = predictor.newer * Ratio(age, newer_gap);
-    older_ = predictor.older * Ratio(age, older_gap);
-    activity_gain_ = static_cast<uint64_t>(2 * Ratio(age, newer_gap)) / width;
-  }
+  LanePrediction(int bits, TickRatios ratios, StepWeights predictor, size_t width)
+      : bits_(bits),
+        newer_(predictor.newer * ratios.newer),
+        older_(predictor.older * ratios.older),
+        activity_gain_(static_cast<uint64_t>(2 * ratios.newer) / width) {}
 
   Lane Wrap(Lane value) const {
     if constexpr (!kWraps) return value;
@@ -81,32 +87,23 @@ class LanePrediction {
 
   // How much a value's last two steps differ. Rows with more tend to have larger residuals.
   uint32_t Activity(Lane newest, Lane middle, Lane oldest) const {
-    const Lane change = Step(WrappingSub(newest, middle), WrappingSub(middle, oldest));
+    return Activity(WrappingSub(newest, middle), WrappingSub(middle, oldest));
+  }
+  uint32_t Activity(Lane newer_step, Lane older_step) const {
+    const Lane change = Step(newer_step, older_step);
     const auto clamped = static_cast<int32_t>(std::clamp(change, -kMaxActivity, kMaxActivity));
     return static_cast<uint32_t>(clamped < 0 ? -clamped : clamped);
   }
   // What the sum of a row's activities adds to its scale.
-  uint64_t Boost(uint64_t activity) const { return activity * activity_gain_ >> kRatioBits; }
+  uint64_t Boost(uint64_t activity) const { return activity * activity_gain_ >> TickRatios::kFractionBits; }
 
  private:
-  static constexpr int kRatioBits = 8;
-  static constexpr int kWeightBits = kRatioBits + 3;
-  static constexpr int64_t kMaxRatio = 64;
-  static constexpr uint64_t kHalfWeight = uint64_t{1} << (kWeightBits - 1);
   static constexpr Lane kMaxActivity = Lane{1} << 24;
 
-  // age / gap with kRatioBits of fraction, rounded down; 0 if no time passed between the baselines.
-  static int32_t Ratio(int64_t age, int64_t gap) {
-    constexpr int64_t kMaxTicks = int64_t{1} << 20;
-    if (gap == 0) return 0;
-    return std::min((std::min(age, kMaxTicks) << kRatioBits) / std::min(gap, kMaxTicks),
-                    kMaxRatio << kRatioBits);
-  }
-
   int bits_;
-  int32_t newer_ = 0;
-  int32_t older_ = 0;
-  uint64_t activity_gain_ = 0;
+  int32_t newer_;
+  int32_t older_;
+  uint64_t activity_gain_;
 };
 
 }  // namespace tactus::internal

@@ -21,9 +21,23 @@ SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
   return found;
 }
 
+TickRatios TickRatios::Of(const SectionBaselines& baselines) {
+  constexpr int64_t kMaxTicks = int64_t{1} << 20;
+  constexpr int64_t kMaxRatio = 64;
+  const auto& ticks = baselines.ticks;
+  const int64_t age = std::min(ticks[0] - ticks[1], kMaxTicks);
+  const auto ratio = [&](int64_t gap) -> int32_t {
+    if (gap == 0) return 0;
+    return std::min((age << kFractionBits) / std::min(gap, kMaxTicks), kMaxRatio << kFractionBits);
+  };
+  const int32_t newer = ratio(ticks[1] - ticks[2]);
+  return {newer, ticks[2] == ticks[3] ? newer : ratio(ticks[2] - ticks[3])};
+}
+
 void SectionModel::Prepare(const GhostSection& section, const SectionBaselines& baselines) {
   section_ = &section;
   baselines_ = &baselines;
+  ratios_ = TickRatios::Of(baselines);
   for (size_t baseline = 0; baseline < kMaxBaselines; ++baseline) MatchRows(baseline);
   GroupRows();
 }
@@ -45,11 +59,6 @@ void SectionModel::GroupRows() {
   still.clear();
   short_history_.clear();
   const auto& olds = baselines_->sections;
-  // Whether a baseline has a value of the row from its own tick.
-  const auto sampled = [&](size_t baseline, uint32_t row) {
-    const uint32_t old_row = RowIn(baseline, row);
-    return old_row != kNoRow && !olds[baseline]->IsHeld(old_row);
-  };
   const auto whole = [&](size_t baseline) { return same_ids_[baseline] && olds[baseline]->held.empty(); };
 
   if (section_->held.empty() && whole(0) && whole(1)) {
@@ -59,19 +68,28 @@ void SectionModel::GroupRows() {
     with_history_.clear();
     for (uint32_t row = 0; row < section_->size(); ++row) {
       if (section_->IsHeld(row)) continue;
-      (RowIn(0, row) == kNoRow              ? fresh
-       : sampled(0, row) && sampled(1, row) ? with_history_
-                                            : still)
+      (RowIn(0, row) == kNoRow                  ? fresh
+       : IsSampled(0, row) && IsSampled(1, row) ? with_history_
+                                                : still)
           .push_back(row);
     }
   }
 
   resting_ = with_history_;
-  for (uint32_t column = 0; column < section_->layout->columns().size() && !resting_.empty(); ++column)
-    KeepResting(column);
+  if (!resting_.empty()) {
+    const bool aligned = same_ids_[0] && same_ids_[1];
+    const std::span<const GhostColumn> newer = olds[0]->columns, older = olds[1]->columns;
+    for (uint32_t column = 0; column < newer.size(); ++column) {
+      if (newer[column] == older[column] && (aligned || newer[column] == nullptr)) continue;
+      KeepResting(column);
+      if (resting_.empty()) break;
+    }
+  }
   moving.clear();
   if (resting_.empty()) {
     moving.swap(with_history_);
+  } else if (still.empty() && resting_.size() == with_history_.size()) {
+    still.swap(resting_);
   } else {
     std::ranges::set_difference(with_history_, resting_, std::back_inserter(moving));
     with_history_.clear();
@@ -79,7 +97,7 @@ void SectionModel::GroupRows() {
     still.swap(with_history_);
   }
   for (uint32_t i = 0; !whole(2) && i < moving.size(); ++i) {
-    if (!sampled(2, moving[i])) short_history_.push_back(i);
+    if (!IsSampled(2, moving[i])) short_history_.push_back(i);
   }
 }
 
@@ -88,9 +106,7 @@ void SectionModel::KeepResting(uint32_t column) {
   const GhostSection& older = *baselines_->sections[1];
   const GhostColumn& a = newer.columns[column];
   const GhostColumn& b = older.columns[column];
-  const bool aligned = same_ids_[0] && same_ids_[1];
-  if (a == b && (a == nullptr || aligned)) return;
-  if (!aligned || a == nullptr || b == nullptr) {
+  if (!same_ids_[0] || !same_ids_[1] || a == nullptr || b == nullptr) {
     std::erase_if(resting_, [&](uint32_t row) {
       return newer.Value(column, RowIn(0, row)) != older.Value(column, RowIn(1, row));
     });
@@ -114,7 +130,7 @@ bool SectionModel::ChangedLastTime(GhostLayout::Channel channel) const {
     if (a == b) continue;
     const auto is_initial = [&](Lane value) { return value == section_->layout->columns()[column].initial; };
     const std::span<const Lane> values((a != nullptr ? a : b).get(), section_->size());
-    if (a != nullptr && b != nullptr ? !std::equal(values.begin(), values.end(), b.get())
+    if (a != nullptr && b != nullptr ? !SameLanes(a.get(), b.get(), values.size())
                                      : !std::ranges::all_of(values, is_initial))
       return true;
   }
@@ -175,6 +191,36 @@ SectionModel::History SectionModel::HistoryOf(RowGroup group, uint32_t column, s
   for (const uint32_t i : short_history_)
     scratch[2][i] = WrappingSub(history[1][i], WrappingSub(history[0][i], history[1][i]));
   return history;
+}
+
+void SectionModel::StepsOf(RowGroup group, uint32_t column, LaneSteps* steps) const {
+  const GhostLayout::Column& format = section_->layout->columns()[column];
+  const auto step = [bits = format.quantizer.bits()](Lane to, Lane from) {
+    return WrapToBits(WrappingSub(to, from), bits);
+  };
+  const auto value = [initial = format.initial](const Lane* values, uint32_t row) {
+    return values == nullptr ? initial : values[row];
+  };
+  const auto values_in = [column](const GhostSection* section) {
+    return section == nullptr ? nullptr : section->columns[column].get();
+  };
+  const Lane* const own = values_in(section_);
+  const Lane* const newest = values_in(baselines_->sections[0]);
+  if (group == RowGroup::kStill) {
+    for (const uint32_t row : rows(group))
+      *steps++ = {step(value(own, row), value(newest, RowIn(0, row))), 0, 0};
+    return;
+  }
+  const Lane* const middle = values_in(baselines_->sections[1]);
+  const Lane* const oldest = values_in(baselines_->sections[2]);
+  for (const uint32_t row : rows(group)) {
+    const Lane last = value(newest, RowIn(0, row));
+    const Lane before = value(middle, RowIn(1, row));
+    const Lane newer = step(last, before);
+    const bool has_third = short_history_.empty() || IsSampled(2, row);
+    *steps++ = {step(value(own, row), last), newer,
+                has_third ? step(before, value(oldest, RowIn(2, row))) : newer};
+  }
 }
 
 }  // namespace tactus::internal

@@ -23,11 +23,31 @@ struct SectionBaselines {
   std::array<int64_t, kMaxBaselines + 1> ticks{};
   // The whole of the newest baseline, or null.
   const GhostSnapshot* newest = nullptr;
+
+  friend bool operator==(const SectionBaselines&, const SectionBaselines&) = default;
 };
 
 // `baselines` is newest first. `likely` is as for GhostSnapshot::FindSection.
 SectionBaselines BaselinesOf(const GhostLayoutKey& key, int64_t tick,
                              std::span<const GhostSnapshot* const> baselines, size_t likely = 0);
+
+// How long a time has passed since the newest baseline, against the newer and the older step between the
+// baselines. Each is rounded down, and is 0 if the step took no time.
+struct TickRatios {
+  static constexpr int kFractionBits = 8;
+
+  static TickRatios Of(const SectionBaselines& baselines);
+
+  int32_t newer = 0;
+  int32_t older = 0;
+};
+
+// How one value has changed: since the newest baseline, and in the two steps that led to that.
+struct LaneSteps {
+  Lane actual;
+  Lane newer;
+  Lane older;
+};
 
 // None for a buffer.
 inline std::span<const GhostLayout::Channel> ChannelsOf(const GhostLayout& layout,
@@ -51,6 +71,7 @@ class SectionModel {
   void Prepare(const GhostSection& section, const SectionBaselines& baselines);
 
   const SectionBaselines& baselines() const { return *baselines_; }
+  TickRatios ratios() const { return ratios_; }
   // Held rows are in no group.
   std::span<const uint32_t> rows(RowGroup group) const { return rows_[static_cast<size_t>(group)]; }
   // Whether a baseline has exactly the section's ids.
@@ -78,10 +99,18 @@ class SectionModel {
   // They last until the next call with that `axis`.
   using History = std::array<const Lane*, kMaxBaselines>;
   History HistoryOf(RowGroup group, uint32_t column, size_t axis);
+  // The same as differences, which wrap as the column does, one for each row of a group that is not kNew. It
+  // reads the section's values. The earlier steps of a still row are 0.
+  void StepsOf(RowGroup group, uint32_t column, LaneSteps* steps) const;
 
  private:
   void MatchRows(size_t baseline);
   void GroupRows();
+  // Whether a baseline has a value of the row from its own tick.
+  bool IsSampled(size_t baseline, uint32_t row) const {
+    const uint32_t old_row = RowIn(baseline, row);
+    return old_row != kNoRow && !baselines_->sections[baseline]->IsHeld(old_row);
+  }
   // Takes out of resting_ the rows whose two newest baselines differ in a column.
   void KeepResting(uint32_t column);
   const Lane* Gather(size_t baseline, std::span<const uint32_t> rows, uint32_t column,
@@ -89,6 +118,7 @@ class SectionModel {
 
   const GhostSection* section_ = nullptr;
   const SectionBaselines* baselines_ = nullptr;
+  TickRatios ratios_;
   std::array<bool, kMaxBaselines> same_ids_{};
   std::array<std::vector<uint32_t>, kMaxBaselines> rows_in_;
   std::array<std::vector<uint32_t>, kRowGroups.size()> rows_;

@@ -83,6 +83,31 @@ void SectionWriter::WriteUnchangedField() {
   for (const GhostLayout::Channel channel : internal::ChannelsOf(layout(), field)) NoteChange(channel, false);
 }
 
+void SectionWriter::WriteRemainingFields() {
+  const std::span<const GhostLayout::Field> fields = layout().fields();
+  const bool steady = model_.IsSteady();
+  while (next_field_ < fields.size()) {
+    // Most fields have changed neither now nor last time, and take only a 0 in the outline.
+    size_t next = next_field_;
+    while (steady && next < fields.size() && IsShared(fields[next])) ++next;
+    if (next > next_field_) outline_.Zeros(next - next_field_);
+    next_field_ = next;
+    WriteField();
+  }
+}
+
+bool SectionWriter::IsShared(const GhostLayout::Field& field) const {
+  if (field.buffer) return false;
+  const auto channels = internal::ChannelsOf(layout(), field);
+  const auto& olds = model_.baselines().sections;
+  for (uint32_t column = channels.front().first_column;
+       column < channels.back().first_column + channels.back().width; ++column) {
+    const GhostColumn& own = section_->columns[column];
+    if (own != olds[0]->columns[column] || own != olds[1]->columns[column]) return false;
+  }
+  return true;
+}
+
 void SectionWriter::WriteField() {
   if (fields_left() == 0) return;
   const GhostLayout::Field& field = layout().fields()[next_field_++];
@@ -109,7 +134,7 @@ bool SectionWriter::ChannelChanged(GhostLayout::Channel channel) const {
     if (values == nullptr && (old == nullptr || old->columns[column] == nullptr)) continue;
     if (model_.SameIds(0) && values != nullptr && old->columns[column] != nullptr) {
       if (values != old->columns[column] &&
-          !std::equal(values.get(), values.get() + section_->size(), old->columns[column].get()))
+          !internal::SameLanes(values.get(), old->columns[column].get(), section_->size()))
         return true;
       continue;
     }
@@ -124,6 +149,10 @@ void SectionWriter::WriteChannel(GhostLayout::Channel channel) {
   for (const RowGroup group : internal::kRowGroups) {
     const std::span<const uint32_t> rows = model_.rows(group);
     if (rows.empty()) continue;
+    if (group != RowGroup::kNew && rows.size() <= internal::kMaxFewRows) {
+      WriteFewRows(model_, layout(), channel, group, values_);
+      continue;
+    }
     std::array<const Lane*, internal::kMaxChannelWidth> values{};
     for (uint32_t axis = 0; axis < channel.width; ++axis) {
       const GhostColumn& column = section_->columns[channel.first_column + axis];

@@ -46,9 +46,7 @@ class SectionWriter {
   // The same for a field that is known to equal the baseline in every row, and the prototype in new
   // rows. It skips the comparison.
   void WriteUnchangedField();
-  void WriteRemainingFields() {
-    while (fields_left() > 0) WriteField();
-  }
+  void WriteRemainingFields();
 
   // Whether a section that was written in full differs from its newest baseline.
   bool changed() const { return changed_; }
@@ -56,6 +54,8 @@ class SectionWriter {
  private:
   void WriteMembership(const GhostFates& fates);
   void WriteArrivals(const GhostFates& fates);
+  // Whether the section and its two newest baselines share the columns of a field. They must be steady.
+  bool IsShared(const GhostLayout::Field& field) const;
   bool ChannelChanged(GhostLayout::Channel channel) const;
   void NoteChange(GhostLayout::Channel channel, bool changed);
   void WriteChannel(GhostLayout::Channel channel);

@@ -71,8 +71,7 @@ std::optional<GhostRef> GhostSnapshot::Find(Entity ghost) const {
   return std::nullopt;
 }
 
-const GhostSection* GhostSnapshot::FindSection(const GhostLayoutKey& key, size_t likely) const {
-  if (likely < sections.size() && &sections[likely]->layout->key() == &key) return sections[likely].get();
+const GhostSection* GhostSnapshot::SearchSections(const GhostLayoutKey& key) const {
   const auto key_of = [](const std::shared_ptr<const GhostSection>& section) -> const GhostLayoutKey& {
     return section->layout->key();
   };

@@ -2,6 +2,7 @@
 // All of it is immutable, and parts that did not change are shared between snapshots and clients.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,15 @@ namespace tactus {
 
 // One quantised lane of every row. Null stands for the layout's initial value in each.
 using GhostColumn = std::shared_ptr<const Lane[]>;
+
+namespace internal {
+
+// Whether two columns of one or more rows are equal. The first row usually settles it, without a call.
+inline bool SameLanes(const Lane* a, const Lane* b, size_t rows) {
+  return a[0] == b[0] && (rows == 1 || std::equal(a + 1, a + rows, b + 1));
+}
+
+}  // namespace internal
 
 // One buffer of every row.
 struct GhostItems {
@@ -90,7 +100,13 @@ struct GhostSnapshot {
   size_t ghost_count() const;
   std::optional<GhostRef> Find(Entity ghost) const;
   // Null if there is none. It is quickest if the key is that of the layout of sections[likely].
-  const GhostSection* FindSection(const GhostLayoutKey& key, size_t likely = 0) const;
+  const GhostSection* FindSection(const GhostLayoutKey& key, size_t likely = 0) const {
+    if (likely < sections.size() && &sections[likely]->layout->key() == &key) return sections[likely].get();
+    return SearchSections(key);
+  }
+
+ private:
+  const GhostSection* SearchSections(const GhostLayoutKey& key) const;
 };
 
 // Whether a ghost that arrives at tick `now` counts as spawned, and not as having come into view. `baseline`

@@ -18,7 +18,8 @@ inline std::span<const Entity> IdsOf(const GhostSection* section) {
 template <class Fn>
 void ForEachRowNotIn(const GhostSnapshot& snapshot, const GhostSnapshot* other, Fn fn) {
   for (const auto& section : snapshot.sections) {
-    const GhostSection* same = other == nullptr ? nullptr : other->FindSection(section->layout->key());
+    const auto place = static_cast<size_t>(&section - snapshot.sections.data());
+    const GhostSection* same = other == nullptr ? nullptr : other->FindSection(section->layout->key(), place);
     if (same != nullptr && same->ids == section->ids) continue;
     PairRows(*section->ids, IdsOf(same), [&](uint32_t row, uint32_t other_row) {
       if (other_row == kNoRow) fn(GhostRef{section.get(), row});

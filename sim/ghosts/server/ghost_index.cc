@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/ghosts/server/shared_layouts.h"
+
 namespace tactus::internal {
 namespace {
 
@@ -57,11 +59,12 @@ void GhostIndex::Update(const WorldState& state) {
   if (!UpdateTables()) {
     tables_.clear();
     layouts_.clear();
+    serialized_.clear();
     UpdateTables();
   }
-  for (auto& [key, entry] : layouts_) {
-    std::erase_if(entry.captured, [&](const auto& item) { return item.second.serial + 1 < serial_; });
-  }
+  for (const auto& entry : layouts_)
+    entry->captured.EraseIf(
+        [&](const LayoutEntry::Captured& captured) { return captured.serial + 1 < serial_; });
   view().EndStampPeriod();
 }
 
@@ -109,15 +112,31 @@ LayoutEntry& GhostIndex::FindLayout(GhostTable& table, Relation relation, bool p
     key.owner = key.owner || (relation == Relation::kOwner && DependsOnOwner(component, predicted));
   }
   std::ranges::sort(key.components);
-  LayoutEntry& entry = layouts_[key];
-  if (entry.layout == nullptr) {
-    entry.layout = std::make_shared<GhostLayout>(schema_, key);
-    entry.exclusive = std::ranges::any_of(entry.layout->parts(), IsExclusive);
-    if (!key.owner) ListTeamLanes(entry);
-    FindSerializer(entry);
-  }
+  LayoutEntry& entry = EntryFor(key);
   if (std::ranges::count(entry.tables, &table) == 0) entry.tables.push_back(&table);
   return entry;
+}
+
+LayoutEntry& GhostIndex::EntryFor(const GhostLayoutKey& key) {
+  const auto key_of = [](const std::unique_ptr<LayoutEntry>& entry) -> const GhostLayoutKey& {
+    return entry->layout->key();
+  };
+  const auto place = std::ranges::lower_bound(layouts_, key, std::less(), key_of);
+  if (place != layouts_.end() && key_of(*place) == key) return **place;
+  LayoutEntry& entry = **layouts_.insert(place, std::make_unique<LayoutEntry>());
+  for (size_t rank = 0; rank < layouts_.size(); ++rank) layouts_[rank]->rank = rank;
+  entry.layout = ShareLayout(schema_, key);
+  entry.exclusive = std::ranges::any_of(entry.layout->parts(), IsExclusive);
+  if (!key.owner) ListTeamLanes(entry);
+  FindSerializer(entry);
+  if (entry.serializer != nullptr) serialized_.push_back(&entry);
+  return entry;
+}
+
+const LayoutEntry* GhostIndex::FindSerialized(const GhostLayoutKey& key) const {
+  const auto found = std::ranges::find_if(
+      serialized_, [&](const LayoutEntry* entry) { return entry->layout->key() == key; });
+  return found == serialized_.end() ? nullptr : *found;
 }
 
 void GhostIndex::FindSerializer(LayoutEntry& entry) const {

@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "sim/ecs/table_view.h"
 #include "sim/ecs/world_state.h"
+#include "sim/ghosts/codec/hashed_list.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
 #include "sim/ghosts/server/ghost_rules.h"
 #include "sim/ghosts/server/ghost_table.h"
@@ -35,6 +35,8 @@ struct LayoutEntry {
   };
 
   std::shared_ptr<const GhostLayout> layout;
+  // Its place in the order of the index's layouts' keys. It rises when an earlier one is added.
+  size_t rank = 0;
   // What TeamFilter must look at. An owner's layout has none.
   std::vector<TeamColumn> team_columns;
   std::vector<TeamBuffer> team_buffers;
@@ -47,7 +49,7 @@ struct LayoutEntry {
   size_t member = 0;
   std::vector<uint32_t> listed_parts;
   // The sections of this frame and the last, by the hash of their ids.
-  std::multimap<uint64_t, Captured> captured;
+  HashedList<Captured> captured;
 
   // What one client is being given: whole tables, and single ghosts.
   std::vector<GhostTable*> chosen_tables;
@@ -92,15 +94,13 @@ class GhostIndex {
   }
 
   // Null unless a serializer fits the layout.
-  const LayoutEntry* FindSerialized(const GhostLayoutKey& key) const {
-    const auto found = serializers_.empty() ? layouts_.end() : layouts_.find(key);
-    return found == layouts_.end() || found->second.serializer == nullptr ? nullptr : &found->second;
-  }
+  const LayoutEntry* FindSerialized(const GhostLayoutKey& key) const;
 
  private:
   // False if the tables do not line up with those seen before.
   bool UpdateTables();
   LayoutEntry& FindLayout(GhostTable& table, Relation relation, bool predicted);
+  LayoutEntry& EntryFor(const GhostLayoutKey& key);
   void FindSerializer(LayoutEntry& entry) const;
 
   std::shared_ptr<const GhostSchema> schema_;
@@ -113,7 +113,10 @@ class GhostIndex {
   std::vector<std::unique_ptr<GhostTable>> tables_;
   std::vector<const Table*> current_;
   std::vector<GhostTable*> root_tables_;
-  std::map<GhostLayoutKey, LayoutEntry> layouts_;
+  // In order of key.
+  std::vector<std::unique_ptr<LayoutEntry>> layouts_;
+  // Those that a serializer fits.
+  std::vector<const LayoutEntry*> serialized_;
 };
 
 }  // namespace tactus::internal

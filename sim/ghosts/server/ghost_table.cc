@@ -38,9 +38,12 @@ void RadixSort(std::vector<T>& items, std::vector<T>& scratch, SlotOf slot_of) {
 
 }  // namespace
 
+uint64_t IdList::HashOf(std::span<const Entity> ids) {
+  return HashBytes({reinterpret_cast<const char*>(ids.data()), ids.size_bytes()});
+}
+
 IdList IdList::Of(std::vector<Entity> sorted) {
-  const uint64_t hash =
-      HashBytes({reinterpret_cast<const char*>(sorted.data()), sorted.size() * sizeof(Entity)});
+  const uint64_t hash = HashOf(sorted);
   return {std::make_shared<std::vector<Entity>>(std::move(sorted)), hash};
 }
 
@@ -173,8 +176,7 @@ std::span<const uint32_t> GhostTable::RowsOwnedBy(PlayerId player) {
                                   [&](uint32_t row) { return facts_[row].owner; });
 }
 
-void GhostTable::RefreshOrder() {
-  if (!IsStale(order_at_, {})) return;
+void GhostTable::RebuildOrder() {
   order_at_ = serial_;
   struct Row {
     uint32_t slot;

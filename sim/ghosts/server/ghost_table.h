@@ -21,6 +21,7 @@ struct LayoutEntry;
 // Ids in order of slot.
 struct IdList {
   static IdList Of(std::vector<Entity> sorted);
+  static uint64_t HashOf(std::span<const Entity> ids);
 
   std::shared_ptr<const std::vector<Entity>> ids;
   uint64_t hash = 0;
@@ -89,7 +90,10 @@ class GhostTable {
     if (facts_checked_at_ != serial_) RebuildFactsIfStale();
   }
   void RebuildFactsIfStale();
-  void RefreshOrder();
+  void RefreshOrder() {
+    if (changed_at_[0] > order_at_) RebuildOrder();
+  }
+  void RebuildOrder();
 
   std::shared_ptr<const Archetype> archetype_;
   uint32_t ghost_column_, owner_column_, team_column_, seat_column_, position_column_, children_column_;

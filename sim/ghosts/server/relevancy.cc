@@ -68,8 +68,7 @@ std::span<LayoutEntry* const> Relevancy::Choose(const GhostViewer& viewer, bool 
       for (uint32_t row = 0; row < facts.size(); ++row) ChooseRow(viewer, *table, facts[row], row);
     }
   }
-  std::ranges::sort(chosen_, std::less(),
-                    [](const LayoutEntry* entry) -> const GhostLayoutKey& { return entry->layout->key(); });
+  std::ranges::sort(chosen_, std::less(), &LayoutEntry::rank);
   return chosen_;
 }
 

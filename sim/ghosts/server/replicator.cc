@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/base/text.h"
+#include "sim/ghosts/server/shared_layouts.h"
 
 namespace tactus {
 
@@ -16,7 +17,8 @@ Result<std::unique_ptr<Replicator>> Replicator::Create(std::shared_ptr<const Con
   Result<std::shared_ptr<const GhostSchema>> schema = GhostSchema::Create(*content);
   if (!schema.ok()) return schema.status();
   const auto* rules = content->game().FindExtension<GhostRules>();
-  return std::unique_ptr<Replicator>(new Replicator(std::move(content), *std::move(schema), rules, options));
+  return std::unique_ptr<Replicator>(
+      new Replicator(std::move(content), internal::ShareSchema(*std::move(schema)), rules, options));
 }
 
 Replicator::Replicator(std::shared_ptr<const Content> content, std::shared_ptr<const GhostSchema> schema,
@@ -37,23 +39,25 @@ void Replicator::SetState(const WorldState& state) {
   TACTUS_CHECK(state.shared_content() == content_, "a replicator serves states of one content");
   index_.Update(state);
   team_filter_.BeginFrame();
-  snapshots_.clear();
+  snapshots_.Clear();
   encoder_.BeginFrame();
   checked_encoder_.BeginFrame();
 }
 
 std::shared_ptr<const GhostSnapshot> Replicator::Capture(const GhostViewer& viewer, bool may_repeat) {
   GhostSnapshot snapshot{state().frame(), state().tick(), state().paused()};
-  std::vector<uintptr_t> addresses;
-  for (LayoutEntry* entry : relevancy_.Choose(viewer, may_repeat)) {
+  const std::span<LayoutEntry* const> chosen = relevancy_.Choose(viewer, may_repeat);
+  snapshot.sections.reserve(chosen.size());
+  uint64_t hash = 0;
+  for (LayoutEntry* entry : chosen) {
     snapshot.sections.push_back(team_filter_.Apply(*entry, CaptureChosen(*entry), viewer.team));
-    addresses.push_back(reinterpret_cast<uintptr_t>(snapshot.sections.back().get()));
+    hash = internal::MixHash(hash, reinterpret_cast<uintptr_t>(snapshot.sections.back().get()));
     entry->chosen_tables.clear();
     entry->chosen_ids.clear();
   }
-  std::shared_ptr<const GhostSnapshot>& shared = snapshots_[std::move(addresses)];
-  if (shared == nullptr) shared = std::make_shared<GhostSnapshot>(std::move(snapshot));
-  return shared;
+  const auto is_same = [&](const auto& other) { return other->sections == snapshot.sections; };
+  if (const std::shared_ptr<const GhostSnapshot>* known = snapshots_.Find(hash, is_same)) return *known;
+  return snapshots_.Add(hash, std::make_shared<GhostSnapshot>(std::move(snapshot)));
 }
 
 std::shared_ptr<const GhostSection> Replicator::CaptureChosen(LayoutEntry& entry) {
@@ -64,22 +68,21 @@ std::shared_ptr<const GhostSection> Replicator::CaptureChosen(LayoutEntry& entry
       std::ranges::copy(*table->sorted_ids().ids, std::back_inserter(entry.chosen_ids));
     internal::SortBySlot(entry.chosen_ids, scratch_);
   }
-  const IdList list = whole != nullptr ? whole->sorted_ids() : IdList::Of(entry.chosen_ids);
+  const IdList* const list = whole != nullptr ? &whole->sorted_ids() : nullptr;
+  const std::vector<Entity>& ids = list != nullptr ? *list->ids : entry.chosen_ids;
+  const uint64_t hash = list != nullptr ? list->hash : IdList::HashOf(ids);
 
-  const auto [first, last] = entry.captured.equal_range(list.hash);
-  auto known = std::find_if(first, last, [&](const auto& item) {
-    return item.second.section->ids == list.ids || *item.second.section->ids == *list.ids;
+  LayoutEntry::Captured* const known = entry.captured.Find(hash, [&](const LayoutEntry::Captured& captured) {
+    return captured.section->ids.get() == &ids || *captured.section->ids == ids;
   });
-  if (known == last)
-    return entry.captured.insert({list.hash, {CaptureSection({entry, list.ids, whole}), index_.serial()}})
-        ->second.section;
-  LayoutEntry::Captured& captured = known->second;
-  if (captured.serial != index_.serial()) {
-    captured = {
-        CaptureSection({entry, whole != nullptr ? list.ids : captured.section->ids, whole, &captured}),
-        index_.serial()};
+  if (known == nullptr) {
+    const auto shared_ids = list != nullptr ? list->ids : std::make_shared<const std::vector<Entity>>(ids);
+    return entry.captured.Add(hash, {CaptureSection({entry, shared_ids, whole}), index_.serial()}).section;
   }
-  return captured.section;
+  if (known->serial != index_.serial())
+    *known = {CaptureSection({entry, list != nullptr ? list->ids : known->section->ids, whole, known}),
+              index_.serial()};
+  return known->section;
 }
 
 std::shared_ptr<const GhostSection> Replicator::CaptureSection(internal::SectionCapture::Request request) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +11,7 @@
 
 #include "sim/base/status.h"
 #include "sim/ecs/world_state.h"
+#include "sim/ghosts/codec/hashed_list.h"
 #include "sim/ghosts/codec/packed_encoder.h"
 #include "sim/ghosts/model/ghost_schema.h"
 #include "sim/ghosts/server/ghost_index.h"
@@ -91,7 +91,7 @@ class Replicator final : private GhostFates {
   PackedEncoder checked_encoder_;
   Status serializer_fault_;
   // This frame's, by their sections' addresses.
-  std::map<std::vector<uintptr_t>, std::shared_ptr<const GhostSnapshot>> snapshots_;
+  internal::HashedList<std::shared_ptr<const GhostSnapshot>> snapshots_;
   std::vector<Entity> scratch_;
 };
 

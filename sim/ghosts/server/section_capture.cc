@@ -3,19 +3,22 @@
 #include <algorithm>
 
 #include "sim/ghosts/server/section_bytes.h"
+#include "sim/ghosts/server/small_capture.h"
 
 namespace tactus::internal {
 namespace {
 
 // Scattered ghosts are gathered in runs of this many, which stay in the first-level cache.
 constexpr size_t kRunRows = 256;
-// A section of up to this many rows is copied to scratch memory, and its changed columns then share one
-// block. In a larger one a column that never changed would keep too much alive.
-constexpr size_t kMaxRowsOfSmallSection = 32;
 
 }  // namespace
 
 std::shared_ptr<const GhostSection> SectionCapture::Capture(const Request& request) {
+  if (request.ids->size() <= SmallCapture::kMaxRows) {
+    // The worlds that take turns on a thread share it, so its memory stays in the cache.
+    thread_local SmallCapture small_capture;
+    return small_capture.Capture(index_, request);
+  }
   const GhostLayout& layout = *request.entry.layout;
   GhostSection section{request.entry.layout, request.ids};
   section.columns.resize(layout.columns().size());
@@ -23,12 +26,6 @@ std::shared_ptr<const GhostSection> SectionCapture::Capture(const Request& reque
   if (!Plan(request, section) && request.previous != nullptr) return request.previous->section;
   if (std::ranges::count(wanted_, 1) > 0)
     request.whole_table != nullptr ? CopyWholeTable(request, section) : CopyScattered(request, section);
-  if (section.size() <= kMaxRowsOfSmallSection) {
-    const GhostSection* old = request.previous == nullptr ? nullptr : request.previous->section.get();
-    KeepChangedColumns(old, section);
-    if (old != nullptr && section.columns == old->columns && section.buffers == old->buffers)
-      return request.previous->section;
-  }
   return ShareSection(std::move(section), index_.lender());
 }
 
@@ -38,8 +35,6 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
       request.whole_table != nullptr ? std::span(&request.whole_table, 1) : std::span(request.entry.tables);
   wanted_.assign(parts.size(), 0);
   columns_.assign(section.columns.size(), nullptr);
-  const bool is_small = section.size() <= kMaxRowsOfSmallSection;
-  if (is_small) small_columns_.assign(section.columns.size() * section.size(), 0);
   bool any_changed = false;
   for (size_t i = 0; i < parts.size(); ++i) {
     const GhostLayout::Part& part = parts[i];
@@ -55,16 +50,12 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
     }
     any_changed = true;
     if (part.enabled_column) CopyFlags(part, section);
-    if (part.buffer) CopyBuffer(part, section);
+    if (part.buffer) CopyBuffer(index_.view(), part, section, lanes_);
     if (part.column_count == 0 ||
         std::ranges::all_of(tables, [&](GhostTable* table) { return table->IsInitial(part); }))
       continue;
     wanted_[i] = 1;
     for (uint32_t column = part.first_column; column < part.first_column + part.column_count; ++column) {
-      if (is_small) {
-        columns_[column] = &small_columns_[size_t{column} * section.size()];
-        continue;
-      }
       // A game's serializer might leave a column out.
       std::shared_ptr<Lane[]> values = request.entry.serializer != nullptr
                                            ? std::make_shared<Lane[]>(section.size())
@@ -74,34 +65,6 @@ bool SectionCapture::Plan(const Request& request, GhostSection& section) {
     }
   }
   return any_changed;
-}
-
-// A system that could write a component seldom changes all of it, and the encoder passes over what is shared.
-void SectionCapture::KeepChangedColumns(const GhostSection* old, GhostSection& section) {
-  const size_t rows = section.size();
-  size_t changed = 0;
-  for (size_t column = 0; column < columns_.size(); ++column) {
-    if (columns_[column] == nullptr) continue;
-    const std::span<const Lane> values(columns_[column], rows);
-    const Lane initial = section.layout->columns()[column].initial;
-    const Lane* before = old == nullptr ? nullptr : old->columns[column].get();
-    if (std::ranges::all_of(values, [initial](Lane value) { return value == initial; })) {
-      columns_[column] = nullptr;
-    } else if (before != nullptr && std::equal(values.begin(), values.end(), before)) {
-      columns_[column] = nullptr;
-      section.columns[column] = old->columns[column];
-    } else {
-      ++changed;
-    }
-  }
-  if (changed == 0) return;
-  const std::shared_ptr<Lane[]> block = std::make_shared<Lane[]>(changed * rows);
-  Lane* next = block.get();
-  for (size_t column = 0; column < columns_.size(); ++column) {
-    if (columns_[column] == nullptr) continue;
-    section.columns[column] = GhostColumn(block, next);
-    next = std::copy_n(columns_[column], rows, next);
-  }
 }
 
 template <class ComponentsOf>
@@ -114,8 +77,7 @@ void SectionCapture::CopyRun(const Request& request, size_t first_row, size_t si
                          [&](Lane* column) { return column == nullptr ? nullptr : column + first_row; });
 
   // The serializer's components come first, in its order.
-  const bool custom =
-      request.use_serializer && entry.serializer != nullptr && entry.serializer->pre_serialize != nullptr;
+  const bool custom = request.HasPreSerialize();
   const std::span<const uint32_t> listed =
       custom ? std::span(entry.listed_parts) : std::span<const uint32_t>();
   sources_.clear();
@@ -178,15 +140,16 @@ void SectionCapture::CopyFlags(const GhostLayout::Part& part, GhostSection& sect
   section.columns[*part.enabled_column] = flags;
 }
 
-void SectionCapture::CopyBuffer(const GhostLayout::Part& part, GhostSection& section) {
+void CopyBuffer(TableView view, const GhostLayout::Part& part, GhostSection& section,
+                std::vector<Lane>& scratch) {
   const RecordType& type = *part.component->record;
   const auto items = std::make_shared<GhostItems>();
   items->ends.reserve(section.size());
   for (const Entity id : *section.ids) {
-    index_.view().ReadItems(id, type, lanes_);
-    for (size_t at = 0; at < lanes_.size(); at += type.lane_count) {
+    view.ReadItems(id, type, scratch);
+    for (size_t at = 0; at < scratch.size(); at += type.lane_count) {
       for (const GhostLayout::Column& column : section.layout->buffers()[*part.buffer].item) {
-        items->lanes.push_back(column.quantizer.Quantize(lanes_[at + column.lane]));
+        items->lanes.push_back(column.quantizer.Quantize(scratch[at + column.lane]));
       }
     }
     items->ends.push_back(static_cast<uint32_t>(items->lanes.size()));

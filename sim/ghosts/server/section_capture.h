@@ -15,12 +15,16 @@ class SectionCapture {
  public:
   struct Request {
     const LayoutEntry& entry;
-    std::shared_ptr<const std::vector<Entity>> ids;
+    const std::shared_ptr<const std::vector<Entity>>& ids;
     // If the ids are all the rows of one table.
     GhostTable* whole_table = nullptr;
     // An earlier section with the same ids, whose unchanged columns are shared; or null.
     const LayoutEntry::Captured* previous = nullptr;
     bool use_serializer = true;
+
+    bool HasPreSerialize() const {
+      return use_serializer && entry.serializer != nullptr && entry.serializer->pre_serialize != nullptr;
+    }
   };
 
   explicit SectionCapture(const GhostIndex& index) : index_(index) {}
@@ -31,15 +35,12 @@ class SectionCapture {
  private:
   // Shares or leaves null what it can, and lists the rest in wanted_. False if it shared everything.
   bool Plan(const Request& request, GhostSection& section);
-  // Moves a small section's columns out of small_columns_, but for those that are initial or as in `old`.
-  void KeepChangedColumns(const GhostSection* old, GhostSection& section);
   void CopyWholeTable(const Request& request, GhostSection& section);
   void CopyScattered(const Request& request, const GhostSection& section);
   // `components_of(part)` gives the run's components, side by side.
   template <class ComponentsOf>
   void CopyRun(const Request& request, size_t first_row, size_t size, ComponentsOf components_of);
   void CopyFlags(const GhostLayout::Part& part, GhostSection& section) const;
-  void CopyBuffer(const GhostLayout::Part& part, GhostSection& section);
 
   const GhostIndex& index_;
   // By part.
@@ -47,11 +48,14 @@ class SectionCapture {
   std::vector<std::vector<std::byte>> gathered_;
   // By column.
   std::vector<Lane*> columns_;
-  std::vector<Lane> small_columns_;
   std::vector<Lane*> run_columns_;
   std::vector<GhostChunk::Source> sources_;
   std::vector<TableView::Row> locations_;
   std::vector<Lane> lanes_;
 };
+
+// Sets one of a section's buffers from the state.
+void CopyBuffer(TableView view, const GhostLayout::Part& part, GhostSection& section,
+                std::vector<Lane>& scratch);
 
 }  // namespace tactus::internal
