@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "sim/base/inlining.h"
 #include "sim/ghosts/codec/fast_cpu.h"
 
 namespace tactus::internal {
@@ -77,7 +78,7 @@ int GapBits(uint64_t count, uint64_t total) {
 
 }  // namespace
 
-void BitWriter::Grow(size_t more_bytes) { bytes_.resize(2 * (size_ + more_bytes + 8)); }
+TACTUS_NEVER_INLINE void BitWriter::Grow(size_t more_bytes) { bytes_.resize(2 * (size_ + more_bytes + 8)); }
 
 void BitWriter::Put(uint64_t value, int count) {
   Reserve(8);
@@ -97,16 +98,18 @@ void BitWriter::Zeros(size_t count) {
 }
 
 void BitWriter::PutWide(uint64_t value, int count) {
-  const int first = std::min(count, 32);
+  const int first = std::min(count, kMaxBitsAtOnce);
   Put(LowBits(value, first), first);
   if (count > first) Put(value >> first, count - first);
 }
 
 void BitWriter::Number(uint64_t number, int k, Tail tail) {
-  if (IsSmall(number, static_cast<uint64_t>(k))) {
-    const uint32_t code = SmallCodesOf(tail).codes[k][number];
-    return Put(code >> 8, static_cast<int>(code & 0xff));
-  }
+  if (!IsSmall(number, static_cast<uint64_t>(k))) return LargeNumber(number, k, tail);
+  const uint32_t code = SmallCodesOf(tail).codes[k][number];
+  Put(code >> 8, static_cast<int>(code & 0xff));
+}
+
+TACTUS_NEVER_INLINE void BitWriter::LargeNumber(uint64_t number, int k, Tail tail) {
   const Prefix prefix = PrefixOf(number >> k, tail);
   if (const int length = prefix.length() + k; length <= kMaxBitsAtOnce)
     return Put(prefix.Before(LowBits(number, k)), length);

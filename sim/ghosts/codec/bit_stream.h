@@ -63,6 +63,8 @@ class BitWriter {
   }
   void Grow(size_t more_bytes);
   void PutWide(uint64_t value, int count);
+  // Number, for one that the table of small codes lacks.
+  void LargeNumber(uint64_t number, int k, Tail tail);
   // Stops at the first group that is not small enough for one Put, and returns how many numbers it wrote.
   size_t PutSmall(std::span<const uint64_t> numbers, const uint8_t* ks, Tail tail);
 

@@ -3,8 +3,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "sim/base/prefetch.h"
 
 namespace tactus::internal {
 
@@ -46,6 +49,10 @@ class HashedList {
     buckets_.assign(buckets_.size(), 0);
   }
 
+  void Prefetch() const {
+    PrefetchAll(std::span(nodes_));
+    PrefetchAll(std::span(buckets_));
+  }
   template <class Fn>
   void ForEach(Fn fn) const {
     for (const Node& node : nodes_) fn(node.item);

@@ -4,7 +4,18 @@
 #include <utility>
 #include <vector>
 
+#include "sim/base/prefetch.h"
+
 namespace tactus {
+
+void PackedEncoder::Prefetch(internal::SectionPrefetch& sections) const {
+  encoded_.Prefetch();
+  for (const auto& snapshot : owners_) internal::PrefetchAll(std::span(snapshot.get(), 1));
+  encoded_.ForEach([&](const EncodedSection& encoded) {
+    for (const GhostSection* old : encoded.baselines.sections) sections.Add(old);
+  });
+  for (const auto& snapshot : owners_) internal::PrefetchAll(std::span(snapshot->sections));
+}
 
 void PackedEncoder::BeginFrame() {
   encoded_.Clear();

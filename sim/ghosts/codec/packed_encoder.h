@@ -14,6 +14,7 @@
 #include "sim/ghosts/codec/hashed_list.h"
 #include "sim/ghosts/codec/section_writer.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
+#include "sim/ghosts/model/section_prefetch.h"
 
 namespace tactus {
 
@@ -34,6 +35,8 @@ class PackedEncoder {
 
   // Call before each frame's snapshots. It forgets the sections that it kept for sharing.
   void BeginFrame();
+  // Call before BeginFrame. It adds the last frame's baselines, which the next will use again or free.
+  void Prefetch(internal::SectionPrefetch& sections) const;
 
   // The bytes do not hold the sequence number, which the transport carries. `baselines` are up to
   // three earlier snapshots that the client has, newest first; with none, the snapshot stands alone.

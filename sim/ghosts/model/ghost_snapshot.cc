@@ -71,7 +71,13 @@ std::optional<GhostRef> GhostSnapshot::Find(Entity ghost) const {
   return std::nullopt;
 }
 
-const GhostSection* GhostSnapshot::SearchSections(const GhostLayoutKey& key) const {
+const GhostSection* GhostSnapshot::SearchSections(const GhostLayoutKey& key, size_t likely) const {
+  // A section that came or went has moved the later ones a little.
+  constexpr size_t kReach = 2;
+  for (size_t i = likely - std::min(likely, kReach); i < std::min(likely + kReach + 1, sections.size());
+       ++i) {
+    if (&sections[i]->layout->key() == &key) return sections[i].get();
+  }
   const auto key_of = [](const std::shared_ptr<const GhostSection>& section) -> const GhostLayoutKey& {
     return section->layout->key();
   };

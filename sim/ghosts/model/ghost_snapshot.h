@@ -102,11 +102,11 @@ struct GhostSnapshot {
   // Null if there is none. It is quickest if the key is that of the layout of sections[likely].
   const GhostSection* FindSection(const GhostLayoutKey& key, size_t likely = 0) const {
     if (likely < sections.size() && &sections[likely]->layout->key() == &key) return sections[likely].get();
-    return SearchSections(key);
+    return SearchSections(key, likely);
   }
 
  private:
-  const GhostSection* SearchSections(const GhostLayoutKey& key) const;
+  const GhostSection* SearchSections(const GhostLayoutKey& key, size_t likely) const;
 };
 
 // Whether a ghost that arrives at tick `now` counts as spawned, and not as having come into view. `baseline`

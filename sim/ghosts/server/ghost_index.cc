@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/base/prefetch.h"
 #include "sim/ghosts/server/shared_layouts.h"
 
 namespace tactus::internal {
@@ -51,6 +52,24 @@ void ListTeamLanes(LayoutEntry& entry) {
 }
 
 }  // namespace
+
+void GhostIndex::Prefetch(SectionPrefetch& sections) const {
+  for (const auto& entry : layouts_) PrefetchAll(std::span(entry.get(), 1));
+  for (const auto& table : tables_) {
+    if (table != nullptr) PrefetchAll(std::span(table.get(), 1));
+  }
+  for (const auto& entry : layouts_) {
+    entry->captured.Prefetch();
+    internal::Prefetch(static_cast<const void*>(entry->chosen_tables.data()));
+    internal::Prefetch(entry->chosen_ids.data());
+  }
+  for (const auto& table : tables_) {
+    if (table != nullptr) table->Prefetch();
+  }
+  for (const auto& entry : layouts_)
+    entry->captured.ForEach(
+        [&](const LayoutEntry::Captured& captured) { sections.Add(captured.section.get()); });
+}
 
 void GhostIndex::Update(const WorldState& state) {
   state_ = &state;

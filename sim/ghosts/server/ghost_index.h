@@ -10,6 +10,7 @@
 #include "sim/ecs/world_state.h"
 #include "sim/ghosts/codec/hashed_list.h"
 #include "sim/ghosts/model/ghost_snapshot.h"
+#include "sim/ghosts/model/section_prefetch.h"
 #include "sim/ghosts/server/ghost_rules.h"
 #include "sim/ghosts/server/ghost_table.h"
 #include "sim/ghosts/server/memory_loan.h"
@@ -71,6 +72,8 @@ class GhostIndex {
   // Whom the sections that are made from it count with. It can be null.
   const std::shared_ptr<MemoryLender>& lender() const { return lender_; }
 
+  // Starts loading what Update and the next snapshots will read, and adds the sections that it keeps.
+  void Prefetch(SectionPrefetch& sections) const;
   // The state must stay as it is until the next call.
   void Update(const WorldState& state);
 

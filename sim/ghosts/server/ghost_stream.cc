@@ -1,8 +1,11 @@
 #include "sim/ghosts/server/ghost_stream.h"
 
 #include <algorithm>
+#include <ranges>
+#include <span>
 #include <utility>
 
+#include "sim/base/prefetch.h"
 #include "sim/base/text.h"
 #include "sim/ghosts/model/section_rows.h"
 #include "sim/ghosts/server/section_bytes.h"
@@ -23,6 +26,7 @@ Status GhostStream::Acknowledge(uint64_t sequence) {
 
 void GhostStream::Begin(Replicator& replicator) {
   const WorldState& state = replicator.state();
+  if (!options_.ordered) PrefetchSent();
   if (!sent_.empty()) {
     const GhostSnapshot& last = *sent_.back().numbered.snapshot;
     if (state.tick() < last.tick || state.frame() < last.frame) Reset();
@@ -38,6 +42,17 @@ void GhostStream::Begin(Replicator& replicator) {
   while (!baselines_.empty() && sent_.front().numbered.sequence < baselines_.back().sequence)
     sent_.pop_front();
   viewer_ = replicator.relevancy().Resolve(options_.player, view_, viewer_.center);
+}
+
+void GhostStream::PrefetchSent() const {
+  // More than this are in flight only for a client that is far behind.
+  constexpr size_t kMost = 8;
+  const auto newest = sent_ | std::views::reverse | std::views::take(kMost);
+  for (const Sent& sent : newest) internal::PrefetchAll(std::span(sent.numbered.snapshot.get(), 1));
+  for (const Sent& sent : newest) internal::PrefetchAll(std::span(sent.numbered.snapshot->sections));
+  for (const Sent& sent : newest) {
+    for (const auto& section : sent.numbered.snapshot->sections) internal::Prefetch(section.get());
+  }
 }
 
 size_t GhostStream::MaxBytes(const Replicator& replicator) const {

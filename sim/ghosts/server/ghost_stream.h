@@ -87,6 +87,8 @@ class GhostStream {
 
   // Picks the baselines, and resolves the view.
   void Begin(Replicator& replicator);
+  // The replicator prefetches the last baselines, but not the snapshots that were in flight.
+  void PrefetchSent() const;
   // SIZE_MAX for no budget.
   size_t MaxBytes(const Replicator& replicator) const;
   // All that is relevant, cut to the budget.

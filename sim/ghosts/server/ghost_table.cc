@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/base/hasher.h"
+#include "sim/base/prefetch.h"
 #include "sim/ecs/components.h"
 #include "sim/ecs/schema/reflect.h"
 
@@ -53,6 +54,7 @@ void SortBySlot(std::vector<Entity>& ids, std::vector<Entity>& scratch) {
 
 GhostTable::GhostTable(std::shared_ptr<const Archetype> archetype)
     : archetype_(std::move(archetype)),
+      column_of_(archetype_->columns_by_type()),
       ghost_column_(archetype_->ColumnOf(TypeIndex<Ghost>())),
       owner_column_(archetype_->ColumnOf(TypeIndex<GhostOwner>())),
       team_column_(archetype_->ColumnOf(TypeIndex<GhostTeam>())),
@@ -70,12 +72,22 @@ GhostTable::GhostTable(std::shared_ptr<const Archetype> archetype)
   }
 }
 
+void GhostTable::Prefetch() const {
+  if (size_ == 0) return;
+  PrefetchAll(std::span(chunks_).first(changed_at_.size()));
+  PrefetchAll(std::span(changed_at_));
+  PrefetchAll(column_of_);
+  internal::Prefetch(initial_.data());
+  internal::Prefetch(facts_.data());
+  internal::Prefetch(owned_rows_.data());
+}
+
 void GhostTable::Update(const Table* table, uint64_t serial) {
   table_ = table;
   serial_ = serial;
   const uint32_t size = table == nullptr ? 0 : table->size();
   if (std::exchange(size_, size) != size) {
-    changed_at_[0] = serial;
+    any_changed_at_ = changed_at_[0] = serial;
     std::ranges::fill(initial_, Initial::kUnknown);
   }
   if (size == 0) return;
@@ -87,7 +99,7 @@ void GhostTable::Update(const Table* table, uint64_t serial) {
       const uint64_t stamp = table->LastWrite(chunk, column).stamp;
       if (known.stamp == stamp) continue;
       known = {stamp};
-      changed_at_[column] = serial;
+      any_changed_at_ = changed_at_[column] = serial;
       initial_[column] = Initial::kUnknown;
     }
   });
@@ -101,7 +113,7 @@ bool GhostTable::IsStale(uint64_t made_at, std::initializer_list<uint32_t> colum
 bool GhostTable::IsInitial(const GhostLayout::Part& part) {
   if (size_ == 0) return true;
   // Kept for the whole table too, so that a client's cost does not grow with the number of chunks.
-  Initial& known = initial_[archetype_->ColumnOf(part.component->record->index)];
+  Initial& known = initial_[column_of_[part.component->record->index]];
   if (known == Initial::kUnknown) {
     bool initial = true;
     table_->ForEachChunk(size_, [&](uint32_t chunk, uint32_t rows) {
@@ -114,7 +126,7 @@ bool GhostTable::IsInitial(const GhostLayout::Part& part) {
 
 bool GhostTable::ChunkIsInitial(const GhostLayout::Part& part, uint32_t chunk, uint32_t rows) {
   const RecordType& type = *part.component->record;
-  const uint32_t column = archetype_->ColumnOf(type.index);
+  const uint32_t column = column_of_[type.index];
   Initial& known = chunks_[chunk * changed_at_.size() + column].initial;
   if (known != Initial::kUnknown) return known == Initial::kYes;
   known = Initial::kNo;

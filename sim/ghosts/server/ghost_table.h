@@ -41,16 +41,20 @@ class GhostTable {
   bool has_roots() const { return has_roots_; }
   bool has_children() const { return children_column_ != 0; }
 
+  // Starts loading the first part of what a frame reads.
+  void Prefetch() const;
   // Call for every frame, with null if the state lacks the table. `serial` must rise each time.
   void Update(const Table* table, uint64_t serial);
   // Only while size() is not 0.
   const Table& table() const { return *table_; }
   uint32_t size() const { return size_; }
 
-  // The serial of the last frame in which a component changed, or rows came or went.
+  // The serial of the last frame in which one of its components changed, or rows came or went.
   uint64_t ChangedAt(const RecordType& type) const {
-    return std::max(changed_at_[0], changed_at_[archetype_->ColumnOf(type.index)]);
+    return std::max(changed_at_[0], changed_at_[column_of_[type.index]]);
   }
+  // The same for any of its components.
+  uint64_t ChangedAt() const { return any_changed_at_; }
   // Whether every row has the part's initial values, in the fields that anyone gets. Not for buffers.
   bool IsInitial(const GhostLayout::Part& part);
 
@@ -96,11 +100,14 @@ class GhostTable {
   void RebuildOrder();
 
   std::shared_ptr<const Archetype> archetype_;
+  // The archetype's, to save a load.
+  std::span<const uint16_t> column_of_;
   uint32_t ghost_column_, owner_column_, team_column_, seat_column_, position_column_, children_column_;
   bool has_roots_;
   const Table* table_ = nullptr;
   uint32_t size_ = 0;
   uint64_t serial_ = 0;
+  uint64_t any_changed_at_ = 0;
   // By chunk, then column.
   std::vector<ChunkColumn> chunks_;
   // By column.

@@ -87,7 +87,7 @@ bool Relevancy::ChooseWhole(const GhostViewer& viewer, GhostTable& table, bool m
   if (entry == nullptr) return false;
   const GhostMode mode = table.facts()[0].mode;
   const std::span<const uint32_t> owned =
-      viewer.player ? table.RowsOwnedBy(*viewer.player) : std::span<const uint32_t>();
+      viewer.player && !table.IsNeutral() ? table.RowsOwnedBy(*viewer.player) : std::span<const uint32_t>();
   if (!owned.empty() && &index_.LayoutOf(table, Relation::kOwner, IsPredicted(mode, true)) != entry) {
     if (!may_repeat || entry->exclusive || owned.size() * kRowsPerRepeat > table.size()) return false;
     for (const uint32_t row : owned) ChooseRow(viewer, table, table.facts()[row], row);

@@ -37,6 +37,10 @@ Replicator::Replicator(std::shared_ptr<const Content> content, std::shared_ptr<c
 
 void Replicator::SetState(const WorldState& state) {
   TACTUS_CHECK(state.shared_content() == content_, "a replicator serves states of one content");
+  internal::SectionPrefetch prefetch;
+  index_.Prefetch(prefetch);
+  encoder_.Prefetch(prefetch);
+  prefetch.Finish();
   index_.Update(state);
   team_filter_.BeginFrame();
   snapshots_.Clear();

@@ -21,6 +21,9 @@ std::shared_ptr<const GhostSection> SmallCapture::Capture(const GhostIndex& inde
                                                           const SectionCapture::Request& request) {
   const LayoutEntry& entry = request.entry;
   const GhostSection* const old = request.previous == nullptr ? nullptr : request.previous->section.get();
+  if (old != nullptr && request.whole_table != nullptr &&
+      request.whole_table->ChangedAt() <= request.previous->serial)
+    return request.previous->section;
   layout_ = entry.layout.get();
   rows_ = request.ids->size();
   FindRuns(index, request);
@@ -74,12 +77,13 @@ void SmallCapture::FindRuns(const GhostIndex& index, const SectionCapture::Reque
 
 void SmallCapture::FindWrittenParts(const SectionCapture::Request& request) {
   written_.clear();
-  const std::span<const GhostLayout::Part> parts = layout_->parts();
-  for (uint32_t part = 0; part < parts.size(); ++part) {
+  uint32_t index = 0;
+  for (const GhostLayout::Part& part : layout_->parts()) {
     bool written = request.previous == nullptr;
-    for (size_t i = 0; !written && i < tables_.size(); ++i)
-      written = tables_[i]->ChangedAt(*parts[part].component->record) > request.previous->serial;
-    if (written) written_.push_back(part);
+    for (const GhostTable* table : tables_)
+      written = written || table->ChangedAt(*part.component->record) > request.previous->serial;
+    if (written) written_.push_back(index);
+    ++index;
   }
 }
 

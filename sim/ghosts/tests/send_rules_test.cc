@@ -68,6 +68,16 @@ absl::StatusOr<Scene> WithOverrides(const std::string& overrides) {
   return LoadScene(*GhostGame().Build(), {{"scene.yaml", "replication: {overrides: [" + overrides + "]}"}});
 }
 
+TEST(OverridesTest, WorldsShareASchemaOnlyIfTheirAudiencesAreTheSame) {
+  const auto schema_with = [](const std::string& audience) {
+    return Server(WithOverrides("{path: Diary, send_to: " + audience + "}")->content).replicator->schema();
+  };
+  const auto all = schema_with("all"), team = schema_with("team");
+  EXPECT_EQ(schema_with("all"), all);
+  EXPECT_EQ(team->Encode(), all->Encode());
+  EXPECT_NE(team, all);
+}
+
 TEST(OverridesTest, ASceneChangesQuantisationAndAudiences) {
   Server server(
       WithOverrides("{path: Position, steps: 2}, {path: Gauges.level, steps: 0}, {path: Diary, send_to: all},"
