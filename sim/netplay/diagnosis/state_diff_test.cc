@@ -134,6 +134,24 @@ TEST(StateDumpTest, ABusyWorldSurvivesEncodingOnEveryTick) {
   EXPECT_EQ(StateDump::Decode(dump.Encode(), 64).status().code(), ErrorCode::kResourceExhausted);
 }
 
+TEST(StateDumpTest, ADeltaTurnsAnyDumpIntoAnother) {
+  World world = MakeBusyWorld();
+  std::vector<StateDump> dumps(1);
+  for (int i = 0; i < 12; ++i) {
+    dumps.push_back(Dump(world));
+    RunTicks(world, i);
+  }
+  dumps.push_back(*StateDump::Decode(dumps.back().Encode()));
+  dumps.push_back(Dump(Reloaded(world)));
+  for (const StateDump& from : dumps) {
+    for (const StateDump& to : dumps) {
+      const StateDump rebuilt = from.ApplyDelta(from.DeltaTo(to));
+      ASSERT_EQ(rebuilt.frame(), to.frame());
+      ASSERT_EQ(rebuilt.Fingerprint(), to.Fingerprint());
+    }
+  }
+}
+
 TEST(StateDumpTest, ADamagedDumpIsRefusedOrHasADifference) {
   World world = MakeBusyWorld();
   RunTicks(world, 40);

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "sim/base/prefetch.h"
 #include "sim/netplay/host/stream_bytes.h"
 #include "sim/systems/play_settings.h"
 
@@ -20,42 +21,80 @@ void StateHistory::Record(const WorldState& state, bool checked) {
   const Content& content = state.content();
   const auto frames = static_cast<size_t>(content.settings<PlaySettings>().hash_interval) +
                       static_cast<size_t>(kSeconds * content.settings().tick_rate);
-  const size_t room =
-      entries_.empty() ? frames : kMaxBytes / std::max<size_t>(entries_.back().dump.byte_size(), 1);
+  const size_t dump_bytes = entries_.empty() ? 0 : entries_.back().byte_size();
+  const size_t room = entries_.empty() ? frames : kMaxBytes / std::max<size_t>(dump_bytes, 1);
   if (room < frames && !checked) return;
-  std::optional<StateDump> reused;
+  const size_t count = entries_.size();
+  std::unique_ptr<StateDump> dump;
   const auto drop_oldest = [&] {
-    bytes_ -= entries_.front().dump.byte_size();
-    reused = std::move(entries_.front().dump);
+    bytes_ -= entries_.front().byte_size();
+    dump = std::move(entries_.front().dump);
     entries_.pop_front();
   };
-  while (!entries_.empty() &&
-         (entries_.size() >= room || entries_.front().dump.frame() + frames <= state.frame()))
+  while (!entries_.empty() && (entries_.size() >= room || entries_.front().frame + frames <= state.frame()))
     drop_oldest();
-  if (!reused &&
-      !memory_.Resize(bytes_ + (entries_.empty() ? state.memory_bytes() : entries_.back().dump.byte_size()))
-           .ok()) {
+  if (entries_.size() == count &&
+      !memory_.Resize(bytes_ + (count == 0 ? state.memory_bytes() : dump_bytes)).ok()) {
     if (entries_.empty()) return;
     drop_oldest();
   }
-  StateDump dump = std::move(reused).value_or(StateDump());
-  dump.Capture(state);
-  bytes_ += dump.byte_size();
+  if (!entries_.empty() && dump_bytes <= kMaxSmallDumpBytes) {
+    dump = AdvanceNewest(state);
+  } else {
+    if (dump == nullptr) dump = std::make_unique<StateDump>();
+    dump->Capture(state);
+  }
+  bytes_ += dump->byte_size();
   memory_.Set(bytes_);
-  entries_.push_back({std::move(dump)});
+  entries_.push_back({state.frame(), std::move(dump)});
+}
+
+std::unique_ptr<StateDump> StateHistory::AdvanceNewest(const WorldState& state) {
+  // The worlds that take turns on a thread share it, so it stays in the cache.
+  thread_local StateDump captured;
+  Entry& newest = entries_.back();
+  std::unique_ptr<StateDump> dump = std::move(newest.dump);
+  internal::PrefetchAll(dump->lanes());
+  captured.Capture(state);
+  newest.delta = captured.DeltaTo(*dump);
+  bytes_ = bytes_ - dump->byte_size() + newest.byte_size();
+  dump->CopyFrom(captured);
+  if (captured.byte_size() > kMaxSmallDumpBytes) captured = StateDump();
+  return dump;
+}
+
+void StateHistory::VisitBackTo(size_t oldest, FunctionRef<void(Entry&, const StateDump&)> visit) {
+  size_t at = oldest;
+  while (entries_[at].dump == nullptr) ++at;
+  const StateDump* state = entries_[at].dump.get();
+  visit(entries_[at], *state);
+  for (StateDump rebuilt; at-- > oldest; state = &rebuilt) {
+    rebuilt = state->ApplyDelta(entries_[at].delta);
+    visit(entries_[at], rebuilt);
+  }
 }
 
 StateHistory::Evidence StateHistory::Examine(const DesyncNotice& notice) {
   uint64_t first_unproven = notice.first.frame;
-  for (Entry& entry : entries_) {
-    const uint64_t frame = entry.dump.frame();
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    Entry& entry = entries_[i];
+    const uint64_t frame = entry.frame;
     if (frame < notice.first.frame || frame - notice.first.frame >= notice.fingerprints.size()) continue;
-    if (!entry.fingerprint) entry.fingerprint = entry.dump.Fingerprint();
+    if (!entry.fingerprint) {
+      // The states that are rebuilt on the way get theirs too, so that each is rebuilt once.
+      VisitBackTo(i, [&](Entry& other, const StateDump& state) {
+        if (!other.fingerprint) other.fingerprint = state.Fingerprint();
+      });
+    }
     if (entry.fingerprint == notice.fingerprints[static_cast<size_t>(frame - notice.first.frame)]) {
       first_unproven = frame + 1;
       continue;
     }
-    if (entry.encoded == nullptr) entry.encoded = ShareBytes(entry.dump.Encode(), lender_);
+    if (entry.encoded == nullptr) {
+      VisitBackTo(i, [&](Entry& other, const StateDump& state) {
+        if (&other == &entry) entry.encoded = ShareBytes(state.Encode(), lender_);
+      });
+    }
     return {entry.encoded, frame == first_unproven};
   }
   return {std::make_shared<const std::string>()};

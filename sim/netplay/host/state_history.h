@@ -5,8 +5,10 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 
+#include "sim/base/function_ref.h"
 #include "sim/ecs/world_state.h"
 #include "sim/ghosts/server/memory_loan.h"
 #include "sim/netplay/diagnosis/state_dump.h"
@@ -21,6 +23,9 @@ class StateHistory {
  public:
   // A world that is too large for every frame to fit keeps only those that are checked.
   static constexpr size_t kMaxBytes = size_t{128} << 20;
+  // A dump of up to this size is replaced by a delta when the next is recorded. A larger one stays whole,
+  // since its delta would cost the tick too much.
+  static constexpr size_t kMaxSmallDumpBytes = size_t{256} << 10;
   // For a client to notice and say so, on top of the hash interval.
   static constexpr int32_t kSeconds = 2;
 
@@ -39,15 +44,26 @@ class StateHistory {
   Evidence Examine(const DesyncNotice& notice);
 
  private:
-  // The last two are made when they are first needed.
   struct Entry {
-    StateDump dump;
+    size_t byte_size() const { return dump == nullptr ? delta.size() : dump->byte_size(); }
+
+    uint64_t frame = 0;
+    // Null if `delta` makes it from the next entry's state. The newest entry always has one.
+    std::unique_ptr<StateDump> dump;
+    std::string delta;
+    // These two are made when they are first needed.
     std::optional<uint64_t> fingerprint;
     SharedBytes encoded;
   };
 
+  // Leaves a delta in the newest entry, and gives its dump, which now holds `state`.
+  std::unique_ptr<StateDump> AdvanceNewest(const WorldState& state);
+  // Calls visit(entry, its state) for entries_[oldest], and first for the later entries that it is rebuilt
+  // from.
+  void VisitBackTo(size_t oldest, FunctionRef<void(Entry&, const StateDump&)> visit);
+
   std::shared_ptr<MemoryLender> lender_;
-  // For the dumps, which take `bytes_` in all.
+  // For the dumps and deltas, which take `bytes_` in all.
   MemoryLoan memory_;
   size_t bytes_ = 0;
   // Oldest first.
