@@ -1,8 +1,6 @@
 #include "services/host/write_batch.h"
 
-#include <memory>
 #include <utility>
-#include <vector>
 
 #include "services/host/connection.h"
 
@@ -10,68 +8,74 @@ namespace tactus {
 namespace {
 
 // So that the first clients of a large batch do not wait for the last.
-constexpr size_t kMaxWaitingPackets = 128;
-
-// One thread's. Its memory is reused.
-struct Collected {
-  void SendPackets() {
-    if (packets.packets.empty()) return;
-    router->Send(packets);
-    packets.packets.clear();
-    packets.bytes.clear();
-  }
-
-  int open_batches = 0;
-  Scheduler* overflow = nullptr;
-  std::vector<std::shared_ptr<Connection>> connections;
-  DatagramRouter* router = nullptr;
-  DatagramBatch packets;
-};
-
-thread_local Collected collected;
+constexpr size_t kMaxWaitingPackets = 64;
+// What a small match needs, so that it allocates once.
+constexpr size_t kUsualClients = 12;
+constexpr size_t kUsualBytes = 1000;
 
 }  // namespace
 
-WriteBatch::WriteBatch(Scheduler* overflow) : outer_overflow_(collected.overflow) {
-  ++collected.open_batches;
-  if (overflow != nullptr) collected.overflow = overflow;
+WriteBatch*& WriteBatch::Current() {
+  thread_local WriteBatch* current = nullptr;
+  return current;
+}
+
+WriteBatch::WriteBatch(Scheduler* overflow) : overflow_(overflow) {
+  if (Current() == nullptr) Current() = this;
 }
 
 WriteBatch::~WriteBatch() {
-  if (collected.open_batches == 1) Flush();
-  --collected.open_batches;
-  collected.overflow = outer_overflow_;
+  if (Current() != this) return;
+  Flush();
+  Current() = nullptr;
 }
 
 void WriteBatch::Flush() {
-  if (collected.overflow != nullptr && collected.connections.size() > kMaxInPlace) {
-    collected.overflow->Post([connections = std::exchange(collected.connections, {})] {
-      const WriteBatch batch;
-      for (const std::shared_ptr<Connection>& connection : connections) connection->Write();
+  WriteBatch* const batch = Current();
+  if (batch == nullptr) return;
+  std::vector<std::shared_ptr<Connection>>& connections = batch->connections_;
+  if (batch->overflow_ != nullptr && connections.size() > kMaxInPlace) {
+    batch->overflow_->Post([many = std::exchange(connections, {})] {
+      const WriteBatch elsewhere;
+      for (const std::shared_ptr<Connection>& connection : many) connection->Write();
     });
   }
-  // A write can add more.
-  for (size_t i = 0; i < collected.connections.size(); ++i) {
-    const std::shared_ptr<Connection> connection = std::move(collected.connections[i]);
+  // NOLINTNEXTLINE(modernize-loop-convert): a write can add more.
+  for (size_t i = 0; i < connections.size(); ++i) {
+    const std::shared_ptr<Connection> connection = std::move(connections[i]);
     connection->Write();
   }
-  collected.connections.clear();
-  collected.SendPackets();
+  connections.clear();
+  batch->SendPackets();
 }
 
 bool WriteBatch::Add(Connection& connection) {
-  if (collected.open_batches == 0) return false;
-  collected.connections.push_back(connection.self());
+  WriteBatch* const batch = Current();
+  if (batch == nullptr) return false;
+  batch->connections_.reserve(kUsualClients);
+  batch->connections_.push_back(connection.self());
   return true;
 }
 
 void WriteBatch::Send(DatagramRouter& router, const netplay::DatagramAddress& to, std::string_view packet) {
-  if (collected.router != &router) collected.SendPackets();
-  collected.router = &router;
-  collected.packets.packets.push_back({to, packet.size()});
-  collected.packets.bytes += packet;
-  if (collected.open_batches == 0 || collected.packets.packets.size() == kMaxWaitingPackets)
-    collected.SendPackets();
+  const WriteBatch unless_there_is_one;
+  WriteBatch& batch = *Current();
+  batch.router_ = &router;
+  DatagramBatch& waiting = batch.packets_;
+  if (waiting.packets.empty()) {
+    waiting.packets.reserve(kUsualClients);
+    waiting.bytes.reserve(kUsualBytes);
+  }
+  waiting.packets.push_back({to, packet.size()});
+  waiting.bytes += packet;
+  if (waiting.packets.size() == kMaxWaitingPackets) batch.SendPackets();
+}
+
+void WriteBatch::SendPackets() {
+  if (packets_.packets.empty()) return;
+  router_->Send(packets_);
+  packets_.packets.clear();
+  packets_.bytes.clear();
 }
 
 }  // namespace tactus

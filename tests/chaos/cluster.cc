@@ -58,16 +58,20 @@ void Server::Main(int64_t id, const Clock& clock) {
   faulty.SetPlan([this](std::string_view method) { return BeforeStoreCall(method); });
   HostOptions options = plan_.host;
   options.memory = memory_;
+  DatagramRouter router(metrics);
+  if (plan_.has_udp) router.Attach(udp_, {.port = 1});
+  options.clients.datagrams = &router;
   const auto host = Host::Start(GameOf(plan_.game), faulty, clock, metrics, options);
   if (!host.ok()) return Trace(host.status().ToString());
-  Serve(**host, metrics);
+  Serve(**host, metrics, router);
 }
 
 // In the order of services/server.
-void Server::Serve(Host& host, Metrics& metrics) {
+void Server::Serve(Host& host, Metrics& metrics, DatagramRouter& router) {
   const std::unique_ptr<Gate> gate = Gate::Open({}).value();
   rpc::Dispatcher dispatcher(host, metrics, *gate);
   dispatcher_ = &dispatcher;
+  const ThreadId reader = Spawn(process_, [&] { udp_.Serve(router); });
   if (host.Announce(address_, [](bool) {}).ok()) {
     Trace("it is serving");
     while (!stopping_) WaitOn(&stopping_);
@@ -76,6 +80,8 @@ void Server::Serve(Host& host, Metrics& metrics) {
   dispatcher.Stop();
   Trace("it has shut down: " + host.Shutdown().ToString());
   dispatcher_ = nullptr;
+  udp_.Close();
+  Join(reader);
   for (const Duration end = Now() + kShutdownGrace; calls_ > 0 && Now() < end;) WaitOn(&calls_, end);
   cancels_calls_ = true;
   Await("the calls of a server that has shut down to end", 30s, [this] { return calls_ == 0; });

@@ -14,6 +14,7 @@
 #include "services/store/faulty_store.h"
 #include "tests/chaos/machine/kernel.h"
 #include "tests/chaos/plan.h"
+#include "tests/chaos/udp.h"
 
 namespace tactus::chaos {
 
@@ -39,6 +40,7 @@ class Server {
   Process& process() const { return process_; }
   const std::string& address() const { return address_; }
   StoreTrouble& store_trouble() { return store_trouble_; }
+  Udp& udp() { return udp_; }
   bool is_listening() const { return dispatcher_ != nullptr && !process_.killed; }
   bool is_over() const { return exited_ || process_.killed; }
   // It has shut down, and will wait no longer for its calls to end by themselves.
@@ -57,13 +59,14 @@ class Server {
 
  private:
   void Main(int64_t id, const Clock& clock);
-  void Serve(Host& host, Metrics& metrics);
+  void Serve(Host& host, Metrics& metrics, DatagramRouter& router);
   testing::Fault BeforeStoreCall(std::string_view method);
 
   const Plan& plan_;
   const std::string address_;
   Process& process_;
   StoreTrouble store_trouble_;
+  Udp udp_{plan_};
   const std::shared_ptr<MemoryBudget> memory_ = std::make_shared<MemoryBudget>(int64_t{1} << 30);
   MemoryShare hog_{memory_};
   rpc::Dispatcher* dispatcher_ = nullptr;

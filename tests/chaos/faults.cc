@@ -35,6 +35,13 @@ void Silence(Stream* stream, Duration until) {
   if (ways != 2) stream->StallDown(until);
 }
 
+void BlockDatagrams(Stream* stream, Duration until) {
+  if (stream == nullptr) return;
+  const int64_t ways = Between(1, 3);
+  if (ways != 1) stream->path().up_blocked_until = until;
+  if (ways != 2) stream->path().down_blocked_until = until;
+}
+
 template <class Trouble>
 void StartFailing(Trouble& trouble, Duration until) {
   trouble.failing_until = until;
@@ -64,6 +71,16 @@ constexpr std::array kKinds = std::to_array<Kind>({
     {"stream breaks", 0s, [](const Blow& blow) { blow.stream == nullptr ? void() : blow.stream->Break(); }},
     {"stream stalls", 8s, [](const Blow& blow) { Silence(blow.stream, blow.until); }},
     {"stream losses", 0s, [](const Blow& blow) { Silence(blow.stream, kForever); }},
+    {"datagram outages", 4s, [](const Blow& blow) { BlockDatagrams(blow.stream, blow.until); }},
+    {"network outages", 8s,
+     [](const Blow& blow) {
+       Silence(blow.stream, blow.until);
+       BlockDatagrams(blow.stream, blow.until);
+     }},
+    {"address changes", 0s,
+     [](const Blow& blow) {
+       if (blow.stream != nullptr) ++blow.stream->path().mapping;
+     }},
     {"client freezes", 8s, [](const Blow& blow) { blow.player.process().frozen_until = blow.until; }},
     {"client rejoins", 0s, [](const Blow& blow) { blow.player.Rejoin(); }},
 });

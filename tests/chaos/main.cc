@@ -16,6 +16,7 @@
 #include "absl/log/log_sink_registry.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "services/host/write_batch.h"
 #include "tests/chaos/games.h"
 #include "tests/chaos/machine/kernel.h"
 #include "tests/chaos/run.h"
@@ -70,6 +71,7 @@ int Main() {
   SetTracing(absl::GetFlag(FLAGS_trace));
   ShareTally();
   PrepareGames();
+  KeepPerThread(reinterpret_cast<void**>(&WriteBatch::Current()));
   uint64_t runs = 0;
   uint64_t failures = 0;
   for (; runs < absl::GetFlag(FLAGS_runs) && failures < absl::GetFlag(FLAGS_max_failures); ++runs) {

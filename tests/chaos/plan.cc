@@ -53,6 +53,9 @@ Plan Plan::Draw() {
   plan.latency = UpTo(120ms);
   plan.jitter = UpTo(60ms);
   plan.window_bytes = Pick({256, 4096, 65'536});
+  plan.has_udp = !OneIn(4);
+  plan.lose_one_in = Pick({0, 4, 10, 50});
+  plan.repeat_one_in = Pick({0, 5, 50});
   plan.longest_sync = Pick({1ms, 8ms, 30ms});
   plan.longest_step = Pick({50us, 400us});
   plan.preemption = {Pick({0, 4, 32}), Pick({0, 50, 500}), Pick({2ms, 50ms})};
@@ -66,7 +69,7 @@ std::string Plan::ToString() const {
   return absl::StrCat(kNames[static_cast<size_t>(game)], "; ", absl::StrReplaceAll(settings, {{"\n", "; "}}),
                       "; servers: ", servers, "; worlds: ", worlds, "; latency: ", latency / 1ms,
                       " ms; lease: ", durability.lease.count(), " ms; max lag: ", durability.max_lag.count(),
-                      " ms; storm: ", storm / 1ms, " ms");
+                      " ms; storm: ", storm / 1ms, " ms", has_udp ? "; with datagrams" : "");
 }
 
 }  // namespace tactus::chaos

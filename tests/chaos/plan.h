@@ -32,6 +32,10 @@ struct Plan {
   Duration jitter{};
   // What a stream takes before a write has to wait for the reader.
   size_t window_bytes = 0;
+  // Whether the servers offer datagrams, and how many of those go astray. 0 for none.
+  bool has_udp = false;
+  int64_t lose_one_in = 0;
+  int64_t repeat_one_in = 0;
   Duration longest_sync{};
   Duration longest_step{};
   Preemption preemption;

@@ -50,7 +50,11 @@ plant "a former owner sends an outcome" services/host/journal_writer.cc \
 plant "a retry overtakes its first attempt" services/host/host.cc \
   'if (writer_->HasUnsavedReceipt(key))' 'if (writer_->HasUnsavedReceipt(key) && key.empty())'
 plant "a paused world ignores a new view" sim/netplay/host/session.cc \
-  '    view_ = *view;' '    if (!paused()) view_ = *view;'
+  'if (ghosts_) ghosts_->SetView(*view);' 'if (ghosts_ && !world_.stands_still()) ghosts_->SetView(*view);'
+plant "a message that is repeated is delivered again" sim/netplay/datagrams/message_order.cc \
+  'if (number <= count_) continue;' 'if (number < count_) continue;'
+plant "a paused world's last snapshot can be lost" sim/netplay/host/ghost_sender.cc \
+  'order.may_be_lost = !world.stands_still() &&' 'order.may_be_lost ='
 plant "worlds run on while the store is stalled" services/host/journal_writer.cc \
   'Lag(now) <= options_.max_lag &&' ''
 ((missed == 0))

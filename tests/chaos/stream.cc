@@ -38,6 +38,10 @@ class Stream::ClientEnd final : public internal::PlayStream {
         Fail("the server sent what is not a PlayResponse");
       }
     }
+    for (auto& datagrams = stream_->path().down; !datagrams.empty() && datagrams.begin()->first <= Now();) {
+      auto datagram = datagrams.extract(datagrams.begin());
+      received.datagrams.push_back({std::move(datagram.mapped()), ClientTime(datagram.key())});
+    }
     if (stream_->writing_) WakeAll(stream_.get());
     if (!end_ && stream_->IsReset(down)) end_ = absl::UnavailableError("the connection was reset");
     received.end = end_;
@@ -65,6 +69,10 @@ class Stream::ClientEnd final : public internal::PlayStream {
     Direction& up = stream_->up_;
     up.reset = std::min(up.reset, Now() + DrawDelay(stream_->plan_));
     WakeAll(stream_.get());
+  }
+
+  void SendDatagram(const netplay::DatagramTarget& /*target*/, std::string_view packet) override {
+    if (!stream_->server_.is_over()) stream_->server_.udp().SendUp(stream_->path_, packet);
   }
 
   uint64_t bytes_received() const override { return 0; }
@@ -122,6 +130,7 @@ void Stream::Write(netplay::ServerMessage message) {
 }
 
 void Stream::CheckWindow(const netplay::ServerMessage& message) {
+  if (plan_.has_udp) return;  // The window does not count snapshots that go by datagram.
   if (const auto* welcome = std::get_if<netplay::Welcome>(&message)) window_ = welcome->limits.window;
   const auto* part = std::get_if<netplay::SnapshotPart>(&message);
   if (part != nullptr && part->sequence > acknowledged_ + window_)

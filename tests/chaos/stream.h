@@ -15,7 +15,7 @@ namespace tactus::chaos {
 // One Play call, as gRPC carries it: serialised, in order, delayed, and held back by a slow reader.
 class Stream final : public Transport, public std::enable_shared_from_this<Stream> {
  public:
-  Stream(const Plan& plan, Server& server) : plan_(plan), server_(server) {}
+  Stream(const Plan& plan, Server& server) : plan_(plan), server_(server), path_(server.udp().Connect()) {}
 
   // Starts the call, from this process.
   std::unique_ptr<internal::PlayStream> Open();
@@ -26,6 +26,9 @@ class Stream final : public Transport, public std::enable_shared_from_this<Strea
   // Nothing arrives before then, not even the news of a break. It can be kForever.
   void StallUp(Duration until) { up_.stalled_until = until; }
   void StallDown(Duration until) { down_.stalled_until = until; }
+
+  // Its datagrams go their own way, which none of those affects.
+  Udp::Path& path() { return server_.udp().path(path_); }
 
   void Read() override;
   void Write(netplay::ServerMessage message) override;
@@ -66,6 +69,7 @@ class Stream final : public Transport, public std::enable_shared_from_this<Strea
 
   const Plan& plan_;
   Server& server_;
+  const size_t path_;
   Direction up_;
   Direction down_;
   bool broken_ = false;

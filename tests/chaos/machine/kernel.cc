@@ -33,6 +33,8 @@ struct Context {
   ucontext_t registers{};
   const void* stack = nullptr;
   size_t stack_bytes = 0;
+  // Its value of `per_thread`.
+  void* own = nullptr;
 };
 
 struct Fiber {
@@ -66,6 +68,7 @@ struct Kernel {
 Kernel* kernel = nullptr;
 int preemption_bans = 0;
 bool tracing = false;
+void** per_thread = nullptr;
 
 void AfterSwitch(void* fake_stack) {
   if (__sanitizer_finish_switch_fiber == nullptr) return;
@@ -77,6 +80,7 @@ void AfterSwitch(void* fake_stack) {
 }
 
 void Switch(Context& from, Context& to) {
+  if (per_thread != nullptr) from.own = std::exchange(*per_thread, to.own);
   void* fake_stack = nullptr;
   if (__sanitizer_start_switch_fiber != nullptr)
     __sanitizer_start_switch_fiber(&fake_stack, to.stack, to.stack_bytes);
@@ -145,6 +149,8 @@ void RunKernel(std::function<void()> main) {
 }
 
 bool KernelIsRunning() { return kernel != nullptr && kernel->running != nullptr; }
+void KeepPerThread(void** pointer) { per_thread = pointer; }
+
 void SetPreemption(const Preemption& preemption) { kernel->preemption = preemption; }
 Duration Now() { return kernel->now; }
 Process& ThisProcess() { return *kernel->running->process; }

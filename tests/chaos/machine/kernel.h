@@ -46,6 +46,9 @@ struct Preemption {
 // Returns when `main` does. Call it once in a real process.
 void RunKernel(std::function<void()> main);
 bool KernelIsRunning();
+// Gives each thread a value of its own in a thread_local pointer, which they would otherwise share. It starts
+// as null. There is room for one such pointer.
+void KeepPerThread(void** pointer);
 void SetPreemption(const Preemption& preemption);
 
 // True time, from 0.
