@@ -213,13 +213,11 @@ class RefusedStream final : public PlayStream {
   const absl::Status cause_;
 };
 
-class AddressDialer final : public Dialer {
+class AddressDialer final : public RealDialer {
  public:
   AddressDialer(std::string address, Credentials credentials)
       : address_(std::move(address)), credentials_(std::move(credentials)) {}
 
-  TimeSpan Now() const override { return SteadyNow(); }
-  void Sleep(std::chrono::milliseconds duration) override { std::this_thread::sleep_for(duration); }
   std::unique_ptr<PlayStream> Dial(const std::string& redirect) override {
     const std::string& next = redirect.empty() ? address_ : redirect;
     grpc::ChannelArguments arguments;
@@ -233,7 +231,6 @@ class AddressDialer final : public Dialer {
     if (!route.ok()) return std::make_unique<RefusedStream>(route.status());
     return std::make_unique<GrpcPlayStream>(*route);
   }
-  uint64_t NewSeed() override { return std::random_device()(); }
 
  private:
   const std::string address_;
@@ -249,6 +246,10 @@ TimeSpan SteadyNow() {
       std::chrono::floor<std::chrono::microseconds>(std::chrono::steady_clock::now() - kOrigin);
   return TimeSpan::FromRaw(std::chrono::floor<Units>(elapsed).count());
 }
+
+void RealDialer::Sleep(std::chrono::milliseconds duration) { std::this_thread::sleep_for(duration); }
+
+uint64_t RealDialer::NewSeed() { return std::random_device()(); }
 
 std::unique_ptr<Dialer> GrpcDialer(std::string address, Credentials credentials) {
   return std::make_unique<AddressDialer>(std::move(address), std::move(credentials));

@@ -84,6 +84,14 @@ class Dialer {
   virtual uint64_t NewSeed() = 0;
 };
 
+// One that keeps real time.
+class RealDialer : public Dialer {
+ public:
+  TimeSpan Now() const final { return SteadyNow(); }
+  void Sleep(std::chrono::milliseconds duration) final;
+  uint64_t NewSeed() final;
+};
+
 // Each stream is on a connection of its own, which gRPC's threads read and write.
 std::unique_ptr<Dialer> GrpcDialer(std::string address, Credentials credentials = {});
 

@@ -1,4 +1,5 @@
 #include "services/cli/bot_crowd.h"
+#include "clients/cpp/start_client.h"
 
 #include <algorithm>
 #include <memory>
@@ -141,12 +142,17 @@ class Crowd {
   absl::StatusOr<std::unique_ptr<tactus::Client>> Join(PlayerId& player) {
     ClientOptions client = options_.client;
     ConnectOptions connect = options_.connect;
-    while (true) {
-      client.player = player = TakeNumber();
+    auto game = options_.games.begin();
+    for (player = TakeNumber(); true;) {
+      client.player = player;
+      client.game = *game;
       connect.simulated.seed = Random(~options_.seed, static_cast<uint64_t>(player)).NextU64();
-      auto joined = tactus::Client::Connect(options_.address, client, connect);
+      ASSIGN_OR_RETURN(std::unique_ptr<internal::Dialer> dialer, options_.new_dialer());
+      auto joined = internal::StartClient(std::move(dialer), client, connect, /*wait=*/true);
+      if (netplay::IsOtherGame(FromAbsl(joined.status())) && ++game != options_.games.end()) continue;
       if (!absl::IsAlreadyExists(joined.status()) || options_.first_player || stop_) return joined;
       RETURN_IF_ERROR(LearnWhoIsSeated());
+      player = TakeNumber();
     }
   }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,12 +12,16 @@
 
 #include "absl/status/statusor.h"
 #include "clients/cpp/client.h"
+#include "clients/cpp/play_stream.h"
 
 namespace tactus::cli {
 
 struct CrowdOptions {
-  std::string address;
-  // Each bot gets a player and a seed of its own in these two.
+  // Makes one bot's dialer. Any thread may call it.
+  std::function<absl::StatusOr<std::unique_ptr<internal::Dialer>>()> new_dialer;
+  // The games that the world may be of. Each bot tries them in turn.
+  std::vector<std::shared_ptr<const Game>> games;
+  // Each bot gets a game, a player and a seed of its own in these two.
   ClientOptions client;
   ConnectOptions connect;
   int64_t count = 1;

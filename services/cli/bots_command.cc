@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "services/cli/bot_crowd.h"
 #include "services/cli/commands.h"
 #include "services/cli/escape.h"
@@ -21,6 +22,7 @@
 #include "services/cli/resources.h"
 #include "services/cli/table.h"
 #include "services/cli/value_text.h"
+#include "services/cli/websocket_dialer.h"
 #include "sim/base/text.h"
 #include "sim/guests/game_registry.h"
 #include "tactus/v1/world_service.pb.h"
@@ -34,6 +36,7 @@ using Bots = std::span<const BotRecord>;
 // Together they stay under the 5 s after which a client gives its stream up.
 constexpr int64_t kMaxRoundTripMs = 3000;
 constexpr int64_t kMaxJitterMs = 1000;
+constexpr double kMaxLossPercent = 50;
 
 // How the figures of several bots make one.
 enum class Total : uint8_t { kSum, kMost, kMean };
@@ -56,6 +59,8 @@ uint64_t RoundTripMs(const BotRecord& bot) {
   return bot.stats.round_trip.raw() / TimeSpan::Milliseconds(1).raw();
 }
 
+uint64_t OnUdp(const BotRecord& bot) { return bot.stats.uses_datagrams ? 1 : 0; }
+
 constexpr auto kFigures = std::to_array<Figure>({
     {"ticks", "TICKS", Ticks, Total::kMost},
     {"inputs", "INPUTS", Inputs},
@@ -67,6 +72,9 @@ constexpr auto kFigures = std::to_array<Figure>({
     {"hash_checks", "", Stat<&ClientStats::hash_checks>},
     {"desyncs", "DESYNCS", Stat<&ClientStats::desyncs>},
     {"reconnects", "RECONNECTS", Stat<&ClientStats::reconnects>},
+    {"on_udp", "UDP", OnUdp},
+    {"fallbacks", "", Stat<&ClientStats::fallbacks>},
+    {"input_delay", "", Stat<&ClientStats::input_delay>, Total::kMost},
     {"round_trip_ms", "RTT-MS", RoundTripMs, Total::kMean},
     {"bytes_received", "BYTES-IN", Stat<&ClientStats::bytes_received>},
     {"bytes_sent", "BYTES-OUT", Stat<&ClientStats::bytes_sent>},
@@ -147,11 +155,22 @@ absl::StatusOr<std::chrono::duration<double>> ParseSeconds(std::string_view flag
   return std::chrono::duration<double>(seconds);
 }
 
+absl::StatusOr<double> ParsePercent(std::string_view flag, std::string_view text) {
+  ASSIGN_OR_RETURN(const double percent, ParseNumber(flag, absl::StripSuffix(text, "%")));
+  if (percent < 0 || percent > kMaxLossPercent)
+    return UsageError(absl::StrCat(flag, " must be from 0 to ", kMaxLossPercent, ", not ", Quote(text)));
+  return percent;
+}
+
 struct BotsFlags {
   CrowdOptions crowd;
   std::string mode = "rollback";
   int64_t rtt_ms = 0;
   int64_t jitter_ms = 0;
+  std::string transport = "udp";
+  std::optional<double> loss_percent;
+  std::optional<int64_t> input_delay;
+  std::optional<int64_t> max_rollback;
 
   void Declare(FlagSet& flags) {
     flags.Add("--count N", &crowd.count, "How many bots").InRange(1, kMaxPlayers);
@@ -161,6 +180,18 @@ struct BotsFlags {
     flags.Add("--rtt-ms N", &rtt_ms, "Add this much to the round trip").InRange(0, kMaxRoundTripMs);
     flags.Add("--jitter-ms N", &jitter_ms, "Vary the round trip by up to this much either way")
         .InRange(0, kMaxJitterMs);
+    flags.Add("--loss PERCENT", &loss_percent, "Lose this share of the packets in each direction",
+              ParsePercent);
+    flags.Add("--transport grpc|websocket|udp", &transport,
+              "What carries play; with websocket, --server is the web port");
+    flags
+        .Add("--input-delay N", &input_delay,
+             "A rollback bot's input delay in ticks; otherwise it follows the latency")
+        .InRange(0, netplay::SimulationOptions::kMaxTicks);
+    flags
+        .Add("--max-rollback N", &max_rollback,
+             "The most ticks that it runs ahead; otherwise half a second's")
+        .InRange(1, netplay::SimulationOptions::kMaxTicks);
     flags.Add("--first-player P", &crowd.first_player,
               "Number the bots from this; otherwise they take free numbers");
     flags.Add("--seed N", &crowd.seed, "The seed of what the players do");
@@ -190,22 +221,44 @@ absl::Status FitToToken(Client client, CrowdOptions& options) {
   return absl::OkStatus();
 }
 
+absl::Status UseGrpcPort(const Invocation& call, CrowdOptions& options) {
+  ASSIGN_OR_RETURN(const auto get_world, RequestFor<v1::GetWorldRequest>(call));
+  Client client(call.connection.server, options.connect.credentials);
+  options.new_dialer = [address = call.connection.server, credentials = options.connect.credentials] {
+    return internal::GrpcDialer(address, credentials);
+  };
+  options.seated_players = [client, get_world] { return SeatedPlayers(client, get_world); };
+  RETURN_IF_ERROR(FitToToken(client, options));
+  ASSIGN_OR_RETURN(const v1::World world, client.Call<v1::World>(get_world));
+  options.games = {GameRegistry(call.game).Choose(world.game())};
+  return absl::OkStatus();
+}
+
+// Bots then make no other call, and find the game and the free seats by being refused.
+absl::Status UseWebPort(const Invocation& call, CrowdOptions& options) {
+  options.new_dialer = [address = call.connection.server, credentials = options.connect.credentials] {
+    return WebSocketDialer(address, credentials);
+  };
+  options.seated_players = [] { return std::set<PlayerId>(); };
+  options.games = GameRegistry(call.game).all();
+  return options.new_dialer().status();
+}
+
 absl::StatusOr<CrowdOptions> ReadOptions(const Invocation& call, const BotsFlags& flags) {
   CrowdOptions options = flags.crowd;
   RETURN_IF_ERROR(
       CheckRange("--first-player", options.first_player.value_or(0), 0, INT64_MAX - options.count));
-  ASSIGN_OR_RETURN(const auto get_world, RequestFor<v1::GetWorldRequest>(call));
-  ASSIGN_OR_RETURN(const Credentials credentials, ReadCredentials(call.connection));
-  Client client(call.connection.server, credentials);
-  options.address = call.connection.server;
+  ASSIGN_OR_RETURN(options.connect.credentials, ReadCredentials(call.connection));
   options.client = {.world = call.arguments[0], .mode = ModeNamed(flags.mode)};
-  options.connect.credentials = credentials;
+  netplay::SimulationOptions& simulation = options.client.simulation;
+  simulation.max_rollback = static_cast<int32_t>(flags.max_rollback.value_or(0));
+  simulation.input_delay = static_cast<int32_t>(flags.input_delay.value_or(0));
+  if (flags.input_delay) simulation.max_input_delay = {};
   options.connect.simulated = {.round_trip = std::chrono::milliseconds(flags.rtt_ms),
-                               .jitter = std::chrono::milliseconds(flags.jitter_ms)};
-  options.seated_players = [client, get_world] { return SeatedPlayers(client, get_world); };
-  RETURN_IF_ERROR(FitToToken(client, options));
-  ASSIGN_OR_RETURN(const v1::World world, client.Call<v1::World>(get_world));
-  options.client.game = GameRegistry(call.game).Choose(world.game());
+                               .jitter = std::chrono::milliseconds(flags.jitter_ms),
+                               .loss_percent = flags.loss_percent.value_or(0)};
+  options.connect.datagrams = flags.transport == "udp";
+  RETURN_IF_ERROR(flags.transport == "websocket" ? UseWebPort(call, options) : UseGrpcPort(call, options));
   return options;
 }
 

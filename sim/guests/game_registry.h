@@ -20,6 +20,8 @@ class GameRegistry {
 
   // The game of whatever names none.
   const std::shared_ptr<const Game>& own() const { return games_.front(); }
+  // The own one, and then the guests.
+  const std::vector<std::shared_ptr<const Game>>& all() const { return games_; }
   // The game with this name. For an unknown name it is the own one, which then refuses what is not its own.
   const std::shared_ptr<const Game>& Choose(std::string_view name) const;
   // For messages, as in "'tactus' and 'arena'".

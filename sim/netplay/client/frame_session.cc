@@ -154,7 +154,7 @@ void FrameSession::RunConfirmed() {
     ByteReader in(waiting_.front().bytes);
     const Result<ConfirmedFrame> confirmed =
         ReadConfirmedFrame(*options().game, in);  // As it was on arrival.
-    if (std::ranges::count(confirmed->frame.substituted, options().player) > 0) {
+    if (tick >= first_input_tick_ && std::ranges::count(confirmed->frame.substituted, options().player) > 0) {
       ++counts_.substituted_inputs;
       clock().OnLateInput();
     }
@@ -183,6 +183,7 @@ void FrameSession::ScheduleInput(TimeSpan now) {
   if (input_ && (tick == 0 || tick > inputs_.through()))
     inputs_.Set({.lanes = WithButtons(*input_->type, input_->lanes, presses_.Take(tick))});
   if (tick != 0) {
+    first_input_tick_ = std::min(first_input_tick_, tick);
     // A rollback client that keeps up shows the present, as far as it can know it.
     const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed.tick());
     inputs_.Extend(tick,

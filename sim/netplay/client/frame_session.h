@@ -101,6 +101,8 @@ class FrameSession final : public ClientSession {
   std::optional<RecordValue> input_;
   PressLatch presses_;
   InputSchedule inputs_;
+  // The ticks before it ran while the player was joining, so their inputs were not late.
+  int64_t first_input_tick_ = INT64_MAX;
   TimeSpan next_override_ = TimeSpan::Min();
   // Until a confirmed frame has them.
   std::deque<OwnCommand> own_commands_;

@@ -239,7 +239,8 @@ TEST_F(GhostSessionTest, TheNewestEventsAreKeptWhenTooManyWait) {
     const SnapshotPart part{.sequence = 1000, .more = true, .events = {{"Ping", tick(), {value}}}};
     ASSERT_TRUE(IsOk(session_->Receive(part, now_)));
   }
-  ASSERT_TRUE(IsOk(session_->Update(now_)));
+  // The last few wait for their snapshot, or else for the end.
+  ASSERT_TRUE(IsOk(session_->LastUpdate(now_)));
   ASSERT_EQ(session_->news().events.size(), GhostSession::kMaxEvents);
   EXPECT_EQ(session_->news().events.back().lanes[0], kSent);
   EXPECT_EQ(session_->stats().missed_events, kSent - GhostSession::kMaxEvents);

@@ -88,7 +88,7 @@ struct SessionStats {
   uint64_t rollbacks = 0;
   // Updates in which max_rollback held it back.
   uint64_t stalls = 0;
-  // Ticks that the server ran without this player's input.
+  // Ticks that the server ran without this player's input, from the first that it had one for.
   uint64_t substituted_inputs = 0;
   uint64_t hash_checks = 0;
   uint64_t desyncs = 0;
