@@ -18,6 +18,8 @@ spec:
         # The server tells others the node's address and the host port that is named grpc.
         - {name: grpc, portPolicy: Dynamic, containerPort: 7420, protocol: TCP}
         - {name: web, portPolicy: Dynamic, containerPort: 7421, protocol: TCP}
+        # It tells its clients to send datagrams to the node's address and the host port that is named udp.
+        - {name: udp, portPolicy: Dynamic, containerPort: 7420, protocol: UDP}
       health:
         initialDelaySeconds: 10
         periodSeconds: 5

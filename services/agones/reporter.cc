@@ -4,24 +4,32 @@
 #include <utility>
 
 #include "absl/log/log.h"
+#include "absl/strings/str_cat.h"
 #include "services/base/status.h"
+#include "sim/base/text.h"
 
 namespace tactus::agones {
 namespace {
 
 constexpr std::string_view kCounter = "worlds";
 constexpr std::string_view kPortName = "grpc";
+constexpr std::string_view kUdpPortName = "udp";
 
 }  // namespace
 
-Reporter::Reporter(int sidecar_port, int64_t max_worlds, Advertise advertise)
-    : sidecar_(sidecar_port), max_worlds_(max_worlds), advertise_(std::move(advertise)) {}
+Reporter::Reporter(int sidecar_port, int64_t max_worlds, Advertise advertise, Advertise advertise_udp)
+    : sidecar_(sidecar_port),
+      max_worlds_(max_worlds),
+      advertise_(std::move(advertise)),
+      advertise_udp_(std::move(advertise_udp)) {}
 
 void Reporter::Update(const Report& report, Instant now) {
   // A GameServer that lacks the counter or the port still gets the rest.
   absl::Status status = report.live ? Ping(now) : absl::OkStatus();
   status.Update(Review(now));
   status.Update(Count(report.worlds));
+  // This comes before Ready, since a client that joins without it stays on its stream.
+  status.Update(FindUdpAddress());
   status.Update(Move(report));
   status.Update(FindAddress());
   if (std::exchange(trouble_, status) == status) return;
@@ -43,10 +51,29 @@ absl::Status Reporter::Ping(Instant now) {
 
 absl::Status Reporter::FindAddress() {
   if (advertise_ == nullptr) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::string address, sidecar_.PublicAddress(kPortName));
-  RETURN_IF_ERROR(advertise_(address));
+  ASSIGN_OR_RETURN(const std::optional<std::string> address, sidecar_.PublicAddress(kPortName));
+  if (!address) {
+    return absl::NotFoundError(absl::StrCat("the GameServer has no port named ", Quote(kPortName),
+                                            "; add one, or give --advertise"));
+  }
+  RETURN_IF_ERROR(advertise_(*address));
   advertise_ = nullptr;
-  LOG(INFO) << "Agones: clients reach this server at " << address;
+  LOG(INFO) << "Agones: clients reach this server at " << *address;
+  return absl::OkStatus();
+}
+
+absl::Status Reporter::FindUdpAddress() {
+  if (advertise_udp_ == nullptr) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<std::string> address, sidecar_.PublicAddress(kUdpPortName));
+  if (address) {
+    RETURN_IF_ERROR(advertise_udp_(*address));
+    LOG(INFO) << "Agones: clients send datagrams to " << *address;
+  } else {
+    // A GameServer's ports never change, so there is no use in asking again.
+    LOG(WARNING) << "Agones: play stays on streams, since the GameServer has no port named "
+                 << Quote(kUdpPortName) << "; add one, or give --udp-advertise or --udp off";
+  }
+  advertise_udp_ = nullptr;
   return absl::OkStatus();
 }
 

@@ -22,7 +22,7 @@ struct Report {
 class Reporter {
  public:
   using Instant = std::chrono::steady_clock::time_point;
-  // Gets the HOST:PORT that Agones has given the API.
+  // Gets the HOST:PORT that Agones has given one of the server's ports.
   using Advertise = std::function<absl::Status(std::string)>;
 
   static constexpr std::chrono::seconds kHealthPeriod{2};
@@ -30,8 +30,9 @@ class Reporter {
   // both are looked at this often, and put right if they are wrong twice in a row.
   static constexpr std::chrono::seconds kReviewPeriod{15};
 
-  // `advertise` is null if the server knows its address.
-  Reporter(int sidecar_port, int64_t max_worlds, Advertise advertise);
+  // `advertise` is for the API's port, and `advertise_udp` for that of datagrams. Each is null if the server
+  // does not need that address.
+  Reporter(int sidecar_port, int64_t max_worlds, Advertise advertise, Advertise advertise_udp);
 
   // Call it a few times a second. It blocks on the sidecar.
   void Update(const Report& report, Instant now);
@@ -43,14 +44,16 @@ class Reporter {
 
   absl::Status Ping(Instant now);
   absl::Status FindAddress();
+  absl::Status FindUdpAddress();
   absl::Status Review(Instant now);
   absl::Status Count(int64_t worlds);
   absl::Status Move(const Report& report);
 
   const Sidecar sidecar_;
   const int64_t max_worlds_;
-  // Null once it has been done.
+  // Each is null once it has been done.
   Advertise advertise_;
+  Advertise advertise_udp_;
   Instant next_ping_;
   // As the sidecar last took them.
   State state_ = State::kStarting;

@@ -8,7 +8,6 @@
 #include "google/protobuf/util/json_util.h"
 #include "services/base/status.h"
 #include "services/telemetry/http.h"
-#include "sim/base/text.h"
 
 namespace tactus::agones {
 namespace {
@@ -49,7 +48,7 @@ absl::StatusOr<std::string> Sidecar::State() const {
   return Member(status, "state").string_value();
 }
 
-absl::StatusOr<std::string> Sidecar::PublicAddress(std::string_view port_name) const {
+absl::StatusOr<std::optional<std::string>> Sidecar::PublicAddress(std::string_view port_name) const {
   ASSIGN_OR_RETURN(const Value status, MemberOf(Call("GET", "/gameserver", ""), "status"));
   const std::string& host = Member(status, "address").string_value();
   if (host.empty()) return absl::UnavailableError("the GameServer has no address yet");
@@ -59,8 +58,7 @@ absl::StatusOr<std::string> Sidecar::PublicAddress(std::string_view port_name) c
     const bool is_ipv6 = host.find(':') != std::string::npos;
     return absl::StrCat(is_ipv6 ? "[" + host + "]" : host, ":", static_cast<int>(number));
   }
-  return absl::NotFoundError(
-      absl::StrCat("the GameServer has no port named ", Quote(port_name), "; add one, or give --advertise"));
+  return std::nullopt;
 }
 
 absl::Status Sidecar::Post(std::string path) const { return Call("POST", std::move(path), "{}").status(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,8 +26,8 @@ class Sidecar {
 
   // As Agones has it, such as "Ready".
   absl::StatusOr<std::string> State() const;
-  // HOST:PORT at which clients reach the GameServer's port of this name.
-  absl::StatusOr<std::string> PublicAddress(std::string_view port_name) const;
+  // HOST:PORT at which clients reach the GameServer's port of this name, or nothing if it has no such port.
+  absl::StatusOr<std::optional<std::string>> PublicAddress(std::string_view port_name) const;
 
  private:
   absl::Status Post(std::string path) const;

@@ -37,15 +37,26 @@ void DatagramRouter::Attach(DatagramSocket& socket, netplay::DatagramTarget targ
     LOG(ERROR) << "play stays on streams, since OpenSSL has no random bytes for datagrams' keys";
     return;
   }
-  target_ = std::move(target);
+  SetTarget(std::move(target));
   socket_ = &socket;
+}
+
+void DatagramRouter::SetTarget(netplay::DatagramTarget target) {
+  const std::lock_guard lock(mutex_);
+  target_ = std::move(target);
+}
+
+netplay::DatagramTarget DatagramRouter::Target() {
+  const std::lock_guard lock(mutex_);
+  return target_;
 }
 
 DatagramRouter::Lane DatagramRouter::Open(netplay::Session& session, std::weak_ptr<Connection> connection) {
   using netplay::PacketProtection;
   if (socket_ == nullptr) return {};
   const std::string blank(netplay::Cipher::kKeyBytes, '\0');
-  netplay::DatagramOffer offer{target_, 0, blank, blank};
+  netplay::DatagramOffer offer{Target(), 0, blank, blank};
+  if (offer.target.port == 0) return {};
   std::optional<PacketProtection> protection;
   if (FillSecret(&offer.ticket, sizeof offer.ticket) && FillSecret(offer.client_key.data(), blank.size()) &&
       FillSecret(offer.server_key.data(), blank.size()))

@@ -54,6 +54,8 @@ class DatagramRouter {
   // At most once. Until then it offers no lanes. The socket must last for as long as the streams and the
   // worlds.
   void Attach(DatagramSocket& socket, netplay::DatagramTarget target);
+  // Changes where the clients of later lanes are to send. While the target's port is 0 it offers no lanes.
+  void SetTarget(netplay::DatagramTarget target);
 
   // For a session that has just had its Hello. The end is null if no lane can be offered safely.
   Lane Open(netplay::Session& session, std::weak_ptr<Connection> connection);
@@ -66,15 +68,17 @@ class DatagramRouter {
   void Poll();
 
  private:
+  netplay::DatagramTarget Target();
   uint64_t TokenFor(uint64_t ticket, const netplay::DatagramAddress& address) const;
 
   Metrics& metrics_;
-  // The next two are set before it.
+  // The key is set before it.
   std::atomic<DatagramSocket*> socket_ = nullptr;
-  netplay::DatagramTarget target_;
   std::array<uint8_t, 32> token_key_{};
 
+  // Guards the rest.
   std::mutex mutex_;
+  netplay::DatagramTarget target_;
   absl::flat_hash_map<uint64_t, std::weak_ptr<Connection>> connections_;
 };
 

@@ -5,6 +5,7 @@
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
+#include "services/datagrams/udp_target.h"
 
 namespace tactus {
 namespace {
@@ -33,7 +34,7 @@ void Monitor::Watch(Host& host, OnChange on_change) {
   threads_.Repeat(kPeriod, [this] { Refresh(); });
 }
 
-void Monitor::ReportToAgones(int sidecar_port, bool advertise) {
+void Monitor::ReportToAgones(int sidecar_port, bool advertise, DatagramRouter* datagrams) {
   agones::Reporter::Advertise tell_host;
   if (advertise) {
     tell_host = [this, host = host_](std::string address) {
@@ -42,7 +43,15 @@ void Monitor::ReportToAgones(int sidecar_port, bool advertise) {
       return host->ownership().Advertise(std::move(address));
     };
   }
-  agones_.emplace(sidecar_port, host_->limits().max_worlds, std::move(tell_host));
+  agones::Reporter::Advertise tell_router;
+  if (datagrams != nullptr) {
+    tell_router = [datagrams](std::string_view address) -> absl::Status {
+      ASSIGN_OR_RETURN(netplay::DatagramTarget target, ParseUdpTarget(address));
+      datagrams->SetTarget(std::move(target));
+      return absl::OkStatus();
+    };
+  }
+  agones_.emplace(sidecar_port, host_->limits().max_worlds, std::move(tell_host), std::move(tell_router));
   threads_.Wake(*threads_.Repeat(kPeriod, [this] { agones_->Update(Report(), clock_.Now()); }));
 }
 

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "services/agones/reporter.h"
+#include "services/host/datagram_router.h"
 #include "services/host/host.h"
 #include "services/host/scheduler.h"
 #include "services/telemetry/http.h"
@@ -30,8 +31,9 @@ class Monitor {
   absl::StatusOr<int> Serve(const std::string& address);
   // Follows the host until Finish, and calls `on_change` at once and on each change.
   void Watch(Host& host, OnChange on_change);
-  // `advertise` has the host advertise the address that Agones gives it. Call it after Watch.
-  void ReportToAgones(int sidecar_port, bool advertise);
+  // `advertise` has the host advertise the address that Agones gives it. Unless `datagrams` is null, it gets
+  // the UDP address from Agones as its target, and must last until Finish. Call it after Watch.
+  void ReportToAgones(int sidecar_port, bool advertise, DatagramRouter* datagrams);
 
   // Looks at the host now, and gives what it saw.
   HostHealth Refresh();

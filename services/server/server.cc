@@ -68,6 +68,10 @@ std::string AsOthersReachIt(const std::string& address) {
   return absl::StrCat(name.data(), address.substr(address.rfind(':')));
 }
 
+bool AgonesGivesUdpTarget(const ServerOptions& options) {
+  return options.agones_port && options.udp_advertise.empty();
+}
+
 // Requests are received and parsed before they can be given a share, so their limits must suit the budget.
 ServerOptions FittedTo(const MemoryBudget& budget, ServerOptions options) {
   int32_t& request = options.limits.max_request_bytes;
@@ -147,7 +151,10 @@ class GrpcServer final : public Server {
     });
     RETURN_IF_ERROR(host_->Announce(options.advertise.empty() ? AsOthersReachIt(address_) : options.advertise,
                                     [this](bool) { monitor_->Refresh(); }));
-    if (options.agones_port) monitor_->ReportToAgones(*options.agones_port, options.advertise.empty());
+    if (options.agones_port) {
+      monitor_->ReportToAgones(*options.agones_port, options.advertise.empty(),
+                               udp_ != nullptr && AgonesGivesUdpTarget(options) ? &datagrams_ : nullptr);
+    }
     return absl::OkStatus();
   }
 
@@ -249,7 +256,7 @@ class GrpcServer final : public Server {
     }
     udp_ = *std::move(opened);
     udp_address_ = WithPort(wanted, udp_->port());
-    if (target.port == 0) target.port = udp_->port();
+    if (target.port == 0 && !AgonesGivesUdpTarget(options)) target.port = udp_->port();
     datagrams_.Attach(*udp_, std::move(target));
     return absl::OkStatus();
   }

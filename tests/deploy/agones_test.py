@@ -94,6 +94,14 @@ def test_a_full_fleet_in_an_update_fits_a_default_postgresql():
     assert servers * per_server <= max_connections - for_superusers
 
 
+def test_datagrams_come_by_a_host_port_and_never_by_the_shared_service():
+    ports = {port["name"]: port for port in FLEET["template"]["spec"]["ports"]}
+    # With no --udp, the server takes datagrams at the number of its gRPC port.
+    assert ports["udp"] == ports["grpc"] | {"name": "udp", "protocol": "UDP"}
+    service = yaml.safe_load(Path("deploy/agones/service.yaml").read_text())["spec"]
+    assert {port.get("protocol", "TCP") for port in service["ports"]} == {"TCP"}
+
+
 def test_a_server_has_the_memory_for_its_entities():
     (container,) = FLEET["template"]["spec"]["template"]["spec"]["containers"]
     assert {"name": "TACTUS_MAX_ENTITIES", "value": "1000000"} in container["env"]

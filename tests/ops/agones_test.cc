@@ -6,6 +6,7 @@
 #include "services/agones/reporter.h"
 #include "services/telemetry/http.h"
 #include "tests/e2e/harness.h"
+#include "tests/ops/udp_relay.h"
 
 // This declares tactus::testing, which would hide ::testing from the harness.
 #include "tests/durability/eventually.h"
@@ -26,6 +27,9 @@ struct GameServer {
   int64_t count = 0;
   int64_t capacity = 1000;
   int refusals = 0;
+  std::string address = "127.0.0.1";
+  // The host port that is named udp, or 0 if there is none.
+  int udp_port = 0;
 };
 
 class FakeSidecar {
@@ -46,9 +50,13 @@ class FakeSidecar {
     if (!server_.answers) return ++server_.refusals, HttpResponse{503};
     const std::string call = request.method + " " + request.path;
     if (call == "GET /gameserver") {
-      return {200, absl::StrCat(
-                       R"({"status": {"state": ")", server_.states.back(), R"(", "address": "127.0.0.1",)",
-                       R"("ports": [{"name": "web", "port": 7001}, {"name": "grpc", "port": 7002}]}})")};
+      const std::string udp =
+          server_.udp_port == 0 ? "" : absl::StrCat(R"(, {"name": "udp", "port": )", server_.udp_port, "}");
+      return {200,
+              absl::StrCat(R"({"status": {"state": ")", server_.states.back(), R"(", "address": ")",
+                           server_.address,
+                           R"(", "ports": [{"name": "web", "port": 7001}, {"name": "grpc", "port": 7002})",
+                           udp, "]}}")};
     }
     if (request.path == "/v1beta1/counters/worlds") return AnswerForCounter(request);
     EXPECT_EQ(request.body, "{}") << call;
@@ -98,6 +106,22 @@ class AgonesTest : public ServerTest {
     });
   }
 
+  // Starts a server with the world `park`, whose datagrams can come through `relay`.
+  void ServeBehind(UdpRelay& relay, const std::string& flags = "") {
+    LaunchServer("--json --agones " + flags);
+    const JsonValue addresses = JsonValue::Parse(server_->ReadLine().value());
+    address_ = addresses["address"].text();
+    relay.ForwardTo(addresses["udp"].text());
+    CallJson("world create park examples/scenes/playground.yaml");
+  }
+  bool ABotGetsToUseUdp() const {
+    const std::unique_ptr<Process> bot = StartCall("bots park");
+    return Eventually([&] {
+      return ::testing::Value(CallJson("world get park")["stats"]["clients"].Texts("transport"),
+                              ::testing::Contains("udp"));
+    });
+  }
+
   FakeSidecar sidecar_;
 };
 
@@ -128,6 +152,55 @@ TEST_F(AgonesTest, AFleetWithNoCounterIsWarnedOfAndGetsTheRest) {
   EXPECT_THAT(StopServer().err, HasSubstr("counter not found"));
 }
 
+TEST_F(AgonesTest, DatagramsGoToTheNodesAddressAndTheHostPort) {
+  UdpRelay host_port("127.0.0.2");
+  sidecar_.Set({.address = "127.0.0.2", .udp_port = host_port.port()});
+  ServeBehind(host_port);
+  ASSERT_TRUE(Reaches("Allocated", 1));
+  EXPECT_TRUE(ABotGetsToUseUdp());
+  EXPECT_GT(host_port.forwarded(), 0);
+  EXPECT_THAT(StopServer().err, HasSubstr(absl::StrCat("send datagrams to 127.0.0.2:", host_port.port())));
+}
+
+TEST_F(AgonesTest, AGivenUdpAddressWinsOverTheHostPort) {
+  const UdpRelay host_port;
+  UdpRelay given;
+  sidecar_.Set({.udp_port = host_port.port()});
+  ServeBehind(given, absl::StrCat("--udp-advertise :", given.port()));
+  ASSERT_TRUE(Reaches("Allocated", 1));
+  EXPECT_TRUE(ABotGetsToUseUdp());
+  EXPECT_GT(given.forwarded(), 0);
+}
+
+TEST_F(AgonesTest, AFleetWithNoUdpPortIsWarnedOfOnceAndItsClientsAreOfferedNoDatagrams) {
+  StartServer("--agones");
+  CallJson("world create park examples/scenes/playground.yaml");
+  ASSERT_TRUE(Reaches("Allocated", 1));
+  CallJson("bots park --seconds 0.5");
+  EXPECT_THAT(CallHttp(metrics_address_, {.path = "/metrics"}, std::chrono::minutes(1)).value().body,
+              HasSubstr("\ntactus_received_datagrams_total 0\n"));
+  EXPECT_THAT(Lines(StopServer().err), ::testing::Contains(HasSubstr("or give --udp-advertise")).Times(1));
+}
+
+TEST_F(AgonesTest, WithUdpOffNoUdpPortIsLookedFor) {
+  StartServer("--agones --udp off");
+  ASSERT_TRUE(Reaches("Ready", 0));
+  EXPECT_THAT(StopServer().err, ::testing::Not(HasSubstr("--udp")));
+}
+
+TEST_F(AgonesTest, TheUdpAddressIsAskedForUntilTheGameServerHasOne) {
+  std::vector<std::string> told;
+  agones::Reporter reporter(sidecar_.port(), /*max_worlds=*/5, nullptr, [&](std::string address) {
+    told.push_back(std::move(address));
+    return absl::OkStatus();
+  });
+  sidecar_.Set({.address = ""});
+  reporter.Update({}, {});
+  sidecar_.Set({.address = "::1", .udp_port = 7003});
+  for (int i = 0; i < 2; ++i) reporter.Update({}, {});
+  EXPECT_THAT(told, ElementsAre("[::1]:7003"));
+}
+
 TEST_F(AgonesTest, OutsideAPodItIsRefused) {
   unsetenv("AGONES_SDK_HTTP_PORT");
   EXPECT_THAT(Tactus("serve --agones --listen 127.0.0.1:0 --metrics off"),
@@ -135,7 +208,7 @@ TEST_F(AgonesTest, OutsideAPodItIsRefused) {
 }
 
 TEST_F(AgonesTest, AServerIsReadyOnlyOnceItIsAndPingsOnlyWhileItIsLive) {
-  agones::Reporter reporter(sidecar_.port(), /*max_worlds=*/5, nullptr);
+  agones::Reporter reporter(sidecar_.port(), /*max_worlds=*/5, nullptr, nullptr);
   agones::Reporter::Instant now;
   for (const bool live : {true, true, false})
     reporter.Update({.live = live}, now += agones::Reporter::kHealthPeriod);
@@ -144,7 +217,7 @@ TEST_F(AgonesTest, AServerIsReadyOnlyOnceItIsAndPingsOnlyWhileItIsLive) {
 }
 
 TEST_F(AgonesTest, AnAllocationWhoseWorldNeverComesIsUndoneButNotAtOnce) {
-  agones::Reporter reporter(sidecar_.port(), /*max_worlds=*/5, nullptr);
+  agones::Reporter reporter(sidecar_.port(), /*max_worlds=*/5, nullptr, nullptr);
   agones::Reporter::Instant now;
   const auto review = [&] {
     reporter.Update({.ready = true}, now += agones::Reporter::kReviewPeriod);

@@ -2,12 +2,14 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "services/telemetry/http.h"
 #include "tests/bench/load/wire.h"
 #include "tests/e2e/harness.h"
+#include "tests/ops/udp_relay.h"
 
 // These declare tactus::testing, which would hide ::testing from the harness.
 #include "tests/durability/eventually.h"
@@ -77,6 +79,35 @@ class TroubleTest : public OpsTest {
     CallJson("world create trouble trouble.yaml " + arguments);
   }
   Outcome AwaitExit() { return std::exchange(server_, nullptr)->Finish(); }
+};
+
+// A real client plays in the world `park`.
+class DatagramTest : public OpsTest {
+ protected:
+  // As StartServer, but `flags` must have --listen. Returns the UDP address, or nothing if there is none.
+  std::string Serve(const std::string& flags) {
+    server_ = StartShell("exec bazel-bin/tactus serve --json --metrics 127.0.0.1:0 " + flags);
+    const std::string line = server_->ReadLine().value_or("{}");
+    if (line == "{}") return "";
+    const JsonValue addresses = JsonValue::Parse(line);
+    address_ = addresses["address"].text();
+    metrics_address_ = addresses["metrics"].text();
+    return ::testing::Value(line, ContainsRegex("\"udp\": *null")) ? "" : addresses["udp"].text();
+  }
+  std::unique_ptr<Process> StartBot() const {
+    CallJson("world create park examples/scenes/playground.yaml");
+    return StartCall("bots park --mode ghost");
+  }
+  JsonValue Clients() const { return CallJson("world get park")["stats"]["clients"]; }
+  bool BotUses(const std::string& transport) const {
+    return Eventually([&] { return Clients().Texts("transport") == std::vector{transport}; });
+  }
+  void ExpectPlayOnTheStream() const {
+    const std::unique_ptr<Process> bot = StartBot();
+    EXPECT_TRUE(Eventually([&] { return Metric("tactus_snapshot_encode_duration_seconds_count") > 20; }));
+    EXPECT_TRUE(BotUses("grpc"));
+    EXPECT_EQ(Metric("tactus_sent_datagrams_total"), 0);
+  }
 };
 
 TEST_F(OpsTest, TheVersionIsThatOfTheBuildMetric) {
@@ -352,6 +383,85 @@ TEST_F(OpsTest, MetricsHaveTheTotalsAndGetWorldTheDetail) {
     if (!line.starts_with("# TYPE ")) continue;
     EXPECT_TRUE(::testing::Value(manual, ContainsRegex("`" + words[2] + "[`{]")))
         << words[2] << " is not documented";
+  }
+}
+
+TEST_F(DatagramTest, ByDefaultAClientPlaysByDatagramAndTheMetricsCountIt) {
+  ASSERT_NE(Serve("--listen 127.0.0.1:0"), "");
+  const std::unique_ptr<Process> bot = StartBot();
+  ASSERT_TRUE(BotUses("udp")) << Call("world get park --json");
+  EXPECT_GT(Clients()[0]["round_trip_seconds"].number(), 0);
+  for (const char* series :
+       {"tactus_sent_datagrams_total", "tactus_received_datagrams_total",
+        "tactus_datagram_round_trip_seconds_sum", "tactus_ignored_datagrams_total{reason=\"new_address\"}"})
+    EXPECT_TRUE(Eventually([&] { return Metric(series) > 0; })) << series;
+}
+
+TEST_F(DatagramTest, LossAndFallbacksAreCountedBehindAPortWithAnotherNumber) {
+  UdpRelay relay;
+  const std::string udp = Serve(absl::StrCat("--listen 127.0.0.1:0 --udp-advertise :", relay.port()));
+  ASSERT_NE(udp, "");
+  relay.ForwardTo(udp);
+  const std::unique_ptr<Process> bot = StartBot();
+  ASSERT_TRUE(BotUses("udp"));
+
+  relay.DropOneIn(4);
+  EXPECT_TRUE(Eventually([&] { return Metric("tactus_lost_datagrams_total") > 0; }));
+  EXPECT_TRUE(Eventually([&] { return Clients()[0]["loss"].number() > 0; }));
+
+  relay.DropOneIn(1);
+  ASSERT_TRUE(BotUses("grpc"));
+  EXPECT_GT(Clients()[0]["fallbacks"].integer(), 0);
+  EXPECT_TRUE(Eventually([&] { return Metric("tactus_datagram_fallbacks_total") > 0; }));
+
+  relay.DropOneIn(0);
+  EXPECT_TRUE(BotUses("udp"));
+}
+
+TEST_F(DatagramTest, DatagramsThatReachAnotherServerAreCountedThereAndPlayStaysOnTheStream) {
+  const std::string other_udp = Serve("--listen 127.0.0.1:0 --data other");
+  ASSERT_NE(other_udp, "");
+  const std::unique_ptr<Process> other = std::move(server_);
+  const std::string other_metrics = metrics_address_;
+  Serve("--listen 127.0.0.1:0 --udp-advertise " + other_udp);
+  ExpectPlayOnTheStream();
+  metrics_address_ = other_metrics;
+  EXPECT_TRUE(Eventually([&] { return Metric("tactus_ignored_datagrams_total{reason=\"no_stream\"}") > 0; }));
+}
+
+TEST_F(DatagramTest, WithUdpOffPlayStaysOnTheStream) {
+  EXPECT_EQ(Serve("--listen 127.0.0.1:0 --udp off"), "");
+  ExpectPlayOnTheStream();
+  EXPECT_THAT(StopServer().err, Not(HasSubstr("datagrams")));
+}
+
+TEST_F(DatagramTest, ADefaultPortThatIsTakenIsAWarningAndPlayStaysOnTheStream) {
+  std::optional<UdpRelay> taken;
+  // Something else can have the TCP port of that number.
+  for (int attempt = 0; attempt < 10 && address_.empty(); ++attempt)
+    EXPECT_EQ(Serve(absl::StrCat("--listen 127.0.0.1:", taken.emplace().port())), "");
+  ASSERT_NE(address_, "");
+  ExpectPlayOnTheStream();
+  const std::string warning =
+      "WARNING.* cannot take datagrams on " + address_ + ": Address already in use; play stays on streams";
+  EXPECT_THAT(StopServer().err, ContainsRegex(warning));
+}
+
+TEST_F(DatagramTest, AGivenPortThatIsTakenIsAnError) {
+  const UdpRelay taken;
+  const std::string address = absl::StrCat("127.0.0.1:", taken.port());
+  EXPECT_THAT(Tactus("serve --listen 127.0.0.1:0 --metrics off --udp " + address),
+              FailsWith("UNAVAILABLE", "cannot take datagrams on " + address + ": Address already in use"));
+}
+
+TEST_F(DatagramTest, BadAddressesAreRefusedWithTheirFlag) {
+  const std::string serve = "serve --listen 127.0.0.1:0 --metrics off ";
+  EXPECT_THAT(Tactus(serve + "--udp 7420"), IsUsageError("--udp"));
+  for (const char* bad : {":0", ":65536", "localhost:", "localhost:port", "::1", "udp://localhost:7420"}) {
+    const Outcome outcome = Tactus(absl::StrCat(serve, "--udp-advertise ", bad));
+    EXPECT_NE(outcome.exit_code, 0) << bad;
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("--udp-advertise takes HOST:PORT, HOST or :PORT"), HasSubstr(bad)));
   }
 }
 
