@@ -72,6 +72,10 @@ def prometheus(tmp_path_factory):
             yield api
 
 
+def test_it_sees_the_bots_datagrams(prometheus):
+    assert prometheus.query("tactus_received_datagrams_total > 0")
+
+
 def test_it_sees_the_world(prometheus):
     assert [series["value"][1] for series in prometheus.query('tactus_worlds{state="running"}')] == ["1"]
 
