@@ -24,10 +24,14 @@ services:
       TACTUS_WEB_HOSTS: ${TACTUS_WEB_HOSTS:-*}
       TACTUS_WEB_ORIGINS: ${TACTUS_WEB_ORIGINS:-}
       TACTUS_MAX_ENTITIES: ${TACTUS_MAX_ENTITIES:-1000000}  # What 4 GiB holds, with a save and a rewind.
+      # With no host, a client sends its datagrams to the address that its stream has reached.
+      TACTUS_UDP_ADVERTISE: "${UDP_HOST:-}:${UDP_PORT:-7420}"
     secrets: [token-keys]
     ports:
       - 127.0.0.1:7420:7420
       - 127.0.0.1:7421:7421
+      # Datagrams are encrypted and do not pass through the proxy. UDP_BIND=0.0.0.0 opens this port to others.
+      - ${UDP_BIND:-127.0.0.1}:${UDP_PORT:-7420}:7420/udp
     volumes:
       - worlds:/data
 

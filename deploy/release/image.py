@@ -31,7 +31,7 @@ _CONFIG = {
     ],
     "WorkingDir": "/data",  # SQLite's last choice for temporary files, and the only one on a read-only root.
     "Volumes": {"/data": {}},
-    "ExposedPorts": {"7420/tcp": {}, "7421/tcp": {}, "7422/tcp": {}},
+    "ExposedPorts": {"7420/tcp": {}, "7420/udp": {}, "7421/tcp": {}, "7422/tcp": {}},
     "Healthcheck": {"Test": ["CMD", COMMAND, "health"], "Interval": 10 * _SECOND, "Timeout": 5 * _SECOND},
 }
 

@@ -7,6 +7,8 @@ from support import CHART
 
 GUARDED = IMAGE | TLS | TOKENS
 OPEN = IMAGE | {"insecure": True}
+UDP_ON = {"datagrams": {"enabled": True}}
+BALANCER = {"service": {"type": "LoadBalancer"}}
 
 REFUSALS = {
     "no image": (TLS | TOKENS, "set image.repository"),
@@ -36,6 +38,24 @@ REFUSALS = {
         GUARDED | SEVERAL | {"disruptionBudget": {"maxUnavailable": 3}},
         "must leave a server",
     ),
+    "UDP on the number of a TCP port": (GUARDED | {"datagrams": {"port": 7420}}, "must differ from the TCP"),
+    "one UDP address for all": (
+        GUARDED | SEVERAL | {"datagrams": {"enabled": True, "host": "example.com"}},
+        "datagrams.host must hold $(POD_NAME)",
+    ),
+    "UDP Services with no names": (
+        GUARDED | {"datagrams": {"serviceType": "LoadBalancer"}},
+        "needs datagrams.host",
+    ),
+    "a UDP name that nothing would use": (
+        GUARDED | BALANCER | {"datagrams": {"host": "example.com"}},
+        "needs datagrams.serviceType",
+    ),
+    "UDP through an ingress": (MODES["ingress"] | UDP_ON, "an ingress cannot tell"),
+    "a UDP node port with no number": (MODES["node-port"] | UDP_ON, "a free node port"),
+    "an open UDP balancer": (OPEN | {"datagrams": MODES["ingress"]["datagrams"]}, "ClusterIP Services only"),
+    "UDP as a setting": (GUARDED | {"settings": {"udp-advertise": ":1"}}, "settings.udp-advertise is set by"),
+    "on as text": (GUARDED | {"datagrams": {"enabled": "on"}}, "/datagrams/enabled"),
     "insecure as a setting": (GUARDED | {"settings": {"insecure": True}}, "settings.insecure is set by"),
     "a URL as a setting": (GUARDED | {"settings": {"store": "postgres://"}}, "settings.store is set by"),
     "no keys by a variable": (
@@ -46,6 +66,45 @@ REFUSALS = {
     "false as text": (IMAGE | {"insecure": "false"}, "want boolean"),
     "a size in bytes": (GUARDED | {"volume": {"size": "10"}}, "/volume/size"),
 }
+
+PODS = ["tactus-0", "tactus-1", "tactus-2"]
+# The values, the host that clients are told, and the Services with the UDP port besides the headless one.
+UDP_ROUTES = {
+    "one server": (GUARDED, None, ["tactus"]),
+    "values from a chart that had no datagrams": (GUARDED | {"datagrams": None}, None, ["tactus"]),
+    "one behind a balancer": (GUARDED | BALANCER | UDP_ON, None, ["tactus"]),
+    "one on a node port": (MODES["node-port"], None, ["tactus"]),
+    "one behind a proxy": (
+        MODES["proxy"] | {"datagrams": {"host": "udp.example.com", "serviceType": "LoadBalancer"}},
+        "udp.example.com",
+        ["tactus-0-udp"],
+    ),
+    "several": (MODES["postgres"], "$(POD_NAME).tactus-servers.games.svc", []),
+    "several behind balancers": (MODES["public"] | UDP_ON, "$(POD_NAME).play.example.com", PODS),
+    "several behind an ingress": (
+        MODES["ingress"],
+        "$(POD_NAME).udp.example.com",
+        [f"{pod}-udp" for pod in PODS],
+    ),
+}
+NO_UDP = {
+    "turned off": MODES["ingress"] | {"datagrams": MODES["ingress"]["datagrams"] | {"enabled": False}},
+    "a balancer": GUARDED | BALANCER,
+    "a node port": GUARDED | {"service": {"type": "NodePort"}},
+    "a proxy": MODES["proxy"],
+    "several behind balancers": MODES["public"],
+    "several behind an ingress": MODES["ingress"] | {"datagrams": {}},
+}
+
+
+def udp_ports(ports):
+    return [port for port in ports if port.get("protocol") == "UDP"]
+
+
+def udp_services(values):
+    """The UDP ports of the Services that have any, by name."""
+    services = {name: item["spec"] for (kind, name), item in render(values).items() if kind == "Service"}
+    return {name: ports for name, spec in services.items() if (ports := udp_ports(spec["ports"]))}
 
 
 def env_of(values):
@@ -94,6 +153,36 @@ def test_clients_in_a_mesh_are_sent_to_inside_names_with_or_without_a_default_po
         servers = {"host": "$(POD_NAME).tactus-servers.games.svc"} | port
         env = env_of(MODES["proxy"] | SEVERAL | {"servers": servers})
         assert env["TACTUS_ADVERTISE"] == "$(POD_NAME).tactus-servers.games.svc:7420"
+
+
+@pytest.mark.parametrize("case", UDP_ROUTES)
+def test_datagrams_have_a_route_to_the_server_that_has_their_stream(case):
+    values, host, names = UDP_ROUTES[case]
+    (port,) = udp_ports(pod_of(values)["containers"][0]["ports"])
+    env = env_of(values)
+    assert (env["TACTUS_UDP"], env.get("TACTUS_UDP_ADVERTISE")) == (f"0.0.0.0:{port['containerPort']}", host)
+    services = udp_services(values)
+    assert services.keys() == {"tactus-servers", *names}
+    for (exposed,) in services.values():
+        assert (exposed["port"], exposed["targetPort"]) == (port["containerPort"], port["name"])
+
+
+@pytest.mark.parametrize("case", NO_UDP)
+def test_with_no_sure_route_the_servers_take_no_datagrams(case):
+    values = NO_UDP[case]
+    assert env_of(values)["TACTUS_UDP"] == "off"
+    assert udp_ports(pod_of(values)["containers"][0]["ports"]) == []
+    assert udp_services(values) == {}
+
+
+def test_the_udp_node_port_has_the_number_that_clients_are_told():
+    assert udp_services(MODES["node-port"])["tactus"][0]["nodePort"] == 30423
+
+
+def test_a_service_for_udp_has_one_protocol_and_its_own_host():
+    service = render(MODES["ingress"])["Service", "tactus-2-udp"]
+    assert [port["protocol"] for port in service["spec"]["ports"]] == ["UDP"]
+    assert list(service["metadata"]["annotations"].values()) == ["tactus-2.udp.example.com"]
 
 
 def test_only_one_of_several_servers_waits_before_it_is_ready():

@@ -14,7 +14,7 @@ def config(**variables):
         return attempt(tool("docker-compose"), "--file", file, "config", "--format=json", env=env)
 
 
-def project(public_keys="/keys/public.json"):
-    result = config(GRAFANA_PASSWORD="chosen", PUBLIC_KEYS=str(public_keys))
+def project(public_keys="/keys/public.json", **variables):
+    result = config(GRAFANA_PASSWORD="chosen", PUBLIC_KEYS=str(public_keys), **variables)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)

@@ -30,6 +30,22 @@ def test_only_this_machine_reaches_the_ports(services):
     assert {port["host_ip"] for service in services.values() for port in service["ports"]} == {"127.0.0.1"}
 
 
+@pytest.mark.parametrize(
+    ("variables", "published", "advertised"),
+    [
+        ({}, ("127.0.0.1", "7420"), ":7420"),
+        ({"UDP_BIND": "0.0.0.0", "UDP_PORT": "9000"}, ("0.0.0.0", "9000"), ":9000"),
+        ({"UDP_HOST": "udp.example.com"}, ("127.0.0.1", "7420"), "udp.example.com:7420"),
+    ],
+)
+def test_clients_are_told_the_udp_port_that_is_published(variables, published, advertised):
+    server = compose.project(**variables)["services"]["tactus"]
+    (udp,) = [port for port in server["ports"] if port["protocol"] == "udp"]
+    assert (udp["host_ip"], udp["published"], udp["target"]) == (*published, 7420)
+    assert server["environment"]["TACTUS_UDP_ADVERTISE"] == advertised
+    assert {port["host_ip"] for port in server["ports"] if port is not udp} == {"127.0.0.1"}
+
+
 def test_no_service_keeps_a_capability(services):
     assert [service["cap_drop"] for service in services.values()] == [["ALL"]] * 3
 

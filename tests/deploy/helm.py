@@ -27,6 +27,22 @@ MODES = {
             "annotations": {"external-dns.alpha.kubernetes.io/hostname": "$(POD_NAME).play.example.com"},
         },
     },
+    "ingress": IMAGE
+    | TOKENS
+    | SEVERAL
+    | {
+        "tls": {"endsAtProxy": True},
+        "servers": {"host": "$(POD_NAME).play.example.com", "port": 443, "serviceType": "ClusterIP"},
+        "datagrams": {
+            "host": "$(POD_NAME).udp.example.com",
+            "serviceType": "LoadBalancer",
+            "annotations": {"external-dns.alpha.kubernetes.io/hostname": "$(POD_NAME).udp.example.com"},
+        },
+    },
+    "node-port": IMAGE
+    | TLS
+    | TOKENS
+    | {"service": {"type": "NodePort"}, "datagrams": {"enabled": True, "port": 30423}},
     "proxy": IMAGE | TOKENS | {"tls": {"endsAtProxy": True}},
     "client-certificates": IMAGE | {"tls": {"secret": "tactus-tls", "clientCaSecret": "tactus-ca"}},
     "insecure": IMAGE | {"insecure": True, "web": {"enabled": False}, "settings": {"max-entities": 3000000}},

@@ -51,10 +51,11 @@ class Cluster:
         self.create("/api/v1/namespaces", {"metadata": {"name": name, "labels": labels}})
         self.create(f"/api/v1/namespaces/{name}/serviceaccounts", {"metadata": {"name": "default"}})
 
-    def install(self, namespace, values, release="tactus"):
-        arguments = "upgrade", "--install", f"--namespace={namespace}", release
+    def install(self, namespace, values, *flags, release="tactus"):
+        arguments = "upgrade", "--install", f"--namespace={namespace}", *flags, release
         result = helm(*arguments, values=values, kubeconfig=self.kubeconfig)
         assert (result.returncode, result.stderr) == (0, "")
+        return result.stdout
 
     def pods(self, namespace, count):
         def made():
@@ -102,7 +103,7 @@ def test_the_chart_installs_and_its_pods_are_admitted(cluster, mode):
     pods = cluster.pods(mode, count)
     everyone = selected(pods, {})
     for service in cluster.get(f"/api/v1/namespaces/{mode}/services")["items"]:
-        name = service["metadata"]["name"]
+        name = service["metadata"]["name"].removesuffix("-udp")
         assert selected(pods, service["spec"]["selector"]) == ([name] if name in everyone else everyone)
     for pod in pods:
         assert pod["spec"]["subdomain"] == "tactus-servers"
@@ -139,10 +140,25 @@ def test_an_upgrade_can_change_the_image_and_the_store(cluster):
     )
 
 
+def test_an_upgrade_can_add_the_udp_port_and_take_it_away(cluster):
+    cluster.add_namespace("udp")
+    for enabled in "auto", True, "auto":
+        values = {"service": {"type": "LoadBalancer"}, "datagrams": {"enabled": enabled}}
+        # Without server-side apply, as in Helm 3, ports that share a number are merged.
+        notes = cluster.install("udp", MODES["volume"] | values, "--server-side=false")
+        service = cluster.get("/api/v1/namespaces/udp/services/tactus")["spec"]
+        pod = cluster.get("/apis/apps/v1/namespaces/udp/statefulsets/tactus")["spec"]["template"]["spec"]
+        udp = ["udp"] if enabled is True else []
+        assert [port["name"] for port in service["ports"]] == ["grpc", "web", *udp]
+        assert [port["name"] for port in pod["containers"][0]["ports"]] == ["grpc", "web", "metrics", *udp]
+        assert ("UDP port 7423 of the address" if udp else "Datagrams are off") in notes
+
+
 def test_the_longest_name_and_every_option_are_accepted(cluster):
     options = {
         "image": MODES["public"]["image"] | {"pullSecrets": ["registry"]},
         "monitoring": {"dashboard": True, "labels": {"release": "monitoring"}},
+        "datagrams": MODES["ingress"]["datagrams"],
         "podLabels": {"team": "games"},
         "podAnnotations": {"note": "1"},
         "serviceAccountName": "default",

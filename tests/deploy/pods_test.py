@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import re
 import shutil
 import ssl
 import threading
@@ -16,6 +17,7 @@ from node import Node, probe
 from support import SCENES, Process, attempt, eventually, fetch, given, make_certificate, run, tool
 
 HIVE = SCENES / "hive.yaml"
+PARK = "/opt/tactus/share/scenes/playground.yaml"
 QUICK = {"shutdown": {"drainSeconds": 0}}
 HOSTS = {f"tactus-{index}.tactus-servers.games.svc": f"127.0.1.{index + 1}" for index in range(2)}
 # This spelling of 127.0.0.1 counts as another machine, so the link is verified.
@@ -91,6 +93,27 @@ def answer(result):
     return json.loads(result.stdout)
 
 
+def took_datagrams(address="127.0.0.1"):
+    metrics = fetch(f"http://{address}:7422/metrics")[1]
+    return float(re.search(r"^tactus_received_datagrams_total (.+)", metrics, re.MULTILINE)[1]) > 0
+
+
+def play(*flags):
+    answer(tactus("world", "create", "park", SCENES / "playground.yaml", *flags))
+    answer(tactus("bots", "park", "--seconds=1", *flags))
+
+
+@pytest.mark.parametrize(("mode", "by_datagram"), [("volume", True), ("node-port", True), ("proxy", False)])
+def test_a_client_of_one_server_plays_by_datagram_unless_a_proxy_is_between(node, keys, mode, by_datagram):
+    tls = [f"--tls-ca={keys.cert}"] if "secret" in MODES[mode]["tls"] else []
+    pod = pod_of(MODES[mode] | QUICK)
+    with node.run(pod, "tactus-0") as container:
+        container.until("it is ready", lambda: probe(pod, "readiness"))
+        play(*tls, f"--token-file={keys.token}")
+        assert took_datagrams() == by_datagram
+        assert container.terminate() == 0
+
+
 @pytest.mark.parametrize("mode", ["volume", "proxy", "client-certificates", "insecure"])
 def test_one_server_keeps_its_world_and_admits_only_whom_it_should(node, keys, mode):
     tls = [f"--tls-ca={keys.cert}"] if "secret" in MODES[mode].get("tls", {}) else []
@@ -138,6 +161,9 @@ def test_a_server_sends_clients_to_another_and_takes_its_world_when_it_stops(nod
             client(first_host, "world", "create", "hive", "/opt/tactus/share/scenes/hive.yaml", "--paused")
         )
         before = answer(client(second_host, "world", "step", "hive", 100))
+        answer(client(first_host, "world", "create", "park", PARK))
+        answer(client(second_host, "bots", "park", "--seconds=1"))
+        assert (took_datagrams(first_address), took_datagrams(second_address)) == (True, False)
         assert probe(pod, "liveness", first_address)
         first.signal_stop()
         eventually("it is not ready", lambda: not probe(pod, "readiness", first_address))
@@ -175,6 +201,8 @@ def test_the_fleet_declares_what_the_server_asks_of_agones(node, keys):
                 tactus("world", "create", "hive", HIVE, f"--tls-ca={keys.cert}", f"--token-file={keys.token}")
             )
             container.until("it is allocated", lambda: "/allocate" in calls)
+            play(f"--tls-ca={keys.cert}", f"--token-file={keys.token}")
+            assert took_datagrams()
             assert container.terminate() == 0
         sidecar.shutdown()
     ((key, counter),) = spec["counters"].items()
@@ -194,3 +222,5 @@ def test_the_compose_service_needs_a_token_and_can_be_scraped(node, keys):
         container.until("it is ready", lambda: "tactus_ready 1" in fetch(f"http://{target}/metrics")[1])
         assert "UNAUTHENTICATED" in tactus("world", "list").stderr
         assert answer(tactus("world", "list", f"--token-file={keys.token}")) == []
+        play(f"--token-file={keys.token}")
+        assert took_datagrams()

@@ -56,6 +56,23 @@ servers:
   # $(POD_NAME) is filled in here too.
   annotations: {}
 
+# Native clients play by UDP if their packets reach the server that has their stream, and otherwise on the stream.
+datagrams:
+  # true, false or auto. auto is on for clients inside the cluster, and with serviceType below. With a balancer,
+  # a node port or a proxy it is off, since the chart cannot tell whether that carries UDP. true adds the port
+  # to the Services above, so a LoadBalancer must then take TCP and UDP together.
+  enabled: auto
+  # The port of the pods and of the Services, and the node port of a NodePort Service. It cannot be 7420:
+  # an upgrade without server-side apply merges ports by their number alone, and would lose the UDP one.
+  port: 7423
+  # The host that clients send to, with $(POD_NAME) for the server. By default, one server's clients use the
+  # address that their stream has reached, and those of several use servers.host.
+  host: ""
+  # ClusterIP or LoadBalancer gives each server a Service for UDP alone, named as its pod with -udp. It needs host.
+  serviceType: ""
+  # For those Services. $(POD_NAME) is filled in here too.
+  annotations: {}
+
 # Other flags of `tactus serve`, without their dashes, such as `max-worlds: 500`.
 settings:
   log-format: json

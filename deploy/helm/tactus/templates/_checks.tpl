@@ -3,7 +3,8 @@
 {{- with .Values -}}
 {{- $tls := .tls.secret -}}
 {{- $guarded := or (and $tls (or .tokens.secret .tls.clientCaSecret)) (and .tls.endsAtProxy .tokens.secret) -}}
-{{- $exposed := or (ne .service.type "ClusterIP") (eq .servers.serviceType "LoadBalancer") -}}
+{{- $udp := include "tactus.datagrams" $ | fromJson -}}
+{{- $exposed := or (ne .service.type "ClusterIP") (eq .servers.serviceType "LoadBalancer") (eq $udp.serviceType "LoadBalancer") -}}
 {{- $several := gt (int .replicas) 1 -}}
 
 {{- if not (and .image.repository (or .image.tag .image.digest)) -}}
@@ -47,8 +48,9 @@
 {{- if and $several .disruptionBudget.enabled (ge (int .disruptionBudget.maxUnavailable) (int .replicas)) -}}
 {{- fail "disruptionBudget.maxUnavailable must leave a server to take the worlds over" -}}
 {{- end -}}
+{{- include "tactus.checkDatagrams" $ -}}
 
-{{- $own := list "ADVERTISE" "BEHIND_TLS_PROXY" "DATA" "DRAIN_SECONDS" "INSECURE" "LISTEN" "METRICS" "SHUTDOWN_SECONDS" "STORE" "TLS_CERT" "TLS_CLIENT_CA" "TLS_KEY" "TOKEN_KEYS" "WEB" "WEB_HOSTS" "WEB_ORIGINS" -}}
+{{- $own := list "ADVERTISE" "BEHIND_TLS_PROXY" "DATA" "DRAIN_SECONDS" "INSECURE" "LISTEN" "METRICS" "SHUTDOWN_SECONDS" "STORE" "TLS_CERT" "TLS_CLIENT_CA" "TLS_KEY" "TOKEN_KEYS" "UDP" "UDP_ADVERTISE" "WEB" "WEB_HOSTS" "WEB_ORIGINS" -}}
 {{- range $flag, $_ := .settings -}}
 {{- if has ($flag | upper | replace "-" "_") $own -}}
 {{- fail (printf "settings.%s is set by the chart: use its own value, from values.yaml" $flag) -}}

@@ -14,6 +14,11 @@
 {{- end }}
 - {name: TACTUS_METRICS, value: "0.0.0.0:7422"}
 - {name: TACTUS_ADVERTISE, value: "{{ include "tactus.serverAddress" . }}"}
+{{- $udp := include "tactus.datagrams" . | fromJson }}
+- {name: TACTUS_UDP, value: {{ $udp.enabled | ternary (print "0.0.0.0:" $udp.port) "off" | quote }}}
+{{- if and $udp.enabled $udp.host }}
+- {name: TACTUS_UDP_ADVERTISE, value: {{ quote $udp.host }}}
+{{- end }}
 {{- with .Values }}
 - {name: TACTUS_DRAIN_SECONDS, value: "{{ .shutdown.drainSeconds }}"}
 - {name: TACTUS_SHUTDOWN_SECONDS, value: "{{ .shutdown.timeoutSeconds }}"}

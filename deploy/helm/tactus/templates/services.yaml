@@ -1,4 +1,6 @@
 {{- $name := include "tactus.name" . -}}
+{{- $udp := include "tactus.datagrams" . | fromJson -}}
+{{- $udpPort := printf "name: udp, port: %s, targetPort: udp, protocol: UDP" $udp.port -}}
 apiVersion: v1
 kind: Service
 metadata:
@@ -9,6 +11,9 @@ spec:
   type: {{ .Values.service.type }}
   selector: {{- include "tactus.selector" . | nindent 4 }}
   ports: {{- include "tactus.servicePorts" . | nindent 4 }}
+    {{- if $udp.onShared }}
+    - { {{- $udpPort }}{{ if eq .Values.service.type "NodePort" }}, nodePort: {{ $udp.port }}{{ end }}}
+    {{- end }}
 ---
 # A server that is not ready can still have worlds, so its own address stays.
 apiVersion: v1
@@ -21,6 +26,9 @@ spec:
   publishNotReadyAddresses: true
   selector: {{- include "tactus.selector" . | nindent 4 }}
   ports: {{- include "tactus.servicePorts" . | nindent 4 }}
+    {{- if $udp.enabled }}
+    - { {{- $udpPort }}}
+    {{- end }}
 {{- if .Values.servers.serviceType }}
 {{- range until (int .Values.replicas) }}
 {{- $pod := printf "%s-%d" $name . }}
@@ -38,5 +46,28 @@ spec:
     {{- include "tactus.selector" $ | nindent 4 }}
     statefulset.kubernetes.io/pod-name: {{ $pod }}
   ports: {{- include "tactus.servicePorts" $ | nindent 4 }}
+    {{- if $udp.onServers }}
+    - { {{- $udpPort }}}
+    {{- end }}
+{{- end }}
+{{- end }}
+{{- if $udp.serviceType }}
+{{- range until (int .Values.replicas) }}
+{{- $pod := printf "%s-%d" $name . }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $pod }}-udp
+  labels: {{- include "tactus.labels" $ | nindent 4 }}
+  annotations: {{- $.Values.datagrams.annotations | default dict | toYaml | replace "$(POD_NAME)" $pod | nindent 4 }}
+spec:
+  type: {{ $udp.serviceType }}
+  publishNotReadyAddresses: true
+  selector:
+    {{- include "tactus.selector" $ | nindent 4 }}
+    statefulset.kubernetes.io/pod-name: {{ $pod }}
+  ports:
+    - { {{- $udpPort }}}
 {{- end }}
 {{- end }}

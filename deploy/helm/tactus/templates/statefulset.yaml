@@ -1,5 +1,6 @@
 {{- include "tactus.check" . -}}
 {{- $name := include "tactus.name" . -}}
+{{- $udp := include "tactus.datagrams" . | fromJson -}}
 {{- $secrets := dict "tls" .Values.tls.secret "client-ca" .Values.tls.clientCaSecret "tokens" .Values.tokens.secret "postgres-ca" .Values.postgres.caSecret -}}
 apiVersion: apps/v1
 kind: StatefulSet
@@ -58,6 +59,9 @@ spec:
             - {name: web, containerPort: 7421}
             {{- end }}
             - {name: metrics, containerPort: 7422}
+            {{- if $udp.enabled }}
+            - {name: udp, containerPort: {{ $udp.port }}, protocol: UDP}
+            {{- end }}
           # The server is live while it recovers its worlds, so it needs no startup probe.
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
