@@ -28,6 +28,8 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  pid_t pid() const { return pid_; }
+
   // The next line of its standard output, or nothing once that is closed.
   std::optional<std::string> ReadLine();
   void Signal(int signal) const;

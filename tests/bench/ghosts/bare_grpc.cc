@@ -15,8 +15,6 @@
 namespace tactus::bench {
 namespace {
 
-constexpr size_t kPingBytes = 16;
-
 grpc::ByteBuffer Bytes(size_t count) {
   const grpc::Slice slice(std::string(count, 'x'));
   return {&slice, 1};
@@ -43,7 +41,7 @@ class BareStream {
     writing_ = true;
     const bool echo = std::exchange(echo_due_, false);
     tick_due_ = tick_due_ && echo;
-    stream_.Write(echo ? Bytes(kPingBytes) : message_, &on_written_);
+    stream_.Write(echo ? Bytes(kBarePingBytes) : message_, &on_written_);
   }
 
   grpc::GenericServerContext context_;
@@ -56,8 +54,8 @@ class BareStream {
   };
   Handler on_read_ = [this](bool ok) {
     if (!ok) return;
-    echo_due_ = message_.Valid();
-    if (!echo_due_) message_ = Bytes(read_.Length());
+    if (read_.Length() == kBarePingBytes) echo_due_ = true;
+    if (!message_.Valid()) message_ = Bytes(read_.Length());
     stream_.Read(&read_, &on_read_);
     Proceed();
   };
@@ -87,7 +85,7 @@ class Reader final : public BareClient, grpc::ClientBidiReactor<grpc::ByteBuffer
   void Update() override {
     if (std::chrono::steady_clock::now() < next_ping_ || writing_.exchange(true)) return;
     next_ping_ += ping_interval_;
-    written_ = Bytes(kPingBytes);
+    written_ = Bytes(kBarePingBytes);
     StartWrite(&written_);
   }
   uint64_t messages() const override { return messages_; }
@@ -96,7 +94,7 @@ class Reader final : public BareClient, grpc::ClientBidiReactor<grpc::ByteBuffer
   void OnWriteDone(bool ok) override { writing_ = !ok; }
   void OnReadDone(bool ok) override {
     if (!ok) return;
-    if (read_.Length() != kPingBytes) ++messages_;
+    if (read_.Length() != kBarePingBytes) ++messages_;
     StartRead(&read_);
   }
   void OnDone(const grpc::Status&) override { std::promise<void>(std::move(done_setter_)).set_value(); }

@@ -13,14 +13,7 @@
 namespace tactus::bench {
 namespace {
 
-constexpr std::string_view kPath = "/tactus.v1.PlayService/Play";
-constexpr size_t kMaxMessageBytes = 125;
-
-std::string BigEndian(uint64_t value, size_t size) {
-  std::string bytes(size, '\0');
-  for (; size > 0; value >>= 8) bytes[--size] = static_cast<char>(value);
-  return bytes;
-}
+constexpr size_t kReadBytes = 1 << 16;
 
 size_t FromBigEndian(std::string_view bytes) {
   size_t value = 0;
@@ -43,8 +36,10 @@ enum Type : uint8_t {
 enum Flag : uint8_t { kAck = 1, kEndStream = 1, kEndHeaders = 4 };
 constexpr size_t kHeadBytes = 9;
 constexpr size_t kGrpcPrefixBytes = 5;
+constexpr size_t kMaxPayloadBytes = 1 << 14;
 
 std::string Frame(Type type, uint8_t flags, uint32_t stream, std::string_view payload) {
+  CHECK_LE(payload.size(), kMaxPayloadBytes);
   return absl::StrCat(BigEndian(payload.size(), 3), BigEndian(type, 1), BigEndian(flags, 1),
                       BigEndian(stream, 4), payload);
 }
@@ -54,10 +49,10 @@ std::string Header(std::string_view name, std::string_view value) {
 }
 
 // The windows last for longer than any run.
-std::string Opening() {
+std::string Opening(std::string_view path) {
   const std::string window = BigEndian(1 << 30, 4);
   constexpr int kInitialWindowSize = 4;
-  const std::string headers = Header(":method", "POST") + Header(":scheme", "http") + Header(":path", kPath) +
+  const std::string headers = Header(":method", "POST") + Header(":scheme", "http") + Header(":path", path) +
                               Header(":authority", "localhost") + Header("te", "trailers") +
                               Header("content-type", "application/grpc");
   return absl::StrCat("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
@@ -72,15 +67,17 @@ namespace websocket {
 
 // With the bit that ends a message.
 enum Type : uint8_t { kBinary = 0x82, kPing = 0x89, kPong = 0x8A };
+constexpr size_t kMaxPayloadBytes = 125;
 
 // Its mask is zero.
 std::string Frame(Type type, std::string_view payload) {
+  CHECK_LE(payload.size(), kMaxPayloadBytes);
   return absl::StrCat(BigEndian(type, 1), BigEndian(0x80 | payload.size(), 1), BigEndian(0, 4), payload);
 }
 
-std::string Opening(int port) {
+std::string Opening(int port, std::string_view path) {
   return absl::StrCat(
-      "GET ", kPath, " HTTP/1.1\r\nHost: 127.0.0.1:", port,
+      "GET ", path, " HTTP/1.1\r\nHost: 127.0.0.1:", port,
       "\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
       "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Protocol: tactus.v1\r\n\r\n");
 }
@@ -88,7 +85,13 @@ std::string Opening(int port) {
 }  // namespace websocket
 }  // namespace
 
-Wire::Wire(Protocol protocol, int port)
+std::string BigEndian(uint64_t value, size_t size) {
+  std::string bytes(size, '\0');
+  for (; size > 0; value >>= 8) bytes[--size] = static_cast<char>(value);
+  return bytes;
+}
+
+Wire::Wire(Protocol protocol, int port, std::string_view path)
     : protocol_(protocol), socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   const sockaddr_in server{.sin_family = AF_INET,
                            .sin_port = htons(static_cast<uint16_t>(port)),
@@ -96,9 +99,10 @@ Wire::Wire(Protocol protocol, int port)
   const int on = 1;
   PCHECK(setsockopt(socket_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)) == 0);
   PCHECK(connect(socket_, reinterpret_cast<const sockaddr*>(&server), sizeof(server)) == 0);
-  Write(protocol == Protocol::kGrpc ? http2::Opening() : websocket::Opening(port));
+  Write(protocol == Protocol::kGrpc ? http2::Opening(path) : websocket::Opening(port, path));
   if (protocol == Protocol::kGrpc) return;
-  while (!unread_.ends_with("\r\n\r\n")) ReadMore();
+  // A message can follow at once, and is for Receive.
+  while (!unread_.ends_with("\r\n\r\n")) ReadMore(1);
   CHECK(unread_.starts_with("HTTP/1.1 101")) << unread_;
   unread_.clear();
 }
@@ -106,30 +110,31 @@ Wire::Wire(Protocol protocol, int port)
 Wire::~Wire() { close(socket_); }
 
 void Wire::Send(std::string_view message) const {
-  CHECK_LE(message.size(), kMaxMessageBytes);
   Write(protocol_ == Protocol::kWebSocket
             ? websocket::Frame(websocket::kBinary, message)
             : http2::Frame(http2::kData, 0, 1,
                            absl::StrCat(BigEndian(message.size(), http2::kGrpcPrefixBytes), message)));
 }
 
-void Wire::Receive(absl::FunctionRef<void(std::string_view)> take) {
-  ReadMore();
+size_t Wire::Receive(absl::FunctionRef<void(std::string_view)> take) {
+  const size_t count = ReadMore(kReadBytes);
   std::string_view rest = unread_;
   for (size_t taken = 1; taken > 0; rest.remove_prefix(taken))
     taken = protocol_ == Protocol::kGrpc ? TakeHttp2Frame(rest, take) : TakeWebSocketFrame(rest, take);
   unread_.erase(0, unread_.size() - rest.size());
+  return count;
 }
 
 void Wire::Write(std::string_view bytes) const {
   PCHECK(send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes));
 }
 
-void Wire::ReadMore() {
-  std::array<char, 1 << 16> buffer;
-  const ssize_t count = read(socket_, buffer.data(), buffer.size());
+size_t Wire::ReadMore(size_t most) {
+  std::array<char, kReadBytes> buffer;
+  const ssize_t count = read(socket_, buffer.data(), most);
   PCHECK(count > 0) << "the server has closed a connection: " << unread_;
   unread_.append(buffer.data(), count);
+  return count;
 }
 
 size_t Wire::TakeHttp2Frame(std::string_view bytes, absl::FunctionRef<void(std::string_view)> take) {
