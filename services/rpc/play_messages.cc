@@ -15,6 +15,8 @@ namespace tactus::rpc {
 namespace {
 
 constexpr double kMinRate = 0.001;
+// Enough for what surrounds a snapshot's packed bytes, and for a transport's own head.
+constexpr size_t kEnvelopeBytes = 64;
 
 absl::StatusOr<View> ReadView(const v1::View& given) {
   View view;
@@ -112,8 +114,10 @@ absl::StatusOr<netplay::ClientMessage> ReadPlayRequest(std::string_view bytes, C
 
 OutgoingBytes WritePlayResponse(netplay::ServerMessage message) {
   OutgoingBytes bytes;
+  auto* const part = std::get_if<netplay::SnapshotPart>(&message);
+  bytes.own.reserve(kEnvelopeBytes + (part == nullptr ? 0 : part->packed.size()));
   netplay::EncodeResponse(message, bytes.own);
-  if (auto* part = std::get_if<netplay::SnapshotPart>(&message)) bytes.shared = std::move(part->plain);
+  if (part != nullptr) bytes.shared = std::move(part->plain);
   return bytes;
 }
 

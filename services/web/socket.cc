@@ -1,12 +1,14 @@
 #include "services/web/socket.h"
 
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 
 #include "boost/asio/post.hpp"
 #include "boost/asio/ssl/stream.hpp"
+#include "boost/asio/write.hpp"
 
 namespace tactus::web {
 
@@ -36,6 +38,7 @@ Socket::Socket(Loop& loop, tcp::socket tcp, TlsContext tls, std::unique_ptr<Conn
       timer_(tcp_.get_executor(), Deadline::max()) {
   IoError ignored;
   std::ignore = tcp_.set_option(tcp::no_delay(true), ignored);
+  if (tls_ == nullptr) direct_descriptor_ = tcp_.native_handle();
   loop_.sockets_.insert(this);
 }
 
@@ -52,11 +55,62 @@ void Socket::Read(asio::mutable_buffer buffer, Moved done) {
 }
 
 void Socket::Write(const Pieces& pieces, Moved done) {
-  if (tls_ == nullptr) return tcp_.async_write_some(pieces, std::move(done));
-  tls_->stream.async_write_some(pieces, std::move(done));
+  if (tls_ != nullptr) return tls_->stream.async_write_some(pieces, std::move(done));
+  {
+    const std::lock_guard lock(write_mutex_);
+    if (owes_rest_) {
+      held_ = std::make_unique<HeldWrite>(HeldWrite{pieces, std::move(done)});
+      return;
+    }
+    ++loop_writes_;
+  }
+  tcp_.async_write_some(
+      pieces, [self = shared_from_this(), done = std::move(done)](IoError error, size_t bytes) mutable {
+        // First, since the handler of a short write starts the next, and TryWrite must not come between them.
+        std::move(done)(error, bytes);
+        const std::lock_guard lock(self->write_mutex_);
+        --self->loop_writes_;
+      });
+}
+
+size_t Socket::TryWrite(std::string_view head, std::string_view tail) {
+  constexpr int kFlags = MSG_DONTWAIT | MSG_NOSIGNAL;
+  std::array pieces = {iovec{const_cast<char*>(head.data()), head.size()},
+                       iovec{const_cast<char*>(tail.data()), tail.size()}};
+  const msghdr both{.msg_iov = pieces.data(), .msg_iovlen = pieces.size()};
+  const std::lock_guard lock(write_mutex_);
+  if (!direct_descriptor_ || loop_writes_ > 0 || owes_rest_) return 0;
+  // The kernel has less to copy and check for send than for sendmsg.
+  const ssize_t sent = tail.empty() ? send(*direct_descriptor_, head.data(), head.size(), kFlags)
+                                    : sendmsg(*direct_descriptor_, &both, kFlags);
+  if (sent <= 0) return 0;
+  owes_rest_ = std::cmp_less(sent, head.size() + tail.size());
+  return static_cast<size_t>(sent);
+}
+
+void Socket::WriteRest(std::string_view head, std::string_view tail, Done done) {
+  asio::async_write(
+      tcp_, std::array{asio::buffer(head), asio::buffer(tail)},
+      [self = shared_from_this(), done = std::move(done)](IoError error, size_t /*bytes*/) mutable {
+        // Nothing may follow half of a message.
+        if (error) self->Close();
+        {
+          const std::lock_guard lock(self->write_mutex_);
+          self->owes_rest_ = false;
+        }
+        if (const std::unique_ptr<HeldWrite> held = std::move(self->held_))
+          self->Write(held->pieces, std::move(held->done));
+        std::move(done)(error);
+      });
+}
+
+void Socket::EndDirectWrites() {
+  const std::lock_guard lock(write_mutex_);
+  direct_descriptor_.reset();
 }
 
 void Socket::Linger(Done done) {
+  EndDirectWrites();
   auto finish = [this, done = std::move(done)](IoError error) mutable {
     std::ignore = tcp_.shutdown(tcp::socket::shutdown_send, error);
     Discard(std::move(done));
@@ -78,6 +132,7 @@ void Socket::Discard(Done done) {
 }
 
 void Socket::Close() {
+  EndDirectWrites();
   IoError ignored;
   std::ignore = tcp_.close(ignored);
 }

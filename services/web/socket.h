@@ -3,6 +3,9 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
 #include <thread>
 #include <utility>
 
@@ -32,7 +35,7 @@ using Executor = boost::asio::io_context::executor_type;
 using IoError = boost::system::error_code;
 using TlsContext = std::shared_ptr<boost::asio::ssl::context>;
 
-// A thread, and the sockets that only it touches. Stop it and join it before it is destroyed.
+// A thread, and the sockets that it serves. Stop it and join it before it is destroyed.
 class Loop {
  public:
   Executor executor() { return context_.get_executor(); }
@@ -53,7 +56,8 @@ class Loop {
 };
 
 // A connection, with TLS or without, as a stream for Beast. Handlers lose their types here, so that Beast's
-// templates are compiled once and TLS's once. It must outlast its operations, and is for its loop's thread.
+// templates are compiled once and TLS's once. It must outlast its operations, and is for its loop's thread,
+// except for TryWrite.
 class Socket : public std::enable_shared_from_this<Socket> {
  public:
   using executor_type = boost::asio::any_io_executor;
@@ -79,6 +83,12 @@ class Socket : public std::enable_shared_from_this<Socket> {
   void KeepOpen() { CloseAt(Deadline::max()); }
   // Whether either side has closed it. It reads nothing.
   bool IsBroken();
+
+  // From any thread: writes as much of `head` and then `tail` as the kernel takes at once, and returns how
+  // much that was. It is nothing with TLS, after an error, or while the loop is writing. If it is only a
+  // part, the caller must pass the rest to WriteRest, and other writes wait for that.
+  size_t TryWrite(std::string_view head, std::string_view tail);
+  void WriteRest(std::string_view head, std::string_view tail, Done done);
 
   // NOLINTBEGIN(readability-identifier-naming): Asio and Beast look for these names.
   executor_type get_executor() { return tcp_.get_executor(); }
@@ -114,8 +124,15 @@ class Socket : public std::enable_shared_from_this<Socket> {
   using Moved = boost::asio::any_completion_handler<void(IoError, size_t)>;
   using Pieces = boost::container::static_vector<boost::asio::const_buffer, 24>;
 
+  struct HeldWrite {
+    Pieces pieces;
+    Moved done;
+  };
+
   void Read(boost::asio::mutable_buffer buffer, Moved done);
   void Write(const Pieces& pieces, Moved done);
+  // Makes TryWrite write nothing from now on.
+  void EndDirectWrites();
   void Discard(Done done);
   void CloseAt(Deadline deadline);
 
@@ -125,6 +142,16 @@ class Socket : public std::enable_shared_from_this<Socket> {
   std::unique_ptr<Tls> tls_;
   boost::asio::steady_timer timer_;
   bool idle_ = false;
+  // A write that waits for WriteRest.
+  std::unique_ptr<HeldWrite> held_;
+
+  // Held through TryWrite, so that the descriptor is not closed under it. It guards the rest.
+  std::mutex write_mutex_;
+  // Empty once TryWrite may not use it.
+  std::optional<int> direct_descriptor_;
+  // Those that have begun on the loop, and whose handlers have not returned.
+  int loop_writes_ = 0;
+  bool owes_rest_ = false;
 };
 
 }  // namespace tactus::web

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "services/host/test_game.h"
 #include "tests/web/web_fixture.h"
 
@@ -141,6 +143,34 @@ TEST_F(PlayTest, APeerThatAnswersNoPingIsGone) {
   Start();
   const auto frozen = Join(Hello("w"));
   EXPECT_TRUE(MetricsShow(R"({reason="gone"} 1)"));
+}
+
+TEST_F(PlayTest, APeerThatOnlyAnswersPingsStays) {
+  options_.web.peer_timeout = std::chrono::milliseconds(500);
+  options_.timeouts.stall = std::chrono::hours(1);
+  Start();
+  v1::PlayRequest hello = Hello("w");
+  hello.mutable_hello()->clear_resume_token();
+  const auto peer = Join(hello);
+  // The window fills, and then nothing but pings passes until the world is deleted.
+  const std::jthread deleter([this] {
+    std::this_thread::sleep_for(4 * options_.web.peer_timeout);
+    Call("WorldService/DeleteWorld", R"({"name": "worlds/w"})");
+  });
+  EXPECT_THAT(peer->ReadToEnd(), EndsWith(kNotFound, "deleted"));
+}
+
+TEST_F(PlayTest, PongsNeverCutIntoMessagesThatTheSocketTakesInPieces) {
+  Start();
+  AddWorld("crowd", TestSceneText(60'000));
+  const auto peer = Join(Hello("crowd"));
+  constexpr int kPings = 40;
+  for (int pings = 0; peer->pongs() < kPings;) {
+    if (pings++ < kPings) peer->SendPing();
+    const std::optional<v1::PlayResponse> response = peer->Receive();
+    ASSERT_TRUE(response.has_value()) << peer->ReadToEnd();
+    if (response->has_snapshot() && !response->snapshot().more()) Acknowledge(*peer, response->snapshot());
+  }
 }
 
 TEST_F(PlayTest, ManyStreamsThatBreakAtEveryStageLeaveNothingBehind) {

@@ -191,6 +191,13 @@ void WebPeer::SendText(std::string_view text) {
   parts_->stream.write(asio::buffer(text), parts_->ignored);
 }
 
+void WebPeer::SendPing() {
+  parts_->stream.control_callback([this](websocket::frame_type type, std::string_view /*payload*/) {
+    if (type == websocket::frame_type::pong) ++pongs_;
+  });
+  parts_->stream.ping("ping", parts_->ignored);
+}
+
 void WebPeer::SendClose(int code) { parts_->stream.close(static_cast<uint16_t>(code), parts_->ignored); }
 
 std::optional<v1::PlayResponse> WebPeer::Receive() {

@@ -75,6 +75,9 @@ class WebPeer {
   // In frames of at most 4 KiB.
   void SendBinary(std::string_view bytes);
   void SendText(std::string_view text);
+  void SendPing();
+  // How many pongs have come with the messages so far.
+  int pongs() const { return pongs_; }
   // Returns once the server has answered it and closed.
   void SendClose(int code);
   // Empty once the stream has ended.
@@ -86,6 +89,7 @@ class WebPeer {
 
   std::unique_ptr<Parts> parts_;
   Ending ending_;
+  int pongs_ = 0;
 };
 
 }  // namespace tactus::testing
