@@ -13,8 +13,6 @@ namespace tactus {
 namespace {
 
 constexpr Duration kPunctualSlice = std::chrono::microseconds(500);
-// With no turn for this long, the overseer stops polling.
-constexpr Duration kQuietTime = std::chrono::seconds(1);
 
 // The first version of struct sched_attr, which older C libraries lack.
 struct SchedulingAttributes {
@@ -54,7 +52,9 @@ Scheduler::Scheduler(const Clock& clock, int threads, ThreadTraits traits)
     : clock_(clock), max_workers_(threads + kMaxSpares), traits_(traits), vacancies_(threads) {
   const std::lock_guard lock(mutex_);
   FillPlaces();
-  if (threads > 0 && traits.long_turn > Duration()) overseer_ = std::thread([this] { Oversee(); });
+  if (threads == 0 || traits.long_turn <= Duration()) return;
+  alarm_.emplace();
+  overseer_ = std::thread([this] { Oversee(); });
 }
 
 void Scheduler::Wake(Job& job, Instant at) {
@@ -108,6 +108,7 @@ void Scheduler::Stop() {
   Lock lock(mutex_);
   stopped_ = true;
   for (SteadyCondition* condition : {&watchers_, &idlers_, &spares_, &changed_}) condition->NotifyAll();
+  if (alarm_) alarm_->RingAfter({});
   // Until a thread has exited, it can still be abandoned.
   changed_.Wait(lock, [this] { return std::ranges::all_of(workers_, &Worker::exited); });
   const std::vector<std::shared_ptr<Worker>> workers = std::exchange(workers_, {});
@@ -134,7 +135,9 @@ void Scheduler::Work(Worker& worker) {
 }
 
 void Scheduler::AwaitTurn(Lock& lock) {
-  if (const Instant due = waiting_.empty() ? kNever : waiting_.begin()->first; due < watched_) {
+  const Instant due = waiting_.empty() ? kNever : waiting_.begin()->first;
+  PutOffLook(due);
+  if (due < watched_) {
     watched_ = due;
     watchers_.WaitFor(lock, due - clock_.Now());
     if (watched_ == due) watched_ = kNever;
@@ -152,15 +155,12 @@ Scheduler::Turn Scheduler::RunOne(Worker& worker, Lock& lock) {
   }
   if (ready_.empty()) return Turn::kNoneDue;
   worker.job = std::move(ready_.extract(ready_.begin()).mapped());
-  worker.since = last_turn_ = start;
+  worker.since = start;
   Job& running = *worker.job;
   running.phase_ = Job::Phase::kRunning;
   running.woken_for_ = kNever;
   CoverNextTurn();
-  if (overseer_sleeps_) {
-    overseer_sleeps_ = false;
-    changed_.NotifyAll();
-  }
+  if (start + traits_.long_turn < next_look_) LookAt(start + traits_.long_turn);
 
   lock.unlock();
   const Instant wanted = running.TakeTurn();
@@ -205,7 +205,7 @@ void Scheduler::Oversee() {
   Lock lock(mutex_);
   while (!stopped_) {
     const Instant now = clock_.Now();
-    Instant next_look = now + traits_.long_turn;
+    Instant next_look = kNever;
     for (const auto& worker : workers_) {
       if (worker->job == nullptr || worker->relieved) continue;
       const Instant long_from = worker->since + traits_.long_turn;
@@ -217,10 +217,23 @@ void Scheduler::Oversee() {
       }
     }
     FillPlaces();
-    overseer_sleeps_ = now - last_turn_ > kQuietTime + traits_.long_turn;
-    changed_.WaitFor(lock, next_look - now);
-    changed_.Wait(lock, [this] { return stopped_ || !overseer_sleeps_; });
+    LookAt(next_look);
+    lock.unlock();
+    alarm_->Wait();
+    lock.lock();
   }
+}
+
+void Scheduler::LookAt(Instant time) {
+  if (!alarm_ || stopped_) return;
+  next_look_ = time;
+  time == kNever ? alarm_->Cancel() : alarm_->RingAfter(time - clock_.Now());
+}
+
+void Scheduler::PutOffLook(Instant next_due) {
+  const Instant time = next_due == kNever ? kNever : next_due + traits_.long_turn;
+  const auto is_watched = [](const auto& worker) { return worker->job != nullptr && !worker->relieved; };
+  if (next_look_ < time && std::ranges::none_of(workers_, is_watched)) LookAt(time);
 }
 
 void Scheduler::FillPlaces() {

@@ -6,10 +6,12 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "common/steady_condition.h"
+#include "services/host/alarm.h"
 #include "services/host/clock.h"
 
 namespace tactus {
@@ -109,6 +111,10 @@ class Scheduler {
 
   // Relieves the workers whose turns grow long, until it stops.
   void Oversee();
+  // Has the overseer look at that time, in place of any other.
+  void LookAt(Instant time);
+  // Before a thread sleeps: if no turn is running, none can grow long until the next one is due.
+  void PutOffLook(Instant next_due);
   // Fills the places that are vacant, as far as there are spares.
   void FillPlaces();
   // For a worker that was relieved: returns once it has a place again.
@@ -139,10 +145,12 @@ class Scheduler {
   SteadyCondition spares_;
   int spare_count_ = 0;
   int offered_count_ = 0;
-  // Wakes the overseer, and whoever waits in Stop.
+  // Wakes whoever waits in Stop.
   SteadyCondition changed_;
-  Instant last_turn_;
-  bool overseer_sleeps_ = false;
+  // Wakes the overseer at `next_look_`, which is no later than any running turn grows long. Workers keep
+  // putting it off, so the overseer of a pool with time to spare never wakes. Empty if there is no overseer.
+  std::optional<Alarm> alarm_;
+  Instant next_look_ = kNever;
   std::thread overseer_;
 };
 

@@ -70,5 +70,19 @@ TEST(SchedulerTest, SparesStandInForThreadsWhoseTurnsAreLong) {
   EXPECT_GE(turns, 50);
 }
 
+TEST(SchedulerTest, ASpareStandsInForATurnThatComesBeforeTheOneThatWasExpected) {
+  const SteadyClock clock;
+  Scheduler scheduler(clock, 1, {.long_turn = microseconds(200)});
+  scheduler.Wake(*MakeJob([] { return kNever; }), clock.Now() + hours(1));
+  for (int round = 0; round < 20; ++round) {
+    const auto together = std::make_shared<std::latch>(2 + 1);
+    // By then the pool sleeps, and so does its overseer.
+    const Instant due = clock.Now() + microseconds(1000);
+    for (int i = 0; i < 2; ++i)
+      scheduler.Wake(*MakeJob([together] { return together->arrive_and_wait(), kNever; }), due);
+    together->arrive_and_wait();
+  }
+}
+
 }  // namespace
 }  // namespace tactus
