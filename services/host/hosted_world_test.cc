@@ -127,6 +127,13 @@ TEST(PacerTest, DoesNotDriftAtARateThatIsNoWholeNumberOfNanoseconds) {
   EXPECT_EQ(pacer.due(), Instant(std::chrono::hours(1)));
 }
 
+TEST(PacerTest, WorldsThatStartAtAboutTheSamePhaseAreDueTogether) {
+  Pacer early(Instant(std::chrono::microseconds(2'100)), 60);
+  const Pacer late(Instant(std::chrono::microseconds(1'004'100)), 30);
+  for (int tick = 1; tick < 62; ++tick) early.Take(early.due());
+  EXPECT_EQ(early.due(), late.due());
+}
+
 TEST_F(HostedWorldTest, ManyWorldsKeepTheirRate) {
   std::vector<WorldPtr> worlds(10);
   for (WorldPtr& world : worlds) world = Start(TestScene(1, "{type: Cost, millis: 1}"));

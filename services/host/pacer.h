@@ -14,8 +14,14 @@ class Pacer {
   // A world that is later than this stops trying to catch up.
   static constexpr Duration kMaxLateness = std::chrono::milliseconds(250);
 
-  // The first tick is due one tick after `now`.
-  Pacer(Instant now, int32_t tick_rate) : origin_(now), tick_rate_(tick_rate) {}
+  // Ticks fall on a grid with this many points a second, if their rate divides it. Waking a thread costs
+  // about as much as a small world's step, and worlds that are due together share one wake-up. A coarser grid
+  // would make the last of them late on a full core.
+  static constexpr int32_t kGridRate = 480;
+
+  // The first tick is due one tick after `now`, or at the point of the grid before that.
+  Pacer(Instant now, int32_t tick_rate)
+      : origin_(kGridRate % tick_rate == 0 ? OnGrid(now) : now), tick_rate_(tick_rate) {}
 
   Instant due() const { return origin_ + Duration(std::chrono::seconds(next_)) / tick_rate_; }
 
@@ -26,11 +32,21 @@ class Pacer {
       *this = Pacer(now, tick_rate_);
       return lateness * tick_rate_ / std::chrono::seconds(1);
     }
-    if (++next_ > tick_rate_) *this = Pacer(origin_ + std::chrono::seconds(1), tick_rate_);
+    if (++next_ > tick_rate_) {
+      origin_ += std::chrono::seconds(1);
+      next_ = 1;
+    }
     return 0;
   }
 
  private:
+  // The last point that is not after `time`.
+  static Instant OnGrid(Instant time) {
+    constexpr Duration kSecond = std::chrono::seconds(1);
+    const Instant second = std::chrono::floor<std::chrono::seconds>(time);
+    return second + kSecond * ((time - second) * kGridRate / kSecond) / kGridRate;
+  }
+
   Instant origin_;
   int32_t tick_rate_;
   int32_t next_ = 1;

@@ -18,7 +18,7 @@ class TickSchedule {
   // `id` names the world in the server's log. It and the meter must outlive the schedule.
   TickSchedule(std::string_view id, TickMeter& meter) : id_(id), meter_(meter) {}
 
-  // The first tick is due one tick after `now`.
+  // The first tick is due one tick after `now`, or a little sooner, as Pacer says.
   void Start(Instant now, int32_t tick_rate);
   void Stop();
   bool running() const { return pacer_.has_value(); }
