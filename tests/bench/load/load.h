@@ -12,10 +12,11 @@ namespace tactus::bench {
 
 // What one number of matches cost a server.
 struct Trial {
-  // Whether the matches kept their rate, and their players got their updates.
-  bool kept_up() const { return ticks >= 0.98 && updates >= 0.95; }
-  // Whether their ticks were punctual too, as far as the server says.
-  bool held() const { return kept_up() && on_time.value_or(1) >= 0.99; }
+  // Whether the server did nearly all its work. Colyseus's timers slip by a few percent long before its core
+  // is full.
+  bool kept_up() const { return ticks >= 0.9 && updates >= 0.9 && updates >= 0.97 * ticks; }
+  // Whether the matches kept their rate, and were punctual as far as the server says.
+  bool held() const { return kept_up() && ticks >= 0.98 && on_time.value_or(1) >= 0.99; }
 
   int matches = 0;
   // Each of these five is a share of 1.
