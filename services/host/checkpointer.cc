@@ -21,14 +21,21 @@ constexpr size_t kLargeArchiveBytes = size_t{256} << 10;
 constexpr ptrdiff_t kWorldsPerTurn = 16;
 constexpr int kRestPerWork = 3;
 constexpr Duration kMaxRest = std::chrono::milliseconds(50);
+// Once this many copies wait, they wait for no others.
+constexpr size_t kCrowd = 2 * kWorldsPerTurn;
 
 }  // namespace
 
 void Checkpointer::Submit(std::shared_ptr<Slot> slot) {
   slot->busy = true;
   const std::lock_guard lock(mutex_);
-  if (waiting_.empty()) disk_.Wake(*this, clock_.Now() + kBatchDelay);
+  if (waiting_.empty()) {
+    is_gathering_ = true;
+    disk_.Wake(*this, clock_.Now() + kBatchDelay);
+  }
   waiting_.push_back(std::move(slot));
+  is_crowded_ = waiting_.size() >= kCrowd;
+  if (is_crowded_ && is_gathering_) disk_.Wake(*this);
 }
 
 Instant Checkpointer::TakeTurn() {
@@ -40,6 +47,8 @@ Instant Checkpointer::TakeTurn() {
     slots.assign(waiting_.begin(), waiting_.begin() + std::min(std::ssize(waiting_), kWorldsPerTurn));
     waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(slots));
     has_more = !waiting_.empty();
+    is_gathering_ = false;
+    is_crowded_ = waiting_.size() >= kCrowd;
   }
   std::vector<Item> items;
   items.reserve(slots.size());
@@ -49,6 +58,7 @@ Instant Checkpointer::TakeTurn() {
     LOG_EVERY_N_SEC(ERROR, 10) << "a checkpoint was not stored: " << status.message();
   for (const auto& slot : slots) {
     slot->oldest_tick = OldestTick(slot->lease).value_or(slot->oldest_tick);
+    if (!KeepsCopyOf(slot->state)) slot->state = WorldState();
     slot->busy = false;
   }
   const Instant end = clock_.Now();

@@ -22,6 +22,10 @@ class Checkpointer final : public Job {
   // Copies wait this long for others to share their commit. It is also the least time between two of a world.
   static constexpr Duration kBatchDelay = std::chrono::seconds(1);
 
+  // Whether a world's copy is kept from one checkpoint to the next, so that only what has changed is copied.
+  // A small world is copied whole in a moment, and its copy would be a large part of what its match takes.
+  static bool KeepsCopyOf(const WorldState& state) { return state.memory_bytes() > size_t{512} << 10; }
+
   // A world's place for its copy.
   struct Slot {
     Lease lease;
@@ -41,6 +45,9 @@ class Checkpointer final : public Job {
                const DurabilityOptions& options)
       : store_(store), journal_(journal), disk_(disk), clock_(clock), metrics_(metrics), options_(options) {}
 
+  // Whether many copies wait. A world that keeps none should then make its copy later, or worlds that started
+  // together would all hold one at the same time.
+  bool is_crowded() const { return is_crowded_; }
   // The frames up to the copy must have been added to the journal. Never blocks.
   void Submit(std::shared_ptr<Slot> slot);
   // Blocks. `clean` says that the worlds have stopped. It goes on after an error, to store all that it can.
@@ -61,6 +68,9 @@ class Checkpointer final : public Job {
 
   std::mutex mutex_;
   std::vector<std::shared_ptr<Slot>> waiting_;
+  // The first of them waits out kBatchDelay.
+  bool is_gathering_ = false;
+  std::atomic<bool> is_crowded_ = false;
 };
 
 }  // namespace tactus

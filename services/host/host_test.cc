@@ -219,6 +219,20 @@ TEST_F(HostTest, ManyWorldsThatAreDueTogetherAllGetTheirCheckpoints) {
       [&] { return ::testing::Value(metrics_.Text(), HasSubstr("tactus_checkpoints_total 40\n")); }));
 }
 
+TEST_F(HostTest, RunningWorldsThatPutOffTheirCheckpointsAllGetThem) {
+  constexpr int kWorlds = 48;
+  host_ = nullptr;
+  host_ = Host::Start(TestGame(), *store_, clock_, metrics_,
+                      {.durability = {.checkpoint_interval = milliseconds(1000)}})
+              .value();
+  for (int i = 0; i < kWorlds; ++i)
+    ASSERT_THAT(host_->worlds().Create("w" + std::to_string(i), TestScene(1), /*paused=*/false), IsOk());
+  for (int i = 0; i < kWorlds; ++i) {
+    const int64_t history = store_->FindWorld("w" + std::to_string(i))->lease.history;
+    EXPECT_TRUE(Eventually([&] { return store_->ListCheckpoints(history)->back().tick > 0; }));
+  }
+}
+
 TEST(IdleJournalTest, TicksThatNobodyHasSeenShareACommitEachSecond) {
   VirtualClock clock;
   Metrics metrics;

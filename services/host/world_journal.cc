@@ -30,7 +30,7 @@ WorldJournal::WorldJournal(const JournalContext& context, const Lease& lease, co
   slot_->oldest_tick = past ? past->oldest_tick : world->state().tick();
   // The first copy has to get its memory, which takes several times as long as copying. So it is made here,
   // and not between two ticks.
-  if (world != nullptr) world->Save(slot_->state);
+  if (world != nullptr && Checkpointer::KeepsCopyOf(world->state())) world->Save(slot_->state);
 }
 
 bool WorldJournal::HasRoom(Instant now) const {
@@ -117,6 +117,7 @@ void WorldJournal::Publish(const World* world) {
     batch_.Clear();
   }
   if (world == nullptr || !WantsCheckpoint(world->state()) || slot_->busy) return;
+  if (PutsOffCheckpoint(world->state())) return;
   world->Save(slot_->state);
   context_->checkpointer.Submit(slot_);
   uncheckpointed_ = {};
@@ -129,6 +130,12 @@ bool WorldJournal::WantsCheckpoint(const WorldState& state) const {
          uncheckpointed_.bytes >= kMaxBytesBetweenCheckpoints ||
          std::chrono::seconds(uncheckpointed_.ticks) >=
              context_->options.checkpoint_interval * state.content().settings().tick_rate;
+}
+
+bool WorldJournal::PutsOffCheckpoint(const WorldState& state) const {
+  // A paused world may never publish again.
+  return !owes_checkpoint_ && !state.paused() && context_->checkpointer.is_crowded() &&
+         !Checkpointer::KeepsCopyOf(state);
 }
 
 }  // namespace tactus

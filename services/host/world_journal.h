@@ -84,6 +84,7 @@ class WorldJournal {
  private:
   bool WantsHash(const WorldState& state) const;
   bool WantsCheckpoint(const WorldState& state) const;
+  bool PutsOffCheckpoint(const WorldState& state) const;
 
   // Since the last hash, or the last checkpoint.
   struct Span {
