@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <condition_variable>
 #include <ctime>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -29,6 +30,11 @@ int lock_waiters = 0;
 // One for each static variable that is being initialised, which no other thread may start on meanwhile.
 int initialisers = 0;
 std::optional<NoPreemption> initialising;
+
+// The true time at which each timerfd expires. Their descriptors count from one that no real file has, so
+// closing them does nothing.
+constexpr int kFirstTimer = 1 << 30;
+std::deque<Duration> timers;
 
 // The true time at which this process's steady clock has reached `moment`, and a timer has noticed.
 Duration TrueTimeOf(Duration moment) {
@@ -143,6 +149,34 @@ void DetachThread(ThreadId* thread) { *thread = 0; }
 // A Throttle would hold up the one real thread.
 int CreateTimer() WRAPS("timer_create");
 int CreateTimer() { return -1; }
+
+// These three are behind Alarm.
+int CreateTimerFile() WRAPS("timerfd_create");
+int CreateTimerFile() {
+  timers.push_back(kForever);
+  return kFirstTimer + static_cast<int>(timers.size()) - 1;
+}
+
+int SetTimerFile(int timer, int, const itimerspec* setting) WRAPS("timerfd_settime");
+int SetTimerFile(int timer, int, const itimerspec* setting) {
+  const Duration delay = setting->it_value.tv_sec * 1s + setting->it_value.tv_nsec * 1ns;
+  Duration& expiry = timers[timer - kFirstTimer];
+  const Duration before = expiry;
+  expiry = delay == 0s ? kForever : TrueTimeOf(ThisProcess().ClockAt(Now()) + delay);
+  if (expiry < before) WakeAll(&expiry);
+  return 0;
+}
+
+ssize_t RealRead(int file, void* out, size_t size) IS_REAL("read");
+ssize_t ReadFile(int file, void* out, size_t size) WRAPS("read");
+ssize_t ReadFile(int file, void* out, size_t size) {
+  if (file < kFirstTimer) return RealRead(file, out, size);
+  Duration& expiry = timers[file - kFirstTimer];
+  while (Now() < expiry) WaitOn(&expiry, expiry);
+  expiry = kForever;
+  *static_cast<uint64_t*>(out) = 1;
+  return sizeof(uint64_t);
+}
 
 int GuardAcquire(int64_t* guard) WRAPS("__cxa_guard_acquire");
 int GuardAcquire(int64_t* guard) {
