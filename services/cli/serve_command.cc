@@ -18,6 +18,7 @@
 #include "services/cli/stop_signal.h"
 #include "services/cli/web/demo.h"
 #include "services/cli/web/embedded.h"
+#include "services/datagrams/udp_target.h"
 #include "services/server/server.h"
 #include "services/telemetry/version.h"
 #include "sim/base/text.h"
@@ -204,6 +205,8 @@ absl::StatusOr<ServerOptions> ReadServerOptions(const ServeFlags& flags, const S
                                       {"--advertise", options.advertise}}) {
     if (!address.empty()) RETURN_IF_ERROR(HostOf(flag, address).status());
   }
+  if (const auto target = ParseUdpTarget(options.udp_advertise); !target.ok())
+    return UsageError(target.status().message());
   ASSIGN_OR_RETURN(options.store_url, ReadStoreUrl(flags, sources));
   if (flags.agones) {
     ASSIGN_OR_RETURN(options.agones_port, ReadAgonesPort());

@@ -155,6 +155,10 @@ void Connection::FlushLane(Instant now) {
   if (counts.snapshot_bytes > 0) metrics.snapshot_bytes.Add(counts.snapshot_bytes);
   if (counts.lost_packets > 0) metrics.lost_datagrams.Add(counts.lost_packets);
   if (counts.fallbacks > 0) metrics.fallbacks.Increment(static_cast<double>(counts.fallbacks));
+  if (const bool is_up = lane_.end->sender().path().is_up() && !left_; is_up != counts_as_udp_) {
+    counts_as_udp_ = is_up;
+    metrics.datagram_clients.Increment(is_up ? 1 : -1);
+  }
   if (counts.round_trip) metrics.round_trips.Observe(*counts.round_trip);
 
   const Instant due(lane_.end->deadline());
@@ -259,7 +263,10 @@ void Connection::Join(Lock& lock) {
 
 void Connection::Leave() {
   if (!session_.watching()) context_.metrics.RecordDisconnect(FactsOf(session_.ending()->reason).label);
-  if (lane_.end != nullptr) context_.clients.datagrams->Close(lane_.ticket);
+  if (lane_.end != nullptr) {
+    context_.clients.datagrams->Close(lane_.ticket);
+    FlushLane(context_.clock.Now());  // It only counts, since the stream has ended.
+  }
   if (world_ == nullptr) return;
   std::exchange(world_, nullptr)->Enqueue([client = self()](WorldRunner& runner) {
     runner.Release(*client);

@@ -123,6 +123,8 @@ class Connection final : public Job, public netplay::Peer {
   DatagramRouter::Lane lane_;
   // A turn has been asked for by then, for the lane.
   Instant lane_turn_ = kNever;
+  // It is counted in Metrics::datagram_clients.
+  bool counts_as_udp_ = false;
   // From its Hello to its end.
   std::shared_ptr<HostedWorld> world_;
   // For the session and the transport themselves. Messages count with the world's StreamMemory.

@@ -51,7 +51,8 @@ netplay::DatagramTarget DatagramRouter::Target() {
   return target_;
 }
 
-DatagramRouter::Lane DatagramRouter::Open(netplay::Session& session, std::weak_ptr<Connection> connection) {
+DatagramRouter::Lane DatagramRouter::Open(netplay::Session& session,
+                                          const std::weak_ptr<Connection>& connection) {
   using netplay::PacketProtection;
   if (socket_ == nullptr) return {};
   const std::string blank(netplay::Cipher::kKeyBytes, '\0');
@@ -67,8 +68,7 @@ DatagramRouter::Lane DatagramRouter::Open(netplay::Session& session, std::weak_p
     return {};
   }
   const uint64_t ticket = offer.ticket;
-  if (const std::lock_guard lock(mutex_); !connections_.try_emplace(ticket, std::move(connection)).second)
-    return {};
+  if (const std::lock_guard lock(mutex_); !connections_.try_emplace(ticket, connection).second) return {};
   return {ticket, std::make_unique<netplay::ServerLane>(session, std::move(offer), *std::move(protection))};
 }
 

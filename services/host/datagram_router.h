@@ -58,7 +58,7 @@ class DatagramRouter {
   void SetTarget(netplay::DatagramTarget target);
 
   // For a session that has just had its Hello. The end is null if no lane can be offered safely.
-  Lane Open(netplay::Session& session, std::weak_ptr<Connection> connection);
+  Lane Open(netplay::Session& session, const std::weak_ptr<Connection>& connection);
   void Close(uint64_t ticket);
 
   // For the socket. Within a WriteBatch, the answers to many packets go together.

@@ -86,6 +86,8 @@ class Metrics : private SeriesRegistry {
   Gauge& ready = AddGauge("tactus_ready", "0 while the server recovers, drains or cannot use its store.");
   Gauge& entities = AddGauge("tactus_entities", "Entities in all worlds that have not failed.");
   Gauge& streams = AddGauge("tactus_streams", "Open StreamSnapshots and Play streams.");
+  Gauge& datagram_clients =
+      AddGauge("tactus_datagram_clients", "Those of the streams whose play goes by datagram.");
   Gauge& journal_lag = AddGauge("tactus_journal_lag_seconds", "Age of the oldest frame that is not durable.");
   Gauge& store_healthy =
       AddGauge("tactus_store_healthy", "0 while changes are refused because of the store.");

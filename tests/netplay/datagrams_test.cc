@@ -152,7 +152,11 @@ TEST_P(EveryModeDatagramsTest, WithUdpBlockedFromTheStartPlayIsOnTheStreamUntilI
   EXPECT_TRUE(player->stats().uses_datagrams);
   EXPECT_EQ(ServersView().carrier, Carrier::kUdp);
   EXPECT_EQ(Metric("tactus_datagram_fallbacks_total"), 0);
+  EXPECT_EQ(Metric("tactus_datagram_clients"), 1);
   ExpectNothingLost(player);
+  server_->Remove(player);
+  Run(seconds(1));
+  EXPECT_EQ(Metric("tactus_datagram_clients"), 0);
 }
 
 TEST_P(EveryModeDatagramsTest, WhenUdpDiesInEitherDirectionPlayGoesOnOverTheStreamAndLaterReturns) {

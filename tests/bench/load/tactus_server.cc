@@ -69,6 +69,8 @@ std::unique_ptr<Link> TactusServer::Connect() const {
       return ConnectStream(Protocol::kGrpc, grpc_port_);
     case Route::kWebSocket:
       return ConnectStream(Protocol::kWebSocket, web_port_);
+    case Route::kUdp:
+      return ConnectWithDatagrams(grpc_port_);
   }
   LOG(FATAL) << "no such route";
 }
