@@ -31,6 +31,12 @@ bool ClientRoll::Remove(const Connection& client) {
   return true;
 }
 
+void ClientRoll::Prefetch() const {
+  constexpr size_t kMostClients = 16;
+  if (entries_.size() > kMostClients) return;
+  for (const Entry& entry : entries_) entry.client->Prefetch();
+}
+
 void ClientRoll::Fill(WorldStats& stats) const {
   const Instant now = context_.clock.Now();
   stats.sent_bytes = past_bytes_;

@@ -21,6 +21,9 @@ class ClientRoll {
   bool Remove(const Connection& client);
 
   void Fill(WorldStats& stats) const;
+  // Starts loading what a tick will read of a small world's clients, which other worlds have put out of the
+  // cache.
+  void Prefetch() const;
 
  private:
   struct Entry {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "absl/strings/str_cat.h"
 #include "services/host/hosted_world.h"
 #include "services/host/stream_memory.h"
 #include "services/host/write_batch.h"
+#include "sim/base/prefetch.h"
 #include "sim/netplay/host/stream_bytes.h"
 
 namespace tactus {
@@ -67,6 +69,11 @@ void Connection::Update(Fn change) {
   if (const netplay::HostTime due = session_.SnapshotDue(); due < was_due)
     context_.workers.Wake(*world_, std::max(Instant(due), context_.clock.Now()));
   if (session_.intake().TakeUrgency() || session_.StateDue() < state_was_due) context_.workers.Wake(*world_);
+}
+
+void Connection::Prefetch() const {
+  internal::PrefetchAll(std::span(this, 1));
+  if (lane_.end != nullptr) internal::PrefetchAll(std::span(lane_.end.get(), 1));
 }
 
 void Connection::Write() {
@@ -132,8 +139,10 @@ void Connection::CountInputs(int64_t late, int64_t dropped) {
 netplay::DatagramFate Connection::ReceiveDatagram(const netplay::DatagramAddress& from,
                                                   std::string_view packet,
                                                   netplay::ServerLane::TokenFor token_for) {
+  internal::PrefetchAll(std::span(this, 1));
   netplay::DatagramFate fate{};
   Update([&] {
+    internal::PrefetchAll(std::span(lane_.end.get(), 1));
     fate =
         lane_.end->ReceiveDatagram(from, packet, token_for, ToHostTime(context_.clock.Now()),
                                    [this](const auto& to, std::string_view reply) { SendPacket(to, reply); });

@@ -71,6 +71,9 @@ class Connection final : public Job, public netplay::Peer {
   // That of its world. Null until it has joined one.
   std::shared_ptr<const Content> content();
 
+  // Starts loading what a message or a tick will read. Only once it has joined its world.
+  void Prefetch() const;
+
   // For the DatagramRouter.
   netplay::DatagramFate ReceiveDatagram(const netplay::DatagramAddress& from, std::string_view packet,
                                         netplay::ServerLane::TokenFor token_for);

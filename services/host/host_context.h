@@ -10,6 +10,7 @@
 #include "services/host/clock.h"
 #include "services/host/limits.h"
 #include "services/host/scheduler.h"
+#include "services/host/tick_phases.h"
 #include "services/memory/memory_budget.h"
 #include "services/telemetry/metrics.h"
 #include "sim/netplay/host/host_time.h"
@@ -41,6 +42,7 @@ struct HostContext {
   // Has a world deleted, unless it is in another epoch by then. It never blocks.
   std::function<void(const std::string& id, int64_t epoch)> expire;
   std::shared_ptr<MemoryBudget> memory = std::make_shared<MemoryBudget>();
+  mutable TickPhases phases;
   // The sum of every EntityShare.
   mutable std::atomic<int64_t> entities = 0;
   // The same, without what is only reserved.

@@ -6,12 +6,13 @@
 
 namespace tactus {
 
-void TickSchedule::Start(Instant now, int32_t tick_rate) {
-  pacer_.emplace(now, tick_rate);
-  input_deadline_.reset();
+void TickSchedule::Start(Instant now, int32_t tick_rate, TickPhases* phases) {
+  if (phases != nullptr && Pacer::kGridRate % tick_rate == 0) place_.emplace(*phases, now, tick_rate);
+  pacer_.emplace(place_ ? place_->start() : now, tick_rate);
 }
 
 void TickSchedule::Stop() {
+  place_.reset();
   pacer_.reset();
   input_deadline_.reset();
 }

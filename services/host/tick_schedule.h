@@ -8,6 +8,7 @@
 #include "services/host/clock.h"
 #include "services/host/pacer.h"
 #include "services/host/tick_meter.h"
+#include "services/host/tick_phases.h"
 
 namespace tactus {
 
@@ -18,8 +19,8 @@ class TickSchedule {
   // `id` names the world in the server's log. It and the meter must outlive the schedule.
   TickSchedule(std::string_view id, TickMeter& meter) : id_(id), meter_(meter) {}
 
-  // The first tick is due one tick after `now`, or a little sooner, as Pacer says.
-  void Start(Instant now, int32_t tick_rate);
+  // The first tick is due within one tick of `now`. With `phases`, the world takes a place among them.
+  void Start(Instant now, int32_t tick_rate, TickPhases* phases);
   void Stop();
   bool running() const { return pacer_.has_value(); }
   bool IsDue(Instant now) const { return pacer_ && pacer_->due() <= now; }
@@ -41,6 +42,7 @@ class TickSchedule {
 
   const std::string_view id_;
   TickMeter& meter_;
+  std::optional<TickPhases::Place> place_;
   std::optional<Pacer> pacer_;
   // Set while a tick is due and waits for an input.
   std::optional<Instant> input_deadline_;

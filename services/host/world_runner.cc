@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "services/base/status.h"
 #include "services/host/write_batch.h"
+#include "sim/netplay/host/stream_bytes.h"
 
 namespace tactus {
 namespace {
@@ -395,6 +396,7 @@ bool WorldRunner::RunDueTicks(Instant slice_end) {
   for (Instant now = context_.clock.Now(); schedule_.IsDue(now) && journal_.HasRoom(now);) {
     // The socket's own thread lets packets gather, so that it wakes seldom.
     if (context_.clients.datagrams != nullptr && has_clients()) context_.clients.datagrams->Poll();
+    clients_.Prefetch();
     if (!schedule_.TakeTick(now, Instant(play_.TickReadyAt(world_->state(), ToHostTime(now))))) break;
     if (!RunFrame(/*advance=*/true)) return false;
     now = context_.clock.Now();
@@ -455,7 +457,10 @@ void WorldRunner::UpdatePace() {
   if (run_state() != RunState::kRunning) {
     schedule_.Stop();
   } else if (!schedule_.running()) {
-    schedule_.Start(context_.clock.Now(), world_->state().content().settings().tick_rate);
+    // A large world would make those late that tick with it.
+    const bool is_small = world_->state().memory_bytes() <= netplay::kSmallWorldBytes;
+    schedule_.Start(context_.clock.Now(), world_->state().content().settings().tick_rate,
+                    is_small ? &context_.phases : nullptr);
   }
 }
 

@@ -58,6 +58,11 @@ class EventHistory {
     end_.dropped += world.report().dropped_events;
   }
 
+  // Forgets the events that every client has had.
+  void ForgetBefore(Mark mark) {
+    while (!events_.empty() && end_.recorded - std::ssize(events_) < mark.recorded) events_.pop_front();
+  }
+
   // What is forgotten counts as missed.
   void Forget() { events_.clear(); }
 

@@ -48,6 +48,10 @@ void GhostFeed::FreeIfUnwatched() {
 
 void GhostFeed::Record(const World& world) {
   SettleTurn();
+  if (!clients_.empty()) {
+    const auto recorded = [](const Client& client) { return client.events.recorded; };
+    events_.ForgetBefore(std::ranges::min_element(clients_, std::less(), recorded)->events);
+  }
   events_.Record(world, *screen_);
 }
 

@@ -16,9 +16,7 @@ namespace {
 
 class DatagramLink final : public Link {
  public:
-  explicit DatagramLink(int grpc_port) : stream_(ConnectStream(Protocol::kGrpc, grpc_port)) {
-    PCHECK(socket_ >= 0);
-  }
+  explicit DatagramLink(std::unique_ptr<Link> stream) : stream_(std::move(stream)) { PCHECK(socket_ >= 0); }
   ~DatagramLink() override { close(socket_); }
 
   std::vector<int> sockets() const override { return {stream_->sockets()[0], socket_}; }
@@ -81,8 +79,8 @@ class DatagramLink final : public Link {
 
 }  // namespace
 
-std::unique_ptr<Link> ConnectWithDatagrams(int grpc_port) {
-  return std::make_unique<DatagramLink>(grpc_port);
+std::unique_ptr<Link> WithDatagrams(std::unique_ptr<Link> stream) {
+  return std::make_unique<DatagramLink>(std::move(stream));
 }
 
 }  // namespace tactus::bench

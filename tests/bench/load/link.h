@@ -29,7 +29,7 @@ class Link {
 
 // A link that has only the Play stream.
 std::unique_ptr<Link> ConnectStream(Protocol protocol, int port);
-// A gRPC stream with the real client's datagram lane.
-std::unique_ptr<Link> ConnectWithDatagrams(int grpc_port);
+// Adds the real client's datagram lane to such a link.
+std::unique_ptr<Link> WithDatagrams(std::unique_ptr<Link> stream);
 
 }  // namespace tactus::bench

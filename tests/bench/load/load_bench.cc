@@ -39,10 +39,11 @@
 
 ABSL_FLAG(std::vector<std::string>, cases, std::vector<std::string>({"arena", "crowd"}),
           "The kinds of match");
-ABSL_FLAG(std::vector<std::string>, subjects,
-          std::vector<std::string>({"colyseus", "udp_rollback", "udp", "websocket", "grpc", "bare_grpc",
-                                    "udp_floor"}),
-          "What to measure. There are also websocket_rollback, grpc_rollback and no_clients");
+ABSL_FLAG(
+    std::vector<std::string>, subjects,
+    std::vector<std::string>({"colyseus", "udp_rollback", "udp", "websocket", "grpc", "bare_grpc",
+                              "udp_floor"}),
+    "What to measure. There are also udp_beside_grpc, websocket_rollback, grpc_rollback and no_clients");
 ABSL_FLAG(
     std::vector<std::string>, matches, std::vector<std::string>({"20", "full"}),
     "How many arenas: a number, `full` for as many as keep the core busy, or `most` to search for the most "
@@ -100,6 +101,7 @@ SubjectKind SubjectNamed(const std::string& name) {
   const std::map<std::string, SubjectKind> kinds = {
       {"colyseus", {[](const Case& match) { return StartColyseus(match.size); }}},
       {"udp", {Ours(Route::kUdp, ClientMode::kGhost), "udp_floor"}},
+      {"udp_beside_grpc", {Ours(Route::kUdpBesideGrpc, ClientMode::kGhost), "udp_floor"}},
       {"udp_rollback", {Ours(Route::kUdp, ClientMode::kRollback), "udp_floor"}},
       {"websocket", {Ours(Route::kWebSocket, ClientMode::kGhost)}},
       {"websocket_rollback", {Ours(Route::kWebSocket, ClientMode::kRollback)}},

@@ -70,7 +70,9 @@ std::unique_ptr<Link> TactusServer::Connect() const {
     case Route::kWebSocket:
       return ConnectStream(Protocol::kWebSocket, web_port_);
     case Route::kUdp:
-      return ConnectWithDatagrams(grpc_port_);
+      return WithDatagrams(ConnectStream(Protocol::kWebSocket, web_port_));
+    case Route::kUdpBesideGrpc:
+      return WithDatagrams(ConnectStream(Protocol::kGrpc, grpc_port_));
   }
   LOG(FATAL) << "no such route";
 }

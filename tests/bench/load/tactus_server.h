@@ -12,7 +12,12 @@
 namespace tactus::bench {
 
 // How players reach our server.
-enum class Route : uint8_t { kGrpc, kWebSocket, kUdp };
+enum class Route : uint8_t {
+  kGrpc,
+  kWebSocket,
+  kUdp,  // Beside a WebSocket, as from C and C#.
+  kUdpBesideGrpc,
+};
 
 // A real `tactus serve`, with its journal on SQLite. Every match is a world of the same scene.
 class TactusServer final : public Subject {
