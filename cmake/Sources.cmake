@@ -2,9 +2,10 @@
 
 set(_tactus_tests "/test|_test\\.|_tests/|_fuzzer\\.")
 
-# Sets `result` to the sources under a folder that are not for tests, as paths from the root of Tactus.
-function(_tactus_find_sources result folder)
-  file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cc")
+# Sets `result` to the sources under some folders that are not for tests, as paths from the root of Tactus.
+function(_tactus_find_sources result)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "${_tactus_tests}")
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()

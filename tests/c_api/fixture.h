@@ -118,8 +118,8 @@ class CApiTest : public ServerTest {
     ASSERT_THAT(tactus_open_save(client, save.data(), save.size()), Succeeds());
   }
 
-  void Serve(const std::string& world, const std::string& scene) {
-    StartServer("--web 127.0.0.1:0");
+  void Serve(const std::string& world, const std::string& scene, const std::string& flags = "") {
+    StartServer("--web 127.0.0.1:0 " + flags);
     CallJson("world create " + world + " " + scene);
   }
   // Updates them until `done`, for at most about a minute. One that has ended is left to `done`.

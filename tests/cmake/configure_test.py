@@ -76,6 +76,7 @@ def test_the_switches_do_without_their_libraries(game):
     assert "-DTACTUS_NO_SIMD" in commands[CHECKOUT / "sim/systems/steering/directions.cc"]
     assert CHECKOUT / "sim/files/archive.cc" not in commands
     assert CHECKOUT / "clients/c/websocket/websocket.cc" not in commands
+    assert not [path for path in commands if "udp_socket" in path.name]
 
 
 def test_a_library_that_is_too_old_gives_way_to_the_pinned_one(game, tmp_path):

@@ -105,7 +105,11 @@ test("lockstep and rollback clients play the arena to the server's hash", async 
   const proxy = await server.proxy(DELAY_MS);
   const join = (options) => server.connect({ url: proxy.url, world: "arena", ...options }, SimulationClient);
   await assert.rejects(join({ mode: "ghost" }), { code: Code.InvalidArgument });
-  const clients = [await join({ player: 1, mode: "lockstep" }), await join({ player: 2, mode: "rollback" })];
+  await assert.rejects(join({ mode: "rollback", maxInputDelayMs: 1001 }), /maxInputDelayMs: .* 0 to 1000/);
+  const clients = [
+    await join({ player: 1, mode: "lockstep" }),
+    await join({ player: 2, mode: "rollback", maxRollback: 0, maxInputDelayMs: 0 }),
+  ];
   const [lockstep, rollback] = clients;
   const news = await playUntil(clients, () => clients.every((client) => own(client, "Health")));
   const pads = rollback.world.ghosts().filter(({ prototype }) => prototype === "SpawnPoint");

@@ -1,4 +1,5 @@
-// Works the C library's WebSocket by lines of text, so that one test drives it on every system.
+// Works the C library's WebSocket, UDP socket and cipher by lines of text, so that one test drives them on
+// every system.
 //
 //   probe ws|wss HOST PORT PATH TOKEN AUTHORITIES_FILE
 //
@@ -7,15 +8,26 @@
 //   next             waits, and prints "binary HEX", "text TEXT", or "end CODE MESSAGE"
 //   take             prints how many messages one Take gave, and drops them
 //   leave MS         prints "CODE MESSAGE"
+//   peer             prints the address that it connected to
+//   seal KEY NONCE HEX, open KEY NONCE HEX
+//                    print what the system's cipher makes of the bytes, or "refused"
+//   udp HOST PORT HEX  sends a datagram again and again, and prints the first answer
+//   drop HOST PORT   opens a UDP socket and destroys it at once
 #include <chrono>
+#include <cstdint>
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "clients/c/system/cipher.h"
 #include "clients/c/websocket/websocket.h"
+#include "clients/udp/udp_socket.h"
+#include "sim/netplay/datagrams/cipher.h"
 
 namespace tactus::capi {
 namespace {
@@ -49,6 +61,44 @@ std::string Next(WebSocket& socket, std::vector<WebSocket::Message>& taken) {
   return message.is_text ? "text " + message.bytes : "binary " + ToHex(message.bytes);
 }
 
+std::string ReadHex() {
+  std::string hex;
+  std::cin >> hex;
+  return FromHex(hex);
+}
+
+std::string RunCipher(bool seals) {
+  using netplay::Cipher;
+  const std::string key = ReadHex();
+  Cipher::Nonce nonce{};
+  ReadHex().copy(reinterpret_cast<char*>(nonce.data()), nonce.size());
+  const std::string in = ReadHex();
+  const netplay::CipherMaker make_cipher = FindSystemCipher();
+  const std::unique_ptr<Cipher> cipher = make_cipher == nullptr ? nullptr : make_cipher(key);
+  if (cipher == nullptr) return "no cipher";
+  std::string out(seals ? in.size() + Cipher::kTagBytes : in.size() - Cipher::kTagBytes, '\0');
+  const auto run = [&] {
+    return seals ? cipher->Seal(nonce, in, out.data()) : cipher->Open(nonce, in, out.data());
+  };
+  // The second run shows that the first has left nothing behind in the cipher.
+  run();
+  return run() ? ToHex(out) : "refused";
+}
+
+std::string AskByUdp(const std::string& host, uint16_t port, const std::string& packet) {
+  std::mutex mutex;
+  std::optional<std::string> answer;
+  const auto socket = internal::OpenUdpSocket(host, port, [&](std::string_view came) {
+    const std::scoped_lock lock(mutex);
+    if (!answer) answer = came;
+  });
+  while (true) {
+    socket->Send(packet);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (const std::scoped_lock lock(mutex); answer) return ToHex(*answer);
+  }
+}
+
 void Obey(WebSocket& socket) {
   std::vector<WebSocket::Message> taken;
   for (std::string command; std::cin >> command; std::cout << '\n' << std::flush) {
@@ -66,6 +116,14 @@ void Obey(WebSocket& socket) {
       std::cout << dropped.size();
     } else if (command == "leave" && std::cin >> number) {
       std::cout << Describe(socket.Leave(std::chrono::milliseconds(number)));
+    } else if (command == "peer") {
+      std::cout << socket.PeerAddress();
+    } else if (command == "seal" || command == "open") {
+      std::cout << RunCipher(command == "seal");
+    } else if (std::string host; command == "udp" && std::cin >> host >> number) {
+      std::cout << AskByUdp(host, static_cast<uint16_t>(number), ReadHex());
+    } else if (command == "drop" && std::cin >> host >> number) {
+      internal::OpenUdpSocket(host, static_cast<uint16_t>(number), [](std::string_view) {});
     }
   }
 }

@@ -358,3 +358,44 @@ def test_writing_to_a_broken_connection_raises_no_signal():
         while (answer := ask("next")) == "binary 78":
             pass
         assert answer.startswith(f"end {UNAVAILABLE} ")
+
+
+def test_it_knows_the_address_that_a_name_led_to(plain):
+    with probe(port_of(plain), host="localhost") as ask:
+        ask(hello("none", 1))
+        ask("next")
+        assert ask("peer") == "127.0.0.1"
+
+
+def test_the_systems_cipher_gives_the_example_packet_and_refuses_any_change(plain):
+    """The packet is that of docs/datagrams.md, without its ticket and its number."""
+    key_and_nonce = f"{b'0123456789abcdef'.hex()} {(1).to_bytes(12, 'little').hex()}"
+    payload = "24ac020205090705041a02082a"
+    sealed = "fc48759862a1307a51f1ed224ebbc30b48a3ff383f8acb1dc1ee19acc6"
+    with probe(port_of(plain)) as ask:
+        assert ask(f"seal {key_and_nonce} {payload}") == sealed
+        assert ask(f"open {key_and_nonce} {sealed}") == payload
+        for at in range(len(sealed) // 2):
+            changed = bytearray.fromhex(sealed)
+            changed[at] ^= 1
+            assert ask(f"open {key_and_nonce} {changed.hex()}") == "refused"
+        assert ask(f"seal 00 {'00' * 12} {payload}") == "no cipher"
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_udp_socket_reaches_an_address_or_a_name(plain, host):
+    family, kind, _, _, address = socket.getaddrinfo(host, 0, type=socket.SOCK_DGRAM)[0]
+    with socket.socket(family, kind) as server, probe(port_of(plain)) as ask:
+        server.bind(address)
+        server.settimeout(PATIENCE)
+        port = server.getsockname()[1]
+
+        def reverse():
+            packet, sender = server.recvfrom(1500)
+            server.sendto(packet[::-1], sender)
+
+        threading.Thread(target=reverse).start()
+        assert ask(f"udp {host} {port} 010203") == "030201"
+        # These are destroyed while they read, or while their name is being looked up.
+        for _ in range(20):
+            assert ask(f"drop {host} {port}") == ""

@@ -70,6 +70,7 @@ void OnlineSource::StartSession() {
   netplay::ConnectionOptions connection = options_.connection;
   connection.renews_token = true;
   connection.can_follow = [this](std::string_view address) { return options_.servers.contains(address); };
+  connection.make_cipher = FindCipher();
   connection.seed = std::random_device()();
   connection_ = std::make_unique<netplay::Connection>(*session_, std::move(connection));
 }
@@ -115,6 +116,7 @@ tactus_status OnlineSource::status() const {
 
 tactus_stats OnlineSource::stats() const {
   const netplay::SessionStats stats = session_->stats();
+  const netplay::DatagramStats lane = connection_->datagram_stats();
   const auto count = [](uint64_t value) { return static_cast<int64_t>(value); };
   return {.round_trip_ms = ToMilliseconds(stats.round_trip),
           .jitter_ms = ToMilliseconds(stats.jitter),
@@ -135,7 +137,10 @@ tactus_stats OnlineSource::stats() const {
           .stalls = count(stats.stalls),
           .substituted_inputs = count(stats.substituted_inputs),
           .hash_checks = count(stats.hash_checks),
-          .desyncs = count(stats.desyncs)};
+          .desyncs = count(stats.desyncs),
+          .datagram_loss = lane.datagram_loss.ToDouble(),
+          .fallbacks = count(lane.fallbacks),
+          .uses_datagrams = lane.uses_datagrams ? 1 : 0};
 }
 
 Status OnlineSource::CheckPlayer(std::optional<PlayerId> player) const {
@@ -248,6 +253,19 @@ void OnlineSource::Receive(std::string_view bytes, TimeSpan arrived) {
   if (!message.ok()) return connection_->Fail(message.status());
   // A newer server can have more to say.
   if (*message) connection_->Receive(**std::move(message), arrived);
+}
+
+void OnlineSource::ReceiveDatagram(std::string_view packet, TimeSpan arrived) {
+  bytes_received_ += std::ssize(packet);
+  connection_->ReceiveDatagram(packet, arrived);
+}
+
+void OnlineSource::SendDatagrams(
+    TimeSpan now, FunctionRef<void(const netplay::DatagramTarget&, std::string_view packet)> send) {
+  connection_->SendDatagrams(now, [&](std::string_view packet) {
+    bytes_sent_ += std::ssize(packet);
+    send(*connection_->datagram_target(), packet);
+  });
 }
 
 void OnlineSource::ReceiveText(std::string_view text, TimeSpan arrived) {

@@ -12,6 +12,7 @@
 #include "clients/c/core/games.h"
 #include "clients/c/core/options.h"
 #include "clients/c/core/source.h"
+#include "sim/base/function_ref.h"
 #include "sim/netplay/client/connection.h"
 #include "sim/netplay/client/frame_session.h"
 #include "sim/netplay/client/ghost_session.h"
@@ -62,6 +63,13 @@ class OnlineSource : public Source {
   const Options& options() const { return options_; }
   // As last given.
   TimeSpan now() const { return now_; }
+
+  // For a source that can carry datagrams. With a cipher, each stream asks for a lane.
+  virtual netplay::CipherMaker FindCipher() const { return nullptr; }
+  // These are as in netplay::Connection, and count the bytes.
+  void ReceiveDatagram(std::string_view packet, TimeSpan arrived);
+  void SendDatagrams(TimeSpan now,
+                     FunctionRef<void(const netplay::DatagramTarget&, std::string_view packet)> send);
 
  private:
   // As the program has been told.

@@ -26,9 +26,9 @@ Status CheckRange(std::string_view name, int64_t value, int64_t least, int64_t m
 
 std::optional<int64_t> UnlessNegative(int64_t id) { return id < 0 ? std::nullopt : std::optional(id); }
 
-Status SetTime(std::string_view name, double milliseconds, TimeSpan& time) {
-  if (!(milliseconds >= 0 && milliseconds <= 10'000))
-    return InvalidArgument(Concat("TACTUS_OPTION_", name, " must be from 0 to 10000"));
+Status SetTime(std::string_view name, double milliseconds, TimeSpan& time, int32_t most = 10'000) {
+  if (!(milliseconds >= 0 && milliseconds <= most))
+    return InvalidArgument(Concat("TACTUS_OPTION_", name, " must be from 0 to ", most));
   time = TimeSpan::FromRaw(std::llround(milliseconds * static_cast<double>(TimeSpan::Milliseconds(1).raw())));
   return {};
 }
@@ -75,6 +75,7 @@ Status Options::SetText(int32_t option, std::string_view value) {
 
 Status Options::SetInteger(int32_t option, int64_t value) {
   constexpr int64_t kMost = std::numeric_limits<int64_t>::max();
+  constexpr int64_t kMaxTicks = netplay::SimulationOptions::kMaxTicks;
   switch (option) {
     case TACTUS_OPTION_MODE:
       TACTUS_RETURN_IF_ERROR(CheckRange("MODE", value, TACTUS_MODE_GHOST, TACTUS_MODE_RELAY));
@@ -104,11 +105,11 @@ Status Options::SetInteger(int32_t option, int64_t value) {
       session.max_snapshot_bytes = static_cast<int32_t>(value);
       return {};
     case TACTUS_OPTION_MAX_ROLLBACK:
-      TACTUS_RETURN_IF_ERROR(CheckRange("MAX_ROLLBACK", value, 1, 128));
+      TACTUS_RETURN_IF_ERROR(CheckRange("MAX_ROLLBACK", value, 0, kMaxTicks));
       session.simulation.max_rollback = static_cast<int32_t>(value);
       return {};
     case TACTUS_OPTION_INPUT_DELAY:
-      TACTUS_RETURN_IF_ERROR(CheckRange("INPUT_DELAY", value, 0, 128));
+      TACTUS_RETURN_IF_ERROR(CheckRange("INPUT_DELAY", value, 0, kMaxTicks));
       session.simulation.input_delay = static_cast<int32_t>(value);
       return {};
     case TACTUS_OPTION_PREDICT:
@@ -119,6 +120,9 @@ Status Options::SetInteger(int32_t option, int64_t value) {
       return {};
     case TACTUS_OPTION_HIDDEN_APPEARANCES:
       hidden_appearances = value != 0;
+      return {};
+    case TACTUS_OPTION_DATAGRAMS:
+      datagrams = value != 0;
       return {};
     default:
       return NoSuchOption(option, "a whole number");
@@ -140,6 +144,8 @@ Status Options::SetNumber(int32_t option, double value) {
       return SetDistance("TELEPORT_SPEED", value, ghosts.teleport_speed);
     case TACTUS_OPTION_TELEPORT_DISTANCE:
       return SetDistance("TELEPORT_DISTANCE", value, ghosts.teleport_distance);
+    case TACTUS_OPTION_MAX_INPUT_DELAY_MS:
+      return SetTime("MAX_INPUT_DELAY_MS", value, session.simulation.max_input_delay, /*most=*/1000);
     default:
       return NoSuchOption(option, "a number");
   }

@@ -30,6 +30,7 @@ struct Options {
   std::string token;
   std::string authorities;
   bool allow_plain_text_token = false;
+  bool datagrams = true;
   bool paced = true;
   bool hidden_appearances = false;
   // Where a redirect may lead, by the server's gRPC address.

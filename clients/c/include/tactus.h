@@ -195,11 +195,12 @@ enum {
   TACTUS_OPTION_RECONNECT_MS = 104,           /* How long it tries to resume: 300,000. 0 for never. */
   TACTUS_OPTION_ALLOW_PLAIN_TEXT_TOKEN = 105, /* 0: without TLS, a token goes only to this machine. */
   TACTUS_OPTION_MAX_SNAPSHOT_BYTES = 106,     /* 0, for no budget. */
-  TACTUS_OPTION_MAX_ROLLBACK = 107,           /* In ticks: 16. */
-  TACTUS_OPTION_INPUT_DELAY = 108,            /* In ticks: 0. */
+  TACTUS_OPTION_MAX_ROLLBACK = 107,           /* In ticks. 0, for half a second's and at least 16. */
+  TACTUS_OPTION_INPUT_DELAY = 108,            /* The least, in ticks: 0. */
   TACTUS_OPTION_PREDICT = 109,                /* 1. With 0, a ghost client interpolates every ghost. */
   TACTUS_OPTION_PACED = 110,                  /* 1. With 0, a relay client gets ticks as they come. */
   TACTUS_OPTION_HIDDEN_APPEARANCES = 111,     /* 0. With 1, a ghost client reports singletons and seats. */
+  TACTUS_OPTION_DATAGRAMS = 112,              /* 1. With 0, tactus_connect plays on the stream alone. */
 
   /* Numbers. */
   TACTUS_OPTION_MAX_EXTRAPOLATION_MS = 200, /* 100. */
@@ -207,7 +208,8 @@ enum {
   TACTUS_OPTION_SMOOTHING_MS = 202,         /* 150. */
   TACTUS_OPTION_SNAP_DISTANCE = 203,        /* 4: a larger correction is not smoothed. */
   TACTUS_OPTION_TELEPORT_SPEED = 204,       /* 100 units a second. INFINITY for none. */
-  TACTUS_OPTION_TELEPORT_DISTANCE = 205     /* INFINITY. */
+  TACTUS_OPTION_TELEPORT_DISTANCE = 205,    /* INFINITY. */
+  TACTUS_OPTION_MAX_INPUT_DELAY_MS = 206    /* 50, up to 1,000: how far latency can raise the input delay. */
 };
 
 TACTUS_API tactus_code tactus_set_option_text(tactus_client client, int32_t option, const char* value);
@@ -221,7 +223,7 @@ TACTUS_API tactus_code tactus_add_server(tactus_client client, const char* addre
 /* ---- Starting. Call one of these, once. None waits for the network. ---- */
 
 /* Joins over the library's own WebSocket. `url` is the server's web port, such as "https://game.example" or
- * "http://127.0.0.1:7421". */
+ * "http://127.0.0.1:7421". Play then goes by UDP whenever the server offers that and it gets through. */
 TACTUS_API tactus_code tactus_connect(tactus_client client, const char* url);
 /* Joins over the program's socket, which it drives with the tactus_socket functions. */
 TACTUS_API tactus_code tactus_connect_hosted(tactus_client client, const char* url);
@@ -275,7 +277,7 @@ typedef struct tactus_stats {
   double round_trip_ms;
   double jitter_ms;
   double interpolation_delay_ms;
-  /* Of messages, without the transport's framing. */
+  /* Of the stream's messages, without its framing, and of whole datagrams. */
   int64_t bytes_received;
   int64_t bytes_sent;
   int64_t reconnects;
@@ -297,6 +299,12 @@ typedef struct tactus_stats {
   int64_t substituted_inputs;
   int64_t hash_checks;
   int64_t desyncs;
+  /* Of the library's own socket. The share of its last few hundred datagrams that were lost, from 0 to 1. */
+  double datagram_loss;
+  /* How often datagrams stopped getting through, so that play went back to the stream. */
+  int64_t fallbacks;
+  /* Its messages go by datagram at present, and not on the stream. */
+  tactus_bool uses_datagrams;
 } tactus_stats;
 
 TACTUS_API tactus_code tactus_get_stats(tactus_client client, tactus_stats* stats);

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "clients/c/system/cipher.h"
+
 namespace tactus::capi {
 
 Status SocketSource::Update(TimeSpan now) {
@@ -24,24 +26,42 @@ Status SocketSource::Leave() {
   return status.ok() ? closed : status;
 }
 
+netplay::CipherMaker SocketSource::FindCipher() const {
+  return options().datagrams ? FindSystemCipher() : nullptr;
+}
+
 void SocketSource::TakeMessages(TimeSpan now) {
+  using Clock = std::chrono::steady_clock;
   if (socket_ == nullptr) return;
+  // The datagrams are taken first, so that none is passed on ahead of a message that came before it.
+  if (udp_ != nullptr) udp_->Take(datagrams_);
   const std::optional<Status> end = socket_->Take(messages_);
-  const auto taken = std::chrono::steady_clock::now();
+  // The program's clock can be another than the sockets', so only a message's age carries over.
+  const auto on_programs_clock = [now, taken = Clock::now()](Clock::time_point time) {
+    const auto age = std::chrono::duration_cast<std::chrono::microseconds>(taken - time);
+    return now - TimeSpan::Milliseconds(age.count()) / 1000;
+  };
+
+  // In the order that they came, since a snapshot by datagram is of use only at its place among the messages.
+  auto datagram = datagrams_.begin();
+  const auto receive_datagrams_before = [&](Clock::time_point time) {
+    for (; datagram != datagrams_.end() && datagram->arrived < time; ++datagram)
+      ReceiveDatagram(datagram->bytes, on_programs_clock(datagram->arrived));
+  };
   for (const WebSocket::Message& message : messages_) {
-    // The program's clock can be another than the socket's, so only a message's age carries over.
-    const auto age = std::chrono::duration_cast<std::chrono::microseconds>(taken - message.arrived);
-    const TimeSpan arrived = now - TimeSpan::Milliseconds(age.count()) / 1000;
+    receive_datagrams_before(message.arrived);
     if (message.is_text) {
-      ReceiveText(message.bytes, arrived);
+      ReceiveText(message.bytes, on_programs_clock(message.arrived));
     } else {
-      Receive(message.bytes, arrived);
+      Receive(message.bytes, on_programs_clock(message.arrived));
     }
   }
+  receive_datagrams_before(Clock::time_point::max());
   messages_.clear();
+  datagrams_.clear();
   if (!end) return;
   OnEnd(*end, now);
-  socket_ = nullptr;
+  CloseSockets();
 }
 
 Status SocketSource::Act(TimeSpan now) {
@@ -62,15 +82,31 @@ Status SocketSource::Act(TimeSpan now) {
         break;
       case TACTUS_SOCKET_LEAVE:
         status = socket_->Leave(std::chrono::seconds(1));
-        socket_ = nullptr;
+        CloseSockets();
         break;
       case TACTUS_SOCKET_ABANDON:
-        socket_ = nullptr;
+        CloseSockets();
         break;
       default:
+        SendDatagrams(now, [this](const auto& to, std::string_view packet) { SendDatagram(to, packet); });
         return status;
     }
   }
+}
+
+void SocketSource::SendDatagram(const netplay::DatagramTarget& to, std::string_view packet) {
+  if (udp_ == nullptr) {
+    // Another look-up of the URL's host could give another server.
+    const std::string host = to.host.empty() ? socket_->PeerAddress() : to.host;
+    if (host.empty()) return;
+    udp_ = std::make_unique<TimedUdpSocket>(host, static_cast<uint16_t>(to.port));
+  }
+  udp_->Send(packet);
+}
+
+void SocketSource::CloseSockets() {
+  udp_ = nullptr;
+  socket_ = nullptr;
 }
 
 }  // namespace tactus::capi

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "clients/c/websocket/system_library.h"
+#include "clients/c/system/system_library.h"
 #include "clients/c/websocket/tls.h"
 
 namespace tactus::capi {

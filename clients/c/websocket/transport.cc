@@ -94,6 +94,12 @@ void Transport::Close() {
   std::ignore = socket_.close(ignored);
 }
 
+std::string Transport::PeerAddress() const {
+  Error error;
+  const Tcp::endpoint peer = socket_.remote_endpoint(error);
+  return error ? std::string() : peer.address().to_string();
+}
+
 Status Transport::Explain(const Error& error) const {
   if (!tls_failure_.ok()) return tls_failure_;
   if (error == asio::error::eof) return Unavailable("the server closed the connection");

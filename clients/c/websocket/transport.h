@@ -36,6 +36,8 @@ class Transport {
   // Looks the host up, connects, and with `tls` verifies the server. Call it once.
   void Open(TlsPeer peer, const std::string& port, bool tls, std::function<void(Status)> done);
   void Close();
+  // The IP address of the other end. Empty unless it is connected.
+  std::string PeerAddress() const;
   // The cause of an error that a read or a write gave.
   Status Explain(const Error& error) const;
 

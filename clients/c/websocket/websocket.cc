@@ -12,12 +12,9 @@
 #include <thread>
 #include <utility>
 
+#include "clients/c/system/stay_loaded.h"
 #include "clients/c/websocket/transport.h"
 #include "sim/base/text.h"
-
-#ifndef _WIN32
-#include <dlfcn.h>
-#endif
 
 namespace tactus::capi {
 namespace {
@@ -62,18 +59,6 @@ Status Refusal(const beast::websocket::response_type& response) {
       Concat("it refused the WebSocket with HTTP ", response.result_int(), body.empty() ? "" : ": ", body)};
 }
 
-// Keeps this code in memory even if the program unloads the library, for a thread that is left to end alone.
-void StayLoaded() {
-#ifdef _WIN32
-  HMODULE self = nullptr;
-  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, kSubprotocol,
-                     &self);
-#else
-  if (Dl_info self; dladdr(kSubprotocol, &self) != 0)
-    dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
-#endif
-}
-
 // What the two threads share. Run and the private functions are the socket's thread's, and the rest the
 // program's.
 class Link {
@@ -112,6 +97,11 @@ class Link {
   bool CanSend() const {
     const std::scoped_lock lock(mutex_);
     return open_ && !ending_ && unsent_bytes_ <= WebSocket::kMaxUnsentBytes;
+  }
+
+  std::string PeerAddress() const {
+    const std::scoped_lock lock(mutex_);
+    return peer_address_;
   }
 
   void Send(std::string bytes) {
@@ -183,6 +173,7 @@ class Link {
     {
       const std::scoped_lock lock(mutex_);
       open_ = true;
+      peer_address_ = transport().PeerAddress();
     }
     ReadNext();
     WriteNext();
@@ -266,6 +257,7 @@ class Link {
   std::deque<std::string> unsent_;
   size_t unsent_bytes_ = 0;
   std::optional<Status> ending_;
+  std::string peer_address_;
   bool open_ = false;
   bool leaving_ = false;
   bool left_ = false;
@@ -301,6 +293,7 @@ class ThreadedWebSocket final : public WebSocket {
 
   std::optional<Status> Take(std::vector<Message>& messages) override { return link_->Take(messages); }
   bool CanSend() const override { return link_->CanSend(); }
+  std::string PeerAddress() const override { return link_->PeerAddress(); }
   void Send(std::string bytes) override { link_->Send(std::move(bytes)); }
   Status Leave(std::chrono::milliseconds timeout) override { return link_->Leave(timeout); }
 
@@ -316,6 +309,7 @@ class FailedWebSocket final : public WebSocket {
 
   std::optional<Status> Take(std::vector<Message>&) override { return cause_; }
   bool CanSend() const override { return false; }
+  std::string PeerAddress() const override { return {}; }
   void Send(std::string) override {}
   Status Leave(std::chrono::milliseconds) override { return cause_; }
 

@@ -53,6 +53,8 @@ class WebSocket {
   virtual std::optional<Status> Take(std::vector<Message>& messages) = 0;
   // False until it is open, and once it is over.
   virtual bool CanSend() const = 0;
+  // The IP address that it connected to, of all that the host has. Empty until it is open.
+  virtual std::string PeerAddress() const = 0;
   // One binary message. It is queued even if CanSend is false.
   virtual void Send(std::string bytes) = 0;
   // Sends what is queued and then the close code 1000, and waits for the server's answer.

@@ -38,12 +38,16 @@ namespace Tactus {
     public TimeSpan? Timeout { get; set; }
     /// <summary>How long it tries to resume a broken stream: 5 minutes.</summary>
     public TimeSpan? Reconnect { get; set; }
+    /// <summary>With false, play stays on the WebSocket even if the server offers UDP.</summary>
+    public bool? Datagrams { get; set; }
     /// <summary>The budget of a snapshot. By default there is none.</summary>
     public int? MaxSnapshotBytes { get; set; }
-    /// <summary>In ticks: 16.</summary>
+    /// <summary>In ticks. The default, 0, is half a second's and at least 16.</summary>
     public int? MaxRollback { get; set; }
-    /// <summary>In ticks: 0.</summary>
+    /// <summary>The least input delay, in ticks: 0.</summary>
     public int? InputDelay { get; set; }
+    /// <summary>The input delay rises with the latency, up to this: 50 ms. It can be at most 1 s.</summary>
+    public TimeSpan? MaxInputDelay { get; set; }
     /// <summary>With false, a ghost client interpolates every ghost.</summary>
     public bool? Predict { get; set; }
     /// <summary>With false, a relay client gets ticks as they come.</summary>
@@ -81,9 +85,11 @@ namespace Tactus {
       Integer(Option.MaxRollback, MaxRollback);
       Integer(Option.InputDelay, InputDelay);
       Switch(Option.AllowPlainTextToken, AllowPlainTextToken);
+      Switch(Option.Datagrams, Datagrams);
       Switch(Option.Predict, Predict);
       Switch(Option.Paced, Paced);
       Switch(Option.HiddenAppearances, HiddenAppearances);
+      Number(Option.MaxInputDelayMs, MaxInputDelay?.TotalMilliseconds);
       Number(Option.MaxExtrapolationMs, MaxExtrapolation?.TotalMilliseconds);
       Number(Option.MaxPredictionMs, MaxPrediction?.TotalMilliseconds);
       Number(Option.SmoothingMs, Smoothing?.TotalMilliseconds);

@@ -35,12 +35,14 @@ namespace Tactus {
       Predict = 109,
       Paced = 110,
       HiddenAppearances = 111,
+      Datagrams = 112,
       MaxExtrapolationMs = 200,
       MaxPredictionMs = 201,
       SmoothingMs = 202,
       SnapDistance = 203,
       TeleportSpeed = 204,
       TeleportDistance = 205,
+      MaxInputDelayMs = 206,
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -44,7 +44,7 @@ namespace Tactus {
     public double RoundTripMs { get; }
     public double JitterMs { get; }
     public double InterpolationDelayMs { get; }
-    /// <summary>Of messages, without the transport's framing.</summary>
+    /// <summary>Of the stream's messages, without its framing, and of whole datagrams.</summary>
     public long BytesReceived { get; }
     public long BytesSent { get; }
     public long Reconnects { get; }
@@ -68,6 +68,15 @@ namespace Tactus {
     public long SubstitutedInputs { get; }
     public long HashChecks { get; }
     public long Desyncs { get; }
+
+    // Of the library's own socket.
+    /// <summary>The share of its last few hundred datagrams that were lost, from 0 to 1.</summary>
+    public double DatagramLoss { get; }
+    /// <summary>How often datagrams stopped getting through, so that play went back to the stream.</summary>
+    public long Fallbacks { get; }
+    /// <summary>Its messages go by datagram at present, and not on the stream.</summary>
+    public bool UsesDatagrams => usesDatagrams != 0;
+    private readonly int usesDatagrams;
   }
 
   internal static class Optional {

@@ -26,6 +26,15 @@ namespace Tactus.Tests {
     public static void ARollbackClientPlays() => Play(ClientMode.Rollback);
 
     [Test]
+    public static void WithDatagramsOffAClientStaysOnTheStream() => PlayOnTheStream(Shared, datagrams: false);
+
+    [Test]
+    public static void AClientOfAServerWithNoUdpStaysOnTheStream() {
+      using var server = new Server("--udp", "off");
+      PlayOnTheStream(server, datagrams: null);
+    }
+
+    [Test]
     public static void TheFirstUpdateHasTheFirstStatesAppearances() {
       using Client client = Shared.Join(new ClientOptions { World = Shared.CreateWorld(Server.Zoo) });
       Expect.Equal(client.Appearances.Count, 0);
@@ -141,6 +150,8 @@ namespace Tactus.Tests {
         MaxSnapshotBytes = 4096,
         MaxRollback = 8,
         InputDelay = 3,
+        MaxInputDelay = TimeSpan.Zero,
+        Datagrams = true,
         Predict = false,
         Paced = false,
         MaxExtrapolation = TimeSpan.Zero,
@@ -164,6 +175,7 @@ namespace Tactus.Tests {
         foreach (RelayPlayer player in players) player.RunFrame();
         return done();
       });
+      Until("datagrams", () => players.All(player => player.Client.Stats.UsesDatagrams));
       Until("all inputs", () => players.All(player => player.Seen.Count == 3));
       Expect.Items(players[0].Seen.OrderBy(entry => entry), new[] { (0L, 10), (1L, 11), (2L, 12) });
       Expect.Equal(players[1].Client.Relay.GetInput(players[1].Client.Stats.InputTick).Span[0], (byte)11);
@@ -189,6 +201,7 @@ namespace Tactus.Tests {
       Task<Outcome> outcome = client.SendCommandAsync(new Zoo.Wave());
       Until("the outcome", () => outcome.IsCompleted);
       Expect.Equal((outcome.Result.Accepted, client.Stats.Reconnects), (true, 1L));
+      Expect.True(!client.Stats.UsesDatagrams);
       Shared.Call($"world delete {world}");
       Expect.Throws<TactusException>(() => Until("the end", () => false), "delete");
     }
@@ -197,6 +210,7 @@ namespace Tactus.Tests {
       string name = Shared.CreateWorld(Server.Arena);
       using Client client = Shared.Join(new ClientOptions { World = name, Player = 2, Mode = mode });
       World world = client.World;
+      Server.Until("datagrams", client, () => client.Stats.UsesDatagrams);
       Server.Until("a fighter", client, () => OfflineTests.FighterOf(world, 2) != default);
       Entity fighter = OfflineTests.FighterOf(world, 2);
       Expect.True(world.TryFind(fighter, out EntityInfo info) && info.Owner == 2 && client.Status.Player == 2);
@@ -208,11 +222,21 @@ namespace Tactus.Tests {
       Server.Until("checks", client, () =>
           (mode == ClientMode.Ghost ? client.Stats.Snapshots : client.Stats.HashChecks) > 0);
       Expect.True(client.Stats.Desyncs == 0 && client.Stats.BytesSent > 0);
+      // A busy machine can stall for long enough to cause a fallback.
+      Server.Until("datagrams still", client, () => client.Stats.UsesDatagrams && client.Stats.DatagramLoss < 0.5);
       client.Leave();
       Expect.Equal(client.Status.State, ClientState.Ended);
       // The seat is free at once.
       Server.Until("the leave", () => !Shared.Call($"entity list {name} --with Avatar").Contains("Player"));
       Shared.Call($"world delete {name}");
+    }
+
+    private static void PlayOnTheStream(Server server, bool? datagrams) {
+      string name = server.CreateWorld(Server.Arena);
+      using Client client = server.Join(new ClientOptions { World = name, Player = 2, Datagrams = datagrams });
+      Server.Until("snapshots", client, () => client.Stats.Snapshots > 20);
+      Expect.Equal((client.Stats.UsesDatagrams, client.Stats.Fallbacks), (false, 0L));
+      server.Call($"world delete {name}");
     }
 
     // Its game adds up every input's first byte.

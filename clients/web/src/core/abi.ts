@@ -12,7 +12,7 @@ export const STRUCTS = {
   schema: { sizeof: 32, records: 16, record_count: 20, input: 24 },
   status: { sizeof: 40, player: 0, epoch: 8, state: 16, tick_rate: 20, code: 28, message: 32, resume_token: 36 },
   stats: {
-    sizeof: 160, round_trip_ms: 0, jitter_ms: 8, interpolation_delay_ms: 16, bytes_received: 24, bytes_sent: 32,
+    sizeof: 184, round_trip_ms: 0, jitter_ms: 8, interpolation_delay_ms: 16, bytes_received: 24, bytes_sent: 32,
     server_tick: 48, input_tick: 56, missed_events: 64, resimulated_ticks: 72, snapshots: 80,
     applied_input_tick: 88, corrections: 96, confirmed_tick: 104, input_delay: 112, rollbacks: 120, stalls: 128,
     substituted_inputs: 136, hash_checks: 144, desyncs: 152,
@@ -46,7 +46,7 @@ export const CONSTANTS = {
     WORLD: 0, RESUME_TOKEN: 2, MODE: 100, PLAYER: 101, TEAM: 102, TIMEOUT_MS: 103, RECONNECT_MS: 104,
     ALLOW_PLAIN_TEXT_TOKEN: 105, MAX_SNAPSHOT_BYTES: 106, MAX_ROLLBACK: 107, INPUT_DELAY: 108, PREDICT: 109, PACED: 110, HIDDEN_APPEARANCES: 111,
     MAX_EXTRAPOLATION_MS: 200, MAX_PREDICTION_MS: 201, SMOOTHING_MS: 202, SNAP_DISTANCE: 203, TELEPORT_SPEED: 204,
-    TELEPORT_DISTANCE: 205,
+    TELEPORT_DISTANCE: 205, MAX_INPUT_DELAY_MS: 206,
   },
   OWN: { PLAYER: -1 },
   ROLE: { BUFFER: 2, COMMAND: 6 },

@@ -11,10 +11,12 @@ import { Session } from "../net/session.js";
 export interface SimulationClientOptions extends ConnectOptions, PredictionOptions {
   /** `lockstep` runs only frames that the server has confirmed. `rollback` runs ahead, and rewinds on a wrong guess. */
   mode: "lockstep" | "rollback";
-  /** How many ticks it may run ahead of the confirmed ones. The default is 16. */
+  /** How many ticks it may run ahead of the confirmed ones. The default, 0, is half a second's and at least 16. */
   maxRollback?: number | undefined;
-  /** Ticks by which its own input is put off, for fewer rollbacks. The default is 0. */
+  /** The least number of ticks by which its own input is put off, for fewer rollbacks. The default is 0. */
   inputDelay?: number | undefined;
+  /** The input delay rises with the latency, up to this. The default is 50, and 0 keeps it at `inputDelay`. */
+  maxInputDelayMs?: number | undefined;
 }
 
 export interface SimulationNews<Id extends PlayerId = number> extends GhostNews<Id> {
@@ -27,7 +29,7 @@ export interface SimulationClientStats extends ClientStats {
   serverTick: number;
   confirmedTick: number;
   inputTick: number;
-  /** In ticks. It rises by itself when the round trip is longer than `maxRollback`. */
+  /** In ticks. It rises with the latency, and past `maxInputDelayMs` if the round trip is longer than `maxRollback`. */
   inputDelay: number;
   rollbacks: number;
   resimulatedTicks: number;
@@ -41,12 +43,14 @@ export interface SimulationClientStats extends ClientStats {
   missedEvents: number;
 }
 
-function configure(handle: Handle, { mode, maxRollback, inputDelay }: SimulationClientOptions): void {
+function configure(handle: Handle, options: SimulationClientOptions): void {
+  const { mode, maxRollback, inputDelay, maxInputDelayMs } = options;
   if (mode !== "lockstep" && mode !== "rollback")
     throw invalidArgument(`mode must be lockstep or rollback, not ${mode}`);
   handle.setInteger("MODE", "mode", mode === "lockstep" ? CONSTANTS.MODE.LOCKSTEP : CONSTANTS.MODE.ROLLBACK);
   handle.setInteger("MAX_ROLLBACK", "maxRollback", maxRollback);
   handle.setInteger("INPUT_DELAY", "inputDelay", inputDelay);
+  handle.setNumber("MAX_INPUT_DELAY_MS", "maxInputDelayMs", maxInputDelayMs);
 }
 
 /** Runs the whole world with the game's own rules, from every player's inputs. */
