@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { launchChromium } from "../console/chromium.mjs";
 import { Server } from "../web_client/server.mjs";
-import { slowProxy } from "./slow_proxy.mjs";
+import { slowProxy, slowUdpProxy } from "./slow_proxy.mjs";
 
 const LINK = { roundTripMs: 150, jitterMs: 30 };
 const SECONDS = 20;
@@ -82,7 +82,9 @@ function watch(spectator, seats) {
 }
 
 test("C on Linux and Windows, C# on .NET and Mono, a browser and C++ share one arena with no desync", async (t) => {
-  await using server = await Server.start();
+  using udp = await slowUdpProxy(LINK);
+  await using server = await Server.start({ flags: ["--udp-advertise", `:${udp.port}`] });
+  udp.serverPort = portOf(server.udpAddress);
   using wine = startWine(join(server.folder, "wine"));
   await using browser = await launchChromium();
   using web = await slowProxy(portOf(server.url), LINK);
@@ -119,6 +121,7 @@ test("C on Linux and Windows, C# on .NET and Mono, a browser and C++ share one a
     assert.ok(round_trip_ms >= LINK.roundTripMs - LINK.jitterMs, summary);
     // `bots` does not say whether it moved, so for it the server's word alone counts.
     assert.ok(walked > 5 && shots > 0 && played.moved !== false, summary);
+    if (names[index].startsWith("C on")) assert.ok(played.used_datagrams, summary);
     if (names[index] !== "C# on Mono") assert.ok(rollbacks > 0, summary);
   }
   const { desyncCount } = await server.api.worlds.getWorld({ name: `worlds/${WORLD}` });

@@ -71,7 +71,8 @@ int main(int argc, char** argv) {
   }
   double first_x = 0;
   Check(tactus_get_number(client, fighter, "Position.value.x", &first_x));
-  int moved = 0;
+  int moved = 0, used_datagrams = 0;
+  tactus_stats stats;
   const double start_ms = tactus_now_ms();
   for (; tactus_now_ms() - start_ms < 1000 * strtod(argv[5], NULL); WaitForNextFrame()) {
     SendControls(client, (tactus_now_ms() - start_ms) / 1000 + (double)player);
@@ -79,15 +80,16 @@ int main(int argc, char** argv) {
     double x = 0;
     Check(tactus_get_number(client, fighter, "Position.value.x", &x));
     moved |= fabs(x - first_x) > 1;
+    Check(tactus_get_stats(client, &stats));
+    used_datagrams |= stats.uses_datagrams;
   }
 
-  tactus_stats stats;
   Check(tactus_get_stats(client, &stats));
   printf(
       "{\"tick\": %d, \"hash_checks\": %d, \"desyncs\": %d, \"rollbacks\": %d, \"round_trip_ms\": %.1f, "
-      "\"moved\": %s}\n",
+      "\"moved\": %s, \"used_datagrams\": %s}\n",
       (int)stats.server_tick, (int)stats.hash_checks, (int)stats.desyncs, (int)stats.rollbacks,
-      stats.round_trip_ms, moved ? "true" : "false");
+      stats.round_trip_ms, moved ? "true" : "false", used_datagrams ? "true" : "false");
   /* A busy machine can take longer to confirm this than the library waits. */
   tactus_leave(client);
   Check(tactus_destroy(client));

@@ -1,3 +1,4 @@
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 
@@ -16,9 +17,13 @@ function forward(from, to, delayMs) {
   from.on("error", () => later(() => to.destroy()));
 }
 
+function oneWayDelays({ roundTripMs, jitterMs }) {
+  return () => (roundTripMs + jitterMs * (2 * Math.random() - 1)) / 2;
+}
+
 /** Another address for a port of this machine. It adds `roundTripMs`, give or take `jitterMs`. */
-export async function slowProxy(port, { roundTripMs, jitterMs }) {
-  const oneWayMs = () => (roundTripMs + jitterMs * (2 * Math.random() - 1)) / 2;
+export async function slowProxy(port, link) {
+  const oneWayMs = oneWayDelays(link);
   const options = { noDelay: true, allowHalfOpen: true };
   const sockets = new Set();
   const proxy = createServer(options, (near) => {
@@ -35,4 +40,31 @@ export async function slowProxy(port, { roundTripMs, jitterMs }) {
       proxy.close();
     },
   };
+}
+
+/** The same for UDP, where jitter reorders packets. Set its `serverPort` before the first one comes. */
+export async function slowUdpProxy(link) {
+  const oneWayMs = oneWayDelays(link);
+  const near = createSocket("udp4");
+  const farSockets = new Map();
+  let isOpen = true;
+  const later = (socket, packet, port) =>
+    setTimeout(() => isOpen && socket.send(packet, port, "127.0.0.1"), oneWayMs());
+  await once(near.bind(0, "127.0.0.1"), "listening");
+  const proxy = {
+    port: near.address().port,
+    serverPort: 0,
+    [Symbol.dispose]() {
+      isOpen = false;
+      for (const socket of [near, ...farSockets.values()]) socket.close();
+    },
+  };
+  near.on("message", (packet, { port }) => {
+    if (!farSockets.has(port)) {
+      const far = createSocket("udp4", (answer) => later(near, answer, port));
+      farSockets.set(port, far.bind(0, "127.0.0.1"));
+    }
+    later(farSockets.get(port), packet, proxy.serverPort);
+  });
+  return proxy;
 }

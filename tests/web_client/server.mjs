@@ -50,6 +50,7 @@ export class Server {
   api;
   /** Of gRPC. */
   address;
+  udpAddress;
   #flags;
   #process;
   #cleanups = [];
@@ -74,7 +75,7 @@ export class Server {
       stdio,
     });
     for await (const line of createInterface(this.#process.stdout)) {
-      ({ web: this.url, address: this.address } = JSON.parse(line));
+      ({ web: this.url, address: this.address, udp: this.udpAddress } = JSON.parse(line));
       return;
     }
     throw new Error("the server did not start");
