@@ -30,11 +30,16 @@ constexpr int kBufferBytes = 1 << 20;
 class Reader {
  public:
   static std::shared_ptr<Reader> Get() {
-    static std::mutex mutex;
-    static std::weak_ptr<Reader> current;
-    const std::scoped_lock lock(mutex);
-    std::shared_ptr<Reader> reader = current.lock();
-    if (reader == nullptr) current = reader = std::make_shared<Reader>();
+    struct Current {
+      std::mutex mutex;
+      std::weak_ptr<Reader> reader;
+    };
+    // It is never freed. The SDK's library for Linux would run a static's destructor at exit, even after it
+    // has been unloaded.
+    static auto* const kCurrent = new Current();
+    const std::scoped_lock lock(kCurrent->mutex);
+    std::shared_ptr<Reader> reader = kCurrent->reader.lock();
+    if (reader == nullptr) kCurrent->reader = reader = std::make_shared<Reader>();
     return reader;
   }
 

@@ -78,6 +78,11 @@ def test_the_library_for_linux_needs_no_glibc_after_2_28(sdk):
     assert max(map(int, versions)) <= 28
 
 
+def test_the_library_for_linux_leaves_nothing_to_run_at_exit(sdk):
+    """It is linked without crtbeginS.o, so a static's destructor would outlast dlclose and crash the exit."""
+    assert "atexit" not in llvm("nm", "--dynamic", "--undefined-only", sdk / "linux-x86_64/libtactus.so")
+
+
 def test_the_import_library_names_the_dll(sdk):
     listing = llvm("nm", sdk / "windows-x86_64/tactus.lib")
     assert "tactus.dll" in listing
