@@ -29,8 +29,10 @@ constexpr int64_t kLongestFrameMs = 16;
 // Plays with random inputs, and prints each desync on stderr as it is found.
 class Bot {
  public:
-  Bot(tactus::Client& client, PlayerId player, uint64_t seed)
+  // A thin client needs `content`, from another.
+  Bot(tactus::Client& client, std::shared_ptr<const Content> content, PlayerId player, uint64_t seed)
       : client_(client),
+        content_(std::move(content)),
         random_(seed, static_cast<uint64_t>(player)),
         record_{.player = player, .stats = client.stats()} {}
 
@@ -53,9 +55,10 @@ class Bot {
     TakeNotes();
     RETURN_IF_ERROR(status);
     const std::optional<WorldView> world = client_.world();
-    if (!world) return absl::OkStatus();
-    frame_length_ = milliseconds(std::clamp<int64_t>(1000 / world->settings().tick_rate, 1, kLongestFrameMs));
-    return ChangeInputIfDue(world->state());
+    if (world) content_ = world->state().shared_content();
+    frame_length_ =
+        milliseconds(std::clamp<int64_t>(1000 / content_->settings().tick_rate, 1, kLongestFrameMs));
+    return ChangeInputIfDue(world);
   }
 
   void TakeNotes() {
@@ -70,13 +73,15 @@ class Bot {
     }
   }
 
-  absl::Status ChangeInputIfDue(const WorldState& state) {
-    const RecordType* type = state.content().game().input_type();
+  absl::Status ChangeInputIfDue(const std::optional<WorldView>& world) {
+    const RecordType* type = content_->game().input_type();
     const auto now = std::chrono::steady_clock::now();
     if (type == nullptr || now < next_change_) return absl::OkStatus();
     next_change_ = now + milliseconds(random_.IntBetween(kShortestHoldMs, kLongestHoldMs));
     ++record_.inputs;
-    return client_.SendInputValue({.type = type, .lanes = RandomValue(*type, state, random_)});
+    return client_.SendInputValue({.type = type,
+                                   .lanes = world ? RandomValue(*type, world->state(), random_)
+                                                  : RandomValue(*type, *content_, random_)});
   }
 
   void Warn(std::string_view text) const {
@@ -84,6 +89,7 @@ class Bot {
   }
 
   tactus::Client& client_;
+  std::shared_ptr<const Content> content_;
   Random random_;
   BotRecord record_;
   milliseconds frame_length_{kLongestFrameMs};
@@ -103,7 +109,11 @@ class Crowd {
     RETURN_IF_ERROR(LearnWhoIsSeated());
     std::vector<std::jthread> threads;
     threads.reserve(options_.count);
-    for (int64_t i = 0; i < options_.count; ++i) threads.emplace_back([this] { RunBot(); });
+    for (int64_t i = 0; i < options_.count && !stop_ && !interrupted_; ++i) {
+      if (i == options_.simulated) WaitUntil([&] { return joined_ > 0; });
+      if (i < options_.simulated || joined_ > 0)
+        threads.emplace_back([this, i] { RunBot(/*is_thin=*/i >= options_.simulated); });
+    }
 
     WaitUntil([&] { return joined_ == options_.count; });
     const Clock::time_point all_in = Clock::now();
@@ -127,25 +137,27 @@ class Crowd {
     while (!done() && !stop_ && !interrupted_) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 
-  void RunBot() {
+  void RunBot(bool is_thin) {
     PlayerId player = 0;
-    const absl::StatusOr<std::unique_ptr<tactus::Client>> client = Join(player);
+    const absl::StatusOr<std::unique_ptr<tactus::Client>> client = Join(is_thin, player);
     if (!client.ok()) return Refuse(player, client.status());
+    std::call_once(content_is_set_, [&] { content_ = (*client)->world()->state().shared_content(); });
     ++joined_;
-    BotRecord record = Bot(**client, player, options_.seed).Play(cores_, stop_);
+    BotRecord record = Bot(**client, content_, player, options_.seed).Play(cores_, stop_);
     const std::lock_guard lock(mutex_);
     records_.push_back(std::move(record));
     ++finished_;
   }
 
   // Another command may take a free number first. Asking again then skips all that it has taken.
-  absl::StatusOr<std::unique_ptr<tactus::Client>> Join(PlayerId& player) {
+  absl::StatusOr<std::unique_ptr<tactus::Client>> Join(bool is_thin, PlayerId& player) {
     ClientOptions client = options_.client;
     ConnectOptions connect = options_.connect;
     auto game = options_.games.begin();
     for (player = TakeNumber(); true;) {
       client.player = player;
-      client.game = *game;
+      client.game = is_thin && client.mode == ClientMode::kGhost ? nullptr : *game;
+      client.simulation.runs_frames = !is_thin;
       connect.simulated.seed = Random(~options_.seed, static_cast<uint64_t>(player)).NextU64();
       ASSIGN_OR_RETURN(std::unique_ptr<internal::Dialer> dialer, options_.new_dialer());
       auto joined = internal::StartClient(std::move(dialer), client, connect, /*wait=*/true);
@@ -182,6 +194,9 @@ class Crowd {
   std::atomic<bool> stop_ = false;
   std::atomic<int64_t> joined_ = 0;
   std::atomic<int64_t> finished_ = 0;
+  // Of the first bot to join, which is not thin.
+  std::once_flag content_is_set_;
+  std::shared_ptr<const Content> content_;
 
   // Guards the rest.
   std::mutex mutex_;

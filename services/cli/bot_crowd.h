@@ -25,6 +25,9 @@ struct CrowdOptions {
   ClientOptions client;
   ConnectOptions connect;
   int64_t count = 1;
+  // So many keep a world. Each such bot has up to some dozens of copies of it, and it grows with the crowd.
+  // The rest are thin clients, which cost the server the same.
+  int64_t simulated = 32;
   uint64_t seed = 1;
   // Empty takes the lowest numbers that are free.
   std::optional<PlayerId> first_player;

@@ -174,6 +174,10 @@ struct BotsFlags {
 
   void Declare(FlagSet& flags) {
     flags.Add("--count N", &crowd.count, "How many bots").InRange(1, kMaxPlayers);
+    flags
+        .Add("--simulated N", &crowd.simulated,
+             "How many of them keep a world; the rest only send and receive")
+        .InRange(1, kMaxPlayers);
     flags.Add("--mode lockstep|rollback|ghost", &mode, "How the bots follow the world");
     flags.Add("--seconds S", &crowd.duration, "How long to play once all have joined; otherwise until Ctrl-C",
               ParseSeconds);

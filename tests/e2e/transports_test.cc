@@ -67,6 +67,18 @@ spawn: [{prototype: A, count: 3000, area: {min: [0, 0], max: [500, 500]}}]
   EXPECT_GT(bots["bytes_received"].integer(), 30 * 2400);
 }
 
+TEST_F(TransportsTest, ThinBotsPlayWithoutAWorld) {
+  ASSERT_NO_FATAL_FAILURE(Host(""));
+  for (const std::string mode : {"rollback", "ghost"}) {
+    const JsonValue report = CallJson("bots w --count 2 --simulated 1 --seconds 2 --mode " + mode);
+    const JsonValue thin = report["bots"][1];
+    EXPECT_GT(thin["ticks"].integer(), 10);
+    EXPECT_GT(thin["inputs"].integer(), 1);
+    EXPECT_EQ(thin["hash_checks"].integer() + thin["resimulated_ticks"].integer(), 0);
+    EXPECT_GT(report["resimulated_ticks"].integer(), 0);
+  }
+}
+
 TEST_F(TransportsTest, WithLossAndAFixedDelayBotsPlayOnWithNoDesync) {
   ASSERT_NO_FATAL_FAILURE(Host(""));
   const JsonValue bots =

@@ -59,7 +59,7 @@ Status FrameSession::Handle(const StatePart& part, TimeSpan arrived) {
   waiting_bytes_ = 0;
   fell_behind_ = is_wrong_ = false;
   newest_frame_ = state->frame();
-  newest_tick_ = state->tick();
+  confirmed_tick_ = newest_tick_ = state->tick();
   newest_paused_ = state->paused();
   clock().OnSnapshot(newest_tick_, newest_paused_, arrived);
   return {};
@@ -120,6 +120,7 @@ Status FrameSession::OnUpdate(TimeSpan now) {
   if (predicts() && clock().input_tick() != 0)
     delay_.Update(timelines().predicted_tick + timelines().predicted_fraction, clock().lead(), tick_rate());
   if (options().player) ScheduleInput(now);
+  if (!options().simulation.runs_frames) return {};
   if (predicts()) RunAhead();
   Present(world_counts_.rollbacks != rollbacks);
   return {};
@@ -148,17 +149,18 @@ void FrameSession::RunConfirmed() {
   const int64_t last_tick =
       predicts() || is_ending() ? newest_tick_ : timelines().interpolation_tick.CeilToInt();
   scratch_.clear();
-  int64_t tick = world_->confirmed().tick();
   for (int32_t left = options().simulation.max_frames_per_update; left > 0 && !waiting_.empty(); --left) {
-    if (waiting_.front().advance && ++tick > last_tick) break;
+    if (waiting_.front().advance && confirmed_tick_ >= last_tick) break;
+    if (waiting_.front().advance) ++confirmed_tick_;
     ByteReader in(waiting_.front().bytes);
     const Result<ConfirmedFrame> confirmed =
         ReadConfirmedFrame(*options().game, in);  // As it was on arrival.
-    if (tick >= first_input_tick_ && std::ranges::count(confirmed->frame.substituted, options().player) > 0) {
+    if (confirmed_tick_ >= first_input_tick_ &&
+        std::ranges::count(confirmed->frame.substituted, options().player) > 0) {
       ++counts_.substituted_inputs;
       clock().OnLateInput();
     }
-    world_->Confirm(*confirmed, scratch_);
+    if (options().simulation.runs_frames) world_->Confirm(*confirmed, scratch_);
     waiting_bytes_ -= waiting_.front().bytes.size();
     waiting_.pop_front();
   }
@@ -173,8 +175,7 @@ int64_t FrameSession::WantedTick() const {
 }
 
 int64_t FrameSession::AllowedTick() const {
-  return std::min(WantedTick(),
-                  world_->confirmed().tick() + RollbackWindow(options().simulation, tick_rate()));
+  return std::min(WantedTick(), confirmed_tick_ + RollbackWindow(options().simulation, tick_rate()));
 }
 
 void FrameSession::ScheduleInput(TimeSpan now) {
@@ -185,13 +186,13 @@ void FrameSession::ScheduleInput(TimeSpan now) {
   if (tick != 0) {
     first_input_tick_ = std::min(first_input_tick_, tick);
     // A rollback client that keeps up shows the present, as far as it can know it.
-    const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed.tick());
+    const Fixed seen = predicts() ? Fixed(AllowedTick()) : Fixed(confirmed_tick_);
     inputs_.Extend(tick,
                    std::clamp(Fixed(tick) - seen, Fixed(), confirmed.content().seat_limits().max_view_lag));
   } else if (TakeTurn(next_override_, now, SendInterval())) {
     inputs_.Override(newest_tick_ + 1);
   }
-  inputs_.Forget(fell_behind_ ? timelines().predicted_tick : confirmed.tick());
+  inputs_.Forget(fell_behind_ ? timelines().predicted_tick : confirmed_tick_);
   const uint64_t applied = WorldView(confirmed).SeatOf(*options().player).last_command;
   while (!own_commands_.empty() && own_commands_.front().command.sequence <= applied)
     own_commands_.pop_front();
@@ -256,7 +257,9 @@ SessionStats FrameSession::stats() const {
   if (!world_) return stats;
   stats.server_tick = newest_tick_;
   stats.confirmed_tick = world_->confirmed().tick();
-  stats.input_delay = std::max<int64_t>(clock().input_tick() - world_->state().tick(), 0);
+  int64_t shown = world_->state().tick();
+  if (!options().simulation.runs_frames) shown = predicts() ? AllowedTick() : confirmed_tick_;
+  stats.input_delay = std::max<int64_t>(clock().input_tick() - shown, 0);
   return stats;
 }
 

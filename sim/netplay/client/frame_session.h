@@ -90,6 +90,8 @@ class FrameSession final : public ClientSession {
   // Received, and not yet run.
   std::deque<WaitingFrame> waiting_;
   size_t waiting_bytes_ = 0;
+  // Of the last frame that has been taken from there.
+  int64_t confirmed_tick_ = 0;
   // Of the state after the last of them.
   uint64_t newest_frame_ = 0;
   int64_t newest_tick_ = 0;

@@ -31,6 +31,9 @@ struct SimulationOptions {
   // The input delay rises with the latency, to as many whole ticks as fit in this. Up to 1 s, and 0 keeps it
   // at `input_delay`.
   TimeSpan max_input_delay = TimeSpan::Milliseconds(50);
+  // False makes a thin client, as for a load test: it sends inputs and reads frames, but runs none, so its
+  // world stays as it was when it joined.
+  bool runs_frames = true;
 };
 
 struct SessionOptions {

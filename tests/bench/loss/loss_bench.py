@@ -89,7 +89,7 @@ def print_reports(percent, reports):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", help="the arena's command")
+    parser.add_argument("program", help="the tactus command")
     parser.add_argument("--loss", type=float, nargs="+", default=[0, 2, 5, 10], help="percent, in each direction")
     parser.add_argument("--round-trip-ms", type=float, default=80)
     parser.add_argument("--seconds", type=int, default=90)
