@@ -23,6 +23,9 @@ using Udp = asio::ip::udp;
 
 // Larger than any packet of the lane's, so that a longer one is not cut down to a size that passes.
 constexpr size_t kReadBytes = 1500;
+// Then it reads again only after the next send, so that a socket which has gone bad cannot make the thread
+// spin.
+constexpr int kMaxErrorsInARow = 8;
 // Room for a burst of large snapshots.
 constexpr int kBufferBytes = 1 << 20;
 
@@ -75,6 +78,9 @@ class Channel : public std::enable_shared_from_this<Channel> {
     const std::scoped_lock lock(mutex_);
     Error lost;
     socket_->send(asio::buffer(packet), 0, lost);
+    if (errors_in_a_row_ < kMaxErrorsInARow) return;
+    errors_in_a_row_ = 0;
+    ReadNext();
   }
 
   void Close() {
@@ -115,13 +121,15 @@ class Channel : public std::enable_shared_from_this<Channel> {
     if (!socket_) return;
     // An error is the network's answer to one packet, such as a port that is closed for now.
     if (!error) on_packet_({buffer_.data(), size});
-    ReadNext();
+    errors_in_a_row_ = error ? errors_in_a_row_ + 1 : 0;
+    if (errors_in_a_row_ < kMaxErrorsInARow) ReadNext();
   }
 
   std::mutex mutex_;
   // Empty once it is closed.
   std::optional<Udp::socket> socket_;
   const UdpSocket::OnPacket on_packet_;
+  int errors_in_a_row_ = 0;
   std::array<char, kReadBytes> buffer_{};
 };
 

@@ -65,8 +65,10 @@ void Connection::Update(Fn change) {
   change();
   Proceed(lock);
   if (world_ == nullptr) return;
-  // A client that keeps up has nothing due until the next frame, and so never wakes its world.
-  if (const netplay::HostTime due = session_.SnapshotDue(); due < was_due)
+  // A client that keeps up has nothing due until the next frame, and so never wakes its world. A world that
+  // stands still has no next frame to make up for a wake-up that another thread's change has hidden.
+  const netplay::HostTime due = session_.SnapshotDue();
+  if (due < was_due || (due != netplay::kNoTime && session_.world().stands_still()))
     context_.workers.Wake(*world_, std::max(Instant(due), context_.clock.Now()));
   if (session_.intake().TakeUrgency() || session_.StateDue() < state_was_due) context_.workers.Wake(*world_);
 }
@@ -214,12 +216,14 @@ void Connection::End(netplay::Ending ending) {
 
 void Connection::Access(FunctionRef<void(Session&)> use) {
   const Lock lock(mutex_);
-  const bool had_world = session_.world().content != nullptr;
+  const netplay::WorldStatus& world = session_.world();
+  const bool had_world = world.content != nullptr;
+  const bool was_held_back = world.is_held_back;
   const bool had_output = session_.HasOutput();
   use(session_);
-  // With a world, it can read again.
-  const bool can_go_on =
-      (!had_output && session_.HasOutput()) || had_world != (session_.world().content != nullptr);
+  // With a world, it can read again. With no tick to come, its lane needs a timer.
+  const bool can_go_on = (!had_output && session_.HasOutput()) || had_world != (world.content != nullptr) ||
+                         (lane_.end != nullptr && world.is_held_back && !was_held_back);
   if (can_go_on && !WriteBatch::Add(*this)) context_.encoders.Wake(*this);
 }
 

@@ -26,6 +26,7 @@ class TickSchedule {
   bool IsDue(Instant now) const { return pacer_ && pacer_->due() <= now; }
   bool waits_for_input() const { return input_deadline_.has_value(); }
 
+  bool is_held_back() const { return waits_for_input() || stalled_since_; }
   // Takes the tick that is due and returns true, unless the inputs are ready only after `now`.
   bool TakeTick(Instant now, Instant inputs_ready);
   // When to try TakeTick again.

@@ -326,7 +326,8 @@ netplay::WorldStatus WorldRunner::world_status() const {
   return {state.shared_content(),
           {epoch_, state.frame()},
           state.tick(),
-          ToHostTime(schedule_.Promise(context_.clock.Now()))};
+          ToHostTime(schedule_.Promise(context_.clock.Now())),
+          schedule_.is_held_back()};
 }
 
 // When to make a frame, and how.

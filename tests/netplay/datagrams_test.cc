@@ -280,6 +280,36 @@ TEST_F(DatagramsTest, EachStreamHasItsOwnTicketAndAnEndedOnesPacketsCountForNoth
   EXPECT_EQ(Ignored("no_stream"), before + 1);
 }
 
+TEST_F(DatagramsTest, SnapshotsStillComeWhenEventsPileUpOnALongPath) {
+  Start();
+  Player& player = Join(1, kGhost, Network(250));
+  Join(2, kGhost, Network(20)).play = [](Client& client) {
+    client.SendCommand(skirmish::Say{Text<256>(std::string(256, 'x'))}).status().IgnoreError();
+  };
+  Run(seconds(2));
+  const uint64_t before = player->stats().snapshots;
+  EXPECT_LE(WorstLag(player, seconds(5)), 6);
+  EXPECT_GE(player->stats().snapshots - before, 145);
+}
+
+TEST_F(DatagramsTest, AFrameThatWasLostIsSentAgainWhileAStrictWorldWaits) {
+  Start("{pacing: strict, input_timeout: 10s}");
+  Player& slow = Join(1, kLockstep, Network(0));
+  Player& spectator = server_->Join({.mode = kLockstep}, Network(20));
+  for (int round = 0; round < 10; ++round) {
+    Run(milliseconds(1130));
+    const int64_t last = slow->timelines().predicted_tick;
+    slow.frozen = true;
+    spectator.udp->down = Lose;
+    while (tick() < last) Run(milliseconds(4));
+    Run(milliseconds(40));
+    spectator.udp->down = nullptr;
+    Run(milliseconds(80));
+    EXPECT_EQ(spectator->stats().server_tick, tick()) << round;
+    slow.frozen = false;
+  }
+}
+
 TEST_F(DatagramsTest, ASnapshotOfTwentyKilobytesOutlivesALostPacket) {
   StartCrowd(9000);
   Player& player = server_->Join({.game = nullptr}, Network(80));

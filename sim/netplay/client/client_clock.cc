@@ -69,6 +69,7 @@ void ClientClock::OnSnapshot(int64_t tick, bool paused, TimeSpan arrived) {
   if (!before || (paused && was_paused && tick > *before))
     interpolation_.tick = std::max(interpolation_.tick, Fixed(tick));
   predicted_.tick = std::max(predicted_.tick, Fixed(tick));
+  if (paused && !was_paused) paused_at_ = arrived;
   if (paused) return;
 
   const Fixed local = ToTicks(arrived);
@@ -93,7 +94,9 @@ void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
   const TimeSpan mean = round_trip_.value_or(measured);
   round_trip_ = mean + (std::min(measured, mean * 2 + kFirstRoundTrip) - mean) / 8;
   // Only pongs tell of a world that stands still without a frame to say so, and a relay client of any pause.
-  if (pong.paused != paused_ && newest_tick_ == pong.tick) OnSnapshot(pong.tick, pong.paused, arrived);
+  // A pong by datagram can be from before the pause that it follows.
+  const bool is_news = pong.paused ? !paused_ : paused_ && sent >= paused_at_;
+  if (is_news && newest_tick_ == pong.tick) OnSnapshot(pong.tick, pong.paused, arrived);
   if (pong.paused || paused_ || !newest_tick_ || ToTicks(sent) < resumed_at_) return;
   const Fixed server = Fixed(pong.tick) + Fixed::Ratio(pong.tick_fraction, Pong::kWholeTick);
   reach_.Add(server - ToTicks(sent), tolerance());
@@ -101,8 +104,12 @@ void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
   Retarget();
 }
 
-void ClientClock::OnLateInput() {
-  if (reach_.size() >= kSettledPongs) late_margin_ = std::min(late_margin_ + ToTicks(kLateStep), Fixed(1));
+void ClientClock::OnLateInput(int64_t tick) {
+  // A run of them is an outage, which no margin would have covered.
+  const bool continues = tick == last_late_tick_ + 1;
+  last_late_tick_ = tick;
+  if (!continues && reach_.size() >= kSettledPongs)
+    late_margin_ = std::min(late_margin_ + ToTicks(kLateStep), Fixed(1));
 }
 
 void ClientClock::Retarget() {

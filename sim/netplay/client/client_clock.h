@@ -39,7 +39,7 @@ class ClientClock {
 
   // The server has run a tick without this client's input. The margin for inputs grows, and then slowly
   // shrinks.
-  void OnLateInput();
+  void OnLateInput(int64_t tick);
 
   void Advance(TimeSpan now);
 
@@ -98,6 +98,7 @@ class ClientClock {
   int input_copies_ = 0;
   std::optional<int64_t> newest_tick_;
   bool paused_ = false;
+  TimeSpan paused_at_;
   // In ticks of local time.
   std::optional<Fixed> last_advance_;
   // The longer of the usual times between two calls of Advance.
@@ -119,6 +120,7 @@ class ClientClock {
   Fixed lead_;
   // What late inputs have added to the margin. At most one tick.
   Fixed late_margin_;
+  int64_t last_late_tick_ = 0;
   Timeline interpolation_;
   Timeline predicted_;
 };

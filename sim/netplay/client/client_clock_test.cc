@@ -28,5 +28,15 @@ TEST(ClientClock, InputsStayNearTheWorldAfterItsServerFroze) {
   EXPECT_LE(clock.input_tick() - tick, lead + kRate / 2);
 }
 
+TEST(ClientClock, APongThatAPauseHasOvertakenDoesNotEndThePause) {
+  ClientClock clock(30);
+  clock.OnSnapshot(10, /*paused=*/false, TimeSpan::Milliseconds(1000));
+  clock.OnSnapshot(10, /*paused=*/true, TimeSpan::Milliseconds(1020));
+  clock.OnPong({.client_time = TimeSpan::Milliseconds(950).raw(), .tick = 10}, TimeSpan::Milliseconds(1030));
+  EXPECT_EQ(clock.input_tick(), 0);
+  clock.OnPong({.client_time = TimeSpan::Milliseconds(1450).raw(), .tick = 10}, TimeSpan::Milliseconds(1530));
+  EXPECT_EQ(clock.input_tick(), 10);
+}
+
 }  // namespace
 }  // namespace tactus::netplay

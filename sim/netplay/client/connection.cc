@@ -69,16 +69,15 @@ TimeSpan Connection::NextDue(TimeSpan now) const {
 
 void Connection::Receive(ServerMessage message, TimeSpan arrived) {
   if (!has_stream_) return;
-  const auto deliver = [&](ServerMessage next) { return Deliver(std::move(next), arrived); };
-  Status status =
-      lane_ == nullptr ? deliver(std::move(message)) : lane_->Receive(std::move(message), deliver);
+  const auto deliver = [&](ServerMessage& next) { return Deliver(std::move(next), arrived); };
+  Status status = lane_ == nullptr ? deliver(message) : lane_->Receive(message, deliver);
   if (!status.ok()) Fail(std::move(status));
 }
 
 void Connection::ReceiveDatagram(std::string_view packet, TimeSpan arrived) {
   if (!has_stream_ || lane_ == nullptr) return;
   Status status = lane_->ReceiveDatagram(
-      packet, arrived, [&](ServerMessage next) { return Deliver(std::move(next), arrived); });
+      packet, arrived, [&](ServerMessage& next) { return Deliver(std::move(next), arrived); });
   if (!status.ok()) Fail(std::move(status));
 }
 

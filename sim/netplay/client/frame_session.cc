@@ -158,7 +158,7 @@ void FrameSession::RunConfirmed() {
     if (confirmed_tick_ >= first_input_tick_ &&
         std::ranges::count(confirmed->frame.substituted, options().player) > 0) {
       ++counts_.substituted_inputs;
-      clock().OnLateInput();
+      clock().OnLateInput(confirmed_tick_);
     }
     if (options().simulation.runs_frames) world_->Confirm(*confirmed, scratch_);
     waiting_bytes_ -= waiting_.front().bytes.size();

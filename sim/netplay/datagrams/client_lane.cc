@@ -35,17 +35,17 @@ int ClientLane::copies() const {
 
 Status ClientLane::DeliverEncoded(std::string_view bytes, Deliver deliver) {
   TACTUS_ASSIGN_OR_RETURN(std::optional<ServerMessage> message, DecodeResponse(bytes));
-  return message ? deliver(*std::move(message)) : Status();
+  return message ? deliver(*message) : Status();
 }
 
-Status ClientLane::Receive(ServerMessage message, Deliver deliver) {
+Status ClientLane::Receive(ServerMessage& message, Deliver deliver) {
   if (const auto* repeat = std::get_if<Repeat>(&message))
     return end_.inbox().ReceiveRepeat(*repeat,
                                       [&](std::string_view bytes) { return DeliverEncoded(bytes, deliver); });
   if (IsOrdered(message)) end_.inbox().CountStreamed();
   if (const auto* welcome = std::get_if<Welcome>(&message); welcome != nullptr && welcome->datagrams)
     TakeOffer(*welcome->datagrams);
-  return deliver(std::move(message));
+  return deliver(message);
 }
 
 void ClientLane::TakeOffer(const DatagramOffer& offer) {

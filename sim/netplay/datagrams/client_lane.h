@@ -18,7 +18,8 @@ namespace tactus::netplay {
 // session sees every message once and in order, but for lost pongs and snapshots. Any error ends the stream.
 class ClientLane {
  public:
-  using Deliver = FunctionRef<Status(ServerMessage)>;
+  // It can move from the message.
+  using Deliver = FunctionRef<Status(ServerMessage&)>;
 
   explicit ClientLane(CipherMaker make_cipher) : make_cipher_(make_cipher) {}
 
@@ -31,7 +32,7 @@ class ClientLane {
   int copies() const;
 
   // For every message of the stream.
-  Status Receive(ServerMessage message, Deliver deliver);
+  Status Receive(ServerMessage& message, Deliver deliver);
   // It ignores a packet that is not the server's, or that it has had.
   Status ReceiveDatagram(std::string_view packet, TimeSpan arrived, Deliver deliver);
 

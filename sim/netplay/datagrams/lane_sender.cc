@@ -92,9 +92,9 @@ void LaneSender::Flush(Payload head, LaneTime now, Send send) {
 
 void LaneSender::AddRuns(Payload& payload, LaneTime now, Send send) {
   MessageRun rest = outbox_.waiting();
-  for (int packets = 1;; ++packets) {
+  while (true) {
     payload.run = TakeFront(rest, kMaxPayloadBytes - SizeOf(payload) - kRunOverhead);
-    if (rest.messages.empty() || packets == kMaxRunPackets) break;
+    if (rest.messages.empty()) break;
     SendAlone(payload, now, send);
     payload = {.acknowledgement = payload.acknowledgement};
   }

@@ -22,8 +22,6 @@ class LaneSender {
   static constexpr LaneTime kResendInterval = std::chrono::milliseconds(50);
   // The least time between the copies of SetCopies.
   static constexpr LaneTime kCopyInterval = std::chrono::milliseconds(8);
-  // One flush takes ordered messages in at most this many packets.
-  static constexpr int kMaxRunPackets = 4;
   // A loss above this many millionths is worth sending more for.
   static constexpr int64_t kNoticeableLoss = 1000;
 

@@ -17,9 +17,10 @@ namespace tactus::netplay {
 // The sender's side. It keeps each message that went by datagram until that is acknowledged.
 class OrderedOutbox {
  public:
-  // A larger message goes on the stream, and so does one that would pass the second limit.
+  // A larger message goes on the stream, and so does one that would pass the second limit. That bounds what
+  // each flush repeats.
   static constexpr size_t kMaxMessageBytes = 1000;
-  static constexpr size_t kMaxWaitingBytes = 8192;
+  static constexpr size_t kMaxWaitingBytes = 4096;
 
   // Of all messages so far, on either lane.
   uint64_t count() const { return settled_ + waiting_count_; }

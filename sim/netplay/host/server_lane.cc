@@ -154,7 +154,7 @@ DatagramFate ServerLane::ReceiveDatagram(const DatagramAddress& from, std::strin
   if (!end_.window().IsNew(opened->number)) return DatagramFate::kReplayed;
   const std::optional<Payload> payload = ReadPayload(opened->payload);
   if (!payload || payload->fragment) {
-    EndIfBad(InvalidArgument("the client sent a datagram that cannot be read"));
+    if (from == address_) EndIfBad(InvalidArgument("the client sent a datagram that cannot be read"));
     return DatagramFate::kForged;
   }
 
@@ -199,8 +199,9 @@ HostTime ServerLane::deadline() const {
   const HostTime due = FromLaneTime(std::min(end_.NextFlush(), sender().NextTimeout()));
   // A tick has something for every client that is not held back, so what can wait for the next needs no
   // timer.
-  const HostTime next_tick = session_.world().next_tick;
-  return due >= next_tick && snapshots_held_until_ <= next_tick ? kNoTime : due;
+  const WorldStatus& world = session_.world();
+  return due >= world.next_tick && snapshots_held_until_ <= world.next_tick && !world.is_held_back ? kNoTime
+                                                                                                   : due;
 }
 
 ServerLane::Counts ServerLane::TakeCounts() {

@@ -20,6 +20,8 @@ struct WorldStatus {
   int64_t tick = 0;
   // When its next tick is due, or kNoTime while time stands still.
   HostTime next_tick = kNoTime;
+  // That tick waits for an input or for the store.
+  bool is_held_back = false;
 };
 
 }  // namespace tactus::netplay

@@ -37,7 +37,8 @@ class DatagramLink final : public Link {
     };
     if (socket != socket_) {
       return stream_->Receive(socket, [&](const netplay::ServerMessage& message) {
-        CHECK(lane_.Receive(message, deliver).ok());
+        netplay::ServerMessage copy = message;
+        CHECK(lane_.Receive(copy, deliver).ok());
       });
     }
     size_t bytes = 0;

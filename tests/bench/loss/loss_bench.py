@@ -1,7 +1,7 @@
 """Plays over a link that really delays and loses packets, by datagram and by TCP at once.
 
-It runs in a network namespace of its own. Each packet goes out through a TUN device, and comes back in with its
-addresses swapped, so that the kernel's own TCP and UDP meet the loss.
+It runs in a network namespace of its own. Each packet goes out through a TUN device, and comes back in with
+its addresses swapped, so that the kernel's own TCP and UDP meet the loss.
 """
 
 import argparse
@@ -22,8 +22,10 @@ NEAR, FAR = "10.9.0.1", "10.9.0.2"
 TUNSETIFF, SIOCSIFADDR, SIOCSIFNETMASK, SIOCSIFFLAGS = 0x400454CA, 0x8916, 0x891C, 0x8914
 IFF_UP, IFF_TUN, IFF_NO_PI = 0x1, 0x1, 0x1000
 SCENES = {"arena": "examples/arena/arena.yaml", "playground": "examples/scenes/playground.yaml"}
-# Each case has a world for each transport. In the playground nobody touches another player, so only late inputs
-# cause corrections.
+TRANSPORTS = {"udp": "UDP", "grpc": "TCP"}
+HEADINGS = "LOSS SCENE MODE BY LATE CORRECTIONS STALLS FALLBACKS DESYNCS B/S-IN B/S-OUT"
+# Each case has a world for each transport. In the playground nobody touches another player, so only late
+# inputs cause corrections.
 CASES = [("arena", "lockstep"), ("arena", "rollback"), ("playground", "ghost"), ("arena", "ghost")]
 
 
@@ -37,7 +39,11 @@ class Link:
         fcntl.ioctl(self._tun, TUNSETIFF, struct.pack("16sH22x", b"link", IFF_TUN | IFF_NO_PI))
         with socket.socket() as control:
             for request, address in ((SIOCSIFADDR, NEAR), (SIOCSIFNETMASK, "255.255.255.0")):
-                fcntl.ioctl(control, request, struct.pack("16sH2x4s16x", b"link", socket.AF_INET, socket.inet_aton(address)))
+                fcntl.ioctl(
+                    control,
+                    request,
+                    struct.pack("16sH2x4s16x", b"link", socket.AF_INET, socket.inet_aton(address)),
+                )
             for name in (b"link", b"lo"):
                 fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", name, IFF_UP))
         threading.Thread(target=self._carry, daemon=True).start()
@@ -58,19 +64,27 @@ class Link:
 
 def play(program, link, percent, options):
     """Gives the bots' report for each case and transport."""
-    games = {}
+
+    def call(*words):
+        subprocess.run([program, "--server", f"{NEAR}:7420", *words], check=True, stdout=subprocess.DEVNULL)
+
     link.loss = percent / 100
+    crowds = {}
     for scene, mode in CASES:
-        for transport in ("udp", "grpc"):
+        for transport in TRANSPORTS:
             world = f"{scene}-{mode}-{transport}"
-            subprocess.run([program, "--server", f"{NEAR}:7420", "world", "create", world, SCENES[scene]], check=True, stdout=subprocess.DEVNULL)
-            flags = ["--mode", mode, "--transport", transport, "--count", str(options.players), "--seconds", str(options.seconds)]
-            command = [program, "--server", f"{FAR}:7420", "bots", world, "--json", *flags]
-            games[scene, mode, transport] = world, subprocess.Popen(command, stdout=subprocess.PIPE)
-    reports = {case: json.loads(bots.communicate()[0]) for case, (_, bots) in games.items()}
-    for world, _ in games.values():
-        subprocess.run([program, "--server", f"{NEAR}:7420", "world", "delete", world], check=True, stdout=subprocess.DEVNULL)
+            call("world", "create", world, SCENES[scene])
+            command = [program, "bots", world, "--json", f"--server={FAR}:7420", f"--transport={transport}"]
+            command += [f"--mode={mode}", f"--count={options.players}", f"--seconds={options.seconds}"]
+            crowds[scene, mode, transport] = subprocess.Popen(command, stdout=subprocess.PIPE)
+    reports = {case: json.loads(bots.communicate()[0]) for case, bots in crowds.items()}
+    for case in crowds:
+        call("world", "delete", "-".join(case))
     return reports
+
+
+def print_row(*cells):
+    print("".join(f"{cell:>12}" for cell in cells), flush=True)
 
 
 def print_reports(percent, reports):
@@ -79,18 +93,17 @@ def print_reports(percent, reports):
         seconds = report["count"] * report["seconds"]
         late = "" if mode == "ghost" else f"{100 * report['late_inputs'] / ticks:.2f}%"
         corrections = report["corrections"] if mode == "ghost" else ""
-        print(
-            f"{percent:4g}% {scene:11} {mode:9} {'TCP' if transport == 'grpc' else 'UDP':4} {late:>7} {corrections:>12}"
-            f" {report['stalls']:7} {report['fallbacks']:10} {report['desyncs']:8}"
-            f" {report['bytes_received'] / seconds:7.0f} {report['bytes_sent'] / seconds:8.0f}",
-            flush=True,
-        )
+        counts = [report[key] for key in ("stalls", "fallbacks", "desyncs")]
+        rates = [round(report[key] / seconds) for key in ("bytes_received", "bytes_sent")]
+        print_row(f"{percent:g}%", scene, mode, TRANSPORTS[transport], late, corrections, *counts, *rates)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the tactus command")
-    parser.add_argument("--loss", type=float, nargs="+", default=[0, 2, 5, 10], help="percent, in each direction")
+    parser.add_argument(
+        "--loss", type=float, nargs="+", default=[0, 2, 5, 10], help="percent, in each direction"
+    )
     parser.add_argument("--round-trip-ms", type=float, default=80)
     parser.add_argument("--seconds", type=int, default=90)
     parser.add_argument("--players", type=int, default=4)
@@ -98,11 +111,12 @@ def main():
 
     link = Link(options.round_trip_ms)
     with tempfile.TemporaryDirectory() as data:
-        serve = ["serve", "--json", "--listen", f"{NEAR}:7420", "--insecure", "--web", "off", "--metrics", "off", "--data", data]
-        with subprocess.Popen([options.program, *serve, "--log-level", "error"], stdout=subprocess.PIPE) as server:
+        serve = [options.program, "serve", "--json", "--insecure", "--log-level=error", f"--data={data}"]
+        serve += [f"--listen={NEAR}:7420", "--web=off", "--metrics=off"]
+        with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
             try:
                 server.stdout.readline()
-                print(" LOSS SCENE       MODE      BY      LATE  CORRECTIONS  STALLS  FALLBACKS  DESYNCS  B/S IN  B/S OUT")
+                print_row(*HEADINGS.split())
                 for percent in options.loss:
                     print_reports(percent, play(options.program, link, percent, options))
             finally:
