@@ -399,6 +399,8 @@ TEST_F(RewindTest, NobodyStallsAt250MsAtAnyTickRateAndANearPlayerHasNoDelay) {
     const Player& near = Wander(Join(2, kRollback, Network(20)));
     Run(seconds(10));
     EXPECT_EQ(far->stats().stalls, 0) << rate;
+    // Only those of the round trip before its first pong.
+    EXPECT_LE(far->stats().substituted_inputs, rate / 2) << rate;
     EXPECT_EQ(far->stats().input_delay, rate / 20) << rate;
     EXPECT_EQ(near->stats().input_delay, 0) << rate;
   }

@@ -18,8 +18,10 @@ constexpr TimeSpan kCopyInterval =
 // Each late input adds this to the margin, which loses as much again over so many pongs.
 constexpr TimeSpan kLateStep = TimeSpan::Milliseconds(8);
 constexpr int64_t kPongsToForget = 60;
-// With fewer pongs, the timeline has not settled, and a late input says nothing of the margin.
+// With fewer pongs, little is known of the path. The margin is then wider, and a late input says nothing of
+// it.
 constexpr size_t kSettledPongs = 4;
+constexpr TimeSpan kUnsettledMargin = TimeSpan::Milliseconds(30);
 // Assumed until the first pong.
 constexpr TimeSpan kFirstRoundTrip = TimeSpan::Milliseconds(100);
 
@@ -92,6 +94,8 @@ void ClientClock::OnPong(const Pong& pong, TimeSpan arrived) {
   if (sent > arrived || measured < TimeSpan()) return;
   // One that waited out a freeze must not swamp the mean.
   const TimeSpan mean = round_trip_.value_or(measured);
+  // If the first guess was too short, every input would be late until the timeline had crept up, so it jumps.
+  if (!round_trip_ && measured > kFirstRoundTrip) predicted_.waiting = true;
   round_trip_ = mean + (std::min(measured, mean * 2 + kFirstRoundTrip) - mean) / 8;
   // Only pongs tell of a world that stands still without a frame to say so, and a relay client of any pause.
   // A pong by datagram can be from before the pause that it follows.
@@ -124,6 +128,7 @@ void ClientClock::Retarget() {
   const Fixed last_send = advance_gap_ + std::max(advance_gap_, ToTicks(kCopyInterval)) * input_copies_;
   const int64_t within_tick = sending_ == Sending::kAtAnyTime ? 1 : 0;
   predicted_offset_ = reach + within_tick + last_send + ToTicks(kInputMargin) + jitter_ * 2 + late_margin_;
+  if (reach_.size() < kSettledPongs) predicted_offset_ += ToTicks(kUnsettledMargin);
   lead_ = predicted_offset_ - (supply_.empty() ? arrival_offset_ : supply_.Percentile(50) + 1);
 }
 

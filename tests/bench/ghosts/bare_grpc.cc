@@ -2,13 +2,10 @@
 
 #include <atomic>
 #include <deque>
-#include <future>
 #include <utility>
 
 #include "absl/log/check.h"
-#include "grpcpp/create_channel.h"
 #include "grpcpp/generic/async_generic_service.h"
-#include "grpcpp/generic/generic_stub.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 
@@ -65,51 +62,6 @@ class BareStream {
   };
 };
 
-class Reader final : public BareClient, grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
- public:
-  Reader(const std::shared_ptr<grpc::Channel>& channel, size_t message_bytes,
-         std::chrono::nanoseconds ping_interval)
-      : stub_(channel), ping_interval_(ping_interval), written_(Bytes(message_bytes)) {
-    stub_.PrepareBidiStreamingCall(&context_, "/bare/Play", {}, this);
-    AddHold();
-    StartWrite(&written_);
-    StartRead(&read_);
-    StartCall();
-  }
-  ~Reader() override {
-    context_.TryCancel();
-    RemoveHold();
-    done_.wait();
-  }
-
-  void Update() override {
-    if (std::chrono::steady_clock::now() < next_ping_ || writing_.exchange(true)) return;
-    next_ping_ += ping_interval_;
-    written_ = Bytes(kBarePingBytes);
-    StartWrite(&written_);
-  }
-  uint64_t messages() const override { return messages_; }
-
- private:
-  void OnWriteDone(bool ok) override { writing_ = !ok; }
-  void OnReadDone(bool ok) override {
-    if (!ok) return;
-    if (read_.Length() != kBarePingBytes) ++messages_;
-    StartRead(&read_);
-  }
-  void OnDone(const grpc::Status&) override { std::promise<void>(std::move(done_setter_)).set_value(); }
-
-  grpc::GenericStub stub_;
-  const std::chrono::nanoseconds ping_interval_;
-  std::chrono::steady_clock::time_point next_ping_ = std::chrono::steady_clock::now();
-  grpc::ClientContext context_;
-  grpc::ByteBuffer written_, read_;
-  std::atomic<bool> writing_ = true;
-  std::atomic<uint64_t> messages_ = 0;
-  std::promise<void> done_setter_;
-  std::future<void> done_ = done_setter_.get_future();
-};
-
 }  // namespace
 
 void ServeBareGrpc(int tick_rate, const std::function<void(const std::string&)>& listening) {
@@ -135,18 +87,6 @@ void ServeBareGrpc(int tick_rate, const std::function<void(const std::string&)>&
     for (BareStream& stream : streams) stream.Tick();
     next_tick += std::chrono::microseconds(1'000'000 / tick_rate);
   }
-}
-
-std::unique_ptr<BareClient> BareClient::Connect(const std::string& address, size_t message_bytes,
-                                                std::chrono::nanoseconds ping_interval) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // As clients/cpp has them.
-  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
-  return std::make_unique<Reader>(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments), message_bytes,
-      ping_interval);
 }
 
 }  // namespace tactus::bench
