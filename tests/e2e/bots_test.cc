@@ -45,13 +45,6 @@ class BotsTest : public ServerTest {
     const int64_t tick = CallJson("world get w")["tick"].integer() + count;
     AwaitWorld([&](const JsonValue& world) { return world["tick"].integer() >= tick; });
   }
-
-  static JsonValue Interrupt(Process& bots) {
-    bots.Signal(SIGINT);
-    const Outcome outcome = bots.Finish();
-    EXPECT_EQ(outcome.exit_code, 0) << outcome;
-    return JsonValue::Parse(outcome.out);
-  }
 };
 
 TEST_F(BotsTest, AllThreeModesShareAnArenaOnASlowNetworkWithNoDesync) {

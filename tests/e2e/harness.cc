@@ -44,6 +44,13 @@ std::vector<std::string> Lines(std::string_view text) {
   return absl::StrSplit(text, '\n', absl::SkipEmpty());
 }
 
+JsonValue Interrupt(Process& command) {
+  command.Signal(SIGINT);
+  const Outcome outcome = command.Finish();
+  EXPECT_EQ(outcome.exit_code, 0) << outcome;
+  return JsonValue::Parse(outcome.out);
+}
+
 CommandTest::CommandTest() : folder_(MakeFolder()) {
   // The test itself may have been started by `bazel run`.
   unsetenv("BUILD_WORKING_DIRECTORY");

@@ -23,6 +23,9 @@ testing::Matcher<Outcome> Prints(const testing::Matcher<std::string>& out);
 
 std::vector<std::string> Lines(std::string_view text);
 
+// Sends SIGINT to a command that was started with --json, expects success, and gives what it printed.
+JsonValue Interrupt(Process& command);
+
 // The folder starts with flock.yaml and hive.yaml, and with examples/ and bazel-bin/tactus as in a checkout.
 class CommandTest : public testing::Test {
  protected:

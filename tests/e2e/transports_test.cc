@@ -29,13 +29,6 @@ class TransportsTest : public ServerTest {
     }
     EXPECT_EQ(found, wanted);
   }
-
-  static JsonValue Interrupt(Process& bots) {
-    bots.Signal(SIGINT);
-    const Outcome outcome = bots.Finish();
-    EXPECT_EQ(outcome.exit_code, 0) << outcome;
-    return JsonValue::Parse(outcome.out);
-  }
 };
 
 TEST_F(TransportsTest, BotsOfEachTransportShareAWorldAndGetWorldTellsThemApart) {
