@@ -11,6 +11,8 @@
 #include "clients/c/websocket/websocket.h"
 #include "common/address.h"
 #include "services/base/status.h"
+#include "services/cli/command.h"
+#include "services/cli/escape.h"
 #include "services/cli/flags.h"
 #include "services/cli/output.h"
 #include "sim/netplay/wire/play_codec.h"
