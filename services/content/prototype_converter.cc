@@ -52,10 +52,16 @@ class Converter {
     if (const Node* name = Find(prototype.fields, "name")) {
       entity.name = TextIn(*name, "name", Content::kMaxNameBytes, diagnostics_);
     }
+    const size_t faults = diagnostics_.fault_count();
     for (const ComponentNode& component : prototype.components) {
       std::optional<Patch> patch = records_.ReadComponent(component, RecordRole::kComponent);
       const Place place = component.inherited ? prototype.place : component.type->place;
       if (patch) entity.components.push_back(Keep(prototype, *std::move(patch), place));
+    }
+    // Content makes the same checks, but cannot say where they fail.
+    if (!prototype.abstract && !prototype.broken && diagnostics_.fault_count() == faults) {
+      const Status status = records_.CheckEntity(entity.components);
+      if (!status.ok()) diagnostics_.Error(prototype.place, status.Within(Quote(prototype.id)).message());
     }
     for (const Node* id : NamesIn(Find(prototype.fields, "children"), "children", diagnostics_)) {
       const std::optional<size_t> child = set_.FindConcrete(kEntityKind, *id, "children");

@@ -37,6 +37,11 @@ class RecordReader final : private ValueOrigin {
   // The record that a patch makes of the defaults. Reports what it lacks at `place`, unless there is none.
   RecordValue Complete(const Patch& patch, std::optional<Place> place) const;
 
+  // The game's checks of an entity's whole records.
+  Status CheckEntity(std::span<const RecordValue> components) const {
+    return game_.CheckEntity(components, dimensions_);
+  }
+
   // Holds a load to kMaxDataBytes. False, and the load stops, if that makes too much.
   bool CountLanes(size_t lanes, Place place);
 

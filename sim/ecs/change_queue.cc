@@ -124,7 +124,7 @@ void ChangeQueue::ApplyAdd(const Change& change) {
 
 void ChangeQueue::ApplyRemove(Entity entity, const RecordType& type) {
   if (storage().Find(entity, type) == nullptr) return;
-  if (core_.has_shutdown_subscribers_)
+  if (std::ranges::count(core_.shutdown_components_, &type) > 0)
     core_.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, &type);
   if (type.is_client_only()) {
     storage().client_components().Remove(type, entity);
@@ -135,7 +135,7 @@ void ChangeQueue::ApplyRemove(Entity entity, const RecordType& type) {
 
 void ChangeQueue::ApplyDespawn(Entity entity) {
   if (core_.despawn_observer_ != nullptr) core_.despawn_observer_->BeforeDespawn(core_.state(), entity);
-  if (core_.has_shutdown_subscribers_)
+  if (core_.MayHearShutdown(storage().Locate(entity).table->archetype()))
     core_.DispatchLifeCycle(TypeIndex<ComponentShutdownEvent>(), entity, nullptr);
   for (const Child& child : ChildrenOf(storage(), entity)) RequestDespawn(child.entity);
   DetachFromParent(entity);

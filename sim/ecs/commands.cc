@@ -38,6 +38,9 @@ Result<EntityPrototype> SpawnValues(const Content& content, const SpawnCommand& 
     patch.ApplyTo(value);
     TACTUS_RETURN_IF_ERROR(content.Check(*value.type, value.lanes));
   }
+  if (std::ranges::any_of(spawn.overrides,
+                          [&](const Patch& set) { return content.game().Checks(*set.type); }))
+    TACTUS_RETURN_IF_ERROR(content.game().CheckEntity(values.components, content.settings().dimensions));
   if (spawn.at || spawn.area) FindOrAdd(values, TypeOf<Position>());
   if (spawn.speed != 0) FindOrAdd(values, TypeOf<Velocity>());
   return values;
@@ -115,6 +118,7 @@ class CommandRunner {
       if (std::ranges::count(values, type, &RecordValue::type) > 0)
         return InvalidArgument(type->name + " is both set and removed");
     }
+    TACTUS_RETURN_IF_ERROR(CheckOutcome(update, values));
     // Rules 1 accepted edits that had no effect.
     if (state_.rules_version() != 1) TACTUS_RETURN_IF_ERROR(MakeEffective(update, values));
     std::string what;
@@ -240,6 +244,23 @@ class CommandRunner {
     if (value == values.end()) value = values.insert(value, current.value_or(RecordValue::Default(type)));
     patch.ApplyTo(*value);
     return current ? Status() : core_.content().Check(type, value->lanes);
+  }
+
+  // Runs the game's entity checks on what the update would leave.
+  Status CheckOutcome(const UpdateCommand& update, std::span<const RecordValue> values) const {
+    const Content& content = core_.content();
+    const auto checked = [&](const RecordType* type) { return content.game().Checks(*type); };
+    if (std::ranges::none_of(values, checked, &RecordValue::type) &&
+        std::ranges::none_of(update.remove, checked))
+      return {};
+    std::vector<RecordValue> outcome = state_.ReadAll(update.entity);
+    std::erase_if(outcome, [&](const RecordValue& old) {
+      return std::ranges::count(values, old.type, &RecordValue::type) +
+                 std::ranges::count(update.remove, old.type) >
+             0;
+    });
+    outcome.insert(outcome.end(), values.begin(), values.end());
+    return content.game().CheckEntity(outcome, content.settings().dimensions);
   }
 
   // Restarts the timers in `values` whose intervals change, and refuses a change that a system would undo.

@@ -132,7 +132,7 @@ Status Content::CheckEntity(EntityPrototype& prototype) const {
       return InvalidArgument(component.type->name + " is given twice");
     TACTUS_RETURN_IF_ERROR(CheckAuthored(AsPatch(component)));
   }
-  return {};
+  return game_->CheckEntity(prototype.components, settings_.dimensions);
 }
 
 Status Content::MeasureFamily(const EntityPrototype& prototype, uint32_t ancestors) {

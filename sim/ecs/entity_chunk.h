@@ -20,6 +20,22 @@ struct AnySharedSystem {
 
 }  // namespace internal
 
+// Names a chunk, and what some of its components held: see WorldReader::VersionOf.
+struct ChunkVersion {
+  // Small numbers that find the chunk among those of its world.
+  uint32_t table = 0;
+  uint32_t index = 0;
+  uint32_t size = 0;
+  // 0 if the chunk is still open to writes.
+  uint64_t stamp = 0;
+
+  // If so, it has the same entities with the same values as when `earlier` was taken, through rewinds too.
+  bool SameAs(const ChunkVersion& earlier) const {
+    return stamp != 0 && stamp == earlier.stamp && size == earlier.size && table == earlier.table &&
+           index == earlier.index;
+  }
+};
+
 // Entities with the same components, as one array for each, from EachWholeChunk. Any thread may read it,
 // until the next structural change. Where chunks begin and end is not part of the state, so no result may
 // depend on it.

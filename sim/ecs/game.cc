@@ -118,6 +118,18 @@ Result<const RecordType*> Game::GetType(std::string_view name, RecordRole role) 
   return InvalidArgument(Concat("unknown ", RoleName(role), " ", Quote(name), DidYouMean(name, names)));
 }
 
+bool Game::Checks(const RecordType& type) const {
+  return std::ranges::any_of(entity_checks_, [&](const auto& rule) { return rule.Concerns(&type); });
+}
+
+Status Game::CheckEntity(std::span<const RecordValue> components, int dimensions) const {
+  for (const internal::EntityCheck& rule : entity_checks_) {
+    if (std::ranges::any_of(components, [&](const RecordValue& value) { return rule.Concerns(value.type); }))
+      TACTUS_RETURN_IF_ERROR(rule.check(EntityValues(components, dimensions)));
+  }
+  return {};
+}
+
 bool Game::has_server_only_systems() const {
   return std::ranges::any_of(systems_,
                              [](const auto& system) { return system.spec.side == Side::kServerOnly; });

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sim/base/status.h"
+#include "sim/ecs/entity_check.h"
 #include "sim/ecs/module_state.h"
 #include "sim/ecs/rules_version.h"
 #include "sim/ecs/schema/reflect.h"
@@ -120,6 +121,11 @@ class Game {
   // In order of name.
   std::span<const internal::ModuleStateType* const> state_types() const { return state_types_; }
 
+  // Whether an entity check concerns this component.
+  bool Checks(const RecordType& type) const;
+  // The first error of the checks that concern one of the components, whose own fields must be in range.
+  Status CheckEntity(std::span<const RecordValue> components, int dimensions) const;
+
   // Null unless the game asked its builder for one.
   template <class T>
   const T* FindExtension() const {
@@ -145,6 +151,7 @@ class Game {
   std::vector<internal::SettingsSection> settings_sections_;
   SeatLimits (*seat_limits_)(const Content&) = [](const Content&) { return SeatLimits(); };
   std::vector<const internal::ModuleStateType*> state_types_;
+  std::vector<internal::EntityCheck> entity_checks_;
   // With their TypeIndex.
   std::vector<std::pair<uint32_t, std::shared_ptr<GameExtension>>> extensions_;
 };
@@ -182,6 +189,14 @@ class GameBuilder {
   }
   // `limits` is asked once for each Content. It takes the place of the last one.
   GameBuilder& SetSeatLimits(SeatLimits (*limits)(const Content&));
+
+  // `check` can refuse a prototype, a spawn or an update that gives or changes one of these components.
+  // Systems are not held to it.
+  template <class... Types>
+  GameBuilder& AddEntityCheck(Status (*check)(const EntityValues& entity)) {
+    game_.entity_checks_.push_back({check, {&TypeOf<Types>()...}});
+    return *this;
+  }
 
   // Shorthand for the extensions that most games use. Each needs its extension's header, which says what the
   // arguments are, and each reports its errors through Build.

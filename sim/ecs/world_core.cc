@@ -79,7 +79,9 @@ WorldCore::WorldCore(std::shared_ptr<const Content> content, const WorldOptions&
   start_up_failure_ = failure_;
   has_init_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentInitEvent>()).empty() ||
                           !bus_.subscriptions(TypeIndex<MapInitEvent>()).empty();
-  has_shutdown_subscribers_ = !bus_.subscriptions(TypeIndex<ComponentShutdownEvent>()).empty();
+  for (const Subscription& subscription : bus_.subscriptions(TypeIndex<ComponentShutdownEvent>())) {
+    if (subscription.component != nullptr) shutdown_components_.push_back(subscription.component);
+  }
 }
 
 void WorldCore::PrefetchForStep() {
@@ -89,6 +91,7 @@ void WorldCore::PrefetchForStep() {
 
 void WorldCore::RunSystems(bool advancing) {
   advancing_ = advancing;
+  storage().RenewStamp();  // For WorldReader::VersionOf.
   for (const SystemType& type : content().game().systems()) {
     if (!RunsOn(type.spec, options_.role) || failed() || (!advancing && !type.spec.also_while_paused))
       continue;
@@ -349,12 +352,18 @@ Entity WorldCore::SpawnHidden(const RecordType& type, std::span<const Lane> lane
   return entity;
 }
 
+bool WorldCore::MayHearShutdown(const Archetype& archetype) const {
+  return std::ranges::any_of(shutdown_components_, [&](const RecordType* type) {
+    return type->is_client_only() || archetype.ColumnOf(type->index) != 0;
+  });
+}
+
 void WorldCore::Despawn(Entity entity) {
   const Location location = storage().Locate(entity);
   if (location.table == nullptr || failed()) return;
   const Archetype& archetype = location.table->archetype();
   const bool alone = archetype.ColumnOf(TypeIndex<Parent>()) == 0 && archetype.buffer_columns().empty();
-  if (depth_ > 0 || !alone || has_shutdown_subscribers_) return changes_.RequestDespawn(entity);
+  if (depth_ > 0 || !alone || MayHearShutdown(archetype)) return changes_.RequestDespawn(entity);
   if (despawn_observer_ != nullptr) despawn_observer_->BeforeDespawn(state_, entity);
   storage().Destroy(entity, location);
 }

@@ -155,6 +155,8 @@ class WorldCore {
     if (depth_ == 1 && !changes_.empty()) changes_.ApplyAll();
     if (--depth_ == 0) storage().ShowNewRows();
   }
+  // False only if nothing subscribes to the ComponentShutdownEvent of such an entity's components.
+  bool MayHearShutdown(const Archetype& archetype) const;
   void Deliver(const Subscription& subscription, Entity target, void* event);
 
   // These fail the world if its supervisor refuses the memory.
@@ -178,7 +180,8 @@ class WorldCore {
   std::vector<SystemBase*> system_by_index_;
   EventBus bus_;
   bool has_init_subscribers_ = false;
-  bool has_shutdown_subscribers_ = false;
+  // Those whose ComponentShutdownEvent has a subscriber.
+  std::vector<const RecordType*> shutdown_components_;
   FrameReport report_;
   std::shared_ptr<DespawnObserver> despawn_observer_;
   Status failure_;

@@ -283,6 +283,9 @@ class WorldEditor : public WorldReader<Who> {
   // Differs for each run of a system and each command, so a cache can tell when to rebuild. No result may
   // depend on its value.
   uint64_t activity_serial() const { return core().activity_serial(); }
+  // Gives versions to the chunks that have been written: see VersionOf. Call it only from a system's own
+  // Update, while nothing holds a reference through which it will still write.
+  void SealWrites() const { storage().RenewStamp(); }
 
  private:
   using Change = internal::Change;

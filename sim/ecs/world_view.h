@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -166,6 +167,17 @@ class WorldReader {
                                                          [&](const internal::Table& table, uint32_t chunk) {
                                                            return ChunkChanged<T>(table, chunk, since_tick);
                                                          });
+  }
+
+  // For a cache that is kept from tick to tick. It covers the chunk's entities, and those of the listed
+  // components and buffers that they have. Versions can differ where the values do not, so no result may
+  // depend on them. A chunk that was written since this tick's systems began has none until SealWrites.
+  template <class... Types>
+  ChunkVersion VersionOf(const EntityChunk& chunk) const {
+    const internal::Table& table = *chunk.table_;
+    const uint64_t stamp = std::max({table.LastWrite(chunk.index_, 0).stamp,
+                                     table.LastWrite(chunk.index_, chunk.ColumnOf<Types>()).stamp...});
+    return {table.index(), chunk.index_, chunk.size_, stamp == storage().mark().stamp ? 0 : stamp};
   }
 
  protected:
