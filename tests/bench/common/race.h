@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <ctime>
 #include <functional>
 #include <limits>
 #include <string>
 #include <vector>
+
+#include "tests/bench/common/thread_time.h"
 
 namespace tactus {
 
@@ -19,12 +20,6 @@ struct Runner {
   // Runs before each `timed`, off the clock.
   std::function<void()> prepare = [] {};
 };
-
-inline double ThreadNanoseconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_nsec);
-}
 
 // The runners take turns, in each of the benchmark's iterations. Reports each one's best CPU time, in
 // nanoseconds for one of its `units`, and the first runner's ratio to each other.
