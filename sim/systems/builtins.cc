@@ -21,6 +21,8 @@ void AddBuiltins(GameBuilder& game) {
   game.Add<Spawner, SpawnerSystem>();
   game.Add<Lifetime, LifetimeSystem>();
   internal::AddMovement(game);
+  internal::AddCollision(game);
+  internal::AddPhysics(game);
   internal::AddSteering(game);
   internal::AddMarkers(game);
   internal::AddMatch(game);

@@ -13,6 +13,7 @@
 #include "sim/systems/movement/split_work.h"
 #include "sim/systems/obstacle.h"
 #include "sim/systems/per_tick.h"
+#include "sim/systems/rigid_body.h"
 
 namespace tactus {
 namespace {
@@ -123,10 +124,11 @@ void MovementSystem::Update() {
   const Mover mover(world(), obstacles);
   chunks.clear();
   size_t count = 0;
-  view.EachWholeChunk<With<Velocity>, With<Position>>([&](const EntityChunk& chunk) {
-    count += chunk.size();
-    chunks.push_back(chunk);
-  });
+  view.EachWholeChunk<With<Velocity>, With<Position>, Without<builtin::RigidBody>>(
+      [&](const EntityChunk& chunk) {
+        count += chunk.size();
+        chunks.push_back(chunk);
+      });
   // Obstacles move first, and the rest meet them where they end. Under rules 1 it was where they started.
   if (view.rules_version() != 1 && std::ranges::any_of(chunks, HasObstacles)) {
     CarryObstacles();

@@ -1,0 +1,34 @@
+#include "sim/systems/collision_system.h"
+
+#include "sim/systems/builtin_parts.h"
+#include "sim/systems/collision/collider_index.h"
+#include "sim/systems/contact_events.h"
+#include "sim/systems/sensors.h"
+
+namespace tactus {
+namespace builtin {
+
+CollisionSystem::CollisionSystem() = default;
+CollisionSystem::~CollisionSystem() = default;
+
+internal::ColliderIndex& CollisionSystem::FreshIndex() {
+  if (index_ == nullptr) index_ = std::make_unique<internal::ColliderIndex>();
+  const WorldView view(world().state());
+  index_->Refresh(view);
+  if (const Status fault = index_->FirstFault(view); !fault.ok()) world().Fail(fault.message());
+  return *index_;
+}
+
+}  // namespace builtin
+
+void internal::AddCollision(GameBuilder& game) {
+  using builtin::ColliderHeight, builtin::ColliderPart, builtin::ColliderPoint, builtin::ColliderTileRow,
+      builtin::ColliderTriangle;
+  game.Add<builtin::Collider, ColliderPart, ColliderPoint, ColliderTriangle, ColliderHeight,
+           ColliderTileRow>();
+  game.Add<builtin::CollisionSystem, builtin::SensorVisitor, builtin::SensorSystem>();
+  game.Add<builtin::TouchEvent, builtin::TouchEndEvent, builtin::HitEvent, builtin::SensorEnterEvent,
+           builtin::SensorExitEvent>();
+}
+
+}  // namespace tactus
