@@ -15,6 +15,9 @@ inline constexpr size_t kMaxPolygonPoints = 8;
 // segment with one, and a box in 3 dimensions is a rectangle with an extrusion.
 struct Convex {
   std::span<const Vec3> points() const { return {corners.data(), count}; }
+  // Whether the core is a point, and whether that is all of it.
+  bool is_point() const { return count == 1 && extrusion == Vec3(); }
+  bool is_ray() const { return is_point() && radius == 0; }
 
   // A polygon's go anticlockwise, as seen from +z or from the end of the extrusion.
   std::array<Vec3, kMaxPolygonPoints> corners;

@@ -33,7 +33,8 @@ struct Separation {
   Vec3 point;
 };
 
-// In 2 dimensions every z must be 0, and so is the normal's.
+// Results are good to a few last places, plus a billionth of the distances, and do not depend on where the
+// origin is. In 2 dimensions every z must be 0, and so is the normal's.
 Separation Separate(const Convex& a, const Convex& b, int dimensions);
 
 struct Impact {
@@ -47,7 +48,11 @@ struct Impact {
 };
 
 // Where `a`, moving by `step`, first touches `b`. It is never later than the true touch. Solids that only
-// touch at the start meet only if the step leads into `b`. A ray is a point with no radius.
+// touch at the start meet only if the step leads into `b`. A solid that slides in the plane of a face does
+// not meet it, so it crosses the seams of a floor.
+//
+// A ray is a point with no radius. It does meet an edge that it grazes, so it cannot pass between two solids
+// that touch. If it starts on a flat `b`, any step across that leads into it.
 std::optional<Impact> Cast(const Convex& a, Vec3 step, const Convex& b, int dimensions);
 
 }  // namespace tactus::collision
