@@ -8,6 +8,7 @@ namespace tactus::internal {
 void AddMovement(GameBuilder& game);
 void AddCollision(GameBuilder& game);
 void AddPhysics(GameBuilder& game);
+void AddCharacters(GameBuilder& game);
 void AddSteering(GameBuilder& game);
 void AddMarkers(GameBuilder& game);
 void AddMatch(GameBuilder& game);

@@ -23,6 +23,7 @@ void AddBuiltins(GameBuilder& game) {
   internal::AddMovement(game);
   internal::AddCollision(game);
   internal::AddPhysics(game);
+  internal::AddCharacters(game);
   internal::AddSteering(game);
   internal::AddMarkers(game);
   internal::AddMatch(game);

@@ -9,8 +9,13 @@ namespace tactus {
 struct MoveInput {
   // A length of 1 is full speed, and so is anything longer.
   Vec3 move;
+  // Held for as long as the button is. Only a Character uses it.
+  bool jump = false;
 
-  static constexpr auto Spec() { return InputSpec("tactus.MoveInput", Field("move", &MoveInput::move)); }
+  static constexpr auto Spec() {
+    return InputSpec("tactus.MoveInput", Field("move", &MoveInput::move),
+                     Field("jump", &MoveInput::jump).Since(2));
+  }
 };
 
 }  // namespace tactus

@@ -6,6 +6,7 @@
 #include "sim/base/inlining.h"
 #include "sim/base/text.h"
 #include "sim/systems/builtin_parts.h"
+#include "sim/systems/character.h"
 #include "sim/systems/movement/anchors.h"
 #include "sim/systems/movement/over_budget.h"
 #include "sim/systems/movement/rules1.h"
@@ -124,11 +125,11 @@ void MovementSystem::Update() {
   const Mover mover(world(), obstacles);
   chunks.clear();
   size_t count = 0;
-  view.EachWholeChunk<With<Velocity>, With<Position>, Without<builtin::RigidBody>>(
-      [&](const EntityChunk& chunk) {
-        count += chunk.size();
-        chunks.push_back(chunk);
-      });
+  view.EachWholeChunk<With<Velocity>, With<Position>, Without<builtin::RigidBody>,
+                      Without<builtin::Character>>([&](const EntityChunk& chunk) {
+    count += chunk.size();
+    chunks.push_back(chunk);
+  });
   // Obstacles move first, and the rest meet them where they end. Under rules 1 it was where they started.
   if (view.rules_version() != 1 && std::ranges::any_of(chunks, HasObstacles)) {
     CarryObstacles();

@@ -4,7 +4,7 @@
 
 #include "sim/base/text.h"
 #include "sim/ecs/ghost.h"
-#include "sim/systems/move_input.h"
+#include "sim/systems/character.h"
 #include "sim/systems/movement.h"
 
 namespace tactus {
@@ -93,15 +93,21 @@ void PlayerBodySystem::OnEditAttemptEvent(EditAttemptEvent& event) {
 
 void MoveInputSystem::Update() {
   if (world().Count<With<PlayerBody>>() == 0) return;
-  moves_.Clear();
-  world().Each<Seats>(
-      [this](const Seat& seat, const MoveInput& input) { moves_.Add(seat.player, input.move); });
-  moves_.Sort();
-  world().Each<With<PlayerBody>>(
+  inputs_.Clear();
+  world().Each<Seats>([this](const Seat& seat, const MoveInput& input) { inputs_.Add(seat.player, input); });
+  inputs_.Sort();
+  world().Each<With<PlayerBody>, Without<builtin::Character>>(
       [this](Velocity& velocity, const GhostOwner& owner, const MaxSpeed* max_speed) {
-        if (const Vec3* move = moves_.Find(owner.player))
-          velocity.value = ClampLength(*move, 1) * (max_speed == nullptr ? MaxSpeed() : *max_speed).value;
+        if (const MoveInput* input = inputs_.Find(owner.player))
+          velocity.value =
+              ClampLength(input->move, 1) * (max_speed == nullptr ? MaxSpeed() : *max_speed).value;
       });
+  world().Each<With<PlayerBody>>([this](builtin::Character& character, const GhostOwner& owner) {
+    const MoveInput* input = inputs_.Find(owner.player);
+    if (input == nullptr) return;
+    character.move = input->move;
+    character.jump = input->jump;
+  });
 }
 
 }  // namespace tactus

@@ -6,6 +6,7 @@
 #include "sim/ecs/events.h"
 #include "sim/ecs/system.h"
 #include "sim/systems/by_player.h"
+#include "sim/systems/move_input.h"
 
 namespace tactus {
 
@@ -73,9 +74,9 @@ class PlayerBodySystem : public System<PlayerBodySystem> {
   internal::ByPlayer<std::optional<TeamId>> teams_;
 };
 
-// Sets each body's Velocity from its player's MoveInput, at up to its MaxSpeed. A body whose player's input
-// is not known keeps its velocity: that is every body in a game with an input of its own, and on a ghost
-// client those of the other players.
+// Sets each body's Velocity from its player's MoveInput, at up to its MaxSpeed, or else the controls of its
+// Character. A body whose player's input is not known keeps them: that is every body in a game with an input
+// of its own, and on a ghost client those of the other players.
 class MoveInputSystem : public System<MoveInputSystem> {
  public:
   static constexpr SystemSpec Spec() { return SystemSpec("tactus.MoveInput").InGroup(kInputGroup); }
@@ -83,7 +84,7 @@ class MoveInputSystem : public System<MoveInputSystem> {
 
  private:
   // Refilled in each update.
-  internal::ByPlayer<Vec3> moves_;
+  internal::ByPlayer<MoveInput> inputs_;
 };
 
 }  // namespace tactus
