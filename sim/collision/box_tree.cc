@@ -58,6 +58,12 @@ BoxTree::Sweep::Sweep(const Box& box, Vec3 step) {
   }
 }
 
+void BoxTree::Reserve(size_t count) {
+  nodes_.reserve(count);
+  links_.reserve(count);
+  leaves_.reserve(count);
+}
+
 void BoxTree::Assign(std::span<const Item> items) {
   size_ = 0;
   Insert(items);

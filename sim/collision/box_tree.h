@@ -31,6 +31,11 @@ class BoxTree {
     Box box;
   };
 
+  // Names a branch or a leaf by where it hangs: twice a node's index, plus the side. The root hangs at 0.
+  using Link = uint32_t;
+
+  // So many items then need no more memory.
+  void Reserve(size_t count);
   // Replaces all items, in time n log n.
   void Assign(std::span<const Item> items);
   // These take logarithmic time, on average. A tree that many of them have worn builds itself again.
@@ -44,11 +49,26 @@ class BoxTree {
 
   // Calls fn(id) for each item whose box touches `box`.
   template <class Fn>
-  void ForEachTouching(const Box& box, Fn fn) const;
+  void ForEachTouching(const Box& box, Fn fn) const {
+    FindTouching(box, [](Link) { return true; }, [&](uint32_t id) { return fn(id), false; });
+  }
   // Calls fn(id) for each item that `box` touches as it moves by `step`, roughly the nearest first. fn
   // returns the fraction of the step that still matters, from 0 to kUnitOne, or -1 to stop.
   template <class Fn>
-  void ForEachAlong(const Box& box, Vec3 step, Fn fn) const;
+  void ForEachAlong(const Box& box, Vec3 step, Fn fn) const {
+    ForEachAlong(box, step, [](Link) { return true; }, fn);
+  }
+
+  // The same two, but they ask wanted(link) before each box that they look at, and leave out all that hangs
+  // there if it is false. FindTouching stops once fn returns true.
+  template <class Wanted, class Fn>
+  void FindTouching(const Box& box, Wanted wanted, Fn fn) const;
+  template <class Wanted, class Fn>
+  void ForEachAlong(const Box& box, Vec3 step, Wanted wanted, Fn fn) const;
+  // Sets by_link[link] to the union of bits_of(id) for the items that hang there. Call it just after Assign,
+  // when every link is below twice the size.
+  template <class Bits, class BitsOf>
+  void Unite(std::span<Bits> by_link, BitsOf bits_of) const;
 
  private:
   // A box in steps of 1/256, within plus and minus kLimit.
@@ -74,8 +94,6 @@ class BoxTree {
   };
   // A node's index, or for a leaf the complement of its item.
   using Child = int32_t;
-  // Where a child hangs: twice a node's index, plus the side. The root hangs at 0.
-  using Link = uint32_t;
   // It has its children's boxes, so a visit reads one line of the cache.
   struct alignas(64) Node {
     std::array<Cell, 2> cells;
@@ -155,29 +173,41 @@ class BoxTree::Sweep {
   int64_t end_;
 };
 
-template <class Fn>
-void BoxTree::ForEachTouching(const Box& box, Fn fn) const {
+template <class Bits, class BitsOf>
+void BoxTree::Unite(std::span<Bits> by_link, BitsOf bits_of) const {
+  // A build puts each node after its parent.
+  for (auto link = static_cast<Link>(2 * size_); link-- > 0;) {
+    if (link == 1) continue;
+    const Child child = ChildAt(link);
+    by_link[link] =
+        child < 0 ? bits_of(static_cast<uint32_t>(~child)) : by_link[2 * child] | by_link[2 * child + 1];
+  }
+}
+
+template <class Wanted, class Fn>
+void BoxTree::FindTouching(const Box& box, Wanted wanted, Fn fn) const {
   const Cell cell = Cell::Around(box);
-  if (size_ == 0 || !nodes_[0].cells[0].Touches(cell)) return;
+  if (size_ == 0 || !wanted(0) || !nodes_[0].cells[0].Touches(cell)) return;
   std::array<Child, kMaxDepth> waiting;
   waiting[0] = ChildAt(0);
   for (size_t count = 1; count > 0;) {
     const Child child = waiting[--count];
     if (child < 0) {
-      fn(static_cast<uint32_t>(~child));
+      if (fn(static_cast<uint32_t>(~child))) return;
       continue;
     }
     const Node& node = nodes_[child];
     for (const size_t side : {1, 0}) {
       waiting[count] = node.children[side];
-      count += node.cells[side].Touches(cell) ? 1 : 0;
+      const bool is_wanted = wanted(static_cast<Link>(2 * child + side));
+      count += static_cast<size_t>(is_wanted) & static_cast<size_t>(node.cells[side].Touches(cell));
     }
   }
 }
 
-template <class Fn>
-void BoxTree::ForEachAlong(const Box& box, Vec3 step, Fn fn) const {
-  if (size_ == 0) return;
+template <class Wanted, class Fn>
+void BoxTree::ForEachAlong(const Box& box, Vec3 step, Wanted wanted, Fn fn) const {
+  if (size_ == 0 || !wanted(0)) return;
   struct Visit {
     int64_t time;
     Child child;
@@ -189,7 +219,11 @@ void BoxTree::ForEachAlong(const Box& box, Vec3 step, Fn fn) const {
     Visit visit = waiting[--count];
     while (visit.time <= sweep.end() && visit.child >= 0) {
       const Node& node = nodes_[visit.child];
-      const std::array times = {sweep.Enters(node.cells[0]), sweep.Enters(node.cells[1])};
+      const auto time_of = [&](Link side) {
+        return wanted(2 * static_cast<Link>(visit.child) + side) ? sweep.Enters(node.cells[side])
+                                                                 : Sweep::kNever;
+      };
+      const std::array times = {time_of(0), time_of(1)};
       const size_t nearer = times[1] < times[0] ? 1 : 0;
       waiting[count] = {times[1 - nearer], node.children[1 - nearer]};
       count += times[1 - nearer] != Sweep::kNever ? 1 : 0;

@@ -27,4 +27,8 @@ struct Convex {
   Fixed radius;
 };
 
+// The smallest boxes around its core, and around all of it.
+Box CoreBoundsOf(const Convex& solid);
+Box BoundsOf(const Convex& solid);
+
 }  // namespace tactus::collision

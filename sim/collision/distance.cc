@@ -12,6 +12,8 @@ namespace {
 
 // Each advance at least halves what is left of the way, and most casts need 2 or 3.
 constexpr int kMaxAdvances = 48;
+// A cast ends no more last places before its touch than this, which is well within the padding of a BoxTree.
+constexpr int kMostLostPlaces = 128;
 
 // The point of `b`'s core that `a`'s touches, once it is moved by `offset` and then out along `normal`.
 Vec3 TouchedPoint(const Convex& a, Vec3 offset, const Convex& b, Unit3 normal, Fixed depth) {
@@ -29,7 +31,11 @@ Impact ImpactInside(const Convex& a, const Convex& b, int dimensions) {
 Impact ImpactAt(const Convex& a, Vec3 step, Share time, Unit3 normal, Vec3 point) {
   // Rounding the new position must not push a solid into a slanted face, so it stops a last place short.
   const bool slanted = std::max({std::abs(normal.x), std::abs(normal.y), std::abs(normal.z)}) != kUnitOne;
-  if (slanted && !a.is_ray()) time -= kWholeShare / std::max<int64_t>(-normal.Measure(step).raw(), 1);
+  if (slanted && !a.is_ray()) {
+    const Fixed approach =
+        std::max({-normal.Measure(step), Length(step) / kMostLostPlaces, Fixed::Epsilon()});
+    time -= kWholeShare / approach.raw();
+  }
   return {static_cast<int32_t>(std::max<Share>(time, 0) >> (kShareBits - kUnitBits)), normal, point};
 }
 

@@ -19,6 +19,20 @@ internal::ColliderIndex& CollisionSystem::FreshIndex() {
   return *index_;
 }
 
+internal::ColliderIndex& CollisionSystem::IndexForRun() {
+  if (run_ == world().activity_serial()) return *index_;
+  run_ = world().activity_serial();
+  return FreshIndex();
+}
+
+internal::ColliderIndex& CollisionSystem::IndexForClients() const {
+  if (client_run_ == world().activity_serial()) return *client_index_;
+  client_run_ = world().activity_serial();
+  if (client_index_ == nullptr) client_index_ = std::make_unique<internal::ColliderIndex>();
+  client_index_->Refresh(WorldView(world().state()));
+  return *client_index_;
+}
+
 }  // namespace builtin
 
 void internal::AddCollision(GameBuilder& game) {

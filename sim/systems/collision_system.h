@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "sim/ecs/system.h"
 
@@ -23,9 +25,17 @@ class CollisionSystem : public System<CollisionSystem> {
   // For the built-ins. It brings the index up to date, and fails the world if a system has made a collider
   // that is no valid shape.
   internal::ColliderIndex& FreshIndex();
+  // For Colliders. They bring an index up to date only at the first call in each run of a system. Client-only
+  // systems have one of their own, so they cannot change what the others see.
+  internal::ColliderIndex& IndexForRun();
+  internal::ColliderIndex& IndexForClients() const;
 
  private:
   std::unique_ptr<internal::ColliderIndex> index_;
+  mutable std::unique_ptr<internal::ColliderIndex> client_index_;
+  // The runs in which each was last brought up to date for queries.
+  std::optional<uint64_t> run_;
+  mutable std::optional<uint64_t> client_run_;
 };
 
 }  // namespace builtin

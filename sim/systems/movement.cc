@@ -7,6 +7,7 @@
 #include "sim/base/text.h"
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/character.h"
+#include "sim/systems/collider.h"
 #include "sim/systems/movement/anchors.h"
 #include "sim/systems/movement/over_budget.h"
 #include "sim/systems/movement/rules1.h"
@@ -53,6 +54,8 @@ class Mover {
     const MaxSpeed* const max_speeds = chunk.Find<MaxSpeed>();
     const Radius* const radii = chunk.Find<Radius>();
     const SteeringGroups* const groups = chunk.Find<SteeringGroups>();
+    // A piece of the level that moves, such as a lift, passes through the rest.
+    const bool is_platform = kAmongObstacles && radii == nullptr && chunk.Has<builtin::Collider>();
     // Copies, which the stores below cannot alias.
     const Box bounds = bounds_;
     const PerTick per_tick = per_tick_;
@@ -70,7 +73,8 @@ class Mover {
       if constexpr (kAmongObstacles) {
         const internal::Body body{p, radii ? std::clamp(radii[i].value, Fixed(), kMaxObstacleSize) : Fixed(),
                                   groups ? groups[i].bits : SteeringGroups().bits};
-        internal::ObstacleSearch obstacles(obstacles_);
+        auto obstacles = is_platform ? internal::ObstacleSearch::OfObstaclesAlone(obstacles_)
+                                     : internal::ObstacleSearch(obstacles_);
         const internal::Space space{obstacles, bounds, kDimensions == 2};
         const Vec3 before = v;
         next = under_rules1_ ? internal::rules1::Slide(space, body, step, v)

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/collision/box_tree.h"
 #include "sim/math/spatial_grid.h"
-#include "sim/systems/movement/solid.h"
 
 namespace tactus::internal {
 
@@ -105,7 +105,7 @@ void PointTree::Open(uint32_t at, NearSearch& search) const {
 void PointTree::ForEachTouching(const Box& box, FunctionRef<void(const Point&)> fn) const {
   for (uint32_t at = 0; at < nodes_.size();) {
     const Node& node = nodes_[at];
-    if (!Touch(Grown(node.bounds, node.max_radius), box)) {
+    if (!collision::Touch(Grown(node.bounds, node.max_radius), box)) {
       at = node.end;
     } else if (++at == node.end) {
       for (const Point& point : PointsOf(node)) fn(point);

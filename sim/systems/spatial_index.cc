@@ -26,8 +26,18 @@ std::optional<Fixed> Entry(Vec3 from, Vec3 segment, Fixed length, Vec3 center, F
 
 }  // namespace
 
-void SpatialQueries::Build(uint32_t rules_version) {
+void SpatialQueries::Clear() {
+  unsorted_.clear();
+  shaped_.clear();
+  colliders_.reset();
+}
+
+void SpatialQueries::Build(uint32_t rules_version, FunctionRef<builtin::Colliders()> colliders) {
   under_rules1_ = rules_version == 1;
+  if (under_rules1_) shaped_.clear();
+  if (!shaped_.empty()) colliders_ = colliders();
+  std::erase_if(shaped_, [this](const Body& body) { return !colliders_->IsSolid(body.entity); });
+  std::ranges::sort(shaped_, {}, &Body::entity);  // No two are equal.
   internal::BoundingBox bounds;
   max_radius_ = 0;
   for (const Body& body : unsorted_) {
@@ -81,14 +91,28 @@ std::span<const SpatialHit> SpatialQueries::SortedHits() {
   return hits_;
 }
 
+const SpatialQueries::Body* SpatialQueries::FindShaped(Entity entity) const {
+  const auto found = std::ranges::lower_bound(shaped_, entity, {}, &Body::entity);
+  return found != shaped_.end() && found->entity == entity ? &*found : nullptr;
+}
+
+builtin::ColliderFilter SpatialQueries::OnlyShaped() const {
+  return {.two_sided = true, .accept = [this](Entity entity) { return FindShaped(entity) != nullptr; }};
+}
+
 std::span<const SpatialHit> SpatialQueries::FindAround(Vec3 center, Fixed radius, bool add_bodies) {
   hits_.clear();
   if (radius < 0) return {};
   const auto test = [&](const Body& body) {
-    if (WithinDistance(center, body.position, add_bodies ? SaturatingSum(radius, body.radius) : radius))
+    if (WithinDistance(center, body.position, add_bodies ? SaturatingSum(radius, body.radius) : radius) &&
+        (!add_bodies || FindShaped(body.entity) == nullptr))
       hits_.push_back({body.entity, Distance(center, body.position)});
   };
   add_bodies ? ForEachReaching(center, center, radius, test) : ForEachNear(center, center, radius, test);
+  if (add_bodies && !shaped_.empty()) {
+    for (const builtin::ColliderHit& hit : colliders_->Overlapping(center, radius, OnlyShaped()))
+      hits_.push_back({hit.entity, Distance(center, FindShaped(hit.entity)->position)});
+  }
   return SortedHits();
 }
 
@@ -147,6 +171,13 @@ std::optional<SpatialHit> SpatialQueries::NearestInTree(Vec3 center, Fixed max_d
 
 std::span<const SpatialHit> SpatialQueries::Raycast(Vec3 from, Vec3 to) {
   hits_.clear();
+  if (!shaped_.empty()) {
+    for (const builtin::ColliderHit& hit : colliders_->RaycastAll(from, to, OnlyShaped()))
+      hits_.push_back({hit.entity, hit.distance});
+    // A compound counts once, where the segment first enters it.
+    std::ranges::stable_sort(hits_, {}, &SpatialHit::entity);
+    hits_.erase(std::ranges::unique(hits_, {}, &SpatialHit::entity).begin(), hits_.end());
+  }
   const Vec3 segment = to - from;
   const Fixed length = Length(segment);
   const int64_t pieces = std::min((length / cell_size_ / kCellsPerPiece).FloorToInt(),
@@ -160,8 +191,8 @@ std::span<const SpatialHit> SpatialQueries::Raycast(Vec3 from, Vec3 to) {
   const Fixed margin = Fixed::Ratio(1, 256) + (under_rules1_ ? Fixed() : Sqrt(max_radius_) / 128);
   for (int64_t piece = 0; piece < pieces; ++piece) {
     ForEachReaching(point(piece), point(piece + 1), margin, [&](const Body& body) {
-      if (const auto entry = Entry(from, segment, length, body.position, body.radius))
-        hits_.push_back({body.entity, *entry});
+      const std::optional<Fixed> entry = Entry(from, segment, length, body.position, body.radius);
+      if (entry && FindShaped(body.entity) == nullptr) hits_.push_back({body.entity, *entry});
     });
   }
   return SortedHits();

@@ -10,8 +10,10 @@
 #include "sim/base/function_ref.h"
 #include "sim/ecs/system.h"
 #include "sim/math/spatial_grid.h"
+#include "sim/systems/colliders.h"
 #include "sim/systems/lag/seen_world.h"
 #include "sim/systems/movement.h"
+#include "sim/systems/obstacle.h"
 #include "sim/systems/point_tree.h"
 
 namespace tactus {
@@ -25,6 +27,9 @@ struct SpatialHit {
 
 // Answers queries about a set of bodies. Hits come nearest first, and in order of id at equal
 // distances, whatever the cell size. A span of hits lasts until the next query.
+//
+// An entity's body is its Obstacle or its solid colliders, or else the circle or sphere of its Radius. Under
+// rules 1 it is always the last.
 class SpatialQueries {
  public:
   // Those whose centre is within `radius`.
@@ -45,9 +50,16 @@ class SpatialQueries {
 
   explicit SpatialQueries(Fixed cell_size) : cell_size_(std::max(cell_size, Fixed::Ratio(1, 256))) {}
 
-  // Fill this, then call Build.
-  std::vector<Body>& unsorted() { return unsorted_; }
-  void Build(uint32_t rules_version);
+  // Call Clear, then Add for each entity, then Build. `has_shape` says whether it has a Collider or an
+  // Obstacle.
+  void Clear();
+  void Add(Entity entity, const Position& position, const Radius* radius, bool has_shape) {
+    unsorted_.push_back(
+        {entity, position.value, radius == nullptr ? Fixed() : std::max(radius->value, Fixed())});
+    if (has_shape) shaped_.push_back(unsorted_.back());
+  }
+  // `colliders` is called only if their shapes are needed.
+  void Build(uint32_t rules_version, FunctionRef<builtin::Colliders()> colliders);
 
  private:
   // Calls fn for at least every body whose centre is within `margin` of the box that `a` and `b` span.
@@ -61,6 +73,9 @@ class SpatialQueries {
   void NoteGridCost(size_t bodies);
   std::span<const SpatialHit> FindAround(Vec3 center, Fixed radius, bool add_bodies);
   std::span<const SpatialHit> SortedHits();
+  // Null for an entity whose body is its Radius.
+  const Body* FindShaped(Entity entity) const;
+  builtin::ColliderFilter OnlyShaped() const;
 
   Fixed cell_size_;
   Fixed max_radius_;
@@ -75,6 +90,9 @@ class SpatialQueries {
   internal::PointTree tree_;
   size_t grid_cost_ = 0;
   std::vector<SpatialHit> hits_;
+  // Those whose bodies `colliders_` has, in order of id.
+  std::vector<Body> shaped_;
+  std::optional<builtin::Colliders> colliders_;
 };
 
 // A system's own index of the entities that have a Position and pass the query filters:
@@ -94,10 +112,11 @@ class SpatialIndex : private SpatialQueries {
   template <class Who>
   SpatialQueries& In(WorldEditor<Who> world) {
     if (StartOver({world.activity_serial(), std::nullopt})) {
-      world.template Each<Filters...>([this](Entity entity, const Position& position, const Radius* radius) {
-        Add(entity, position, radius);
+      world.template Each<Filters...>([this](Entity entity, const Position& position, const Radius* radius,
+                                             const builtin::Collider* collider, const Obstacle* obstacle) {
+        Add(entity, position, radius, collider != nullptr || obstacle != nullptr);
       });
-      Build(world.rules_version());
+      Build(world.rules_version(), [&] { return builtin::Colliders(world); });
     }
     return *this;
   }
@@ -108,12 +127,14 @@ class SpatialIndex : private SpatialQueries {
   SpatialQueries& SeenBy(WorldEditor<Who> world, PlayerId player) {
     if (StartOver({world.activity_serial(), player})) {
       const SeenWorld<Who> seen(world, player);
-      world.template Each<With<Position>, Filters...>([&](Entity entity) {
-        const std::optional<Position> position = seen.template Find<Position>(entity);
-        const std::optional<Radius> radius = seen.template Find<Radius>(entity);
-        if (position) Add(entity, *position, radius ? &*radius : nullptr);
-      });
-      Build(world.rules_version());
+      world.template Each<With<Position>, Filters...>(
+          [&](Entity entity, const builtin::Collider* collider, const Obstacle* obstacle) {
+            const std::optional<Position> position = seen.template Find<Position>(entity);
+            const std::optional<Radius> radius = seen.template Find<Radius>(entity);
+            if (position)
+              Add(entity, *position, radius ? &*radius : nullptr, collider != nullptr || obstacle != nullptr);
+          });
+      Build(world.rules_version(), [&] { return builtin::Colliders(world).SeenBy(player); });
     }
     return *this;
   }
@@ -125,12 +146,8 @@ class SpatialIndex : private SpatialQueries {
   // False if the index already holds this.
   bool StartOver(const Key& key) {
     if (std::exchange(key_, key) == key) return false;
-    unsorted().clear();
+    Clear();
     return true;
-  }
-  void Add(Entity entity, const Position& position, const Radius* radius) {
-    unsorted().push_back(
-        {entity, position.value, radius == nullptr ? Fixed() : std::max(radius->value, Fixed())});
   }
 
   std::optional<Key> key_;

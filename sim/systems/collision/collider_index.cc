@@ -195,13 +195,8 @@ void ColliderIndex::ReadPoses(const EntityChunk& chunk, const ChunkRecord& recor
 std::shared_ptr<const CachedShape> ColliderIndex::ReadShape(WorldView world, const EntityChunk& chunk,
                                                             uint32_t row) {
   const Entity entity = chunk.entities()[row];
-  if (const Collider* colliders = chunk.Find<Collider>()) {
-    return shapes_.Get(
-        {colliders[row], world.Items<builtin::ColliderPart>(entity),
-         world.Items<builtin::ColliderPoint>(entity), world.Items<builtin::ColliderTriangle>(entity),
-         world.Items<builtin::ColliderHeight>(entity), world.Items<builtin::ColliderTileRow>(entity)},
-        dimensions_);
-  }
+  if (const Collider* colliders = chunk.Find<Collider>())
+    return shapes_.Get(RecordsOf(world, entity, colliders[row]), dimensions_);
   if (const Obstacle* obstacles = chunk.Find<Obstacle>()) return shapes_.Get(obstacles[row], dimensions_);
   static const auto kNoShape = std::make_shared<const CachedShape>();
   return kNoShape;

@@ -77,6 +77,7 @@ class ColliderIndex {
   void Refresh(WorldView world);
 
   int dimensions() const { return dimensions_; }
+  ShapeCache& shapes() { return shapes_; }
   const Proxy& operator[](ProxyId id) const { return proxies_[id]; }
   // One more than any id.
   size_t capacity() const { return proxies_.size(); }

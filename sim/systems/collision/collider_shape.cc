@@ -255,6 +255,15 @@ uint64_t ColliderRecords::Hash() const {
   return hasher.Finish();
 }
 
+ColliderRecords RecordsOf(WorldView world, Entity entity, const builtin::Collider& collider) {
+  return {collider,
+          world.Items<builtin::ColliderPart>(entity),
+          world.Items<builtin::ColliderPoint>(entity),
+          world.Items<builtin::ColliderTriangle>(entity),
+          world.Items<builtin::ColliderHeight>(entity),
+          world.Items<builtin::ColliderTileRow>(entity)};
+}
+
 Result<collision::Shape> ShapeOf(const ColliderRecords& records, int dimensions) {
   if (records.parts.size() > kMaxColliderParts)
     return InvalidArgument(

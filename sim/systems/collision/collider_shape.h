@@ -6,6 +6,7 @@
 
 #include "sim/base/status.h"
 #include "sim/collision/shape.h"
+#include "sim/ecs/world_view.h"
 #include "sim/systems/collider.h"
 #include "sim/systems/obstacle.h"
 
@@ -25,6 +26,8 @@ struct ColliderRecords {
   std::span<const builtin::ColliderHeight> heights;
   std::span<const builtin::ColliderTileRow> tiles;
 };
+
+ColliderRecords RecordsOf(WorldView world, Entity entity, const builtin::Collider& collider);
 
 // An error names the record, the field and the cause.
 Result<collision::Shape> ShapeOf(const ColliderRecords& records, int dimensions);

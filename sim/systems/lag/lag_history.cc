@@ -1,7 +1,9 @@
 #include "sim/systems/lag/lag_history.h"
+#include "sim/systems/collider.h"
 #include "sim/systems/play_settings.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tactus {
 namespace internal {
@@ -39,10 +41,13 @@ void LagHistorySystem::Update() {
       [this](Entity entity) { world().AddBuffer<LagHistory>(entity); });
 
   const LagCompensation& tracked = *world().content().game().FindExtension<LagCompensation>();
-  for (const internal::TrackedComponent& component : tracked.components())
+  for (const internal::TrackedComponent& component : tracked.For(true).components())
     scratch_.resize(std::max<size_t>(scratch_.size(), component.type->lane_count));
-  const internal::HistoryRing ring(world().content(), tracked);
-  world().Each<With<LagHistory>, IncludePaused>([&](Entity entity) { Record(entity, tracked, ring); });
+  const std::array rings = {internal::HistoryRing(world().content(), tracked),
+                            internal::HistoryRing(world().content(), tracked.For(true))};
+  world().Each<With<LagHistory>, IncludePaused>([&](Entity entity, const builtin::Collider* collider) {
+    Record(entity, tracked.For(collider != nullptr), rings[collider != nullptr ? 1 : 0]);
+  });
 }
 
 void LagHistorySystem::Record(Entity entity, const LagCompensation& tracked,

@@ -5,6 +5,7 @@
 #include "sim/ecs/ghost.h"
 #include "sim/ghosts/server/ghost_rules.h"
 #include "sim/math/angle.h"
+#include "sim/systems/collider.h"
 
 namespace tactus::internal {
 namespace {
@@ -30,7 +31,8 @@ Hindsight::Hindsight(const WorldState& state, PlayerId player) : world_(state), 
   if (lag <= 0) return;
   tracked_ = state.content().game().FindExtension<LagCompensation>();
   if (tracked_ == nullptr) return;
-  ring_.emplace(world_.content(), *tracked_);
+  for (const bool has_collider : {false, true})
+    rings_[has_collider].emplace(world_.content(), tracked_->For(has_collider));
   // Nobody saw a time before the world began.
   const Fixed moment = std::max(Fixed(state.tick()) - lag, Fixed());
   tick_ = moment.FloorToInt();
@@ -44,23 +46,26 @@ Hindsight::Moment Hindsight::MomentOf(Entity entity) const {
   const std::optional<Entity> root = GhostRootOf(world_, entity);
   if (root && Predicts(world_, player_, *root)) return {};
 
+  const bool has_collider = world_.Has<builtin::Collider>(entity);
+  const LagCompensation* const tracked = &tracked_->For(has_collider);
+  const HistoryRing& ring = *rings_[has_collider];
   const std::span<const LagHistory> history = world_.Items<LagHistory>(entity);
-  const int64_t oldest = ring_->OldestTick(history, world_.tick()).value_or(world_.tick());
+  const int64_t oldest = ring.OldestTick(history, world_.tick()).value_or(world_.tick());
   const auto sample = [&](int64_t tick) {
-    return tick < world_.tick() ? &history[ring_->StartOf(tick)] : nullptr;
+    return tick < world_.tick() ? &history[ring.StartOf(tick)] : nullptr;
   };
   if (tick_ < oldest) {
     // A client shows a ghost from its spawn, at rest until its first snapshot.
     const bool spawned = root == entity && world_.Find<Ghost>(entity)->since <= world_.tick_length() * tick_;
-    return {spawned, sample(oldest)};
+    return {.was_there = spawned, .earlier = sample(oldest), .tracked = tracked};
   }
-  Moment moment{true, sample(tick_), sample(tick_ + 1), fraction_};
+  Moment moment{true, sample(tick_), sample(tick_ + 1), fraction_, tracked};
   if (fraction_ > 0 && IsTeleport(entity, moment, options->teleport_speed)) moment.weight = 0;
   return moment;
 }
 
 bool Hindsight::IsTeleport(Entity entity, const Moment& moment, Fixed teleport_speed) const {
-  const uint32_t offset = tracked_->Find(TypeOf<Position>())->offset;
+  const uint32_t offset = moment.tracked->Find(TypeOf<Position>())->offset;
   const auto position = [&](const LagHistory* sample) -> std::optional<Vec3> {
     if (sample == nullptr)
       return world_.Has<Position>(entity) ? std::optional(world_.Position(entity)) : std::nullopt;
@@ -78,7 +83,7 @@ bool Hindsight::Read(Entity entity, const RecordType& type, Lane* lanes, LagHist
   if (!moment.was_there) return false;
   std::ranges::copy(type.defaults, lanes);
   const bool present = world_.state().ReadInto(entity, type, lanes);
-  const TrackedComponent* component = moment.earlier == nullptr ? nullptr : tracked_->Find(type);
+  const TrackedComponent* component = moment.earlier == nullptr ? nullptr : moment.tracked->Find(type);
   if (component == nullptr) return present;
 
   const LagHistory* from = moment.earlier + component->offset;

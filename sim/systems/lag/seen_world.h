@@ -30,6 +30,8 @@ class Hindsight {
     const LagHistory* later = nullptr;
     // How far from `earlier` to `later`.
     Fixed weight;
+    // How the samples are laid out.
+    const LagCompensation* tracked = nullptr;
   };
 
   Moment MomentOf(Entity entity) const;
@@ -39,7 +41,8 @@ class Hindsight {
   PlayerId player_;
   // Null when the player saw the present.
   const LagCompensation* tracked_ = nullptr;
-  std::optional<HistoryRing> ring_;
+  // For entities without a Collider, and with one.
+  std::array<std::optional<HistoryRing>, 2> rings_;
   // The player saw the world `fraction_` of a tick after the end of this one.
   int64_t tick_ = 0;
   Fixed fraction_;
@@ -53,7 +56,8 @@ class Hindsight {
 //   if (const std::optional<Position> there = seen.Find<Position>(target)) ...
 //
 // That goes for the tracked fields of LagCompensated entities that the player does not predict. All else is
-// as it is now, and so is everything on a ghost client. For spatial queries, see SpatialIndex::SeenBy.
+// as it is now, and so is everything on a ghost client. For spatial queries, see SpatialIndex::SeenBy and
+// Colliders::SeenBy.
 template <class Who>
 class SeenWorld {
  public:

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/base/text.h"
+#include "sim/systems/movement.h"
 
 namespace tactus {
 
@@ -52,6 +53,7 @@ Status LagCompensation::Finish(const Game& game) {
       return InvalidArgument(
           Concat("lag compensation tracks ", component.type->name, ", which was not added to the game"));
   }
+  for_colliders_ = std::make_shared<const LagCompensation>(LagCompensation(*this).Track<Facing>());
   return {};
 }
 

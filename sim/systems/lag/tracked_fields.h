@@ -1,10 +1,12 @@
-// Which fields lag compensation remembers. Position always is. A game adds its own in DefineGame:
+// Which fields lag compensation remembers. Position always is, and so is the Facing of a Collider. A game
+// adds its own in DefineGame:
 //
 //   game.TrackHistory<Stance>();
 //   game.TrackHistory(&Shield::angle, &Shield::raised);
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <type_traits>
@@ -61,6 +63,9 @@ class LagCompensation final : public GameExtension {
   // Differs if a sample's lanes have other meanings, as in a save from another version of the game.
   uint64_t signature() const { return signature_; }
 
+  // What is remembered of an entity, which is more if it has a Collider.
+  const LagCompensation& For(bool has_collider) const { return has_collider ? *for_colliders_ : *this; }
+
   Status Finish(const Game& game) override;
 
  private:
@@ -89,6 +94,7 @@ class LagCompensation final : public GameExtension {
   std::vector<internal::TrackedComponent> components_;
   uint32_t sample_size_ = 0;
   uint64_t signature_ = 0;
+  std::shared_ptr<const LagCompensation> for_colliders_;
 };
 
 }  // namespace tactus

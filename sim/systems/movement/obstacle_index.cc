@@ -21,16 +21,26 @@ void ObstacleIndex::Refresh(const WorldView& world) {
     current_.emplace_back(obstacle, position.value, dimensions_, swept ? position.value - start : Vec3());
   });
   starts_.clear();
-  if (!tree_.Assign(current_)) return;
-  has_moving_ = std::ranges::any_of(current_, &Solid::is_moving);
-  tiles_ = Tiles::kUnmerged;
+  if (layers_[kObstacles].Assign(current_)) has_moving_ = std::ranges::any_of(current_, &Solid::is_moving);
+  if (colliders_.Refresh(world)) layers_[kColliders].Assign(colliders_.solids());
 }
 
 void ObstacleIndex::MergeTiles() {
-  if (tiles_ != Tiles::kUnmerged || rules_version_ == 1) return;
-  const std::vector<Solid>& merged = merger_.Merge(tree_.solids(), dimensions_);
-  tiles_ = merged.size() < size() ? Tiles::kMerged : Tiles::kNoneToMerge;
-  if (tiles_ == Tiles::kMerged) merged_tree_.Assign(merged);
+  if (rules_version_ == 1) return;
+  for (Layer& layer : layers_) layer.MergeTiles(dimensions_);
+}
+
+bool ObstacleIndex::Layer::Assign(const std::vector<Solid>& solids) {
+  if (!plain_.Assign(solids)) return false;
+  tiles_ = Tiles::kUnmerged;
+  return true;
+}
+
+void ObstacleIndex::Layer::MergeTiles(int dimensions) {
+  if (tiles_ != Tiles::kUnmerged) return;
+  const std::vector<Solid>& merged = merger_.Merge(plain_.solids(), dimensions);
+  tiles_ = merged.size() < plain_.solids().size() ? Tiles::kMerged : Tiles::kNoneToMerge;
+  if (tiles_ == Tiles::kMerged) merged_.Assign(merged);
 }
 
 }  // namespace tactus::internal

@@ -19,9 +19,11 @@ class ObstacleSearch {
   // The steps that are counted for each solid found, which pay for measuring the distance to it once.
   static constexpr int64_t kStepsPerSolid = 24;
 
-  explicit ObstacleSearch(const ObstacleIndex& index) : ObstacleSearch(index, index.tree()) {}
+  explicit ObstacleSearch(const ObstacleIndex& index) : ObstacleSearch(index, false, true) {}
   // A search that finds a row or block of tiles as one box.
-  static ObstacleSearch OfMergedTiles(const ObstacleIndex& index) { return {index, index.merged_tree()}; }
+  static ObstacleSearch OfMergedTiles(const ObstacleIndex& index) { return {index, true, true}; }
+  // One that finds no colliders.
+  static ObstacleSearch OfObstaclesAlone(const ObstacleIndex& index) { return {index, false, false}; }
 
   const ObstacleIndex& index() const { return index_; }
   int64_t steps() const { return meter_.steps(); }
@@ -30,12 +32,12 @@ class ObstacleSearch {
 
   // Whether any solid's bounds touch `box`.
   bool AnyNear(const Box& box, uint16_t groups) {
-    return FindNear(tree_, box, groups, [](const Solid&) { return true; });
+    return FindNear(merged_, box, groups, [](const Solid&) { return true; });
   }
   // Calls fn for each solid whose bounds touch `box`.
   template <class Fn>
   void ForEachNear(const Box& box, uint16_t groups, Fn fn) {
-    FindNear(tree_, box, groups, [&](const Solid& solid) {
+    FindNear(merged_, box, groups, [&](const Solid& solid) {
       fn(solid);
       return false;
     });
@@ -43,43 +45,46 @@ class ObstacleSearch {
   // The same, with a row or block of tiles as one box.
   template <class Fn>
   void ForEachMergedNear(const Box& box, uint16_t groups, Fn fn) {
-    FindNear(index_.merged_tree(), box, groups, [&](const Solid& solid) {
+    FindNear(index_.has_merged_tiles(), box, groups, [&](const Solid& solid) {
       fn(solid);
       return false;
     });
   }
-  // Calls fn for each solid whose bounds, grown by `radius`, touch the segment of `step` from `from`, roughly
-  // the nearest first. fn returns the first part of the step that still matters, and solids beyond that are
-  // left out. The step is at most 16,384 units long.
-  void ForEachAlong(Vec3 from, Vec3 step, Fixed radius, uint16_t groups, FunctionRef<Vec3(const Solid&)> fn);
+  // Calls fn for at least each solid whose bounds, grown by `radius`, touch the segment of `step` from
+  // `from`, roughly the nearest first. fn returns the fraction of the step that still matters, up to
+  // collision::kUnitOne, and solids beyond that can be left out.
+  void ForEachAlong(Vec3 from, Vec3 step, Fixed radius, uint16_t groups,
+                    FunctionRef<int32_t(const Solid&)> fn);
 
  private:
-  ObstacleSearch(const ObstacleIndex& index, const ObstacleTree& tree)
-      : index_(index), tree_(tree), meter_(index.budget()) {}
+  ObstacleSearch(const ObstacleIndex& index, bool merged, bool with_colliders)
+      : index_(index),
+        layers_(index.layers(with_colliders)),
+        merged_(merged && index.has_merged_tiles()),
+        meter_(index.budget()) {}
 
   // As ForEachNear, until fn returns true. Returns whether it did.
   template <class Fn>
-  bool FindNear(const ObstacleTree& tree, const Box& box, uint16_t groups, Fn fn);
+  bool FindNear(bool merged, const Box& box, uint16_t groups, Fn fn);
 
   const ObstacleIndex& index_;
-  const ObstacleTree& tree_;
+  std::span<const ObstacleIndex::Layer> layers_;
+  bool merged_;
   WorkMeter meter_;
 };
 
 template <class Fn>
-bool ObstacleSearch::FindNear(const ObstacleTree& tree, const Box& box, uint16_t groups, Fn fn) {
+bool ObstacleSearch::FindNear(bool merged, const Box& box, uint16_t groups, Fn fn) {
   if (meter_.stopped()) return false;
-  const std::span<const ObstacleTree::Node> nodes = tree.nodes();
   int64_t steps = 0;
   bool found = false;
-  for (uint32_t at = 0; at < nodes.size() && !found; ++steps) {
-    const ObstacleTree::Node& node = nodes[at];
-    if (!Touch(node.bounds, box) || (node.groups & groups) == 0) {
-      at = node.end;
-    } else if (++at == node.end) {
+  for (size_t layer = 0; layer < layers_.size() && !found; ++layer) {
+    const int64_t boxes = layers_[layer].set(merged).FindTouching(box, groups, [&](const Solid& solid) {
       steps += kStepsPerSolid;
-      found = fn(tree.SolidOf(node));
-    }
+      found = fn(solid);
+      return found;
+    });
+    steps += boxes;
   }
   meter_.Count(steps);
   return found;

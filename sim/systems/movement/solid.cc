@@ -1,18 +1,31 @@
 #include "sim/systems/movement/solid.h"
 
 #include <algorithm>
+#include <array>
 
+#include "sim/base/hasher.h"
 #include "sim/math/spatial_grid.h"
 
 namespace tactus::internal {
-namespace {
 
-Clearance FromPoint(Vec3 offset) {
-  if (offset == Vec3()) return {0, {{FineUnit::kOne, 0, 0}}};
-  return {Length(offset), FineUnit::Along(offset)};
+Solid::Hull::Hull(const collision::Convex& solid) : convex(solid) {
+  Hasher hasher;
+  const auto add = [&](Vec3 v) { hasher.AddWords(std::array{v.x.raw(), v.y.raw(), v.z.raw()}); };
+  std::ranges::for_each(convex.points(), add);
+  add(convex.extrusion);
+  hash = hasher.Finish();
 }
 
-}  // namespace
+Solid::Solid(const Hull& hull, uint16_t groups, int dimensions)
+    : shape_(ObstacleShape::kBox),
+      tall_(dimensions == 2),
+      groups_(groups),
+      radius_(hull.convex.radius),
+      hull_(&hull) {
+  const Box core = collision::CoreBoundsOf(hull.convex);
+  extent_ = (core.max - core.min) / 2;
+  position_ = core.min + extent_;
+}
 
 Solid::Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 travel)
     : shape_(obstacle.shape),
@@ -51,6 +64,11 @@ Box Solid::Bounds() const {
 Fixed Solid::ExtentFrom(Vec3 point, const FineUnit& direction) const {
   const Vec3 axes = direction.axes;
   if (tall_ && axes.z != 0) return kEndless;
+  if (hull_ != nullptr) {
+    Fixed farthest = Fixed::Min();
+    ForEachCorner([&](Vec3 corner) { farthest = std::max(farthest, direction.Measure(corner - point)); });
+    return farthest + radius_;
+  }
   const Fixed core = shape_ == ObstacleShape::kBox
                          ? FineUnit{{Abs(axes.x), Abs(axes.y), Abs(axes.z)}}.Measure(extent_)
                          : std::max(direction.Measure(extent_), Fixed());
@@ -58,37 +76,19 @@ Fixed Solid::ExtentFrom(Vec3 point, const FineUnit& direction) const {
 }
 
 Clearance Solid::ClearanceOf(Vec3 point) const {
+  if (hull_ != nullptr) return collision::ClearanceFromConvex(point, hull_->convex, tall_ ? 2 : 3);
   Vec3 offset = point - position_;
   if (tall_) offset.z = 0;
-  Clearance clearance = shape_ == ObstacleShape::kBox    ? FromBox(offset)
-                        : shape_ == ObstacleShape::kWall ? FromWall(offset)
-                                                         : FromPoint(offset);
+  Clearance clearance = shape_ == ObstacleShape::kBox ? collision::ClearanceFromBox(offset, extent_, tall_)
+                        : shape_ == ObstacleShape::kWall
+                            ? collision::ClearanceFromWall(offset, extent_, {along_})
+                            : collision::ClearanceFromPoint(offset);
   clearance.gap -= radius_;
   return clearance;
 }
 
-Clearance Solid::FromBox(Vec3 offset) const {
-  const Vec3 outside = offset - Box{-extent_, extent_}.Clamp(offset);
-  if (outside != Vec3()) return FromPoint(outside);
-  Clearance nearest{Fixed::Min(), {}};
-  for (Fixed Vec3::* axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
-    const Fixed gap = Abs(offset.*axis) - extent_.*axis;
-    if (gap <= nearest.gap || (tall_ && axis == &Vec3::z)) continue;
-    nearest = {gap, {}};
-    nearest.normal.axes.*axis = offset.*axis < 0 ? -FineUnit::kOne : FineUnit::kOne;
-  }
-  return nearest;
-}
-
-Clearance Solid::FromWall(Vec3 offset) const {
-  const FineUnit along{along_};
-  const Fixed progress = along.Measure(offset);
-  if (progress <= 0) return FromPoint(offset);
-  if (const Fixed length = along.Measure(extent_); progress >= length)
-    return FromPoint(offset - along * length);
-  const FineUnit left{{-along_.y, along_.x, 0}};
-  const Fixed side = left.Measure(offset);
-  return side >= 0 ? Clearance{side, left} : Clearance{-side, {-left.axes}};
+bool Solid::IsFlatHull() const {
+  return hull_->convex.count < 3 || (!tall_ && hull_->convex.extrusion == Vec3());
 }
 
 }  // namespace tactus::internal

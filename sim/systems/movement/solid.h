@@ -1,51 +1,35 @@
-// The geometry of one obstacle.
+// One obstacle, or one convex part of a static collider, as movers meet it.
 #pragma once
 
 #include <cstdint>
 #include <tuple>
 
+#include "sim/collision/box_tree.h"
+#include "sim/collision/clearance.h"
+#include "sim/collision/convex.h"
 #include "sim/math/vector.h"
 #include "sim/systems/obstacle.h"
 
 namespace tactus::internal {
 
-// A unit vector with 26 bits of fraction, so that a long step strays from it by little.
-struct FineUnit {
-  static constexpr int kBits = 26;
-  static constexpr Fixed kOne = Fixed::FromRaw(int64_t{1} << kBits);
+using collision::Clearance;
+using collision::FineUnit;
+using collision::Touch;
 
-  // Zero stays zero.
-  static FineUnit Along(Vec3 v) { return {WithLength(v, kOne)}; }
-
-  // How far `v` goes this way.
-  Fixed Measure(Vec3 v) const { return Times(v.x, axes.x) + Times(v.y, axes.y) + Times(v.z, axes.z); }
-  Vec3 operator*(Fixed length) const {
-    return {Times(length, axes.x), Times(length, axes.y), Times(length, axes.z)};
-  }
-
-  Vec3 axes;
-
- private:
-  static Fixed Times(Fixed a, Fixed axis) { return Fixed::FromRaw(MulShift(a.raw(), axis.raw(), kBits)); }
-};
-
-// Whether two boxes share a point.
-inline bool Touch(const Box& a, const Box& b) {
-  return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
-         a.min.z <= b.max.z && b.min.z <= a.max.z;
-}
-
-// Where a point is, from the nearest point of a surface.
-struct Clearance {
-  // Negative inside.
-  Fixed gap;
-  // Outwards. Every shape is convex, so all of it lies behind the plane that these two describe.
-  FineUnit normal;
-};
-
-// An Obstacle at its place, with sizes inside their limits.
+// An Obstacle at its place, with sizes inside their limits, or a Hull.
 class Solid {
  public:
+  // A convex solid that no obstacle can describe.
+  struct Hull {
+    explicit Hull(const collision::Convex& solid);
+
+    collision::Convex convex;
+    // Of its corners, to settle ties.
+    uint64_t hash;
+  };
+
+  // The hull must outlive it.
+  Solid(const Hull& hull, uint16_t groups, int dimensions);
   // `travel` is the step that brought it to `position` in this tick.
   Solid(const Obstacle& obstacle, Vec3 position, int dimensions, Vec3 travel = {});
 
@@ -55,8 +39,8 @@ class Solid {
   Vec3 center() const { return shape_ == ObstacleShape::kWall ? position_ + extent_ / 2 : position_; }
   Vec3 travel() const { return travel_; }
   bool is_moving() const { return travel_ != Vec3(); }
-  bool is_wall() const { return shape_ == ObstacleShape::kWall; }
-  bool is_box() const { return shape_ == ObstacleShape::kBox; }
+  bool is_wall() const { return hull_ == nullptr ? shape_ == ObstacleShape::kWall : IsFlatHull(); }
+  bool is_box() const { return shape_ == ObstacleShape::kBox && hull_ == nullptr; }
   // Whether it is a box that stands still, which can merge with others.
   bool is_tile() const { return is_box() && !is_moving(); }
   // Whether it is a wall of no thickness, which has no inside.
@@ -64,7 +48,7 @@ class Solid {
   // Orders solids by what they are, to settle ties.
   auto SortKey() const {
     return std::tuple(position_.x, position_.y, position_.z, extent_.x, extent_.y, extent_.z, radius_, shape_,
-                      travel_.x, travel_.y, travel_.z);
+                      travel_.x, travel_.y, travel_.z, hull_ == nullptr ? 0 : hull_->hash);
   }
 
   // The smallest box around its corners, and around all of it.
@@ -87,6 +71,13 @@ class Solid {
   // box.
   template <class Fn>
   void ForEachCorner(Fn fn) const {
+    if (hull_ != nullptr) {
+      for (const Vec3 corner : hull_->convex.points()) {
+        fn(corner);
+        if (hull_->convex.extrusion != Vec3()) fn(corner + hull_->convex.extrusion);
+      }
+      return;
+    }
     if (shape_ != ObstacleShape::kBox) {
       fn(position_);
       if (shape_ == ObstacleShape::kWall) fn(position_ + extent_);
@@ -99,9 +90,9 @@ class Solid {
   }
 
  private:
-  Clearance FromBox(Vec3 offset) const;
-  Clearance FromWall(Vec3 offset) const;
+  bool IsFlatHull() const;
 
+  // For a hull, this and the sizes below describe the box around its core.
   ObstacleShape shape_;
   // Whether z plays no part.
   bool tall_;
@@ -113,6 +104,7 @@ class Solid {
   // A wall's direction, as a FineUnit.
   Vec3 along_;
   Vec3 travel_;
+  const Hull* hull_ = nullptr;
 };
 
 }  // namespace tactus::internal

@@ -24,7 +24,7 @@ inline constexpr Fixed kSlop = kGive / 2;
 inline constexpr Fixed kTouching = kGive / 4;
 
 // The bits of fraction in a fine share of a step.
-inline constexpr int kShareBits = 30;
+inline constexpr int kShareBits = collision::kUnitBits;
 inline constexpr int64_t kWholeShare = int64_t{1} << kShareBits;
 
 struct Body {
@@ -96,7 +96,7 @@ std::optional<Hit> EarliestHit(ObstacleSearch& obstacles, const Probe& probe, ui
   const Fixed margin = (Abs(step.x) + Abs(step.y) + Abs(step.z)) / 4096 + Fixed::Ratio(1, 64);
   obstacles.ForEachAlong(probe.position, step, probe.radius + margin, groups, [&](const Solid& solid) {
     meet(solid);
-    return first ? first->travel : step;
+    return static_cast<int32_t>(first ? first->fine_share : kWholeShare);
   });
   return first;
 }
