@@ -18,7 +18,7 @@ function(_tactus_add_sources target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   foreach(source IN LISTS ARGN)
     # Highway includes such a file once for each instruction set, so it stands alone.
-    file(STRINGS "${PROJECT_SOURCE_DIR}/${source}" kernel REGEX "hwy/foreach_target" LIMIT_COUNT 1)
+    file(STRINGS "${PROJECT_SOURCE_DIR}/${source}" kernel REGEX "hwy/foreach_target|for_each_target" LIMIT_COUNT 1)
     if(NOT kernel)
       cmake_path(GET source PARENT_PATH folder)
       string(MAKE_C_IDENTIFIER "${folder}" group)

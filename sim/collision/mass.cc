@@ -70,7 +70,14 @@ Fixed HalfWidthOf(const Shape& shape, const Part& part) {
 
 }  // namespace
 
+bool IsWithinMassReach(const Shape& shape) {
+  return std::ranges::all_of(shape.parts(), [&](const Part& part) {
+    return shape.SurfaceOf(part).sensor || ReachOf(shape, part, Vec2()) <= kMaxMassReach;
+  });
+}
+
 Mass MassOf(const Shape& shape) {
+  if (!IsWithinMassReach(shape)) return {};
   struct Piece {
     Precise mass;
     Precise2 center;
@@ -83,7 +90,6 @@ Mass MassOf(const Shape& shape) {
   for (const Part& part : shape.parts()) {
     const Surface& surface = shape.SurfaceOf(part);
     if (surface.sensor || surface.density == 0) continue;
-    if (ReachOf(shape, part, Vec2()) > kMaxMassReach) return {};
     const Vec2 origin = shape.PointsOf(part)[0].xy();
     const Precise size(ReachOf(shape, part, origin));
     const auto [area, first, second] = MomentsOf(shape, part, size);

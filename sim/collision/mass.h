@@ -24,6 +24,7 @@ struct Mass {
   Fixed thinnest;
 };
 
+bool IsWithinMassReach(const Shape& shape);
 Mass MassOf(const Shape& shape);
 
 }  // namespace tactus::collision

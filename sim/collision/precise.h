@@ -18,7 +18,7 @@ class Precise {
 
   constexpr Precise() = default;
   constexpr Precise(int whole) : raw_(int64_t{whole} << kFractionBits) {}
-  constexpr explicit Precise(Fixed value) : Precise(FromBits<Fixed::kFractionBits>(value.raw())) {}
+  constexpr explicit Precise(Fixed value) : raw_(value.raw() << (kFractionBits - Fixed::kFractionBits)) {}
 
   // From and to an integer with another number of fraction bits, up to 32.
   template <int kBits = kFractionBits>

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "sim/ecs/system.h"
 
@@ -30,12 +31,22 @@ class CollisionSystem : public System<CollisionSystem> {
   internal::ColliderIndex& IndexForRun();
   internal::ColliderIndex& IndexForClients() const;
 
+  // How a fast body moved in this tick, so that sensors can tell what it crossed.
+  struct FastMove {
+    Entity body;
+    Vec3 from;
+    Vec3 step;
+  };
+  // For the built-ins, in order of slot. Physics fills it in each tick in which there is a body.
+  std::vector<FastMove>& fast_moves() { return fast_moves_; }
+
  private:
   std::unique_ptr<internal::ColliderIndex> index_;
   mutable std::unique_ptr<internal::ColliderIndex> client_index_;
   // The runs in which each was last brought up to date for queries.
   std::optional<uint64_t> run_;
   mutable std::optional<uint64_t> client_run_;
+  std::vector<FastMove> fast_moves_;
 };
 
 }  // namespace builtin

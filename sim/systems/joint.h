@@ -14,6 +14,9 @@ namespace tactus::builtin {
 
 class PhysicsSystem;
 
+// The longest anchor, length or travel.
+inline constexpr Fixed kMaxJointLength = 10'000;
+
 // Each has one freedom that its limits, motor and spring act on.
 enum class JointKind : uint8_t {
   kRevolute,   // A hinge. The freedom is the angle, in degrees.
@@ -34,10 +37,11 @@ struct Joint {
   bool collide = false;
   // By default, the entity that has this component.
   std::optional<Entity> body;
-  // By default the parent of `body`, or else the world.
+  // By default the world; or, if `body` is left out too, any parent of this entity.
   std::optional<Entity> to;
-  // Where the joint holds each of the two, in that one's own frame.
-  Vec2 anchor;
+  // Where the joint holds each of the two, in that one's own frame. If one is left out, it is where the
+  // other is; if both are, they are at the origin of `body`. A distance joint's are the two origins.
+  std::optional<Vec2> anchor;
   std::optional<Vec2> to_anchor;
   // The Facing of `body` less that of `to`, at rest.
   std::optional<Angle> rest_angle;
@@ -45,7 +49,7 @@ struct Joint {
   std::optional<Fixed> length;
   // In the frame of `to`. By default it is x for a slider, and y for a wheel.
   std::optional<Angle> axis;
-  // Limits of the freedom. An angle's are within 180 degrees of rest.
+  // Limits of the freedom. An angle's are within 179 degrees of rest.
   std::optional<Fixed> min;
   std::optional<Fixed> max;
   // The motor drives the freedom at this speed, with at most this force or torque. 0 turns it off.
@@ -61,8 +65,9 @@ struct Joint {
     return ComponentSpec(
         "tactus.Joint", Field("kind", &S::kind), Field("body", &S::body), Field("to", &S::to),
         Field("anchor", &S::anchor), Field("to_anchor", &S::to_anchor), Field("rest_angle", &S::rest_angle),
-        Field("length", &S::length).Between(0, 10'000), Field("axis", &S::axis),
-        Field("min", &S::min).Between(-10'000, 10'000), Field("max", &S::max).Between(-10'000, 10'000),
+        Field("length", &S::length).Between(0, kMaxJointLength), Field("axis", &S::axis),
+        Field("min", &S::min).Between(-kMaxJointLength, kMaxJointLength),
+        Field("max", &S::max).Between(-kMaxJointLength, kMaxJointLength),
         Field("motor_speed", &S::motor_speed).Between(-100'000, 100'000),
         Field("motor_force", &S::motor_force).Between(0, 1'000'000'000),
         Field("spring_hertz", &S::spring_hertz).Between(0, 1'000),
@@ -72,19 +77,21 @@ struct Joint {
 
 // A joint's warm start, in the solver's units.
 struct JointImpulses {
-  Vec2 point;
-  Fixed angle;
-  Fixed spring;
-  Fixed motor;
-  Fixed lower;
-  Fixed upper;
+  // Of the freedoms that it takes away.
+  int64_t first = 0;
+  int64_t second = 0;
+  int64_t third = 0;
+  int64_t spring = 0;
+  int64_t motor = 0;
+  int64_t lower = 0;
+  int64_t upper = 0;
 
   using Writers = WrittenBy<PhysicsSystem>;
   static constexpr auto Spec() {
     using S = JointImpulses;
-    return ComponentSpec("tactus.JointImpulses", Field("point", &S::point), Field("angle", &S::angle),
-                         Field("spring", &S::spring), Field("motor", &S::motor), Field("lower", &S::lower),
-                         Field("upper", &S::upper))
+    return ComponentSpec("tactus.JointImpulses", Field("first", &S::first), Field("second", &S::second),
+                         Field("third", &S::third), Field("spring", &S::spring), Field("motor", &S::motor),
+                         Field("lower", &S::lower), Field("upper", &S::upper))
         .OnlyFor(SendFor::kPredicted)
         .Managed();
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/math/spatial_grid.h"
+#include "sim/systems/collision/digest.h"
 #include "sim/systems/movement.h"
 #include "sim/systems/rigid_body.h"
 #include "sim/systems/sensors.h"
@@ -138,12 +139,7 @@ void ColliderIndex::RefreshChunk(WorldView world, const EntityChunk& chunk) {
   } else if (!poses.SameAs(record.poses)) {
     ReadPoses(chunk, record);
   }
-  if (!watched.SameAs(record.watched)) {
-    for (const ProxyId id : record.ids) {
-      if (asleep) body_log_.Note(id, proxies_[id]);
-      if (proxies_[id].has_sensor()) sensor_log_.Note(id, proxies_[id]);
-    }
-  }
+  if (!watched.SameAs(record.watched)) ReadWatched(world, chunk, record);
   record.shapes = shapes;
   record.poses = poses;
   record.watched = watched;
@@ -189,6 +185,36 @@ void ColliderIndex::ReadPoses(const EntityChunk& chunk, const ChunkRecord& recor
   for (uint32_t row = 0; row < chunk.size(); ++row) {
     SetMobility(record.ids[row], mobilities[row]);
     Move(record.ids[row], positions[row].value, facings == nullptr ? Angle() : facings[row].value);
+  }
+}
+
+void ColliderIndex::ReadWatched(WorldView world, const EntityChunk& chunk, const ChunkRecord& record) {
+  const builtin::Asleep* const asleep = chunk.Find<builtin::Asleep>();
+  const bool has_visitors = chunk.Has<builtin::SensorVisitor>();
+  const uint64_t paused = chunk.Has<Paused>() ? 1 : 0;
+  for (uint32_t row = 0; row < chunk.size(); ++row) {
+    Proxy& proxy = proxies_[record.ids[row]];
+    Digest digest;
+    if (asleep != nullptr) {
+      digest.Add(asleep[row].surroundings);
+      if (chunk.Has<RigidBody>()) digest.AddRecord(chunk.Find<RigidBody>()[row]);
+      if (chunk.Has<Velocity>()) digest.Add(chunk.Find<Velocity>()[row].value);
+    }
+    std::span<const builtin::SensorVisitor> visitors;
+    if (has_visitors) visitors = world.Items<builtin::SensorVisitor>(proxy.entity);
+    for (const builtin::SensorVisitor& visitor : visitors) digest.Add(visitor.entity);
+    if (digest.value() + paused == proxy.watched) continue;
+    proxy.watched = digest.value() + paused;
+    proxy.has_visitors = !visitors.empty();
+    if (asleep != nullptr) body_log_.Note(record.ids[row], proxy);
+    if (proxy.has_sensor() || proxy.has_visitors) sensor_log_.Note(record.ids[row], proxy);
+  }
+}
+
+void ColliderIndex::NoteEverything() {
+  for (ProxyId id = 0; id < proxies_.size(); ++id) {
+    body_log_.Note(id, proxies_[id]);
+    sensor_log_.Note(id, proxies_[id]);
   }
 }
 
@@ -250,7 +276,10 @@ void ColliderIndex::Enter(ProxyId id) {
   proxy.loose_bounds = LooseBoundsOf(proxy, Vec3());
   entering_[proxy.mobility == Mobility::kStatic ? kStaticTree : kMovableTree].push_back(
       {id, proxy.loose_bounds});
-  if (proxy.has_sensor()) sensors_.Insert(id, proxy.loose_bounds);
+  if (proxy.has_sensor()) {
+    sensors_.Insert(id, proxy.loose_bounds);
+    sensor_log_.Note(id, proxy);
+  }
   sleeper_count_ += proxy.mobility == Mobility::kAsleep ? 1 : 0;
   fault_count_ += proxy.cached->fault.ok() ? 0 : 1;
 }

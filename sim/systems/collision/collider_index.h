@@ -36,6 +36,8 @@ struct Proxy {
 
   Entity entity;
   Mobility mobility = Mobility::kGone;
+  // Whether it has any SensorVisitors.
+  bool has_visitors = false;
   Angle facing;
   collision::Pose pose;
   std::shared_ptr<const CachedShape> cached;
@@ -44,6 +46,8 @@ struct Proxy {
   // What the tree has: `bounds`, with room to move. It depends on history.
   Box loose_bounds;
   Entity parent;
+  // A digest of the rest that the logs watch.
+  uint64_t watched = 0;
   // The refresh that last met it in a chunk that had changed.
   uint64_t seen = 0;
 };
@@ -124,6 +128,8 @@ class ColliderIndex {
   ChangeLog& body_log() { return body_log_; }
   // It has every change while there is a sensor. A write to a sensor's visitors counts as one.
   ChangeLog& sensor_log() { return sensor_log_; }
+  // Puts every proxy in both, for a reader that has lost track.
+  void NoteEverything();
 
  private:
   static constexpr size_t kStaticTree = 0, kMovableTree = 1;
@@ -138,6 +144,7 @@ class ColliderIndex {
   void RefreshChunk(WorldView world, const EntityChunk& chunk);
   void ReadShapes(WorldView world, const EntityChunk& chunk, ChunkRecord& record);
   void ReadPoses(const EntityChunk& chunk, const ChunkRecord& record);
+  void ReadWatched(WorldView world, const EntityChunk& chunk, const ChunkRecord& record);
   std::shared_ptr<const CachedShape> ReadShape(WorldView world, const EntityChunk& chunk, uint32_t row);
   ProxyId FindOrAdd(Entity entity);
 

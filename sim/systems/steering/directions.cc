@@ -6,7 +6,7 @@
 #include "sim/math/root.h"
 
 #ifndef TACTUS_NO_SIMD
-#include "sim/systems/steering/simd_targets.h"
+#include "sim/collision/simd_targets.h"
 #define HWY_TARGET_INCLUDE "sim/systems/steering/directions-inl.h"
 #include "hwy/foreach_target.h"  // Includes the kernel once for each set but the baseline.
 #include "sim/systems/steering/directions-inl.h"

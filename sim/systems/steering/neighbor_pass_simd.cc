@@ -2,7 +2,7 @@
 #include "sim/systems/steering/neighbor_pass.h"
 
 #ifndef TACTUS_NO_SIMD
-#include "sim/systems/steering/simd_targets.h"
+#include "sim/collision/simd_targets.h"
 #define HWY_TARGET_INCLUDE "sim/systems/steering/neighbor_kernel-inl.h"
 #include "hwy/foreach_target.h"  // Includes the kernel once for each set but the baseline.
 #include "sim/systems/steering/neighbor_kernel-inl.h"

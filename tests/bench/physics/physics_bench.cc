@@ -32,6 +32,7 @@
 #include "tests/bench/physics/peer.h"
 #include "tests/bench/physics/scenes.h"
 #include "tests/bench/physics/stability.h"
+#include "tests/bench/physics/tactus_engine.h"
 #include "tests/bench/physics/timed_engine.h"
 
 ABSL_FLAG(std::vector<std::string>, scenes,
@@ -60,6 +61,8 @@ EngineKind PeerKind(const std::string& name, const std::string& command) {
 // An engine in this process is listed as {name, [] { return WithTimer(MakeEngine()); }}.
 std::vector<EngineKind> BuiltInEngines() {
   return {
+      {"tactus", [] { return WithTimer(MakeTactusEngine()); }},
+      {"tactus_plain", [] { return WithTimer(MakeTactusEngine({.simd = false})); }},
       PeerKind("box2d24", "tests/bench/physics/run_box2d24.sh"),
       PeerKind("rapier", "tests/bench/physics/run_rapier.sh"),
   };
