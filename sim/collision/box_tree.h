@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/base/prefetch.h"
 #include "sim/collision/pose.h"
 #include "sim/math/vector.h"
 
@@ -219,6 +220,7 @@ void BoxTree::ForEachAlong(const Box& box, Vec3 step, Wanted wanted, Fn fn) cons
     Visit visit = waiting[--count];
     while (visit.time <= sweep.end() && visit.child >= 0) {
       const Node& node = nodes_[visit.child];
+      for (const Child child : node.children) internal::Prefetch(&nodes_[std::max(child, 0)]);
       const auto time_of = [&](Link side) {
         return wanted(2 * static_cast<Link>(visit.child) + side) ? sweep.Enters(node.cells[side])
                                                                  : Sweep::kNever;

@@ -22,11 +22,15 @@ class SolidSet {
   // Calls fn(solid) for each whose bounds touch `box`, until it returns true.
   template <class Fn>
   int64_t FindTouching(const Box& box, uint16_t groups, Fn fn) const {
-    if (solids_.empty()) return 0;
     int64_t boxes = 0;
     const Box local = ToTree(box);
-    tree_.FindTouching(local, Wanted{groups_by_link_.data(), groups, boxes},
-                       [&](uint32_t id) { return Touch(items_[id].box, local) && fn(solids_[id]); });
+    if (solids_.size() <= kFewSolids) {
+      for (uint32_t id = 0; id < solids_.size(); ++id) {
+        if ((solids_[id].groups() & groups) != 0 && Touch(items_[id].box, local) && fn(solids_[id])) return id + 1;
+      }
+      return static_cast<int64_t>(solids_.size());
+    }
+    tree_.FindTouching(local, Wanted{groups_by_link_.data(), groups, boxes}, [&](uint32_t id) { return Touch(items_[id].box, local) && fn(solids_[id]); });
     return boxes;
   }
   // As BoxTree::ForEachAlong, with fn(solid).
@@ -39,6 +43,9 @@ class SolidSet {
   }
 
  private:
+  // A loop over so many is quicker than the tree.
+  static constexpr size_t kFewSolids = 8;
+
   // Tells the tree which of its branches to open, and counts them.
   struct Wanted {
     bool operator()(collision::BoxTree::Link link) const {
