@@ -12,7 +12,7 @@ void ObstacleSearch::ForEachAlong(Vec3 from, Vec3 step, Fixed radius, uint16_t g
   for (const ObstacleIndex::Layer& layer : layers_) {
     const int64_t boxes =
         layer.set(merged_).ForEachAlong(Grown({from, from}, radius), step, groups, [&](const Solid& solid) {
-          steps += kStepsPerSolid;
+          steps += StepsFor(solid);
           return fn(solid);
         });
     steps += kStepsPerBox * boxes;

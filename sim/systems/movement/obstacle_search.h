@@ -63,6 +63,8 @@ class ObstacleSearch {
         merged_(merged && index.has_merged_tiles()),
         meter_(index.budget()) {}
 
+  static int64_t StepsFor(const Solid& solid) { return solid.is_hull() ? 4 * kStepsPerSolid : kStepsPerSolid; }
+
   // As ForEachNear, until fn returns true. Returns whether it did.
   template <class Fn>
   bool FindNear(bool merged, const Box& box, uint16_t groups, Fn fn);
@@ -80,7 +82,7 @@ bool ObstacleSearch::FindNear(bool merged, const Box& box, uint16_t groups, Fn f
   bool found = false;
   for (size_t layer = 0; layer < layers_.size() && !found; ++layer) {
     const int64_t boxes = layers_[layer].set(merged).FindTouching(box, groups, [&](const Solid& solid) {
-      steps += kStepsPerSolid;
+      steps += StepsFor(solid);
       found = fn(solid);
       return found;
     });

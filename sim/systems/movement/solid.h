@@ -41,6 +41,7 @@ class Solid {
   bool is_moving() const { return travel_ != Vec3(); }
   bool is_wall() const { return hull_ == nullptr ? shape_ == ObstacleShape::kWall : IsFlatHull(); }
   bool is_box() const { return shape_ == ObstacleShape::kBox && hull_ == nullptr; }
+  bool is_hull() const { return hull_ != nullptr; }
   // Whether it is a box that stands still, which can merge with others.
   bool is_tile() const { return is_box() && !is_moving(); }
   // Whether it is a wall of no thickness, which has no inside.
