@@ -9,6 +9,7 @@ void AddMovement(GameBuilder& game);
 void AddCollision(GameBuilder& game);
 void AddPhysics(GameBuilder& game);
 void AddCharacters(GameBuilder& game);
+void AddShuttles(GameBuilder& game);
 void AddSteering(GameBuilder& game);
 void AddMarkers(GameBuilder& game);
 void AddMatch(GameBuilder& game);

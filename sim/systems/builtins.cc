@@ -24,6 +24,7 @@ void AddBuiltins(GameBuilder& game) {
   internal::AddCollision(game);
   internal::AddPhysics(game);
   internal::AddCharacters(game);
+  internal::AddShuttles(game);
   internal::AddSteering(game);
   internal::AddMarkers(game);
   internal::AddMatch(game);

@@ -1,10 +1,12 @@
 // Bodies that walk and jump. docs/characters.md explains them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
 #include "sim/ecs/schema/entity.h"
+#include "sim/ecs/schema/field_types.h"
 #include "sim/ecs/schema/spec.h"
 #include "sim/math/angle.h"
 #include "sim/math/time_span.h"
@@ -18,6 +20,9 @@ namespace tactus::builtin {
 // It uses Position and Velocity, which its first tick adds if it lacks them. On the ground its Velocity is
 // level, and relative to the ground. To throw it, give it a Velocity that points up.
 struct Character {
+  static constexpr size_t kMaxTouching = 6;
+  using Touching = List<Entity, kMaxTouching>;
+
   // The controls. They stand until they are changed, and a PlayerBody gets them from its player's MoveInput.
 
   // A length of 1 is full speed, and so is anything longer. More than half down drops through one-way
@@ -72,33 +77,69 @@ struct Character {
 
   // In the air, the level velocity that it took from the ground that it left.
   Vec2 drift;
+  // All but dynamic bodies that it has met and is still against. Of two characters, only one lists the other.
+  Touching touching;
 
   static constexpr auto Spec() {
     using S = Character;
     constexpr SendFor kPredicted = SendFor::kPredicted;
     constexpr TimeSpan kSecond = TimeSpan::Seconds(1);
-    return ComponentSpec("tactus.Character", Field("speed", &S::speed).Between(0, 1'000),
-                         Field("acceleration", &S::acceleration).Between(0, 1'000'000),
-                         Field("air_control", &S::air_control).Between(0, 1),
-                         Field("jump_height", &S::jump_height).Between(0, 10'000),
-                         Field("step_height", &S::step_height).Between(0, 1'000),
-                         Field("max_slope", &S::max_slope),
-                         Field("gravity_scale", &S::gravity_scale).Between(-100, 100),
-                         Field("max_fall_speed", &S::max_fall_speed).Between(0, 1'000),
-                         Field("mass", &S::mass).Between(0, 1'000'000),
-                         Field("push_force", &S::push_force).Between(0, 1'000'000),
-                         Field("coyote_time", &S::coyote_time).Between(TimeSpan(), kSecond),
-                         Field("jump_buffer", &S::jump_buffer).Between(TimeSpan(), kSecond),
-                         Field("move", &S::move).OnlyFor(kPredicted),
-                         Field("jump", &S::jump).OnlyFor(kPredicted), Field("grounded", &S::grounded),
-                         Field("squeezed", &S::squeezed), Field("ground", &S::ground).OnlyFor(kPredicted),
-                         Field("ground_position", &S::ground_position).OnlyFor(kPredicted),
-                         Field("ground_facing", &S::ground_facing).OnlyFor(kPredicted),
-                         Field("drift", &S::drift).OnlyFor(kPredicted),
-                         Field("jump_was_held", &S::jump_was_held).OnlyFor(kPredicted),
-                         Field("jumping", &S::jumping).OnlyFor(kPredicted),
-                         Field("buffer_ticks", &S::buffer_ticks).OnlyFor(kPredicted),
-                         Field("coyote_ticks", &S::coyote_ticks).OnlyFor(kPredicted));
+    return ComponentSpec(
+        "tactus.Character", Field("speed", &S::speed).Between(0, 1'000),
+        Field("acceleration", &S::acceleration).Between(0, 1'000'000),
+        Field("air_control", &S::air_control).Between(0, 1),
+        Field("jump_height", &S::jump_height).Between(0, 10'000),
+        Field("step_height", &S::step_height).Between(0, 1'000), Field("max_slope", &S::max_slope),
+        Field("gravity_scale", &S::gravity_scale).Between(-100, 100),
+        Field("max_fall_speed", &S::max_fall_speed).Between(0, 1'000),
+        Field("mass", &S::mass).Between(0, 1'000'000),
+        Field("push_force", &S::push_force).Between(0, 1'000'000),
+        Field("coyote_time", &S::coyote_time).Between(TimeSpan(), kSecond),
+        Field("jump_buffer", &S::jump_buffer).Between(TimeSpan(), kSecond),
+        Field("move", &S::move).OnlyFor(kPredicted), Field("jump", &S::jump).OnlyFor(kPredicted),
+        Field("grounded", &S::grounded), Field("squeezed", &S::squeezed),
+        Field("ground", &S::ground).OnlyFor(kPredicted),
+        Field("ground_position", &S::ground_position).OnlyFor(kPredicted),
+        Field("ground_facing", &S::ground_facing).OnlyFor(kPredicted),
+        Field("touching", &S::touching).OnlyFor(kPredicted), Field("drift", &S::drift).OnlyFor(kPredicted),
+        Field("jump_was_held", &S::jump_was_held).OnlyFor(kPredicted),
+        Field("jumping", &S::jumping).OnlyFor(kPredicted),
+        Field("buffer_ticks", &S::buffer_ticks).OnlyFor(kPredicted),
+        Field("coyote_ticks", &S::coyote_ticks).OnlyFor(kPredicted));
+  }
+};
+
+// These are raised at the character. If its Collider has `notify`, they are also sent to clients.
+
+struct JumpEvent {
+  Entity entity;
+
+  static constexpr auto Spec() { return EventSpec("tactus.JumpEvent", Field("entity", &JumpEvent::entity)); }
+};
+
+// It has come down from the air.
+struct LandEvent {
+  Entity entity;
+  // Empty for the world's bounds.
+  std::optional<Entity> ground;
+  // At which it fell, relative to the ground.
+  Fixed speed;
+
+  static constexpr auto Spec() {
+    return EventSpec("tactus.LandEvent", Field("entity", &LandEvent::entity),
+                     Field("ground", &LandEvent::ground), Field("speed", &LandEvent::speed));
+  }
+};
+
+// Character::squeezed has become true.
+struct SqueezeEvent {
+  Entity entity;
+  // What it is deepest inside.
+  Entity by;
+
+  static constexpr auto Spec() {
+    return EventSpec("tactus.SqueezeEvent", Field("entity", &SqueezeEvent::entity),
+                     Field("by", &SqueezeEvent::by));
   }
 };
 

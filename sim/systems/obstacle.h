@@ -30,7 +30,8 @@ constexpr auto EnumNames(ObstacleShape) { return std::array{"circle", "sphere", 
 inline constexpr Fixed kMaxObstacleSize = 1'000'000;
 
 // A solid shape at the entity's Position. It blocks every entity with a Position and a Velocity that is not
-// an obstacle itself. For a ghost client to predict that, give it a Ghost with the mode `predicted`.
+// an obstacle itself. For a ghost client to predict that, give it a Ghost, with the mode `predicted` if it
+// moves.
 struct Obstacle {
   ObstacleShape shape = ObstacleShape::kCircle;
   // The SteeringGroups that it blocks.

@@ -6,6 +6,7 @@
 
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/prediction/rules1.h"
+#include "sim/systems/prediction/scenery.h"
 #include "sim/systems/prediction/seeds.h"
 #include "sim/systems/prediction/sip_hash.h"
 
@@ -127,6 +128,7 @@ uint64_t internal::RandomSeedOf(WorldView world, Entity entity) {
 
 void internal::AddPrediction(GameBuilder& game) {
   game.Add<SpawnKey, RandomStream, PredictionContext, ClientSeeds, SpawnKeySystem>();
+  (void)game.Extension<GhostRules>().AddNeedRule(NeedOfLevelGhost);
 }
 
 }  // namespace tactus

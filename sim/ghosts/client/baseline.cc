@@ -61,13 +61,17 @@ void Baseline::GatherDeclaredContext(SampleOf sample_of) {
   };
   for (const auto& section : snapshot->sections) {
     const GhostLayout& layout = *section->layout;
-    if (layout.key().domain != Domain::kGame || layout.FindPart(TypeOf<PredictionContext>()) == nullptr)
-      continue;
+    if (layout.key().domain != Domain::kGame || section->size() == 0) continue;
+    const GhostSample* first = layout.key().predicted ? sample_of(section->ids->front()) : nullptr;
+    const bool is_scenery = first != nullptr && first->binding->scenery;
+    const bool is_declared = layout.FindPart(TypeOf<PredictionContext>()) != nullptr;
+    if (!is_scenery && !is_declared) continue;
     for (const Entity id : *section->ids) {
       const GhostSample* sample = sample_of(id);
       if (sample == nullptr || sample->predicted) continue;
       const GhostValues ghost{id, sample->binding, sample->lanes};
-      const std::optional<Fixed> range = ghost.Read<PredictionContext>().value_or(PredictionContext()).range;
+      const std::optional<Fixed> range =
+          is_declared ? ghost.Read<PredictionContext>().value_or(PredictionContext()).range : std::nullopt;
       const std::optional<Vec3> position = ghost.position();
       if (!range || !position || is_near(*position, *range)) context.Add(ghost);
     }

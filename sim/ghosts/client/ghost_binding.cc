@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "sim/ecs/components.h"
+#include "sim/systems/prediction/scenery.h"
 
 namespace tactus::internal {
 
@@ -12,6 +13,7 @@ GhostBinding::GhostBinding(const GhostLayout& layout, Replica& replica)
   ArchetypeKey key{.domain = layout.key().domain};
   if (!layout.prototype_id().empty()) key.prototype = EntityProtoId(layout.prototype_id());
   for (const GhostLayout::Part& part : layout.parts()) key.Insert(*part.component->record);
+  scenery = exact && IsScenery(key.components);
   table = &replica.TableFor(key);
   const Content& content = replica.state().content();
 

@@ -74,6 +74,8 @@ struct GhostBinding {
   Table* table = nullptr;
   // The server sends these ghosts as predicted.
   bool exact = false;
+  // It does so whatever their mode, because they are static colliders or obstacles.
+  bool scenery = false;
   std::vector<Component> components;
   std::vector<Buffer> buffers;
   // The prototype's client-only components.

@@ -3,10 +3,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/ecs/ghost.h"
+#include "sim/ghosts/client/ghost_picture.h"
 #include "sim/math/vector.h"
 #include "sim/math/wide.h"
 
 namespace tactus::internal {
+namespace {
+
+// Whether the ghost's own mode is one that this player's clients predict.
+bool AsksForPrediction(const GhostValues& ghost, std::optional<PlayerId> player) {
+  const GhostMode mode = ghost.Read<Ghost>().value_or(Ghost()).mode;
+  const std::optional<GhostOwner> owner = ghost.Read<GhostOwner>();
+  return mode == GhostMode::kPredicted ||
+         (mode == GhostMode::kOwnerPredicted && owner && owner->player == player);
+}
+
+}  // namespace
 
 void GhostTracker::Receive(const GhostUpdate& update) {
   const GhostSnapshot& snapshot = *update.snapshot;
@@ -110,7 +123,9 @@ void GhostTracker::AddSample(GhostTrack& track, int64_t tick, const GhostRef& gh
   const GhostSample* const before = track.history.before_newest();
   sample.binding = &binding;
   binding.ReadSample(ghost, sample.lanes, scratch_);
-  if (before != nullptr && before->binding == &binding) {
+  if (binding.scenery && !AsksForPrediction({track.id, &binding, sample.lanes}, options_.player)) {
+    sample.predicted = false;
+  } else if (before != nullptr && before->binding == &binding && (before->predicted || !binding.scenery)) {
     sample.predicted = before->predicted;
   } else if (track.chosen_predicted) {
     sample.predicted = binding.exact && *track.chosen_predicted;

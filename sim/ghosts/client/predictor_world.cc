@@ -21,6 +21,15 @@ void ForEachRow(const WorldState& state, Domain domain, Fn fn) {
 
 bool IsContext(WorldView world, Entity entity) { return world.IsPaused(entity) && IsInPlay(world, entity); }
 
+uint64_t LastStampOf(const Table& table) {
+  uint64_t stamp = 0;
+  table.ForEachChunk(table.size(), [&](uint32_t chunk, uint32_t) {
+    for (uint32_t column = 0; column < table.archetype().columns().size(); ++column)
+      stamp = std::max(stamp, table.LastWrite(chunk, column).stamp);
+  });
+  return stamp;
+}
+
 }  // namespace
 
 PredictorWorld::PredictorWorld(Mirror& mirror, LocalIds& local_ids, std::optional<PlayerId> player)
@@ -41,6 +50,25 @@ void PredictorWorld::Load(const Baseline& baseline, const GhostPicture& simulate
   for (size_t i = 0; i < baseline.context.size(); ++i) Place(baseline.context[i], true);
   for (const Domain domain : kDomains)
     ForEachRow(state(), domain, [&](Entity ghost, const Table&) { CutLongAncestry(ghost); });
+  NoteContextTables();
+}
+
+void PredictorWorld::NoteContextTables() {
+  const TableView tables(state());
+  tables.EndStampPeriod();
+  idle_tables_.assign(tables.table_count(), std::nullopt);
+  for (const Table* table : tables.tables(Domain::kGame)) {
+    uint32_t row = 0;
+    while (row < table->size() && IsContext(WorldView(state()), table->EntityAt(row))) ++row;
+    if (row == table->size()) idle_tables_[table->index()] = {row, LastStampOf(*table)};
+  }
+}
+
+void PredictorWorld::ForgetWrittenTables() {
+  for (const Table* table : TableView(state()).tables(Domain::kGame)) {
+    if (IsIdle(*table) && *idle_tables_[table->index()] != std::pair(table->size(), LastStampOf(*table)))
+      idle_tables_[table->index()].reset();
+  }
 }
 
 void PredictorWorld::Clear(Domain domain) {
@@ -94,8 +122,13 @@ std::vector<Status> PredictorWorld::Step(const Frame& frame, GhostPicture& pictu
 
   picture.Clear();
   picture.partial = state().entity_count(Domain::kMarker) > 0;
-  for (const Domain domain : {Domain::kGame, Domain::kHidden})
-    ForEachRow(state(), domain, [&](Entity entity, const Table& table) { Capture(entity, table, picture); });
+  ForgetWrittenTables();
+  for (const Domain domain : {Domain::kGame, Domain::kHidden}) {
+    for (const Table* table : TableView(state()).tables(domain)) {
+      if (IsIdle(*table)) continue;
+      for (uint32_t row = 0; row < table->size(); ++row) Capture(table->EntityAt(row), *table, picture);
+    }
+  }
   picture.Rename([&](Entity entity) { return ShownId(entity); });
   for (PredictedEvent& event : std::span(events).subspan(first_event)) {
     for (const uint32_t lane : event.value.type->entity_lanes)
@@ -181,6 +214,7 @@ bool PredictorWorld::HasUntouched(const GhostPicture& context) {
   for (size_t i = 0; i < context.size(); ++i) {
     const GhostValues ghost = context[i];
     const Table* table = replica_.Locate(ghost.id).table;
+    if (table != nullptr && IsIdle(*table)) continue;
     if (table == nullptr || table != tables_[{ghost.binding->table->index(), true}]) return false;
     Read(ghost.id, *ghost.binding);
     if (!ghost.binding->Agree(ghost.lanes, lanes_)) return false;

@@ -41,6 +41,14 @@ class PredictorWorld : private StepObserver {
   void Place(const GhostValues& ghost, bool as_context);
   void CutLongAncestry(Entity ghost);
 
+  // A table is idle if it was loaded with context alone, and nothing has written to it since. Its rows need
+  // no reading.
+  void NoteContextTables();
+  void ForgetWrittenTables();
+  bool IsIdle(const Table& table) const {
+    return table.index() < idle_tables_.size() && idle_tables_[table.index()];
+  }
+
   void AfterStage(std::string_view system, const WorldState& state) override;
   void TakeEvents();
 
@@ -65,6 +73,8 @@ class PredictorWorld : private StepObserver {
   std::array<uint32_t, kDomainCount> first_own_slot_ = {1, 1, 1};
   // By the mirror's table index, and whether it is context.
   std::map<std::pair<uint32_t, bool>, Table*> tables_;
+  // By table index: the size and the last stamp of each that is idle.
+  std::vector<std::optional<std::pair<uint32_t, uint64_t>>> idle_tables_;
   // By table index, and then by whether the player owns them.
   std::vector<std::array<const GhostBinding*, 2>> bindings_;
 

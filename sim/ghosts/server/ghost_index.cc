@@ -94,7 +94,12 @@ bool GhostIndex::UpdateTables() {
   for (const Domain domain : kDomains) {
     for (const Table* table : view().tables(domain)) {
       std::unique_ptr<GhostTable>& known = tables_[table->index()];
-      if (known == nullptr) known = std::make_unique<GhostTable>(table->shared_archetype());
+      if (known == nullptr) {
+        const auto* rules = state_->content().game().FindExtension<GhostRules>();
+        known = std::make_unique<GhostTable>(
+            table->shared_archetype(),
+            rules == nullptr ? GhostNeed::kNothing : rules->NeedOf(table->archetype().key().components));
+      }
       if (&known->archetype() != &table->archetype()) return false;
       current_[table->index()] = table;
       if (known->has_roots() && table->size() > 0) root_tables_.push_back(known.get());
@@ -116,6 +121,7 @@ GhostIndex::Root GhostIndex::RootOf(Entity entity) const {
 }
 
 LayoutEntry& GhostIndex::FindLayout(GhostTable& table, Relation relation, bool predicted) {
+  predicted |= table.need() == GhostNeed::kExactValues;
   const ArchetypeKey& archetype = table.archetype().key();
   const EntityPrototype* prototype = state_->content().Find(archetype.prototype);
   GhostLayoutKey key{archetype.domain, prototype == nullptr ? 0 : 1 + state_->content().IndexOf(*prototype),

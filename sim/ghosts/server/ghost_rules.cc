@@ -41,6 +41,18 @@ Status GhostRules::AddSerializer(GhostSerializer serializer) {
   return {};
 }
 
+Status GhostRules::AddNeedRule(GhostNeedRule rule) {
+  TACTUS_RETURN_IF_ERROR(CheckInTime("a rule for what ghosts need"));
+  need_rules_.push_back(rule);
+  return {};
+}
+
+GhostNeed GhostRules::NeedOf(std::span<const RecordType* const> components) const {
+  GhostNeed need = GhostNeed::kNothing;
+  for (const GhostNeedRule rule : need_rules_) need = std::max(need, rule(components));
+  return need;
+}
+
 Status GhostRules::Finish(const Game& game) {
   finished_ = true;
   for (const GhostSerializer& serializer : serializers_) {

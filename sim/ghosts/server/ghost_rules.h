@@ -32,6 +32,15 @@ inline std::optional<Entity> GhostRootOf(WorldView world, Entity entity) {
 // being despawned. It runs on any thread.
 using RelevancyRule = uint32_t (*)(WorldView world, const GhostViewer& viewer, Entity ghost);
 
+// What a kind of ghost needs, whatever its Ghost's mode.
+enum class GhostNeed : uint8_t {
+  kNothing,
+  kExactValues,  // Every client gets what one that predicts it would.
+  kPrediction,   // Its descendants too, and every client predicts them.
+};
+// Asked once for each combination of components.
+using GhostNeedRule = GhostNeed (*)(std::span<const RecordType* const> components);
+
 // Names a ghost type by its prototype's id, the same in every build.
 constexpr uint64_t GhostTypeHash(std::string_view prototype_id) { return NameHash(prototype_id); }
 
@@ -57,6 +66,10 @@ class GhostRules final : public GameExtension {
   Status SetRelevancyRule(RelevancyRule rule);
   Status AddSerializer(GhostSerializer serializer);
 
+  // For modules. The greatest need that any rule gives counts.
+  Status AddNeedRule(GhostNeedRule rule);
+
+  GhostNeed NeedOf(std::span<const RecordType* const> components) const;
   RelevancyRule relevancy_rule() const { return relevancy_rule_; }
   std::span<const GhostSerializer> serializers() const { return serializers_; }
 
@@ -68,6 +81,7 @@ class GhostRules final : public GameExtension {
 
   RelevancyRule relevancy_rule_ = nullptr;
   std::vector<GhostSerializer> serializers_;
+  std::vector<GhostNeedRule> need_rules_;
   Status first_error_;
   bool finished_ = false;
 };

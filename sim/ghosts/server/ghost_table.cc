@@ -52,8 +52,9 @@ void SortBySlot(std::vector<Entity>& ids, std::vector<Entity>& scratch) {
   RadixSort(ids, scratch, [](Entity id) { return id.slot(); });
 }
 
-GhostTable::GhostTable(std::shared_ptr<const Archetype> archetype)
+GhostTable::GhostTable(std::shared_ptr<const Archetype> archetype, GhostNeed need)
     : archetype_(std::move(archetype)),
+      need_(need),
       column_of_(archetype_->columns_by_type()),
       ghost_column_(archetype_->ColumnOf(TypeIndex<Ghost>())),
       owner_column_(archetype_->ColumnOf(TypeIndex<GhostOwner>())),
@@ -157,10 +158,11 @@ GhostFacts GhostTable::ReadFacts(uint32_t row) const {
             .mode = GhostMode::kPredicted,
             .always_relevant = true};
   }
-  return GhostFacts::Of(CellOf<Ghost>(*table_, row, ghost_column_),
-                        owner_column_ == 0 ? nullptr : &CellOf<GhostOwner>(*table_, row, owner_column_),
-                        team_column_ == 0 ? nullptr : &CellOf<GhostTeam>(*table_, row, team_column_),
-                        position_column_ != 0);
+  Ghost ghost = CellOf<Ghost>(*table_, row, ghost_column_);
+  if (need_ == GhostNeed::kPrediction) ghost.mode = GhostMode::kPredicted;
+  return GhostFacts::Of(
+      ghost, owner_column_ == 0 ? nullptr : &CellOf<GhostOwner>(*table_, row, owner_column_),
+      team_column_ == 0 ? nullptr : &CellOf<GhostTeam>(*table_, row, team_column_), position_column_ != 0);
 }
 
 void GhostTable::RebuildFactsIfStale() {

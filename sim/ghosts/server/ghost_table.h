@@ -12,6 +12,7 @@
 #include "sim/ecs/storage/table.h"
 #include "sim/ghosts/model/ghost_layout.h"
 #include "sim/ghosts/server/ghost_facts.h"
+#include "sim/ghosts/server/ghost_rules.h"
 #include "sim/ghosts/server/view_grid.h"
 
 namespace tactus::internal {
@@ -34,9 +35,10 @@ void SortBySlot(std::vector<Entity>& ids, std::vector<Entity>& scratch);
 // kept until the chunks that it came from change.
 class GhostTable {
  public:
-  explicit GhostTable(std::shared_ptr<const Archetype> archetype);
+  GhostTable(std::shared_ptr<const Archetype> archetype, GhostNeed need);
 
   const Archetype& archetype() const { return *archetype_; }
+  GhostNeed need() const { return need_; }
   // Its rows are ghosts in their own right. Rows of other tables are replicated only as descendants of those.
   bool has_roots() const { return has_roots_; }
   bool has_children() const { return children_column_ != 0; }
@@ -100,6 +102,7 @@ class GhostTable {
   void RebuildOrder();
 
   std::shared_ptr<const Archetype> archetype_;
+  GhostNeed need_;
   // The archetype's, to save a load.
   std::span<const uint16_t> column_of_;
   uint32_t ghost_column_, owner_column_, team_column_, seat_column_, position_column_, children_column_;
