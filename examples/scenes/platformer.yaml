@@ -103,7 +103,7 @@ singletons:
 
 spawn:
   - {prototype: Level, at: [0, 0]}
-  - {prototype: Lift, at: [3, 2.05]}
+  - {prototype: Lift, at: [3, 1.8]}
   - {prototype: Ferry, at: [15.7, 10.8]}
   - {prototype: Pivot, at: [25, 2]}
   - {prototype: Seesaw, at: [25, 2.9]}

@@ -91,11 +91,10 @@ std::optional<Contact> Footwork::Fly(Vec3 step) {
       const Vec3 level = vertical_.Level(step);
       return level == Vec3() ? contact : Walk(level);
     }
-    if (vertical_.FacesUp(normal) && !vertical_.IsFloor(normal)) {
-      // Pressing against a steep slope must not climb it.
+    // Pressing against a steep slope must not climb it.
+    if (vertical_.FacesUp(normal) && !vertical_.IsFloor(normal))
       step = Clipped(step, vertical_.Upright(normal));
-      met_slope = true;
-    }
+    met_slope |= vertical_.HeightOf(normal * 1) > 0;
     step = corner.Deflect(step, normal);
   }
   return falling && met_slope ? Settle(8 * kSkin, /*or_wedged=*/true) : std::nullopt;
@@ -159,16 +158,24 @@ std::optional<Contact> Footwork::Settle(Fixed reach, bool or_wedged) {
   std::optional<Contact> ground = around_.Sweep(position_, vertical_.Up(-reach));
   if (!ground) return std::nullopt;
   const Vec3 drop = ground->travel;
-  if (!Supports(*ground)) {
-    if (!or_wedged) return std::nullopt;
-    const Unit3 slope = ground->normal;
-    ground = around_.Sweep(position_ + drop, Clipped(vertical_.Up(-4 * kSkin), slope));
-    if (!ground || !(vertical_.IsFloor(ground->normal) || vertical_.IsGully(slope, ground->normal)))
-      return std::nullopt;
-  }
+  if (!Supports(*ground)) ground = or_wedged ? WedgeBelow(*ground) : std::nullopt;
+  if (!ground) return std::nullopt;
   // Rounding must not move a character that stands still.
   if (vertical_.HeightOf(drop) < -kRounding) position_ += drop;
   return ground;
+}
+
+std::optional<Contact> Footwork::WedgeBelow(const Contact& slope) {
+  const Vec3 start = position_;
+  const Vec3 rest = start + slope.travel;
+  const std::optional<Contact> next = around_.Sweep(rest, Clipped(vertical_.Up(-4 * kSkin), slope.normal));
+  if (!next || vertical_.IsFloor(next->normal) || vertical_.IsGully(slope.normal, next->normal)) return next;
+  // In a pit of any other shape, a trial shows that it cannot slide on.
+  position_ = rest;
+  Slide(vertical_.Up(-16 * kSkin), {});
+  const bool is_held = WithinDistance(position_, rest, kSkin);
+  position_ = start;
+  return is_held ? std::optional(slope) : std::nullopt;
 }
 
 bool Footwork::Supports(const Contact& contact) const {

@@ -40,8 +40,10 @@ class Footwork {
   // Follows floors up, and walls along. Returns whether a wall was in the way.
   bool Stride(Vec3 level);
   std::optional<Contact> StepUp(Vec3 level);
-  // Moves down to ground that is within `reach`, or else stays. `or_wedged` lets two steep slopes hold it.
+  // Moves down to ground that is within `reach`, or else stays. `or_wedged` lets steep slopes hold it.
   std::optional<Contact> Settle(Fixed reach, bool or_wedged);
+  // What keeps it from sliding down a steep slope that a sweep from here has met.
+  std::optional<Contact> WedgeBelow(const Contact& slope);
   // Whether it can stand on what a sweep from here has met.
   bool Supports(const Contact& contact) const;
   // How far below the end of a level step the ground can be.

@@ -61,6 +61,39 @@ TEST_P(CharacterTest, ResultsDependOnNeitherRowsNorRewindsNorDistantColliders) {
   }
 }
 
+TEST_P(CharacterTest, AmongClutterFarFromTheOriginItNeverSinksInOrHangsInTheAir) {
+  const Fixed far = 900'000;
+  for (uint64_t seed = 1; seed <= 12; ++seed) {
+    const Vec3 depth{0, flat() ? 0 : 3, 0};
+    Course course(kind, {.tick_rate = seed % 2 == 0 ? 30 : 60,
+                         .bounds = Box{At(far - 9, -9) - depth, At(far + 9, 50) + depth}});
+    course.Block({far - 20, -1}, {far + 20, 0});
+    Random random(seed);
+    for (int i = 0; i < 30; ++i) {
+      Collider thing{.shape = i % 3 == 0 ? ColliderShape::kCapsule : ColliderShape::kBox,
+                     .one_way = i % 7 == 0};
+      thing.radius = i % 3 == 0 ? random.Between(0.01_fx, 1) : Fixed();
+      thing.size = random.Inside(Box{{0.1_fx, 0.1_fx, flat() ? 0 : 0.1_fx}, {3, 2, flat() ? 0 : 2}});
+      thing.angle = Angle::Degrees(random.Between(0, 360));
+      if (!flat()) thing.pitch = Angle::Degrees(random.Between(0, 360));
+      course.edit().Spawn(Position{random.Inside(Box{At(far - 9, 0) - depth, At(far + 9, 2) + depth})},
+                          thing);
+    }
+    course.Spawn({far, 7});
+    int aloft = 0;
+    for (int tick = 0; tick < 1500; ++tick) {
+      Character& controls = course.controls();
+      Fidget(random, controls.move, controls.jump);
+      if (!flat() && tick % 40 == 0) controls.move.y = random.Between(-1, 1);
+      course.Run(1);
+      aloft = course.state().grounded || course.state().jumping ? 0 : aloft + 1;
+      ASSERT_LT(aloft, 150) << seed << " " << tick;
+      ASSERT_FALSE(course.state().squeezed) << seed << " " << tick;
+      ASSERT_GT(course.height(), -0.008) << seed << " " << tick;
+    }
+  }
+}
+
 TEST_P(CharacterTest, ASteadyTickAllocatesNothing) {
   BuildYard(*this);
   Start({0, 2});

@@ -81,7 +81,7 @@ TEST_P(CharacterTest, ItClimbsStairsAtAnySpeedAndStopsAtAHigherStep) {
         ASSERT_TRUE(state().grounded) << x();
       }
       EXPECT_NEAR(height(), way == 1 ? 1.5 : 0, 0.005);
-      if (way == 1) EXPECT_NEAR(x(), 6.6, 0.03);
+      EXPECT_NEAR(x(), way == 1 ? 6.6 : -0.5, way == 1 ? 0.03 : 0.6);
     }
     edit().Despawn(hero);
   }
@@ -207,9 +207,8 @@ TEST(CharacterTerrainTest, ItRoamsARoughHeightFieldAndNeverLeavesTheGround) {
       const Vec2 before = course.view().Position(course.hero).xy();
       course.Run(1);
       ASSERT_TRUE(course.state().grounded) << i;
-      if (i > 10)
-        ASSERT_NEAR(Distance(before, course.view().Position(course.hero).xy()).ToDouble(), kStride, 0.002)
-            << i;
+      if (i <= 10) continue;
+      ASSERT_NEAR(Distance(before, course.view().Position(course.hero).xy()).ToDouble(), kStride, 0.002) << i;
     }
   }
 }
