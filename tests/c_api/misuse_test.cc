@@ -58,6 +58,9 @@ TEST_F(CApiTest, EveryNullPointerIsAnError) {
       [&] { return tactus_set_defaults(client, nullptr); },
       [&] { return tactus_set_record(client, client.world().schema->input, nullptr, 4); },
       [&] { return tactus_send_command(client, TACTUS_OWN_PLAYER, nullptr, nullptr); },
+      [&] { return tactus_read_shapes(client, all, nullptr, 1000, &count); },
+      [&] { return tactus_get_shape(client, one, nullptr, &count); },
+      [&] { return tactus_find_contacts(client, 0, 0, 1, 1, nullptr, &count); },
       [&] { return tactus_find_markers(client, nullptr, nullptr, &count); },
       [&] { return tactus_save(client, nullptr, &count); },
   };

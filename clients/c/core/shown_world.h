@@ -9,6 +9,7 @@
 
 #include "clients/c/core/entity_groups.h"
 #include "clients/c/core/games.h"
+#include "clients/c/core/shown_colliders.h"
 #include "sim/netplay/client/drawn_world.h"
 #include "sim/systems/markers/spectator_markers.h"
 #include "tactus.h"
@@ -35,6 +36,7 @@ class ShownWorld {
   tactus_entity_info FindEntity(Entity entity) const;
   Result<std::span<const Lane>> ReadPrototype(std::string_view id, const RecordType& type) const;
 
+  ShownColliders& colliders() { return colliders_; }
   SpectatorMarkers& own_markers() { return own_markers_; }
   // They last until the next call.
   Result<std::span<const tactus_marker>> FindMarkers(const tactus_camera* camera);
@@ -52,6 +54,7 @@ class ShownWorld {
   std::vector<tactus_prototype> prototypes_;
   EntityGroups groups_;
   std::vector<Lane> lanes_;
+  ShownColliders colliders_;
 
   SpectatorMarkers own_markers_;
   std::vector<tactus_marker> markers_;

@@ -24,6 +24,14 @@ Status GiveLanes(std::span<const Lane> answer, int64_t* lanes, uint32_t capacity
   return {};
 }
 
+Status LendNumbers(std::span<const double> answer, const double** numbers, uint32_t* count) {
+  TACTUS_RETURN_IF_ERROR(CheckPointer(numbers, "numbers"));
+  TACTUS_RETURN_IF_ERROR(CheckPointer(count, "count"));
+  *numbers = answer.data();
+  *count = static_cast<uint32_t>(answer.size());
+  return {};
+}
+
 template <class Number>
 tactus_code GiveColumn(tactus_client client, tactus_group group, const char* path, Number* numbers,
                        uint32_t capacity, uint32_t* count) {
@@ -201,6 +209,37 @@ TACTUS_API tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int
     *hash = state->Hash();
     *tick = state->tick();
     return {};
+  });
+}
+
+TACTUS_API tactus_code tactus_read_shapes(tactus_client client, tactus_group group, uint64_t* keys,
+                                          uint32_t capacity, uint32_t* count) {
+  return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
+    TACTUS_ASSIGN_OR_RETURN(const Tables tables, world.groups().TablesOf(group));
+    TACTUS_RETURN_IF_ERROR(CheckRoom(RowCount(tables), keys, capacity, count));
+    ReadEntities(tables, keys);
+    for (uint64_t& key : std::span(keys, *count))
+      key = world.colliders().KeyOf(world.drawn(), Entity::FromId(key));
+    return {};
+  });
+}
+
+TACTUS_API tactus_code tactus_get_shape(tactus_client client, tactus_entity entity, const double** numbers,
+                                        uint32_t* count) {
+  return WithWorld(client, [&](Client&, ShownWorld& world) {
+    return LendNumbers(world.colliders().OutlinesOf(world.drawn(), Entity::FromId(entity)), numbers, count);
+  });
+}
+
+TACTUS_API tactus_code tactus_find_contacts(tactus_client client, double min_x, double min_y, double max_x,
+                                            double max_y, const double** numbers, uint32_t* count) {
+  return WithWorld(client, [&](Client&, ShownWorld& world) -> Status {
+    Box area{{0, 0, Fixed::Min()}, {0, 0, Fixed::Max()}};
+    TACTUS_ASSIGN_OR_RETURN(area.min.x, ToFixed("min_x", min_x));
+    TACTUS_ASSIGN_OR_RETURN(area.min.y, ToFixed("min_y", min_y));
+    TACTUS_ASSIGN_OR_RETURN(area.max.x, ToFixed("max_x", max_x));
+    TACTUS_ASSIGN_OR_RETURN(area.max.y, ToFixed("max_y", max_y));
+    return LendNumbers(world.colliders().FindContacts(world.drawn(), area), numbers, count);
   });
 }
 

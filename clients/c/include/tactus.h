@@ -495,6 +495,24 @@ TACTUS_API tactus_code tactus_get_text(tactus_client client, tactus_entity entit
 /* The hash of the last state that has no guess in it, and its tick. A ghost client has none. */
 TACTUS_API tactus_code tactus_get_hash(tactus_client client, uint64_t* hash, int64_t* tick);
 
+/* ---- Colliders ---- */
+
+/* As tactus_read_entities, but it gives a key for each entity's shape. Equal shapes have equal keys, so make
+ * a mesh once for each. A key is below 2^53, and is 0 for an entity with no valid Collider. */
+TACTUS_API tactus_code tactus_read_shapes(tactus_client client, tactus_group group, uint64_t* keys,
+                                          uint32_t capacity, uint32_t* count);
+/* The convex parts of an entity's shape as seen from above, in its own frame: turn them by its Facing, and
+ * add its Position. Each part is 1 or 0 for whether it is a sensor, the same for one-way, a radius, a number
+ * of corners, and then x and y of each corner, anticlockwise. It covers all that is within the radius of that
+ * polygon, segment or point. `count` is of numbers, which last until the next call on the client. */
+TACTUS_API tactus_code tactus_get_shape(tactus_client client, tactus_entity entity, const double** numbers,
+                                        uint32_t* count);
+/* x, y and z of each point at which a solid collider that can move touches another, among those that reach
+ * into an area. They are worked out from the shapes as they are drawn, with at most 100,000 tests of pairs.
+ * `count` is of numbers, which last until the next call on the client. */
+TACTUS_API tactus_code tactus_find_contacts(tactus_client client, double min_x, double min_y, double max_x,
+                                            double max_y, const double** numbers, uint32_t* count);
+
 /* ---- Playing ----
  *
  * The client keeps a draft of the game's input, and of each command. Set its fields, and then send it.

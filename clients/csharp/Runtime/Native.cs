@@ -339,6 +339,13 @@ namespace Tactus {
     public static extern Code tactus_set_marker(uint client, MarkerKind kind, Entity target,
         int skipAnimation, ulong* sequence);
     [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Code tactus_read_shapes(uint client, uint group, ulong* keys, uint capacity, uint* count);
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Code tactus_get_shape(uint client, Entity entity, double** numbers, uint* count);
+    [DllImport(Library, CallingConvention = Cdecl)]
+    public static extern Code tactus_find_contacts(uint client, double minX, double minY, double maxX, double maxY,
+        double** numbers, uint* count);
+    [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Code tactus_find_markers(uint client, Camera* camera, Marker** markers, uint* count);
     [DllImport(Library, CallingConvention = Cdecl)]
     public static extern Code tactus_add_player(uint client, long player, long team);

@@ -8,6 +8,7 @@ export {
   type View,
 } from "./ghosts/client.js";
 export type { Ghost } from "./ghosts/ghost.js";
+export type { Shape, ShapePart } from "./ghosts/shapes.js";
 export type { GhostTable } from "./ghosts/table.js";
 export type {
   Appearance,

@@ -98,6 +98,11 @@ export interface Api {
   get_prototype_record: Call<[prototype: Pointer, record: number, ...IntoArray]>;
   find_entity: Call<[entity: bigint, info: Pointer]>;
   get_hash: Call<[hash: Pointer, tick: Pointer]>;
+  read_shapes: Call<[group: number, ...IntoArray]>;
+  get_shape: Call<[entity: bigint, numbers: Pointer, count: Pointer]>;
+  find_contacts: Call<
+    [minX: number, minY: number, maxX: number, maxY: number, numbers: Pointer, count: Pointer]
+  >;
   set_number: Call<[path: Pointer, value: number]>;
   set_text: Call<[path: Pointer, text: Pointer]>;
   set_defaults: Call<[path: Pointer]>;

@@ -74,6 +74,11 @@ export class Memory {
     return this.bytes.slice(start, start + this.uint32(sizeAt));
   }
 
+  /** A copy of the doubles that a pointer and a count, at these places, stand for. */
+  doubles(pointerAt: Pointer, countAt: Pointer): Float64Array<ArrayBuffer> {
+    return new Float64Array(this.bytes.buffer, this.uint32(pointerAt), this.uint32(countAt)).slice();
+  }
+
   /** Reads each item of the array that a pointer and a count, at these places, stand for. */
   array<T>(pointerAt: Pointer, countAt: Pointer, stride: number, read: (at: Pointer) => T): T[] {
     const [start, count] = [this.uint32(pointerAt), this.uint32(countAt)];

@@ -1,4 +1,5 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import type { Shape } from "./shapes.js";
 import type { GhostTable } from "./table.js";
 import type { ComponentData, Domain, Vec3 } from "./types.js";
 import type { GhostWorld } from "./world.js";
@@ -53,6 +54,11 @@ export class Ghost {
     const numbers = this.exists ? this.#table.numbers("tactus.Position.value", 3) : undefined;
     const at = 3 * this.#row;
     return numbers && { x: numbers[at], y: numbers[at + 1], z: numbers[at + 2] };
+  }
+
+  /** That of its Collider, if it has one. */
+  shape(): Shape | undefined {
+    return this.exists ? this.#table.shapes()[this.#row] : undefined;
   }
 
   /** By name, with values as in the API's Component message. A field that is not sent has its initial value. */

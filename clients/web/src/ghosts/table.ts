@@ -2,6 +2,7 @@ import { NAMES, type Pointer, STRUCTS } from "../core/abi.js";
 import type { CoreClient } from "../core/handle.js";
 import type { RecordType, Schema } from "../schema/types.js";
 import { Ghost } from "./ghost.js";
+import { readShapes, type Shape } from "./shapes.js";
 import type { Domain } from "./types.js";
 import type { GhostWorld } from "./world.js";
 
@@ -44,6 +45,7 @@ export class GhostTable {
   #picture = 0;
   #ids = NO_NUMBERS;
   #idsPicture = 0;
+  #shapes = { rows: [] as (Shape | undefined)[], picture: 0 };
 
   /** @internal From a tactus_table. */
   constructor(world: GhostWorld, handle: CoreClient, schema: Schema, at: Pointer) {
@@ -102,6 +104,16 @@ export class GhostTable {
     if (core.api.read_floats(id, this.#group, core.text(path), start, capacity, core.out) !== 0)
       return undefined;
     return new Float32Array(core.memory.bytes.buffer, start, core.memory.uint32(core.out));
+  }
+
+  /** The shape of each row's Collider. Equal shapes are one object. It is empty if the table has no Collider. */
+  shapes(): readonly (Shape | undefined)[] {
+    if (this.#size === 0 || !this.has("tactus.Collider")) return [];
+    if (this.#shapes.picture !== this.#picture) {
+      const rows = readShapes(this.#handle, this.#group, this.ids, this.#world.knownShapes);
+      this.#shapes = { rows, picture: this.#picture };
+    }
+    return this.#shapes.rows;
   }
 
   /** @internal Undefined unless the path has this many numbers for each row. */

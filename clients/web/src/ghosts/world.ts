@@ -10,6 +10,7 @@ import { PrototypeIds, recordToJson } from "../schema/json.js";
 import type { Lane } from "../schema/lanes.js";
 import type { RecordType, Schema } from "../schema/types.js";
 import type { Ghost } from "./ghost.js";
+import type { Shape } from "./shapes.js";
 import { GhostTable } from "./table.js";
 import type { ComponentData } from "./types.js";
 
@@ -17,6 +18,8 @@ import type { ComponentData } from "./types.js";
 export class GhostWorld {
   /** @internal */
   readonly prototypeIds = new PrototypeIds();
+  /** @internal By the core's key. */
+  readonly knownShapes = new Map<number, Shape>();
   /** @internal */
   schema!: Schema;
   /** @internal Whose world it is. */
@@ -108,6 +111,17 @@ export class GhostWorld {
       (table) => table.domain === "hidden" && table.has(name) && !table.has("tactus.Seat"),
     );
     return table?.ghost(0).fields(name);
+  }
+
+  /**
+   * x, y and z of each point at which a solid collider that can move touches another, among those that reach into an
+   * area. Each call works them out from the shapes as they are drawn, with at most 100,000 tests of pairs.
+   */
+  contacts(min: { x: number; y: number }, max: { x: number; y: number }): Float64Array {
+    const { core, id } = this.#handle;
+    if (core.failure) return new Float64Array(0);
+    core.check(core.api.find_contacts(id, min.x, min.y, max.x, max.y, core.out, core.out + 4));
+    return core.memory.doubles(core.out, core.out + 4);
   }
 
   /** @internal A prototype's value of a component, or with none the component's default. */
