@@ -34,7 +34,8 @@ def installed(template, tmp_path_factory):
     template.install(folder / "first")
     prefix = (folder / "first").rename(folder / "moved")
     source = shutil.copytree(CHECKOUT / "tests/cmake/installed", folder / "source")
-    shutil.copytree(ARENA.parent, source / "examples/arena")
+    for game in ("examples/arena", "examples/football"):
+        shutil.copytree(CHECKOUT / game, source / game)
     shutil.copy(CHECKOUT / "services/cli/stock_game.cc", source)
     project = Project(source, folder / "build", prefixes=[prefix, TOOLCHAIN])
     project.configure(CMAKE_UNITY_BUILD="ON", CMAKE_UNITY_BUILD_BATCH_SIZE=0, **STRICT)

@@ -58,7 +58,8 @@ TEST_F(DemoTest, TheConsoleAndTheExamplesAreInTheBinary) {
     EXPECT_EQ(browser.Ask("GET", path).status, 200) << path;
 
   const JsonValue examples = JsonValue::Parse(browser.Ask("GET", "/examples.json").body);
-  ASSERT_THAT(examples.Texts("name"), IsSupersetOf({"arena", "flock", "hive", "playground"}));
+  ASSERT_THAT(examples.Texts("name"),
+              IsSupersetOf({"arena", "flock", "football", "hive", "platformer", "playground"}));
   for (const JsonValue& example : examples.items())
     WriteFile("served/" + example["name"].text() + ".yaml", example["scene"].text());
   EXPECT_EQ(ReadFile("served/flock.yaml"), ReadFile("flock.yaml"));

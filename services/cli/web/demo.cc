@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <string_view>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "services/base/status.h"
 #include "services/cli/escape.h"
@@ -28,16 +30,22 @@ std::string ForABrowser(std::string_view url) {
 
 absl::StatusOr<std::string> HostDemo(const Invocation& call, Server& server) {
   RETURN_IF_ERROR(server.EnsureWorld("flock", Example("flock")));
-  // The flock needs only the built-ins, but another game's command has no arena.
-  const SceneSource arena = Example("arena");
-  const bool has_arena = LoadScene(call.game, arena).ok();
-  if (has_arena) RETURN_IF_ERROR(server.EnsureWorld("arena", arena));
+  std::vector<std::string_view> games;
+  for (const std::string_view name : {"arena", "football", "platformer"}) {
+    // Another game's command gets only those before the first whose rules it lacks. The platformer is last,
+    // since it would load in a game whose own input cannot play it.
+    const SceneSource source = Example(name);
+    if (!LoadScene(call.game, source).ok()) break;
+    RETURN_IF_ERROR(server.EnsureWorld(std::string(name), source));
+    games.push_back(name);
+  }
 
   std::string text =
-      has_arena ? "\nThe worlds 'flock' and 'arena' are here.\n" : "\nThe world 'flock' is here.\n";
+      games.empty() ? "\nThe world 'flock' is here.\n"
+                    : absl::StrCat("\nThese worlds are here: flock, ", absl::StrJoin(games, ", "), ".\n");
   if (!server.web_url().empty()) {
     absl::StrAppend(&text, "Open ", ForABrowser(server.web_url()), " to watch",
-                    has_arena ? ", and to play the arena in a tab for each player.\n" : " it.\n");
+                    games.empty() ? " it.\n" : ", and to play in a tab for each player.\n");
   }
   absl::StrAppend(&text, "In another terminal, try:\n");
   const std::string server_flag = server.address() == kDefaultAddress ? "" : " --server " + server.address();
