@@ -111,10 +111,13 @@ export function findColor(page, [red, green, blue]) {
 /** As in the console's palette. */
 export const COLORS = {
   first: [102, 199, 255],
+  firstAsleep: [58, 108, 140],
   playerOne: [102, 199, 255],
   playerTwo: [196, 161, 255],
   selected: [255, 180, 84],
   followed: [124, 212, 255],
   alert: [255, 122, 133],
   obstacle: [34, 40, 56],
+  contact: [255, 46, 99],
+  joint: [233, 235, 241],
 };

@@ -1,6 +1,8 @@
-// The CPU time of a page's main thread for each frame of the demo's flock, beside the plain way to draw one.
+// The CPU time of a page's main thread for each frame of the demo's flock, beside the plain way to draw one,
+// and for each frame of 5,000 boxes.
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchChromium } from "./chromium.mjs";
+import { box, physicsScene } from "./scenes.mjs";
 import { Server } from "./server.mjs";
 
 const VIEWPORT = { width: 1440, height: 900 };
@@ -8,6 +10,7 @@ const WARM_UP_MS = 3000;
 const MEASURE_MS = 5000;
 
 function countFrames() {
+  if (globalThis.frameCount !== undefined) return;
   globalThis.frameCount = 0;
   const count = () => {
     globalThis.frameCount++;
@@ -76,3 +79,27 @@ for (const deviceScaleFactor of [1, 2]) {
   await page.evaluate(drawPaths, { width, height });
   await measure("Paths, and nothing else", page);
 }
+
+// The world is paused and the view is dragged, so that the server leaves the processor to the page.
+const boxes = Array.from({ length: 5000 }, (_, i) => [
+  "Body",
+  [i % 100, Math.floor(i / 100) + 0.5],
+  box(1, 1),
+  `{type: Facing, value: 0.5}`,
+]);
+await server.api.worlds.deleteWorld({ name: "worlds/flock" });
+await server.create("boxes", physicsScene([["Fixture", [50, -1], box(110, 2)], ...boxes]), true);
+const page = await browser.newPage({ viewport: VIEWPORT });
+await page.goto(`${server.url}/#/worlds/boxes`);
+await page.getByRole("region", { name: "Legend" }).waitFor();
+await page.evaluate(() => {
+  const shake = (left) => {
+    dispatchEvent(new KeyboardEvent("keydown", { key: left ? "ArrowLeft" : "ArrowRight" }));
+    requestAnimationFrame(() => shake(!left));
+  };
+  shake(true);
+});
+console.log("At 1x");
+await measure("5,000 boxes", page);
+await page.keyboard.press("c");
+await measure("With their contacts", page);

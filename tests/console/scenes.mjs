@@ -21,3 +21,19 @@ spawn:
 `;
 
 export const HOSTILE = "<img src=x onerror=alert(1)><b id=injected>&amp;";
+
+/** A scene of 2 dimensions with these spawns. A `Body` is a unit box, and a `Fixture` needs a Collider. */
+export const physicsScene = (spawns, more = "") => `tick_rate: 60
+dimensions: 2
+${more}
+singletons: [{type: Physics, gravity: [0, -10]}]
+prototypes:
+  - {type: entity, id: Fixture, components: [{type: Position}, {type: Ghost}]}
+  - {type: entity, id: Body, parent: Fixture, components: [{type: RigidBody}, {type: Collider, shape: box, size: [1, 1]}]}
+spawn:
+${spawns.map(([prototype, at, ...parts]) => `  - {prototype: ${prototype}, at: [${at}], components: [${parts}]}`).join("\n")}
+`;
+
+/** A Collider component, as YAML. */
+export const box = (width, height, more = "") =>
+  `{type: Collider, shape: box, size: [${width}, ${height}], ${more}}`;

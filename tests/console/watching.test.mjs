@@ -7,7 +7,7 @@ const isCentred = ({ x, y, width, height }) => Math.hypot(x - width / 2, y - hei
 
 consoleTest("the demo's flock flies, and its charts fill", { demo: true }, async ({ open }) => {
   const page = await open();
-  await sees(page, "2 worlds");
+  await sees(page, "4 worlds");
   await page.getByRole("link", { name: "flock", exact: true }).click();
   await sees(page.getByRole("region", { name: "State" }), "10,000");
   await page.getByLabel("Colours").selectOption("prototype");

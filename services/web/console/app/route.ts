@@ -1,8 +1,13 @@
+const MODES = ["ghost", "lockstep", "rollback"] as const;
+
+/** How a client follows a world. */
+export type Mode = (typeof MODES)[number];
+
 /** What the part of the address after `#` names. */
 export type Route =
   | { page: "worlds" }
   | { page: "create"; example?: string }
-  | { page: "world"; world: string; play?: boolean; entity?: number; tick?: number }
+  | { page: "world"; world: string; play?: boolean; mode?: Mode; entity?: number; tick?: number }
   | { page: "missing" };
 
 export type WorldRoute = Extract<Route, { page: "world" }>;
@@ -22,7 +27,8 @@ export function parseRoute(hash: string): Route {
   if (path === "new") return { page: "create", example: options.get("example") ?? undefined };
   const [, world = "", play] = /^worlds\/([^/]+)(\/play)?$/.exec(path) ?? [];
   if (!NAME.test(world)) return { page: "missing" };
-  if (play) return { page: "world", world, play: true };
+  if (play)
+    return { page: "world", world, play: true, mode: MODES.find((mode) => mode === options.get("mode")) };
   return {
     page: "world",
     world,
@@ -40,7 +46,7 @@ function withOptions(path: string, options: Record<string, string | number | und
 export function linkTo(route: Route): string {
   if (route.page === "create") return withOptions("#/new", { example: route.example });
   if (route.page !== "world") return "#/";
-  if (route.play) return `#/worlds/${route.world}/play`;
+  if (route.play) return withOptions(`#/worlds/${route.world}/play`, { mode: route.mode });
   return withOptions(`#/worlds/${route.world}`, { entity: route.entity, tick: route.tick });
 }
 

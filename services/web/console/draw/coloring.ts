@@ -12,8 +12,14 @@ export function isPlaced(table: GhostTable): boolean {
   return table.domain === "game" && table.has("tactus.Position");
 }
 
+/** Whether a table's ghosts are colliders that nothing moves. */
+export function isScenery(table: GhostTable): boolean {
+  const movers = ["tactus.Velocity", "tactus.RigidBody", "tactus.Character"];
+  return isPlaced(table) && table.has("tactus.Collider") && !movers.some((component) => table.has(component));
+}
+
 export function isBody(table: GhostTable): boolean {
-  return isPlaced(table) && !table.has("tactus.Obstacle") && !table.has("tactus.Icon");
+  return isPlaced(table) && !isScenery(table) && !table.has("tactus.Obstacle") && !table.has("tactus.Icon");
 }
 
 /** Chooses bodies' colours. A prototype keeps the one that it first got. */
@@ -28,7 +34,10 @@ export class Coloring {
     if (tables.some((table) => table.has("tactus.GhostTeam"))) return "team";
     const [first] = tables;
     const alike = tables.every(
-      (table) => table.prototype === first?.prototype && table.has("tactus.Velocity"),
+      (table) =>
+        table.prototype === first?.prototype &&
+        table.has("tactus.Velocity") &&
+        !table.has("tactus.RigidBody"),
     );
     return alike && world.size >= CROWD ? "heading" : "prototype";
   }

@@ -8,6 +8,7 @@ import {
   stackMarkers,
 } from "@tactus/client";
 import type { Camera, Point } from "./camera.ts";
+import { outlineColliders } from "./colliders.ts";
 import { circle, drawIcon, label, stroke } from "./glyphs.ts";
 import { STAGE } from "./palette.ts";
 import { numberOf, radiusOf } from "./places.ts";
@@ -81,9 +82,11 @@ export function drawMarkers(
 
     // Only the lowest of a stack has a ring, and an icon stands in for that.
     pen.globalAlpha = progress * Math.max(1 - raised / ring, 0);
-    circle(pen, at, ring * (2 - progress));
-    stroke(pen, STAGE.outside, 4);
-    stroke(pen, color, 1.5);
+    if (!ghost || !outlineColliders(pen, camera, ghost, color)) {
+      circle(pen, at, ring * (2 - progress));
+      stroke(pen, STAGE.outside, 4);
+      stroke(pen, color, 1.5);
+    }
     pen.globalAlpha = progress;
     drawIcon(pen, icon.image, foot, radius, color);
     if (caption)

@@ -17,6 +17,7 @@ export const STAGE = {
   bounds: "#30384b",
   obstacle: "#222838",
   obstacleEdge: "#434d66",
+  sceneryEdge: "#66739a",
   text: "#e9ebf1",
   muted: "#98a0b3",
   selected: "#ffb454",
@@ -26,6 +27,21 @@ export const STAGE = {
 } as const;
 
 export const NEUTRAL = ink(152, 160, 179);
+export const WHITE = ink(244, 246, 250);
+export const CONTACT = ink(255, 46, 99);
+
+const DIMMED = new Map<Ink, Ink>();
+
+/** Half-way to the colour of the ground. */
+export function dimmed(bright: Ink): Ink {
+  let dim = DIMMED.get(bright);
+  if (!dim) {
+    const mix = (shift: number, ground: number) => (((bright.pixel >> shift) & 255) + ground) >> 1;
+    dim = ink(mix(0, 15), mix(8, 18), mix(16, 25));
+    DIMMED.set(bright, dim);
+  }
+  return dim;
+}
 
 const SERIES = [
   ink(102, 199, 255),

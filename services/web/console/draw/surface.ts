@@ -1,10 +1,14 @@
 import type { GhostWorld } from "@tactus/client";
 import { ArenaArt } from "../play/arena_art.ts";
+import { FootballArt } from "../play/football_art.ts";
 import { type BodyBrush, drawBodies } from "./bodies.ts";
 import { type Area, Camera } from "./camera.ts";
+import { drawScenery, drawShapedBodies } from "./colliders.ts";
 import { Coloring, isBody } from "./coloring.ts";
+import { drawContacts } from "./contacts.ts";
 import { CrowdLayer } from "./crowd_layer.ts";
 import { drawGround } from "./ground.ts";
+import { drawJoints } from "./joints.ts";
 import { drawIcons } from "./markers.ts";
 import { drawObstacles } from "./obstacles.ts";
 import { STAGE } from "./palette.ts";
@@ -28,6 +32,9 @@ export class Surface {
   readonly pen: CanvasRenderingContext2D;
   /** Set in a world of the arena, whose ghosts have looks of their own. */
   readonly arena: ArenaArt | undefined;
+  /** Likewise for the football. */
+  readonly football: FootballArt | undefined;
+  showsContacts = false;
   readonly #crowd = new CrowdLayer();
   readonly #bounds: Area | undefined;
   #drawn: readonly unknown[] = [];
@@ -40,6 +47,7 @@ export class Surface {
     if (!pen) throw new Error("this browser cannot draw on a canvas");
     this.pen = pen;
     this.arena = game === "arena" ? new ArenaArt(bounds) : undefined;
+    this.football = game === "football" ? new FootballArt() : undefined;
     this.#bounds = bounds;
   }
 
@@ -65,8 +73,13 @@ export class Surface {
     requestAnimationFrame(next);
   }
 
+  /** The world's bounds, or else the box around all that it has. */
+  areaOf(world: GhostWorld): Area {
+    return this.#bounds ?? extentOf(world);
+  }
+
   fit(world: GhostWorld, margin: number): void {
-    this.camera.fit(this.#bounds ?? extentOf(world), margin);
+    this.camera.fit(this.areaOf(world), margin);
   }
 
   /** Draws the world and returns true, unless it, the camera and `extras` are all as they last were. */
@@ -74,21 +87,27 @@ export class Surface {
     const { camera, coloring, pen } = this;
     const density = Math.min(devicePixelRatio, MAX_DENSITY);
     const view = [camera.x, camera.y, camera.scale, camera.width, camera.height, density, coloring.chosen];
-    const state = [world, world.tick, world.frame, world.size, ...view, ...extras];
+    const state = [world, world.tick, world.frame, world.size, this.showsContacts, ...view, ...extras];
     if (state.length === this.#drawn.length && state.every((part, i) => part === this.#drawn[i]))
       return false;
     this.#drawn = state;
 
     this.#resize(density);
     drawGround(pen, camera, this.#bounds);
-    drawObstacles(pen, camera, world);
+    this.football?.drawPitch(pen, camera, world);
     const brush: BodyBrush = { pen, camera, crowd: this.#crowd, density };
+    drawScenery(brush, world);
+    drawObstacles(pen, camera, world);
     const mode = coloring.modeFor(world);
     for (const table of world.tables) {
-      if (isBody(table) && !this.arena?.knows(table))
-        drawBodies(brush, table, coloring.forTable(table, mode));
+      if (!isBody(table) || this.arena?.knows(table)) continue;
+      const inkOf = this.football?.inksOf(table) ?? coloring.forTable(table, mode);
+      (table.has("tactus.Collider") ? drawShapedBodies : drawBodies)(brush, table, inkOf);
     }
     this.#crowd.flush(pen);
+    drawJoints(pen, camera, world);
+    if (this.showsContacts) drawContacts(brush, world);
+    this.football?.drawNames(pen, camera, world);
     this.arena?.draw(pen, camera, world);
     drawIcons(pen, camera, world, Math.min(camera.height / 500, 1));
     return true;

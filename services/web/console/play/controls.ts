@@ -4,9 +4,10 @@ import { isSpokenFor } from "../ui/hooks.ts";
 /** By KeyboardEvent.code, which is a place on the keyboard in any layout. */
 const MOVE_KEYS = ["KeyD", "KeyA", "KeyW", "KeyS"] as const;
 const AIM_KEYS = ["ArrowRight", "ArrowLeft", "ArrowUp", "ArrowDown"] as const;
-const FIRE_KEY = "Space";
+const ACTION_KEY = "Space";
 const BUTTON = "pointer";
-const KEYS = new Set<string>([...MOVE_KEYS, ...AIM_KEYS, FIRE_KEY]);
+const THUMB = "thumb";
+const KEYS = new Set<string>([...MOVE_KEYS, ...AIM_KEYS, ACTION_KEY]);
 
 /** East and north, each from -1 to 1. */
 export type Axes = [number, number];
@@ -31,26 +32,22 @@ export class Controls {
   /** Where the pointer is on the canvas, unless something else has aimed since it last moved. */
   #pointer: Point | undefined;
   #aim = 0;
+  #onChange = () => {};
 
   /** Listens until the signal aborts. `onChange` hears of a press, and that the window has lost the keys. */
   listen(canvas: HTMLCanvasElement, signal: AbortSignal, onChange: () => void): void {
-    const press = (key: string) => {
-      if (this.#held.has(key)) return;
-      this.#held.add(key);
-      this.#tapped.add(key);
-      onChange();
-    };
+    this.#onChange = onChange;
     const point = (event: PointerEvent) => {
       this.#pointer = { x: event.offsetX, y: event.offsetY };
     };
     const onKey = (event: KeyboardEvent) => {
       if (!KEYS.has(event.code) || isSpokenFor(event)) return;
       event.preventDefault();
-      press(event.code);
+      this.#press(event.code);
     };
     const onButton = (event: PointerEvent) => {
       point(event);
-      if (event.button === 0) press(BUTTON);
+      if (event.button === 0) this.#press(BUTTON);
     };
     const releaseAll = () => {
       this.#held.clear();
@@ -71,15 +68,28 @@ export class Controls {
     this.#sticks[stick] = axes;
   }
 
-  /** `body` is where the player is on the canvas. In a game with nothing to aim, the arrows move too. */
-  read(body: Point | undefined, canAim: boolean): Intent {
-    const down = (key: string) => this.#held.has(key) || this.#tapped.has(key);
-    const axes = ([right, left, up, back]: typeof MOVE_KEYS | typeof AIM_KEYS, stick: Axes): Axes =>
-      stick.some(Boolean)
-        ? stick
-        : [Number(down(right)) - Number(down(left)), Number(down(up)) - Number(down(back))];
-    const move = axes(MOVE_KEYS, this.#sticks.move);
-    const aim = axes(AIM_KEYS, this.#sticks.aim);
+  /** For the button of a touch screen. */
+  holdAction(held: boolean): void {
+    if (held) this.#press(THUMB);
+    else this.#held.delete(THUMB);
+  }
+
+  /** For a game with nothing to aim, where the arrows move too. */
+  readMove(): Axes {
+    const move = this.#axes(MOVE_KEYS, this.#sticks.move);
+    const arrows = this.#axes(AIM_KEYS, [0, 0]);
+    return [move[0] || arrows[0], move[1] || arrows[1]];
+  }
+
+  /** Whether the player wants to shoot, kick or jump. */
+  readAction(): boolean {
+    return [ACTION_KEY, BUTTON, THUMB].some((key) => this.#isDown(key));
+  }
+
+  /** `body` is where the player is on the canvas. */
+  readAimed(body: Point | undefined): Intent {
+    const move = this.#axes(MOVE_KEYS, this.#sticks.move);
+    const aim = this.#axes(AIM_KEYS, this.#sticks.aim);
     const moving = move.some(Boolean);
     const aiming = aim.some(Boolean);
     if (aiming) {
@@ -90,11 +100,26 @@ export class Controls {
     } else if (moving) {
       this.#aim = degreesOf(...move);
     }
-    const fire = aiming || down(FIRE_KEY) || down(BUTTON);
-    return { move: canAim || moving ? move : aim, aim: this.#aim, fire };
+    return { move, aim: this.#aim, fire: aiming || this.readAction() };
   }
 
   forgetTaps(): void {
     this.#tapped.clear();
+  }
+
+  #press(key: string): void {
+    if (this.#held.has(key)) return;
+    this.#held.add(key);
+    this.#tapped.add(key);
+    this.#onChange();
+  }
+
+  #isDown(key: string): boolean {
+    return this.#held.has(key) || this.#tapped.has(key);
+  }
+
+  #axes(keys: typeof MOVE_KEYS | typeof AIM_KEYS, stick: Axes): Axes {
+    const [right, left, up, back] = keys.map((key) => Number(this.#isDown(key)));
+    return stick.some(Boolean) ? stick : [right - left, up - back];
   }
 }

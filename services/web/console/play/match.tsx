@@ -8,26 +8,35 @@ import { label } from "../draw/glyphs.ts";
 import { STAGE } from "../draw/palette.ts";
 import { radiusOf } from "../draw/places.ts";
 import { Surface } from "../draw/surface.ts";
+import { useRefresh, useShortcuts } from "../ui/hooks.ts";
 import { type KeyHelp, KeyList } from "../world/keys_dialog.tsx";
+import { ActionButton } from "./action_button.tsx";
+import { chase } from "./chase_camera.ts";
+import { ConnectionPanel } from "./connection_panel.tsx";
 import { Controls } from "./controls.ts";
+import { FootballHud } from "./football_hud.tsx";
 import { ArenaHud, News } from "./hud.tsx";
+import { schemeOf } from "./schemes.ts";
 import { Stick } from "./stick.tsx";
 
 /** Room for the name of a fighter at the north wall. */
 const FIT_MARGIN = 40;
 
-const MOVE_HELP: KeyHelp = [[["W", "A", "S", "D"], "Move"]];
-const ARENA_HELP: KeyHelp = [
-  ...MOVE_HELP,
-  [["↑", "←", "↓", "→"], "Shoot that way"],
-  [["Click", "Space"], "Shoot at the pointer"],
-];
+const CONTACTS_HELP: KeyHelp = [[["C"], "Show contacts"]];
+
+interface Play {
+  surface: Surface;
+  client: Client;
+  game: string;
+  controls: Controls;
+  news: News;
+}
 
 /** Draws the match and sends inputs, until the signal aborts. */
-function play(surface: Surface, client: Client, controls: Controls, news: News, signal: AbortSignal): void {
-  const { arena, camera, pen } = surface;
+function play({ surface, client, game, controls, news }: Play, signal: AbortSignal): void {
+  const { arena, football, camera, pen } = surface;
   const { world } = client;
-  const ownBody = () => world.ghosts(arena ? "Avatar" : "PlayerBody").find((ghost) => ghost.owned);
+  const ownBody = () => world.ghosts(schemeOf(game, world).body).find((ghost) => ghost.owned);
   let followed: number | undefined;
   const send = () => {
     const body = ownBody();
@@ -35,9 +44,9 @@ function play(surface: Surface, client: Client, controls: Controls, news: News, 
     if (body && body.id !== followed && client instanceof GhostClient) client.setView({ follow: body.id });
     followed = body?.id;
     const place = body?.position();
-    const intent = controls.read(place && camera.toScreen(place), !!arena);
-    client.sendInput(arena ? { ...intent } : { move: intent.move });
-    if (arena) arena.ownAim = intent.aim;
+    const input = schemeOf(game, world).input(controls, place && camera.toScreen(place));
+    client.sendInput(input);
+    if (arena) arena.ownAim = Number(input.aim);
   };
   // A press is sent at once, and stands for at least a tick, or else no tick might see a tap.
   controls.listen(surface.canvas, signal, send);
@@ -47,17 +56,28 @@ function play(surface: Surface, client: Client, controls: Controls, news: News, 
   }, 1000 / Math.min(world.tickRate, 60));
   signal.addEventListener("abort", () => clearInterval(sender));
 
-  surface.animate(signal, (now) => {
+  let hasChased = false;
+  surface.animate(signal, (now, elapsedMs) => {
     const { events } = client.update(now);
     arena?.hear(world, events);
     news.hear(world, events);
-    surface.fit(world, Math.min(FIT_MARGIN, Math.min(camera.width, camera.height) / 14));
-    if (!surface.draw(world, [arena?.ownAim]) || arena) return;
     const body = ownBody();
     const place = body?.position();
-    if (!body || !place) return;
+    if (place && schemeOf(game, world).follows) {
+      chase(camera, place, surface.areaOf(world), hasChased ? elapsedMs : Infinity);
+      hasChased = true;
+    } else {
+      surface.fit(world, football ? 0 : Math.min(FIT_MARGIN, Math.min(camera.width, camera.height) / 14));
+    }
+    if (!surface.draw(world, [arena?.ownAim]) || arena || football || !body || !place) return;
     const { x, y } = camera.toScreen(place);
-    label(pen, "You", { x, y: y - 1.5 * radiusOf(body) * camera.scale - 10 }, STAGE.selected, 12);
+    label(
+      pen,
+      "You",
+      { x, y: y - (body.shape() ? 1 : 1.5) * radiusOf(body) * camera.scale - 10 },
+      STAGE.selected,
+      12,
+    );
   });
 }
 
@@ -73,26 +93,42 @@ export function Match({ client, world, touch }: MatchProps): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [news] = useState(() => new News());
   const [controls] = useState(() => new Controls());
-  const isArena = world.game === "arena";
+  const surface = useRef<Surface>(null);
+  const { game } = world;
+  useRefresh(250);
+  const { help, thumb } = schemeOf(game, client.world);
+  const hasColliders = client.world.tables.some((table) => table.has("tactus.Collider"));
   // An ordinary effect runs after the first paint, and would miss a key that is pressed at once.
   useLayoutEffect(() => {
+    if (!canvas.current) return;
     const abort = new AbortController();
-    if (canvas.current)
-      play(new Surface(canvas.current, settingOf(world)), client, controls, news, abort.signal);
-    canvas.current?.focus();
+    surface.current = new Surface(canvas.current, settingOf(world));
+    play({ surface: surface.current, client, game, controls, news }, abort.signal);
+    canvas.current.focus();
     return () => abort.abort();
   }, [client]);
+  useShortcuts({
+    c: () => {
+      if (surface.current) surface.current.showsContacts = !surface.current.showsContacts;
+    },
+  });
   return (
     <>
       <div class="stage">
         <canvas ref={canvas} tabIndex={0} aria-label="The match" />
       </div>
-      {isArena && <ArenaHud client={client} news={news} />}
+      {game === "arena" ? <ArenaHud client={client} news={news} /> : <ConnectionPanel client={client} />}
+      {game === "football" && <FootballHud world={client.world} />}
       {touch && <Stick kind="move" label="Move" onTilt={(axes) => controls.tilt("move", axes)} />}
-      {touch && isArena && <Stick kind="aim" label="Shoot" onTilt={(axes) => controls.tilt("aim", axes)} />}
+      {touch && thumb?.kind === "stick" && (
+        <Stick kind="aim" label={thumb.label} onTilt={(axes) => controls.tilt("aim", axes)} />
+      )}
+      {touch && thumb?.kind === "button" && (
+        <ActionButton label={thumb.label} onChange={(held) => controls.holdAction(held)} />
+      )}
       {!touch && (
         <div class="hud hud-keys">
-          <KeyList help={[...(isArena ? ARENA_HELP : MOVE_HELP), [["Esc"], "Leave"]]} />
+          <KeyList help={[...help, ...(hasColliders ? CONTACTS_HELP : []), [["Esc"], "Leave"]]} />
         </div>
       )}
     </>

@@ -31,6 +31,7 @@ export function PlayPage({ route }: { route: WorldRoute }): JSX.Element {
   const stream = useStream(id, {
     enabled: mayPlay && !!world && !(unplayable && isAdmin),
     seated: true,
+    mode: route.mode,
     attempt,
   });
   if (world && !isOver && stream.client && !isPlayable(world, stream.client.world)) setUnplayable(true);
@@ -61,7 +62,7 @@ export function PlayPage({ route }: { route: WorldRoute }): JSX.Element {
   if (unplayable)
     return refuse(
       "There is nothing to play here",
-      "The console has controls for the arena, and for scenes with a PlayerSpawn.",
+      "The console has controls for the arena, the football, and scenes with a PlayerSpawn.",
     );
   if (!stream.client && codeOf(trouble) === Code.AlreadyExists)
     return <Notice title="Waiting for a seat" detail={explain(trouble)} />;
@@ -69,7 +70,7 @@ export function PlayPage({ route }: { route: WorldRoute }): JSX.Element {
   if (!world || !stream.client) return <Notice title={`Joining ${id}`} />;
 
   return (
-    <div class={`playing ${touch ? "touch" : ""}`}>
+    <div class={`playing ${touch ? "touch" : ""} ${world.game === "arena" ? "" : "wide"}`}>
       <Match client={stream.client} world={world} touch={touch} />
       <div class="hud-leave">
         <Button icon="back" href={linkTo(back)} shortcut="Esc">

@@ -25,6 +25,7 @@ const HELP: KeyHelp = [
   [["←", "↑", "↓", "→"], "Pan, or drag"],
   [["+", "-"], "Zoom, or scroll"],
   [["0"], "Show the whole world"],
+  [["C"], "Show or hide contacts"],
   [["N", "P"], "Select the next or previous, or click"],
   [["F"], "Follow the selection, or double-click"],
   [["Esc"], "Stop following, then deselect"],

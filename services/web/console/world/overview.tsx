@@ -3,6 +3,7 @@ import { ClientMode, type World } from "@tactus/client/api";
 import { Fragment, type JSX } from "preact";
 import { playerName } from "../app/seat.ts";
 import { useSession } from "../app/session.ts";
+import { FootballScore } from "../play/football_hud.tsx";
 import { Scoreboard } from "../play/scoreboard.tsx";
 import { formatCount, formatMilliseconds } from "../ui/format.ts";
 import type { Past } from "./past.ts";
@@ -78,6 +79,11 @@ export function Overview({ world, past, ghosts }: OverviewProps): JSX.Element {
       {ghosts && world.game === "arena" && (
         <div class="section">
           <Scoreboard world={ghosts} />
+        </div>
+      )}
+      {ghosts && world.game === "football" && (
+        <div class="section">
+          <FootballScore world={ghosts} />
         </div>
       )}
       <Facts title="State" facts={isAdmin ? stateFacts(world, past) : []} />

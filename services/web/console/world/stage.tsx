@@ -26,13 +26,23 @@ function Instruments({ viewer }: { viewer: Viewer }): JSX.Element | null {
   const step = gridStep(surface.camera);
   return (
     <>
-      {!surface.arena && <Legend world={world} coloring={surface.coloring} />}
+      {!surface.arena && !surface.football && <Legend world={world} coloring={surface.coloring} />}
       <div class="ruler figures">
         {Number(step.toPrecision(1))} {step === 1 ? "unit" : "units"}
         {world.dimensions === 3 && ", from above"}
         <div style={{ width: `${step * surface.camera.scale}px` }} />
       </div>
       <div class="float zoom">
+        {world.tables.some((table) => table.has("tactus.Collider")) && (
+          <Button
+            icon="contact"
+            tone="quiet"
+            label="Show contacts"
+            shortcut="C"
+            pressed={surface.showsContacts}
+            onClick={() => viewer.toggleContacts()}
+          />
+        )}
         <Button
           icon="plus"
           tone="quiet"
@@ -79,6 +89,7 @@ export function Stage({ viewer, setting, inPast, children }: StageProps): JSX.El
     "=": () => viewer.zoom(ZOOM_STEP),
     "-": () => viewer.zoom(1 / ZOOM_STEP),
     "0": () => viewer.fit(),
+    c: () => viewer.toggleContacts(),
     n: () => selectNext(1),
     p: () => selectNext(-1),
     f: () => viewer.follow(viewer.followed === viewer.selected ? undefined : viewer.selected),

@@ -1,6 +1,7 @@
 import { GhostClient, type GhostWorld, type MarkerKind, SpectatorMarkers } from "@tactus/client";
 import type { Client } from "../app/stream.ts";
 import type { Point } from "../draw/camera.ts";
+import { colliderAt } from "../draw/colliders.ts";
 import { drawMarkers, iconAt, type ShownMarker } from "../draw/markers.ts";
 import { obstacleAt } from "../draw/obstacles.ts";
 import { STAGE } from "../draw/palette.ts";
@@ -36,7 +37,7 @@ export class Viewer {
   #clicked: number | undefined;
   #viewSentAt = 0;
 
-  /** `onChange` hears of a change to `world`, `selected` or `followed`. */
+  /** `onChange` hears of a change to `world`, `selected`, `followed` or whether contacts show. */
   constructor(readonly onChange: () => void) {}
 
   get world(): GhostWorld | undefined {
@@ -99,11 +100,20 @@ export class Viewer {
     this.#fitting = true;
   }
 
+  toggleContacts(): void {
+    if (this.surface) this.surface.showsContacts = !this.surface.showsContacts;
+    this.onChange();
+  }
+
   #click({ camera }: Surface, at: Point): void {
     const { world } = this;
     if (!world) return;
     this.select(
-      iconAt(world, camera, at) ?? nearestGhost(world, camera, at) ?? obstacleAt(world, camera, at),
+      iconAt(world, camera, at) ??
+        colliderAt(world, camera, at, "bodies") ??
+        nearestGhost(world, camera, at) ??
+        obstacleAt(world, camera, at) ??
+        colliderAt(world, camera, at, "scenery"),
     );
     this.#clicked = this.selected;
   }
