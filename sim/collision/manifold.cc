@@ -72,15 +72,19 @@ std::optional<Patch> PatchAt(const Outline& reference, Face face, const Outline&
   const bool misses = high.y < 0 || low.y > length;
   if (reference.radius + incident.radius > 0 && (face.gap > 0 || misses)) {
     // Rounded corners can be nearer to each other than either is to a face.
-    const size_t nearest = misses ? (high.y < 0 ? 1 : 0) : (high.x < low.x ? 1 : 0);
-    const Fixed along = (nearest == 0 ? low : high).y;
+    const size_t deepest = high.x < low.x ? 1 : 0;
+    const Fixed along = (deepest == 0 ? low : high).y;
     const Vec2 corner = along < 0 ? start : end;
-    const Fixed onto_edge = incident.normals[edge].Left().Measure(corner - corners[nearest]);
-    const bool past_edge = incident.count == 1 || (nearest == 0 ? onto_edge >= 0 : onto_edge <= 0);
-    if ((along < 0 || along > length) && past_edge) return BetweenCorners(corner, corners[nearest]);
+    const Unit2 across = incident.normals[edge];
+    for (size_t i = 0; i < 2 && (along < 0 || along > length); ++i) {
+      const Fixed past_end = (i == 0 ? across : -across).Left().Measure(corner - corners[i]);
+      if ((misses || i == deepest) && (incident.count == 1 || past_end >= 0))
+        return BetweenCorners(corner, corners[i]);
+    }
     if (misses) {
-      const Unit2 across = -incident.normals[edge];
-      return Patch{across, corner, 0, across.Measure(corners[nearest] - corner)};
+      // Either side of a segment can face the corner.
+      const Fixed gap = across.Measure(corner - corners[0]);
+      return gap < 0 && incident.count == 2 ? Patch{across, corner, 0, -gap} : Patch{-across, corner, 0, gap};
     }
   }
   if (misses) return std::nullopt;
@@ -94,6 +98,25 @@ std::optional<Patch> PatchAt(const Outline& reference, Face face, const Outline&
   };
   return Patch{normal, point, last - first, first == low.y ? low.x : gap_at(first),
                last == high.y ? high.x : gap_at(last)};
+}
+
+// A face meets a circle at one point. On a circle as vast as a planet, that point would leap from corner to
+// corner and the body would rock for ever. So this puts its tangent in its place, if that strays by under
+// 0.002.
+void FlattenIfVast(Outline& circle, const Outline& body) {
+  const Vec2 middle = (body.points[0] + body.points[body.count / 2]) / 2;
+  Fixed reach;
+  for (size_t i = 0; i < body.count; ++i) reach = std::max(reach, Distance(middle, body.points[i]));
+  if (circle.radius < 16 || reach * reach * 256 > circle.radius ||
+      WithinDistance(middle, circle.points[0], circle.radius))
+    return;
+  const Unit2 up = Unit2::Along(middle - circle.points[0]);
+  const Vec2 foot = circle.points[0] + up * circle.radius;
+  const Vec2 along = up.Left() * (2 * (reach + body.radius));
+  circle.count = 2;
+  circle.radius = 0;
+  circle.points = {foot - along, foot + along};
+  circle.normals = {up, -up};
 }
 
 int32_t NarrowGap(Fixed gap) {
@@ -116,13 +139,14 @@ Manifold Collide(const Shape& first, const Part& first_part, const Pose& first_p
                  const Part& second_part, const Pose& second_pose) {
   // The first is the smaller, so it is the one that is moved into the other's frame.
   Outline a(first, first_part);
-  const Outline b(second, second_part);
+  Outline b(second, second_part);
   const Pose between{second_pose.ToLocal(first_pose.position),
                      second_pose.turn.Inverse().Turn(first_pose.turn)};
   for (size_t i = 0; i < a.count; ++i) {
     a.points[i] = between.ToWorld(a.points[i]);
     a.normals[i] = between.turn.Turn(a.normals[i]);
   }
+  if (b.count == 1 && a.count > 1) FlattenIfVast(b, a);
   const Fixed radii = a.radius + b.radius;
   const Face of_b = BestFace(b, a, radii + kContactMargin);
   if (of_b.gap > radii + kContactMargin) return {};

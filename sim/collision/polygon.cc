@@ -41,7 +41,7 @@ Result<std::vector<Vec3>> ConvexPolygon(std::span<const Vec2> points) {
   for (size_t i = 0; i < ring.size(); ++i) twice_area += Cross(at(i) - at(0), at(i + 1) - at(0));
   if (twice_area < 0) std::ranges::reverse(ring);
 
-  for (size_t i = 0; i < ring.size(); ++i) {
+  for (size_t i = 0; i < ring.size() && ring.size() > 2; ++i) {
     if (SideOf(at(i), at(i + 2), at(i + 1)) > kOnLine) {
       return InvalidArgument(Concat("the polygon is concave at ", ToString(at(i + 1)),
                                     ": split it into convex parts, or use a chain"));

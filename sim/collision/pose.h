@@ -30,7 +30,12 @@ struct Unit2 {
     return v == Vec2() ? Unit2() : FromRaw(WithLength(v, Fixed::FromRaw(kUnitOne)));
   }
   static Unit2 At(Angle angle) {
-    return angle == Angle() ? Unit2() : FromRaw(Rotate({Fixed::FromRaw(kUnitOne), 0}, angle));
+    if (angle == Angle()) return {};
+    // Interpolated sines leave it a millionth short, which a shape's far end would show. One step of Newton's
+    // method mends that.
+    const Unit2 rough = FromRaw(Rotate({Fixed::FromRaw(kUnitOne), 0}, angle));
+    const Unit2 stretch{kUnitOne + (kUnitOne - rough.Cosine(rough)) / 2, 0};
+    return stretch.Turn(rough);
   }
 
   friend constexpr bool operator==(Unit2, Unit2) = default;
@@ -42,7 +47,14 @@ struct Unit2 {
   constexpr Unit2 Inverse() const { return {x, -y}; }
 
   // How far `v` goes this way.
-  constexpr Fixed Measure(Vec2 v) const { return Scaled(v.x, x) + Scaled(v.y, y); }
+  constexpr Fixed Measure(Vec2 v) const {
+    const int64_t across = v.x.raw();
+    const int64_t up = v.y.raw();
+    if (across != static_cast<int32_t>(across) || up != static_cast<int32_t>(up)) [[unlikely]]
+      return Scaled(v.x, x) + Scaled(v.y, y);
+    const int64_t sum = across * x + up * y;
+    return Fixed::FromRaw((sum + kUnitOne / 2 + (sum >> 63)) >> kUnitBits);
+  }
   // The cosine of the angle between the two, as a fraction.
   constexpr int32_t Cosine(Unit2 other) const {
     return static_cast<int32_t>((int64_t{x} * other.x + int64_t{y} * other.y + kUnitOne / 2) >> kUnitBits);

@@ -58,7 +58,7 @@ Box Shape::ToLocal(const Pose& pose, const Box& box) {
   if (pose.turn == Unit2()) return {min, max};
   const Vec3 half = TurnedHalfSize((max - min) / 2, pose.turn);
   const Vec3 center = (min + max) / 2;
-  // A turn and its inverse shorten a vector by up to 5 millionths.
+  // It covers the rounding of a turn and its inverse.
   const Fixed rounding = Fixed::FromRaw(8) + (Abs(center.x) + Abs(center.y) + half.x + half.y) / 131'072;
   return internal::Grown(AroundCenter(pose.turn.Inverse().Turn(center), half), rounding);
 }

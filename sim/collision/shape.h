@@ -112,13 +112,13 @@ class Shape {
 
   static Box ToLocal(const Pose& pose, const Box& box);
 
-  std::vector<Part> parts_;
   // The core's bounds if it has one part, and `rounding_` is then that part's radius.
   Vec3 center_;
   Vec3 half_size_;
   Fixed rounding_;
   // Whether a box of that size, turned with it, holds it tightly or must do.
   bool is_boxed_ = true;
+  std::vector<Part> parts_;
   Layers solid_layers_;
   Layers sensor_layers_;
   Mass mass_;

@@ -25,6 +25,7 @@ struct SensorVisitor {
   using Writers = WrittenBy<SensorSystem>;
   static constexpr auto Spec() {
     return BufferSpec("tactus.SensorVisitors", Field("entity", &SensorVisitor::entity))
+        .SendTo(Audience::kOwner)  // It would tell others where a hidden entity is.
         .OnlyFor(SendFor::kPredicted)
         .Managed();
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/base/prefetch.h"
 #include "sim/math/spatial_grid.h"
 #include "sim/systems/collision/digest.h"
 #include "sim/systems/movement.h"
@@ -183,6 +184,7 @@ void ColliderIndex::ReadPoses(const EntityChunk& chunk, const ChunkRecord& recor
   const Position* const positions = chunk.Find<Position>();
   const Facing* const facings = FacingsOf(chunk);
   for (uint32_t row = 0; row < chunk.size(); ++row) {
+    Prefetch(proxies_[record.ids[std::min(row + 4, chunk.size() - 1)]].cached.get());
     SetMobility(record.ids[row], mobilities[row]);
     Move(record.ids[row], positions[row].value, facings == nullptr ? Angle() : facings[row].value);
   }

@@ -22,9 +22,6 @@ constexpr Precise kSpeedLimit(kMaxBodySpeed);
 // A body is still while no point of it moves faster than this, in units a second.
 constexpr Fixed kStillSpeed = 0.05_fx;
 
-// Values that a system set can be anything.
-Precise Within(Fixed value, Fixed limit) { return Precise(std::clamp(value, -limit, limit)); }
-
 int32_t SpeedOf(Precise speed) { return Narrowed<kSpeedBits>(speed, kSpeedLimit); }
 int32_t SpeedOf(Fixed speed) { return SpeedOf(Within(speed, kMaxBodySpeed)); }
 
@@ -43,7 +40,7 @@ Fixed FixedOf(int32_t value) {
 Precise SpeedFrom(Fixed force, Precise mass, const Substeps& substeps) {
   if (force == 0) return 0;
   const Precise acceleration = Precise::FromBits(MulDiv(force.raw(), int64_t{1} << 48, mass.raw()));
-  return std::clamp(acceleration * substeps.length, -kSpeedLimit, kSpeedLimit);
+  return Within(acceleration * substeps.length, kSpeedLimit);
 }
 
 int32_t RetentionOf(Fixed damping, const Substeps& substeps) {
@@ -102,14 +99,6 @@ class BodyChunk {
 
 }  // namespace
 
-Gyration::Gyration(const collision::Mass& mass) {
-  if (mass.total == 0) return;
-  // Lever arms are in units of it, and must stay in range. Only a very uneven compound is held to this.
-  const Precise least = std::max(Precise(mass.reach) / 8, Precise::Ratio(1, 500));
-  inverse = Narrowed<kInverseRadiusBits>(Precise(1) / std::max(mass.gyration, least), 500);
-  radius = Precise(1) / Precise::FromBits<kInverseRadiusBits>(inverse);
-}
-
 Drift::Drift(WorldView world, Entity entity) {
   if (world.Has<builtin::Character>(entity) || world.IsPaused(entity)) return;
   if (const Velocity* own = world.Find<Velocity>(entity))
@@ -118,10 +107,9 @@ Drift::Drift(WorldView world, Entity entity) {
     spin = Within(body->spin, 50'000) * kRadiansPerDegree;
 }
 
-bool Bodies::IsStill(const RigidBody& body, Vec2 velocity, const collision::Shape& shape) {
+bool Bodies::IsStill(const RigidBody& body, Vec2 velocity, const collision::Mass& mass) {
   if (!body.can_sleep || body.force != Vec2() || body.torque != 0) return false;
-  const Fixed rim_speed =
-      (Within(Abs(body.spin), 1'000'000) * kRadiansPerDegree).ToFixed() * shape.mass().reach;
+  const Fixed rim_speed = (Within(Abs(body.spin), 1'000'000) * kRadiansPerDegree).ToFixed() * mass.reach;
   return rim_speed <= kStillSpeed && WithinDistance(velocity, Vec2(), kStillSpeed - rim_speed);
 }
 
@@ -156,20 +144,12 @@ void Bodies::Adopt(PhysicsWorld world) {
   }
 }
 
-const Gyration& Bodies::GyrationOf(const Proxy& proxy, ProxyId id) {
-  auto& [hash, gyration] = gyrations_[id];
-  if (hash != proxy.cached->hash) gyration = Gyration(proxy.shape().mass());
-  hash = proxy.cached->hash;
-  return gyration;
-}
-
 void Bodies::Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pairs,
                   const Substeps& substeps) {
   const size_t count = pairs.awake().size();
   for (uint32_t slot = 0; slot < count; ++slot) pairs[pairs.awake()[slot]].slot = slot;
   awake_.resize(count);
   released_.clear();
-  gyrations_.resize(index.capacity());
   solver_.Resize(count);
   const Vec3 gravity = world.Singleton<builtin::Physics>().gravity;
   const collision::Precise2 fall =
@@ -190,8 +170,8 @@ void Bodies::Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pai
       footprint.Follow(proxy);
       const uint32_t slot = footprint.slot;
       const RigidBody& body = bodies[row];
-      const collision::Mass& mass = proxy.shape().mass();
-      const Gyration gyration = body.fixed_rotation ? Gyration() : GyrationOf(proxy, ids[row]);
+      const collision::Mass& mass = pairs.InertiaOf(ids[row]).mass;
+      const Gyration gyration = body.fixed_rotation ? Gyration() : pairs.InertiaOf(ids[row]).gyration;
       awake_[slot] = {world.Items<builtin::BodyContact>(proxy.entity), gyration, {}, body.bullet};
 
       const Vec2 center = mass.center == Vec2() ? proxy.pose.position.xy() : proxy.pose.ToWorld(mass.center);
@@ -199,7 +179,7 @@ void Bodies::Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pai
       const Vec2 velocity =
           ClampLength(velocities[row].value.xy(),
                       max_speeds ? std::min(max_speeds[row].value, kMaxBodySpeed) : kMaxBodySpeed);
-      solver_.velocities[slot] = solver_.free_velocities[slot] = {
+      solver_.velocities[slot] = {
           SpeedOf(velocity.x), SpeedOf(velocity.y),
           SpeedOf(Within(body.spin, 10'000'000) * kRadiansPerDegree * gyration.radius)};
       solver_.travels[slot] = {};
@@ -215,6 +195,7 @@ void Bodies::Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pai
           gyration.inverse == 0 ? 0 : SpeedOf(SpeedFrom(body.torque, total * gyration.radius, substeps))};
     }
   });
+  solver_.free_velocities = solver_.velocities;
 }
 
 uint32_t Bodies::AddStandIn(const Drift& drift, Vec2 origin, Vec2 point, int32_t inverse_radius) {
@@ -255,7 +236,7 @@ void Bodies::Store(PhysicsWorld world, const ColliderIndex& index, const PairCac
         const Freedoms& travel = solver_.travels[slot];
         const Freedoms& speed = solver_.velocities[slot];
         AwakeBody& awake = awake_[slot];
-        const collision::Mass& mass = proxy.shape().mass();
+        const collision::Mass& mass = pairs.InertiaOf(ids[row]).mass;
         const Precise inverse = Precise::FromBits<kInverseRadiusBits>(awake.gyration.inverse);
         const Precise turn = Precise::FromBits<kTravelBits>(travel.turn) * inverse;
         awake.step = {FixedOf<kTravelBits>(travel.x), FixedOf<kTravelBits>(travel.y)};
@@ -264,15 +245,16 @@ void Bodies::Store(PhysicsWorld world, const ColliderIndex& index, const PairCac
         if (mass.center != Vec2())
           position +=
               ToVec3(proxy.pose.turn.Turn(mass.center) - collision::Unit2::At(facing).Turn(mass.center));
-        velocity = ToVec3(
-            ClampLength(Vec2{FixedOf<kSpeedBits>(speed.x), FixedOf<kSpeedBits>(speed.y)}, kMaxBodySpeed));
-        const Precise spin = Precise::FromBits<kSpeedBits>(speed.turn) * inverse;
+        const Fixed limit =
+            awake.in_heap ? std::clamp(Length(velocity), Fixed(kMaxPushSpeed), kMaxBodySpeed) : kMaxBodySpeed;
+        velocity =
+            ToVec3(ClampLength(Vec2{FixedOf<kSpeedBits>(speed.x), FixedOf<kSpeedBits>(speed.y)}, limit));
+        const Precise spin = Within(Precise::FromBits<kSpeedBits>(speed.turn), Precise(limit)) * inverse;
 
         const Fixed moved = Abs(awake.step.x) + Abs(awake.step.y);
         if (moved * 2 > mass.thinnest && mass.total > 0) fast_.push_back(slot);
         // The step counts too, since an overlap is pushed out with no velocity.
-        const bool still =
-            IsStill(body, velocity.xy(), proxy.shape()) && moved * substeps.tick_rate < kStillSpeed;
+        const bool still = IsStill(body, velocity.xy(), mass) && moved * substeps.tick_rate < kStillSpeed;
         columns.SetBody(row, (spin * kDegreesPerRadian).ToFixed(),
                         still ? std::min(body.still_ticks, ticks_to_sleep - 1) + 1 : 0);
       }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "sim/systems/physics/joint_set.h"
@@ -11,16 +10,6 @@
 #include "sim/systems/physics/solver_formats.h"
 
 namespace tactus::internal {
-
-// How a body's spin becomes a speed, and back.
-struct Gyration {
-  Gyration() = default;
-  explicit Gyration(const collision::Mass& mass);
-
-  // With kInverseRadiusBits. 0 if the body cannot turn.
-  int32_t inverse = 0;
-  collision::Precise radius;
-};
 
 // How something that is not dynamic moves. Bodies take a character, or anything paused, as standing still.
 struct Drift {
@@ -38,6 +27,8 @@ struct AwakeBody {
   // How far its centre of mass went. It is set when the body is stored.
   Vec2 step;
   bool bullet = false;
+  // It lies deep inside a crowd of others, so the tick may not speed it up by much.
+  bool in_heap = false;
 };
 
 // The awake bodies of one tick, by slot.
@@ -61,19 +52,14 @@ class Bodies {
   // The slots of those that moved far enough to pass through something.
   std::span<const uint32_t> fast() const { return fast_; }
   // Whether it may sleep, has no force on it, and at this velocity has no point that moves fast.
-  static bool IsStill(const builtin::RigidBody& body, Vec2 velocity, const collision::Shape& shape);
+  static bool IsStill(const builtin::RigidBody& body, Vec2 velocity, const collision::Mass& mass);
   // The ticks for which a body must be still before it may sleep.
   static uint32_t TicksToSleep(int32_t tick_rate) { return static_cast<uint32_t>(tick_rate + 1) / 2; }
 
  private:
-  // A shape's, which is slow to work out.
-  const Gyration& GyrationOf(const Proxy& proxy, ProxyId id);
-
   SolverBodies solver_;
   std::vector<AwakeBody> awake_;
   std::vector<uint32_t> fast_;
-  // By proxy, with the hash of the shape that it is for.
-  std::vector<std::pair<uint64_t, Gyration>> gyrations_;
   std::vector<Entity> new_bodies_;
   std::vector<Entity> released_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/systems/character.h"
 #include "sim/systems/collision/announce.h"
 
 namespace tactus::internal {
@@ -13,8 +14,8 @@ void ContactLog::Forget(PhysicsWorld world, Entity body) {
   world.EditItems<BodyContact>(body).Clear();
 }
 
-bool ContactLog::Judge(const Proxy& owner, Entity other, std::span<const SolverContact> contacts,
-                       int32_t hit_speed) {
+bool ContactLog::Judge(PhysicsWorld world, const Proxy& owner, Entity other,
+                       std::span<const SolverContact> contacts, int32_t hit_speed) {
   const SolverContact& hardest = *std::ranges::max_element(contacts, {}, &SolverContact::closing_speed);
   const collision::Manifold& manifold = hardest.manifold;
   if (hardest.closing_speed > hit_speed) [[unlikely]] {
@@ -28,9 +29,13 @@ bool ContactLog::Judge(const Proxy& owner, Entity other, std::span<const SolverC
                      collision::Precise::FromBits<kSpeedBits>(hardest.closing_speed).ToFixed()});
   }
   if (hardest.was_touching) return true;
+  // A character keeps a little way off what it pushes.
+  const bool is_character =
+      hardest.other_mobility == Mobility::kMoving && world.Has<builtin::Character>(other);
+  const int64_t widest = is_character ? collision::kContactMargin.raw() : 0;
   const bool touching =
-      hardest.closing_speed >= 0 || std::ranges::any_of(contacts, [](const SolverContact& contact) {
-        return std::min(contact.manifold.first_gap, contact.manifold.second_gap) <= 0;
+      hardest.closing_speed >= 0 || std::ranges::any_of(contacts, [&](const SolverContact& contact) {
+        return std::min(contact.manifold.first_gap, contact.manifold.second_gap) <= widest;
       });
   if (touching) touches_.emplace_back(owner.entity, other);
   return touching;
@@ -57,7 +62,8 @@ void ContactLog::Store(PhysicsWorld world, const ColliderIndex& index, const Pai
       for (to = from + 1; to < own.size() && own[to].other == own[from].other;) ++to;
       const Entity other = pairs[own[from].other].entity;
       const bool resting = to == from + 1 && own[from].was_touching && own[from].closing_speed <= hit_speed;
-      const bool touching = resting || Judge(index[id], other, own.subspan(from, to - from), hit_speed);
+      const bool touching =
+          resting || Judge(world, index[id], other, own.subspan(from, to - from), hit_speed);
       for (size_t i = from; i < to; ++i)
         stored[i] = {other,
                      own[i].parts,

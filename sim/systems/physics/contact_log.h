@@ -27,7 +27,8 @@ class ContactLog {
 
  private:
   // Takes the contacts between two entities, and returns whether those touch.
-  bool Judge(const Proxy& owner, Entity other, std::span<const SolverContact> contacts, int32_t hit_speed);
+  bool Judge(PhysicsWorld world, const Proxy& owner, Entity other, std::span<const SolverContact> contacts,
+             int32_t hit_speed);
 
   std::vector<std::pair<Entity, Entity>> partings_;
   std::vector<std::pair<Entity, Entity>> touches_;

@@ -18,11 +18,11 @@ constexpr size_t kDynamicColors = 64 + 1;
 constexpr size_t kFirmColors = 32 + 1;
 
 // A contact is a spring that is far too damped to ring. A firm one is stiffer.
-constexpr int kContactHertz = 30;
+constexpr int kContactHertz = 32;
 constexpr int kContactDamping = 10;
 
 // Sweeps that share a bounce among the points of a manifold, and among contacts that hit together.
-constexpr int kBounceSweeps = 4;
+constexpr int kBounceSweeps = 10;
 
 }  // namespace
 
@@ -33,7 +33,7 @@ void ContactSolver::Prepare(std::span<std::vector<SolverContact>> contacts, size
   executor_ = options.executor;
   Paint(contacts, awake);
   FillGroups(contacts, bodies);
-  const Precise hertz = std::min(Precise(kContactHertz), Precise(substeps.rate) / 8);
+  const Precise hertz = std::min(Precise(kContactHertz), Precise(substeps.rate) * 2 / 15);
   for (const bool firm : {false, true}) {
     const Softness softness(firm ? hertz * 2 : hertz, kContactDamping, substeps.length);
     steps_[firm] = {
@@ -94,7 +94,7 @@ void ContactSolver::FillGroups(std::span<std::vector<SolverContact>> contacts, S
     for (uint32_t index = color.first_group, left = color.contact_count; left > 0; ++index) {
       ContactGroup& group = groups_[index];
       group.count = std::min<uint32_t>(left, color.in_turn ? 1 : kMaxLanes);
-      group.bounces = false;
+      group.may_bounce = false;
       left -= group.count;
       if (group.count == kMaxLanes) continue;
       group.slots.fill(first_rest + index);
@@ -114,7 +114,7 @@ void ContactSolver::FillGroups(std::span<std::vector<SolverContact>> contacts, S
       group.other_slots[lane] =
           contact.other_slot == SolverContact::kAtRest ? first_rest + index : contact.other_slot;
       group.contacts[lane] = &contact;
-      if (contact.restitution > 0) group.bounces = bounces_ = true;
+      if (contact.restitution > 0) group.may_bounce = bounces_ = true;
     }
   }
 }

@@ -69,12 +69,25 @@ Box Swept(const Box& end, Vec2 step) {
 
 }  // namespace
 
+void ContinuousCollision::IndexTargets(const ColliderIndex& index, const PairCache& pairs, Bodies& bodies) {
+  items_.clear();
+  const auto is_bullet = [&](uint32_t slot) { return bodies.awake()[slot].bullet; };
+  if (std::ranges::none_of(bodies.fast(), is_bullet)) return;
+  for (const uint32_t slot : bodies.fast()) {
+    const ProxyId id = pairs.awake()[slot];
+    if (!is_bullet(slot)) items_.push_back({id, Swept(index[id].bounds, bodies.awake()[slot].step)});
+  }
+  targets_.Assign(items_);
+}
+
 void ContinuousCollision::Run(PhysicsWorld world, const ColliderIndex& index, const PairCache& pairs,
                               const JointSet& joints, Bodies& bodies, WorkBudget& budget) {
   stops_.clear();
   is_fast_.assign(bodies.awake().size(), 0);
   for (const uint32_t slot : bodies.fast()) is_fast_[slot] = 1;
   const PerTick per_tick(world.state());
+  const auto slot_of = [&](ProxyId id) { return pairs[id].slot; };
+  IndexTargets(index, pairs, bodies);
   for (const uint32_t slot : bodies.fast()) {
     const AwakeBody& awake = bodies.awake()[slot];
     const ProxyId id = pairs.awake()[slot];
@@ -107,15 +120,23 @@ void ContinuousCollision::Run(PhysicsWorld world, const ColliderIndex& index, co
 
     // What moves is met as it ends, and may carry the body along. So what is static has the last word.
     const Box swept = Swept(body.bounds, awake.step);
+    // One that is inside a heap of others is past such care, which would cost the square of their number.
+
     index.ForEachMovableNear(swept, [&](ProxyId other) {
-      if (other == id || !collision::Touch(swept, index[other].bounds)) return;
+      if (other == id || (awake.in_heap && index[other].is_dynamic()) ||
+          !collision::Touch(swept, index[other].bounds))
+        return;
       if (index[other].mobility == Mobility::kMoving)
         return sweep(other, per_tick(Drift(WorldView(world.state()), index[other].entity).velocity));
       if (index[other].mobility == Mobility::kAsleep) return sweep(other, Vec2());
-      // Two that both gave way would change places.
-      const AwakeBody& theirs = bodies.awake()[pairs[other].slot];
-      if (is_fast_[pairs[other].slot] == 0 || (awake.bullet && !theirs.bullet)) sweep(other, theirs.step);
+      // Two fast ones that both gave way would change places.
+      if (is_fast_[slot_of(other)] == 0) sweep(other, bodies.awake()[slot_of(other)].step);
     });
+    if (awake.bullet)
+      targets_.ForEachTouching(swept, [&](ProxyId other) {
+        const Vec2 step = bodies.awake()[slot_of(other)].step;
+        if (collision::Touch(swept, Swept(index[other].bounds, step))) sweep(other, step);
+      });
     take_first();
     const Box reach = BoxAround(swept.min, swept.max, body.bounds.min + ToVec3(stop.correction),
                                 body.bounds.max + ToVec3(stop.correction));
@@ -131,9 +152,10 @@ void ContinuousCollision::Run(PhysicsWorld world, const ColliderIndex& index, co
     bool free = world.Items<builtin::BodyContact>(stop.entity).empty();
     joints.ForEachOf(stop.entity, [&](const JointSet::Link&) { free = false; });
     // It did not fall in the time that it lost, and would otherwise bounce too high.
-    if (free)
-      world.Edit<Velocity>(stop.entity).value -=
-          collision::Scaled(fall * world.Get<builtin::RigidBody>(stop.entity).gravity_scale, stop.lost);
+    if (!free) continue;
+    Vec3& velocity = world.Edit<Velocity>(stop.entity).value;
+    const Vec3 gained = fall * world.Get<builtin::RigidBody>(stop.entity).gravity_scale;
+    velocity = ClampLength(velocity - collision::Scaled(gained, stop.lost), builtin::kMaxBodySpeed);
   }
 }
 

@@ -1,9 +1,10 @@
 // Continuous collision: it keeps a fast body from passing through what lay in its way.
 #pragma once
 
-#include <utility>
+#include <cstdint>
 #include <vector>
 
+#include "sim/collision/box_tree.h"
 #include "sim/systems/physics/bodies.h"
 
 namespace tactus::internal {
@@ -24,7 +25,13 @@ class ContinuousCollision {
     int32_t lost;
   };
 
+  // Fills targets_, if any bullet is fast.
+  void IndexTargets(const ColliderIndex& index, const PairCache& pairs, Bodies& bodies);
+
   std::vector<Stop> stops_;
+  // The whole ways of the fast bodies that are no bullets.
+  collision::BoxTree targets_;
+  std::vector<collision::BoxTree::Item> items_;
   // By awake slot.
   std::vector<uint8_t> is_fast_;
 };

@@ -159,7 +159,27 @@ TEST(PhysicsDeterminism, APileDoesNotDependOnDistantBodies) {
   EXPECT_EQ(tops[0], tops[1]);
 }
 
-TEST(PhysicsDeterminism, ASteadyTickAndItsRewindAllocateNothing) {
+TEST(PhysicsState, ATickChangesLittleForEachAwakeBodyAndNothingForTheRest) {
+  Lab lab;
+  const Entity floor = lab.Floor();
+  const Entity sleeper = lab.Drop(BoxOf(1, 1), 100, 0.5);
+  const std::vector<Entity> boxes = lab.Pyramid(60);
+  for (const Entity box : boxes) lab.edit().Edit<RigidBody>(box).can_sleep = false;
+  lab.Run(60);
+  const WorldView view(lab.world.state());
+  const int64_t tick = view.tick();
+  lab.Run(9);
+  // Even if all else in the world changed.
+  EXPECT_FALSE(view.ChangedSince<Collider>(boxes[0], tick));
+  WorldState saved;
+  lab.world.Save(saved);
+  EXPECT_LE(saved.memory_bytes() / boxes.size() - sizeof(Collider), 350u);
+  EXPECT_FALSE(view.ChangedSince<Position>(floor, tick));
+  EXPECT_FALSE(view.ChangedSince<Position>(sleeper, tick) || view.ChangedSince<Velocity>(sleeper, tick) ||
+               view.ChangedSince<RigidBody>(sleeper, tick) || view.ChangedSince<BodyContact>(sleeper, tick));
+}
+
+TEST(PhysicsState, ASteadyTickAndItsRewindAllocateNothing) {
   Lab lab;
   lab.Floor();
   for (const Entity box : lab.Pyramid(10)) lab.edit().Edit<RigidBody>(box).can_sleep = false;

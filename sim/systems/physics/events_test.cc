@@ -1,7 +1,10 @@
 // Sleep, contact events and sensors.
+#include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
+#include "sim/systems/character.h"
 #include "sim/systems/physics/test_lab.h"
 
 namespace tactus::builtin {
@@ -132,6 +135,18 @@ TEST(ContactEvents, ADespawnOfEitherEndsTheTouchOnce) {
     EXPECT_EQ(EventsIn(lab, 30, Despawning(of_floor ? floor : box)),
               Lines{Line("TouchEndEvent", box, floor)});
   }
+}
+
+TEST(ContactEvents, ACharacterTouchesTheCrateThatItPushes) {
+  Lab lab;
+  lab.Floor();
+  const Entity crate = lab.Drop(BoxOf(1, 1), 2, 0.5);
+  const Entity hero = lab.edit().Spawn(Position{{0, 0.51_fx}}, Velocity(), BoxOf(1, 1), Character());
+  lab.Run(5);
+  lab.edit().Edit<Collider>(crate).notify = true;
+  lab.edit().Edit<Character>(hero).move = {1, 0};
+  EXPECT_EQ(std::ranges::count(EventsIn(lab, 25), Line("TouchEvent", crate, hero)), 1);
+  EXPECT_GT(lab.X(crate), 2);
 }
 
 TEST(Sensors, ABodyEntersAndLeavesUnhindered) {

@@ -16,9 +16,6 @@ constexpr int kStoredBits = 20;
 constexpr Precise kMaxJointImpulse = 100'000;
 constexpr Precise kMaxJointArm = 4'096;
 
-Precise Limited(Precise value, Precise limit) { return std::clamp(value, -limit, limit); }
-Precise Limited(Fixed value, Fixed limit) { return Precise(std::clamp(value, -limit, limit)); }
-
 Precise2 Turned(Unit2 turn, Precise2 v) {
   const Precise2 x(turn);
   return x * v.x + x.Left() * v.y;
@@ -69,7 +66,7 @@ class JointConstraint::Velocities {
   void Settle(const Row& row, Precise bias, Precise scale, Precise& impulse, Precise low = -kMaxJointImpulse,
               Precise high = kMaxJointImpulse) {
     const Precise next =
-        std::clamp((impulse - row.mass * Limited(SpeedOf(row) + bias, 2'000)) * scale, low, high);
+        std::clamp((impulse - row.mass * Within(SpeedOf(row) + bias, 2'000)) * scale, low, high);
     Apply(row, next - impulse);
     impulse = next;
   }
@@ -107,19 +104,19 @@ JointConstraint::JointConstraint(const builtin::Joint& joint, const builtin::Joi
   const Precise per_degree = Precise::TwoPi() / 360 * radius_;
   const bool bends = kind_ == JointKind::kRevolute || kind_ == JointKind::kWeld;
   const auto position = [&](Fixed value) {
-    return Limited(value, builtin::kMaxJointLength) * (bends ? per_degree : 1);
+    return Within(value, builtin::kMaxJointLength) * (bends ? per_degree : 1);
   };
   if (kind_ == JointKind::kDistance) rest_ = position(*joint.length);
   if (joint.spring_hertz > 0)
-    spring_.emplace(Limited(joint.spring_hertz, 1'000), Limited(std::max(joint.spring_damping, Fixed()), 100),
+    spring_.emplace(Within(joint.spring_hertz, 1'000), Within(std::max(joint.spring_damping, Fixed()), 100),
                     substeps.length);
   if (kind_ != JointKind::kWeld) {
     if (joint.min) min_ = position(*joint.min);
     if (joint.max) max_ = position(*joint.max);
     const bool turns = bends || kind_ == JointKind::kWheel;
-    motor_speed_ = Limited(Limited(joint.motor_speed, 100'000) * (turns ? per_degree : 1), 2'000);
+    motor_speed_ = Within(Within(joint.motor_speed, 100'000) * (turns ? per_degree : 1), 2'000);
     const Precise impulse =
-        Limited(std::max(joint.motor_force, Fixed()), 1'000'000'000) * substeps.length / mass;
+        Within(std::max(joint.motor_force, Fixed()), 1'000'000'000) * substeps.length / mass;
     motor_limit_ = std::min(turns ? impulse / radius_ : impulse, kMaxJointImpulse);
   }
   const bool has_freedom = spring_ || min_ || max_ || motor_limit_ > 0;
@@ -128,12 +125,12 @@ JointConstraint::JointConstraint(const builtin::Joint& joint, const builtin::Joi
   if (!has_freedom && (kind_ == JointKind::kDistance || kind_ == JointKind::kWeld)) ++rigid_count_;
 
   const auto loaded = [](int64_t stored, bool used) {
-    return used ? Limited(Precise::FromBits<kStoredBits>(stored), kMaxJointImpulse) : 0;
+    return used ? Within(Precise::FromBits<kStoredBits>(stored), kMaxJointImpulse) : 0;
   };
   rigid_impulses_ = {loaded(warm_start.first, rigid_count_ > 0), loaded(warm_start.second, rigid_count_ > 1),
                      loaded(warm_start.third, rigid_count_ > 2)};
   spring_impulse_ = loaded(warm_start.spring, spring_.has_value());
-  motor_impulse_ = Limited(loaded(warm_start.motor, true), motor_limit_);
+  motor_impulse_ = Within(loaded(warm_start.motor, true), motor_limit_);
   lower_impulse_ = loaded(warm_start.lower, min_.has_value());
   upper_impulse_ = loaded(warm_start.upper, max_.has_value());
 }
@@ -184,7 +181,7 @@ void JointConstraint::Measure(const SolverBodies& bodies) {
   if (kind_ == JointKind::kPrismatic || kind_ == JointKind::kWheel) arms[0] += apart;
   const auto linear = [&](Precise2 along) {
     const auto arm = [&](size_t i) {
-      return Limited(Cross(arms[i], along) * ends_[i].inverse_radius, kMaxJointArm);
+      return Within(Cross(arms[i], along) * ends_[i].inverse_radius, kMaxJointArm);
     };
     return Row{along, {arm(0), arm(1)}, Dot(apart, along)};
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/base/prefetch.h"
 #include "sim/collision/lanes.h"
 #include "sim/math/spatial_grid.h"
 #include "sim/systems/collision/digest.h"
@@ -61,13 +62,16 @@ void NarrowPhase::Run(const Inputs& inputs, uint32_t begin, uint32_t end,
   contacts.clear();
   partings_.clear();
   with_moving_.clear();
+  heaped_.clear();
   for (uint32_t first = begin; first < end && !inputs.budget.exhausted(); first += kBodiesInBlock) {
     const uint32_t count = std::min(kBodiesInBlock, end - first);
     for (Pairs& batch : batches_) batch.count = 0;
     candidates_.clear();
     ends_.assign(1, 0);
-    for (const ProxyId owner : inputs.pairs.awake().subspan(first, count)) {
-      AddCandidates(inputs, owner);
+    for (uint32_t slot = first; slot < first + count; ++slot) {
+      Prefetch(inputs.bodies[slot].old_contacts.data());
+      Prefetch(inputs.pairs.PairsOf(inputs.pairs.awake()[std::min(slot + 6, end - 1)]).data());
+      AddCandidates(inputs, inputs.pairs.awake()[slot]);
       ends_.push_back(static_cast<uint32_t>(candidates_.size()));
     }
     RunKernels(inputs.simd);
@@ -85,19 +89,27 @@ void NarrowPhase::AddCandidates(const Inputs& inputs, ProxyId owner) {
   int64_t near = 0;
   for (const PairCache::Pair& pair : inputs.pairs.PairsOf(owner)) {
     const Footprint& other = inputs.pairs[pair.other];
-    if (!own.IsNear(other) || (jointed && inputs.joints.KeepsApart(own.entity, other.entity))) continue;
+    if (!own.IsNear(other) || !inputs.pairs.IsCurrent(pair) ||
+        (jointed && inputs.joints.KeepsApart(own.entity, other.entity)))
+      continue;
     ++near;
-    const Batch batch = BatchFor(own.form, other.form);
-    if (batch == kDone) {
+    if (!own.simple || !other.simple) {
       AddParts(inputs, owner, pair, meter);
       continue;
     }
+    const Batch batch = BatchFor(own.form, other.form);
     candidates_.push_back({batches_[batch].count, batch, 0, 0, pair.other, pair.share,
                            FrictionOf(own.friction_root, other.friction_root),
                            std::max(own.restitution, other.restitution)});
     collision::RectanglePair& rectangles = batches_[batch].Append();
     rectangles.first = own.rectangle;
     rectangles.second = other.rectangle;
+    if (batch == kDone) {
+      const collision::Shape& first = inputs.index[owner].shape();
+      const collision::Shape& second = inputs.index[pair.other].shape();
+      rectangles.manifold = Collide(first, first.parts()[0], inputs.index[owner].pose, second,
+                                    second.parts()[0], inputs.index[pair.other].pose);
+    }
   }
   meter.Count(near * kStepsPerPair);
 }
@@ -108,7 +120,7 @@ void NarrowPhase::AddParts(const Inputs& inputs, ProxyId owner, const PairCache:
   const Proxy& b = inputs.index[pair.other];
   const collision::Shape& first = a.shape();
   const collision::Shape& second = b.shape();
-  const bool simple = first.parts().size() + second.parts().size() == 2;
+
   for (const collision::Part& own : first.parts()) {
     const collision::Surface& mine = first.SurfaceOf(own);
     if (mine.sensor || meter.stopped()) continue;
@@ -116,12 +128,10 @@ void NarrowPhase::AddParts(const Inputs& inputs, ProxyId owner, const PairCache:
         Grown(first.parts().size() == 1 ? a.bounds : first.BoundsAt(own, a.pose), collision::kContactMargin);
     second.ForEachPartNear(b.pose, near, [&](const collision::Part& part) {
       const collision::Surface& theirs = second.SurfaceOf(part);
-      if (!simple) {
-        meter.Count(kStepsPerPair / 2);
-        if (theirs.sensor || !mine.layers.Meets(theirs.layers) ||
-            !collision::Touch(near, second.BoundsAt(part, b.pose)))
-          return;
-      }
+      meter.Count(kStepsPerPair / 2);
+      if (theirs.sensor || !mine.layers.Meets(theirs.layers) ||
+          !collision::Touch(near, second.BoundsAt(part, b.pose)))
+        return;
       const Batch batch = BatchFor(FormOf(first, own), FormOf(second, part));
       candidates_.push_back({batches_[batch].count, batch,
                              static_cast<uint8_t>(int{mine.one_way} | int{theirs.one_way} << 1),
@@ -195,6 +205,20 @@ void NarrowPhase::AddContacts(const Inputs& inputs, uint32_t slot, std::span<con
     if (contacts[i].other_mobility == Mobility::kMoving) with_moving_.push_back(static_cast<uint32_t>(i));
   }
   CarryOver(inputs, slot, std::span(contacts).subspan(first));
+  if (neighbors >= kCrowded) CalmHeap(std::span(contacts).subspan(first), inputs.pairs.InertiaOf(owner).mass);
+}
+
+void NarrowPhase::CalmHeap(std::span<SolverContact> contacts, const collision::Mass& mass) {
+  const auto is_deep = [&](const SolverContact& contact) {
+    return contact.other_mobility == Mobility::kAwake &&
+           std::min(contact.manifold.first_gap, contact.manifold.second_gap) < -mass.thinnest.raw() / 2;
+  };
+  for (SolverContact& contact : contacts) {
+    if (!is_deep(contact)) continue;
+    contact.first_impulse = contact.second_impulse = contact.friction_impulse = 0;
+    contact.friction = contact.restitution = 0;
+    heaped_.insert(heaped_.end(), {contact.slot, contact.other_slot});
+  }
 }
 
 void NarrowPhase::CarryOver(const Inputs& inputs, uint32_t slot, std::span<SolverContact> contacts) {

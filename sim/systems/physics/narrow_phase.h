@@ -15,6 +15,8 @@ namespace tactus::internal {
 // A body solves its contacts with at most this many dynamic bodies that are no smaller. Only a heap of bodies
 // that lie inside each other has more, and the rest wait until it has spread.
 inline constexpr size_t kMaxDynamicNeighbors = 24;
+// A body with this many is likely to be in such a heap.
+inline constexpr size_t kCrowded = 4;
 
 // Whether a one-way surface of `platform` blocks what lies in the direction `outwards` from it.
 inline bool IsAbove(const Proxy& platform, collision::Unit2 outwards) {
@@ -42,6 +44,9 @@ class NarrowPhase {
   std::span<const Parting> partings() const { return partings_; }
   // Indexes of the contacts with what is not dynamic, but may be moving.
   std::span<const uint32_t> with_moving() const { return with_moving_; }
+
+  // The slots of the bodies that lie deep inside a crowd of others, some of them several times.
+  std::span<const uint32_t> heaped() const { return heaped_; }
 
  private:
   enum Batch : uint8_t { kTwoBoxes, kCircleFirst, kCircleSecond, kDone };
@@ -74,12 +79,17 @@ class NarrowPhase {
                    std::vector<SolverContact>& contacts);
   void CarryOver(const Inputs& inputs, uint32_t slot, std::span<SolverContact> contacts);
 
+  // In such a heap the pushes contradict each other, and grow without end. They cancel only while the
+  // contacts stay the same, and would then throw the bodies apart. So they start afresh in each tick.
+  void CalmHeap(std::span<SolverContact> contacts, const collision::Mass& mass);
+
   std::array<Pairs, kDone + 1> batches_;
   std::vector<Candidate> candidates_;
   // Where each body's candidates end.
   std::vector<uint32_t> ends_;
   std::vector<Parting> partings_;
   std::vector<uint32_t> with_moving_;
+  std::vector<uint32_t> heaped_;
 };
 
 }  // namespace tactus::internal

@@ -27,7 +27,11 @@ Footprint FootprintOf(const Proxy& proxy) {
   const collision::Shape& shape = proxy.shape();
   if (shape.parts().size() == 1 && !shape.SurfaceOf(shape.parts()[0]).one_way) {
     const collision::Surface& surface = shape.SurfaceOf(shape.parts()[0]);
+    const collision::Rectangle& core = shape.RectangleOf(shape.parts()[0]);
     footprint.form = FormOf(shape, shape.parts()[0]);
+    footprint.simple = true;
+    footprint.centered = core.center == Vec2() && core.turn == collision::Unit2();
+    footprint.rectangle = {core, shape.parts()[0].radius, proxy.pose};
     footprint.friction_root = FrictionRootOf(surface);
     footprint.restitution = collision::LowBits(surface.restitution);
   }
@@ -42,6 +46,12 @@ void Footprint::Follow(const Proxy& proxy) {
   max = {SaturatingSum(proxy.bounds.max.x, kContactMargin),
          SaturatingSum(proxy.bounds.max.y, kContactMargin)};
   if (form == collision::Form::kOther) return;
+  if (centered) {
+    rectangle.x = collision::LowBits(proxy.pose.position.x);
+    rectangle.y = collision::LowBits(proxy.pose.position.y);
+    if (form != collision::Form::kCircle) rectangle.turn = proxy.pose.turn;
+    return;
+  }
   const collision::Part& part = proxy.shape().parts()[0];
   rectangle = {proxy.shape().RectangleOf(part), part.radius, proxy.pose};
 }
@@ -66,6 +76,7 @@ void PairCache::Update(ColliderIndex& index, WorkBudget& budget) {
 
 void PairCache::UpdateFootprints(ColliderIndex& index) {
   footprints_.resize(index.capacity());
+  inertias_.resize(index.capacity());
   lists_.resize(index.capacity());
   woken_.clear();
   bool any_left = false;
@@ -75,6 +86,7 @@ void PairCache::UpdateFootprints(ColliderIndex& index) {
     const bool was_awake = footprint.mobility == Mobility::kAwake;
     const bool stays = was_awake && proxy.mobility == Mobility::kAwake && proxy.entity == footprint.entity;
     footprint = FootprintOf(proxy);
+    if (proxy.is_dynamic()) inertias_[change.id] = {proxy.shape().mass(), Gyration(proxy.shape().mass())};
     if (stays) continue;
     any_left = any_left || was_awake;
     if (proxy.mobility == Mobility::kAwake) woken_.push_back(change.id);
@@ -111,8 +123,7 @@ void PairCache::Announce(ColliderIndex& index, ProxyId id, WorkBudget& budget) {
     }
     // One that has changed too makes its own list afresh.
     if (other.mobility != Mobility::kAwake || index.body_log().Has(other_id)) return;
-    std::erase_if(lists_[other_id].pairs, [&](const Pair& pair) { return pair.other == id; });
-    if (collides && !owns) Insert(index, other_id, id);
+    Relist(index, other_id, id, collides && !owns);
   };
   index.ForEachMovableNear(proxy.loose_bounds, meet);
   if (proxy.mobility != Mobility::kAwake) return;
@@ -120,16 +131,23 @@ void PairCache::Announce(ColliderIndex& index, ProxyId id, WorkBudget& budget) {
   std::ranges::sort(list.pairs, {}, &Pair::key);
 }
 
-void PairCache::Insert(const ColliderIndex& index, ProxyId owner, ProxyId other) {
-  std::vector<Pair>& pairs = lists_[owner].pairs;
-  if (pairs.size() == pairs.capacity()) {
-    std::erase_if(pairs, [&](const Pair& pair) {
-      return !collision::Touch(index[owner].loose_bounds, index[pair.other].loose_bounds);
+void PairCache::Relist(const ColliderIndex& index, ProxyId owner, ProxyId other, bool listed) {
+  List& list = lists_[owner];
+  if (listed && list.pairs.size() == list.pairs.capacity()) {
+    std::erase_if(list.pairs, [&](const Pair& pair) {
+      return !IsCurrent(pair) || !collision::Touch(index[owner].loose_bounds, index[pair.other].loose_bounds);
     });
   }
-  const Pair pair{index[other].entity.slot(), other, ShareOf(index[owner], index[other])};
-  pairs.insert(std::ranges::upper_bound(pairs, pair.key, {}, &Pair::key), pair);
-  lists_[owner].has_sleeper = lists_[owner].has_sleeper || index[other].mobility == Mobility::kAsleep;
+  const uint32_t key = index[other].entity.slot();
+  auto at = std::ranges::lower_bound(list.pairs, key, {}, &Pair::key);
+  const bool found = at != list.pairs.end() && at->key == key;
+  if (!listed) {
+    if (found) list.pairs.erase(at);
+    return;
+  }
+  if (!found) at = list.pairs.emplace(at);
+  *at = {key, other, ShareOf(index[owner], index[other])};
+  list.has_sleeper = list.has_sleeper || index[other].mobility == Mobility::kAsleep;
 }
 
 }  // namespace tactus::internal

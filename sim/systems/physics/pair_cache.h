@@ -8,6 +8,7 @@
 #include "sim/collision/manifold.h"
 #include "sim/systems/collision/collider_index.h"
 #include "sim/systems/movement/work_budget.h"
+#include "sim/systems/physics/gyration.h"
 
 namespace tactus::internal {
 
@@ -34,8 +35,18 @@ struct alignas(32) Footprint {
   int32_t friction_root = 0;
   int32_t restitution = 0;
   Mobility mobility = Mobility::kGone;
-  // kOther also stands for any shape that needs a closer look: one of several parts, or a one-way one.
   collision::Form form = collision::Form::kOther;
+  // Whether it has one part, which is solid both ways. The form, friction and restitution are then that
+  // part's.
+  bool simple = false;
+  // Whether that part is a rectangle that has the proxy's own centre and turn.
+  bool centered = false;
+};
+
+// A dynamic body's, copied from its shape so that a tick reads them in order.
+struct alignas(64) Inertia {
+  collision::Mass mass;
+  Gyration gyration;
 };
 
 // The geometric mean of two frictions is the product of their roots. All are raw Fixed.
@@ -76,9 +87,12 @@ class PairCache {
   // In order of entity slot.
   std::span<const ProxyId> awake() const { return awake_; }
   std::span<const Pair> PairsOf(ProxyId body) const { return lists_[body].pairs; }
+  // False if the other is gone, whether or not its id has been given out again.
+  bool IsCurrent(const Pair& pair) const { return footprints_[pair.other].entity.slot() == pair.key; }
   // An awake body's is where it was at the last call of Follow.
   Footprint& operator[](ProxyId id) { return footprints_[id]; }
   const Footprint& operator[](ProxyId id) const { return footprints_[id]; }
+  const Inertia& InertiaOf(ProxyId body) const { return inertias_[body]; }
   size_t size() const { return footprints_.size(); }
 
   // Calls fn(id) for each sleeping body that is near an awake one, perhaps more than once.
@@ -94,9 +108,11 @@ class PairCache {
 
   void UpdateFootprints(ColliderIndex& index);
   void Announce(ColliderIndex& index, ProxyId id, WorkBudget& budget);
-  void Insert(const ColliderIndex& index, ProxyId owner, ProxyId other);
+  // Puts `other` into the owner's list, or takes it out.
+  void Relist(const ColliderIndex& index, ProxyId owner, ProxyId other, bool listed);
 
   std::vector<Footprint> footprints_;
+  std::vector<Inertia> inertias_;
   std::vector<List> lists_;
   std::vector<ProxyId> awake_;
   std::vector<ProxyId> woken_;
@@ -113,7 +129,7 @@ void PairCache::ForEachDisturbed(const ColliderIndex& index, Fn fn) {
     if (!list.has_sleeper) continue;
     list.has_sleeper = false;
     for (const Pair& pair : list.pairs) {
-      if (footprints_[pair.other].mobility != Mobility::kAsleep) continue;
+      if (footprints_[pair.other].mobility != Mobility::kAsleep || !IsCurrent(pair)) continue;
       list.has_sleeper = true;
       if (AreNear(index[body], index[pair.other])) fn(pair.other);
     }

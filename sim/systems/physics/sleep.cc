@@ -185,7 +185,7 @@ bool Sleep::Settle(PhysicsWorld world, const ColliderIndex& index, PairCache& pa
     const RigidBody& body = world.Get<RigidBody>(index[id].entity);
     restless_.push_back(
         body.still_ticks < ticks_to_sleep ||
-        !Bodies::IsStill(body, world.Get<Velocity>(index[id].entity).value.xy(), index[id].shape()));
+        !Bodies::IsStill(body, world.Get<Velocity>(index[id].entity).value.xy(), pairs.InertiaOf(id).mass));
   }
   if (std::ranges::count(restless_, 0) == 0) return false;
 
@@ -204,8 +204,7 @@ bool Sleep::Settle(PhysicsWorld world, const ColliderIndex& index, PairCache& pa
   for (uint32_t slot = 0; slot < awake.size(); ++slot) {
     const Proxy& body = index[awake[slot]];
     for (const PairCache::Pair& pair : pairs.PairsOf(awake[slot])) {
-      if (index[pair.other].mobility != Mobility::kGone && AreNear(body, index[pair.other]))
-        connect(slot, pair.other);
+      if (pairs.IsCurrent(pair) && AreNear(body, index[pair.other])) connect(slot, pair.other);
     }
     joints.ForEachOf(body.entity, [&](const JointSet::Link& link) {
       if (const std::optional<ProxyId> other = index.Find(link.OtherThan(body.entity))) connect(slot, *other);

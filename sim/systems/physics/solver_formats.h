@@ -26,10 +26,18 @@ struct alignas(16) Freedoms {
   int32_t x = 0, y = 0, turn = 0, unused = 0;
 };
 
+// Within plus and minus `limit`. A value that a system has set can be anything.
+constexpr collision::Precise Within(collision::Precise value, collision::Precise limit) {
+  return std::clamp(value, -limit, limit);
+}
+constexpr collision::Precise Within(Fixed value, Fixed limit) {
+  return collision::Precise(std::clamp(value, -limit, limit));
+}
+
 // To `kBits` fraction bits, and within plus and minus `limit`.
 template <int kBits>
 constexpr int32_t Narrowed(collision::Precise value, collision::Precise limit) {
-  return static_cast<int32_t>(std::clamp(value, -limit, limit).ToBits<kBits>());
+  return static_cast<int32_t>(Within(value, limit).ToBits<kBits>());
 }
 
 // By slot. The first slots are the awake bodies. The rest stand in for what is not dynamic, each for one

@@ -30,7 +30,7 @@ struct Motions {
   Fields own, other;
 };
 
-inline Motions GatherMotions(Slice slice, const Freedoms* values) {
+TACTUS_ALWAYS_INLINE inline Motions GatherMotions(Slice slice, const Freedoms* values) {
   const uint32_t* const slots = &slice.group.slots[slice.first];
   const uint32_t* const others = &slice.group.other_slots[slice.first];
   return {Gather([=](size_t lane) { return values + slots[lane]; }),
@@ -43,7 +43,7 @@ inline Narrow RowSpeed(Slice slice, size_t row, Wide linear, const Motions& moti
 }
 
 // How fast, or how far, the other body moves away along each row.
-inline Rows Measure(Slice slice, const Motions& motions) {
+TACTUS_ALWAYS_INLINE inline Rows Measure(Slice slice, const Motions& motions) {
   const Narrow2 normal{Get(slice, slice.group.normal_x), Get(slice, slice.group.normal_y)};
   const Narrow2 apart{motions.other.first - motions.own.first, motions.other.second - motions.own.second};
   const Wide along = Dot(apart, normal);
@@ -57,7 +57,8 @@ inline Narrow Torque(Slice slice, const std::array<ContactGroup::Lanes, 3>& arms
 }
 
 // Adds the impulses to the velocities, and stores them.
-inline void Apply(Slice slice, const Rows& impulses, const Motions& before, Freedoms* velocities) {
+TACTUS_ALWAYS_INLINE inline void Apply(Slice slice, const Rows& impulses, const Motions& before,
+                                       Freedoms* velocities) {
   const ContactGroup& group = slice.group;
   const Narrow2 normal{Get(slice, group.normal_x), Get(slice, group.normal_y)};
   const Narrow push = impulses.first + impulses.second;
@@ -88,7 +89,7 @@ inline Narrow BiasOf(Narrow gap, const SolverStep& step) {
 }
 
 // `frame` is a body's, and `point` the first of the manifold.
-inline Rows ArmsOf(const Fields& frame, Narrow2 normal, Narrow2 point, Narrow spread) {
+TACTUS_ALWAYS_INLINE inline Rows ArmsOf(const Fields& frame, Narrow2 normal, Narrow2 point, Narrow spread) {
   constexpr int kShift = Fixed::kFractionBits + internal::kInverseRadiusBits - kArmBits;
   const Narrow2 arm = IntoFrame(normal, point - Narrow2{frame.first, frame.second});
   // It binds only if a small body is deep inside another.
@@ -104,7 +105,8 @@ inline void SetRows(Slice slice, std::array<ContactGroup::Lanes, 3>& lanes, cons
   Set(slice, lanes[2], rows.tangent);
 }
 
-inline void PrepareMasses(Slice slice, const Rows& own, const Rows& other, Narrow share, Mask has_second) {
+TACTUS_ALWAYS_INLINE inline void PrepareMasses(Slice slice, const Rows& own, const Rows& other, Narrow share,
+                                               Mask has_second) {
   constexpr int kShift = 2 * kArmBits - kInertiaBits;
   const Narrow rest = Splat(kUnitOne) - share;
   const Narrow2 first{own.first, other.first}, second{own.second, other.second},
@@ -144,7 +146,10 @@ inline void PrepareSlice(Slice slice, const SolverStep& step) {
   Set(slice, group.friction, pair.second);
   const Narrow one = Splat(Fixed::kRawOne);
   Set(slice, group.max_load, ShiftUp<9>(Quotient(one, Max(pair.second, one))));
-  PrepareMasses(slice, own, other, pair.first, gaps.third < Splat(Manifold::kFarApart));
+  const Mask has_second = gaps.third < Splat(Manifold::kFarApart);
+  PrepareMasses(slice, own, other, pair.first, has_second);
+  // One point is as stiff as two together, so a ball sinks no deeper than a box.
+  Set(slice, group.scale, Select(has_second, Splat(step.scale), Splat(kUnitOne - (kUnitOne - step.scale) / 2)));
 
   const Rows speeds = Measure(slice, GatherMotions(slice, step.velocities));
   for (size_t point = 0; point < 2; ++point) {
@@ -166,12 +171,12 @@ inline void WarmStartSlice(Slice slice, const SolverStep& step) {
 // Gives a normal row the impulse that it has less `excess`, softened if it is pushing, and returns the
 // change.
 template <bool kSoft>
-inline Narrow SettleNormal(Slice slice, size_t point, Wide excess, Narrow bias, const SolverStep& step) {
+TACTUS_ALWAYS_INLINE inline Narrow SettleNormal(Slice slice, size_t point, Wide excess, Narrow bias) {
   ContactGroup& group = slice.group;
   const Narrow old = Get(slice, group.impulses[point]);
   Narrow impulse = Min(Max(old - Round<kInertiaBits>(excess), Splat(0)), Splat(kMaxImpulse));
   if constexpr (kSoft) {
-    impulse = Select(Splat(0) < bias, impulse, Scaled(impulse, Splat(step.scale)));
+    impulse = Select(Splat(0) < bias, impulse, Scaled(impulse, Get(slice, group.scale)));
     Set(slice, group.peaks[point], Max(Get(slice, group.peaks[point]), impulse));
   }
   Set(slice, group.impulses[point], impulse);
@@ -180,16 +185,16 @@ inline Narrow SettleNormal(Slice slice, size_t point, Wide excess, Narrow bias, 
 
 // One sweep of Gauss-Seidel over the three rows.
 template <bool kSoft>
-inline void SolveRows(Slice slice, Narrow first_bias, Narrow second_bias, const SolverStep& step) {
+TACTUS_ALWAYS_INLINE inline void SolveRows(Slice slice, Narrow first_bias, Narrow second_bias,
+                                           const SolverStep& step) {
   ContactGroup& group = slice.group;
   const Motions velocities = GatherMotions(slice, step.velocities);
   const Rows speeds = Measure(slice, velocities);
   const Narrow first = SettleNormal<kSoft>(
-      slice, 0, Get(slice, group.masses[0]) * (speeds.first + first_bias), first_bias, step);
+      slice, 0, Get(slice, group.masses[0]) * (speeds.first + first_bias), first_bias);
   const Narrow second = SettleNormal<kSoft>(
       slice, 1,
-      Get(slice, group.masses[1]) * (speeds.second + second_bias) + Get(slice, group.couplings[0]) * first,
-      second_bias, step);
+      Get(slice, group.masses[1]) * (speeds.second + second_bias) + Get(slice, group.couplings[0]) * first, second_bias);
 
   const Narrow load =
       Min(Get(slice, group.impulses[0]) + Get(slice, group.impulses[1]), Get(slice, group.max_load));
@@ -229,7 +234,11 @@ inline void FinishSlice(Slice slice, const SolverStep& step) {
   Scatter({Get(slice, group.impulses[0]), Get(slice, group.impulses[1]), Get(slice, group.impulses[2]),
            Max(closing[0], closing[1])},
           [=](size_t lane) { return &contacts[lane]->first_impulse; });
-  if (!group.bounces) return;
+  bool any = false;
+  for (size_t lane = 0; group.may_bounce && lane < kLanes; ++lane)
+    any = any || (contacts[lane]->restitution > 0 && contacts[lane]->closing_speed > step.hit_speed);
+  group.bounces = any || (slice.first > 0 && group.bounces);
+  if (!group.may_bounce) return;
 
   const Narrow restitution = Gather([=](size_t lane) { return &contacts[lane]->share; }).third;
   const Narrow threshold = Splat(step.hit_speed);

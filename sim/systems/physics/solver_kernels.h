@@ -19,7 +19,7 @@ struct alignas(64) ContactGroup {
 
   // Unused lanes have a contact that does nothing, between slots that are at rest.
   std::array<uint32_t, collision::kMaxLanes> slots, other_slots;
-  Lanes normal_x, normal_y, share, friction;
+  Lanes normal_x, normal_y, share, friction, scale;
   // The greatest normal impulse whose product with the friction is in range.
   Lanes max_load;
   std::array<Lanes, 3> arms, other_arms, masses, impulses;
@@ -30,6 +30,8 @@ struct alignas(64) ContactGroup {
   std::array<Lanes, 2> gaps, biases, peaks, closing_speeds;
   std::array<SolverContact*, collision::kMaxLanes> contacts;
   uint32_t count;
+  // Whether any has restitution; and, once it is finished, whether any is to bounce.
+  bool may_bounce;
   bool bounces;
 };
 

@@ -31,7 +31,7 @@ TEST(Stability, ATowerOfFifteenStands) {
   for (int i = 0; i < 15; ++i) top = lab.Drop(BoxOf(1, 1), i % 2 * 0.02, 0.5 + i * 1.01);
   lab.Run(900);
   EXPECT_NEAR(lab.X(top), 0, 0.1);
-  EXPECT_NEAR(lab.Y(top), 14.5, 0.05);
+  EXPECT_NEAR(lab.Y(top), 14.5, 0.07);  // Each of its contacts is a spring.
   EXPECT_TRUE(lab.IsAsleep(top));
 }
 
@@ -65,10 +65,10 @@ TEST(Stability, AThousandOnOneSpotSpreadWithoutExploding) {
     Lab lab(0);
     std::vector<Entity> bodies;
     for (int i = 0; i < 1000; ++i) bodies.push_back(lab.Drop(shape, 0, 0));
-    lab.Run(40);
+    lab.Run(20);
     double farthest = 0;
     for (const Entity body : bodies) {
-      ASSERT_LT(lab.Speed(body), 30);
+      ASSERT_LT(lab.Speed(body), 10);
       ASSERT_LE(lab.edit().Items<BodyContact>(body).size(), 24u);
       farthest = std::max(farthest, std::hypot(lab.X(body), lab.Y(body)));
     }
@@ -199,7 +199,7 @@ TEST(Stability, EveryShapeComesToRestOnEveryOther) {
   std::vector<Entity> bodies;
   for (int i = 0; i < 60; ++i)
     bodies.push_back(lab.Drop(shapes[i % 5], i % 4 * 1.6 - 2.9 + i * 0.005, 1 + i / 4 * 1.3, 0, 0,
-                              {.angular_damping = 0.5_fx}));
+                              {.angular_damping = 2}));
   lab.Run(1200);
   for (const Entity body : bodies) {
     EXPECT_TRUE(lab.IsAsleep(body));

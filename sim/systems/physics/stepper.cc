@@ -86,6 +86,9 @@ void Stepper::FindContacts(PhysicsWorld world, const ColliderIndex& index) {
     narrow_phases_[task].Run(inputs, FirstSlotOf(task), FirstSlotOf(task + 1), contacts_[task]);
   };
   task_count_ == 1 ? run(0) : executor->Run(task_count_, run);
+  for (size_t task = 0; task < task_count_; ++task) {
+    for (const uint32_t slot : narrow_phases_[task].heaped()) bodies_.awake()[slot].in_heap = true;
+  }
 }
 
 void Stepper::AddMovingSurfaces(PhysicsWorld world, const ColliderIndex& index) {
