@@ -2,8 +2,8 @@
 
 #include "sim/systems/builtin_parts.h"
 #include "sim/systems/collision/announce.h"
+#include "sim/systems/collision/placement.h"
 #include "sim/systems/collision_system.h"
-#include "sim/systems/movement.h"
 #include "sim/systems/movement/over_budget.h"
 #include "sim/systems/physics/checks.h"
 #include "sim/systems/physics/stepper.h"
@@ -72,9 +72,7 @@ Fixed PhysicsSystem::MassOf(Entity entity) {
 
 Vec2 PhysicsSystem::CenterOfMass(Entity entity) {
   const Vec2 center = MassOfEntity(WorldView(world().state()), shapes_, entity).center;
-  const Facing* facing = world().Find<Facing>(entity);
-  return collision::Pose{world().Position(entity), collision::Unit2::At(facing ? facing->value : Angle())}
-      .ToWorld(center);
+  return internal::PoseOf(world(), entity).ToWorld(center);
 }
 
 void PhysicsSystem::ApplyImpulse(Entity body, Vec2 impulse, std::optional<Vec2> point) {

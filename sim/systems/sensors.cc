@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "sim/collision/distance.h"
-#include "sim/math/spatial_grid.h"
 #include "sim/systems/collision/announce.h"
 #include "sim/systems/collision/collider_index.h"
+#include "sim/systems/collision/placement.h"
 #include "sim/systems/collision_system.h"
 #include "sim/systems/movement/over_budget.h"
 
@@ -23,11 +23,6 @@ bool MaySense(const internal::Proxy& sensor, const internal::Proxy& visitor) {
          sensor.shape().sensor_layers().Meets(visitor.shape().solid_layers());
 }
 
-Box Swept(const Box& box, Vec3 step) {
-  return internal::BoxAround(box.min, box.max, internal::SaturatingSum(box.min, step),
-                             internal::SaturatingSum(box.max, step));
-}
-
 // Whether the visitor overlaps the sensor at `pose`; or, if it has a step, whether it runs into it from
 // there.
 bool IsSensed(const internal::Proxy& sensor, const collision::Shape& visitor, const collision::Pose& pose,
@@ -38,7 +33,7 @@ bool IsSensed(const internal::Proxy& sensor, const collision::Shape& visitor, co
     if (solid.sensor || found || steps > internal::kSharedSteps) continue;
     const collision::Convex placed = visitor.Place(part, pose);
     sensor.shape().ForEachPartNear(
-        sensor.pose, Swept(visitor.BoundsAt(part, pose), step), [&](const collision::Part& own) {
+        sensor.pose, internal::SweptBox(visitor.BoundsAt(part, pose), step), [&](const collision::Part& own) {
           const collision::Surface& surface = sensor.shape().SurfaceOf(own);
           if (found || !surface.sensor || !surface.layers.Meets(solid.layers)) return;
           steps += kStepsPerOverlap;
@@ -96,7 +91,7 @@ int64_t SensorSystem::FindCrossings(const internal::ColliderIndex& index) {
     if (!id || step == Vec3() || cost > internal::kSharedSteps) continue;
     const internal::Proxy& visitor = index[*id];
     const collision::Pose start{from, visitor.pose.turn};
-    const Box swept = Swept(visitor.shape().BoundsAt(start), step);
+    const Box swept = internal::SweptBox(visitor.shape().BoundsAt(start), step);
     int64_t steps = 0;
     index.ForEachSensorNear(swept, [&](internal::ProxyId sensor_id) {
       const internal::Proxy& sensor = index[sensor_id];

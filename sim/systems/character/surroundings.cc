@@ -7,6 +7,7 @@
 #include "sim/math/spatial_grid.h"
 #include "sim/systems/character/clearance.h"
 #include "sim/systems/collision/collider_shape.h"
+#include "sim/systems/collision/placement.h"
 
 namespace tactus::internal::walking {
 namespace {
@@ -18,10 +19,6 @@ using collision::Impact;
 constexpr Fixed kGatherMargin = 0.5_fx;
 
 bool IsLoose(SolidKind kind) { return kind == SolidKind::kBody || kind == SolidKind::kCharacter; }
-
-Box SweptBox(const Box& box, Vec3 step) {
-  return BoxAround(box.min, box.max, SaturatingSum(box.min, step), SaturatingSum(box.max, step));
-}
 
 // `part / whole`, from 0 to kUnitOne. `whole` must be positive.
 int32_t FractionOf(Fixed part, Fixed whole) {

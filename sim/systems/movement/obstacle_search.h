@@ -63,7 +63,9 @@ class ObstacleSearch {
         merged_(merged && index.has_merged_tiles()),
         meter_(index.budget()) {}
 
-  static int64_t StepsFor(const Solid& solid) { return solid.is_hull() ? 4 * kStepsPerSolid : kStepsPerSolid; }
+  static int64_t StepsFor(const Solid& solid) {
+    return solid.is_hull() ? 4 * kStepsPerSolid : kStepsPerSolid;
+  }
 
   // As ForEachNear, until fn returns true. Returns whether it did.
   template <class Fn>

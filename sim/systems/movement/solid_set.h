@@ -26,11 +26,13 @@ class SolidSet {
     const Box local = ToTree(box);
     if (solids_.size() <= kFewSolids) {
       for (uint32_t id = 0; id < solids_.size(); ++id) {
-        if ((solids_[id].groups() & groups) != 0 && Touch(items_[id].box, local) && fn(solids_[id])) return id + 1;
+        if ((solids_[id].groups() & groups) != 0 && Touch(items_[id].box, local) && fn(solids_[id]))
+          return id + 1;
       }
       return static_cast<int64_t>(solids_.size());
     }
-    tree_.FindTouching(local, Wanted{groups_by_link_.data(), groups, boxes}, [&](uint32_t id) { return Touch(items_[id].box, local) && fn(solids_[id]); });
+    tree_.FindTouching(local, Wanted{groups_by_link_.data(), groups, boxes},
+                       [&](uint32_t id) { return Touch(items_[id].box, local) && fn(solids_[id]); });
     return boxes;
   }
   // As BoxTree::ForEachAlong, with fn(solid).

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/systems/character.h"
+#include "sim/systems/collision/placement.h"
 #include "sim/systems/movement.h"
 #include "sim/systems/movement/anchors.h"
 #include "sim/systems/movement/space.h"
@@ -127,13 +128,9 @@ void Bodies::Adopt(PhysicsWorld world) {
   world.Each<Without<builtin::BodyContact>>(
       [&](Entity entity, const RigidBody& body, const Attached& attached, const Parent& parent) {
         const auto [anchor, offset] = anchors.Of(attached, parent);
-        const Facing* facing = world.Find<Facing>(anchor);
         if (body.motion != builtin::Motion::kDynamic) return;
-        world.Add(entity, Position{world.Position(anchor) +
-                                   collision::Unit2::At(facing ? facing->value : Angle()).Turn(offset)});
-        if (facing != nullptr)
-          world.Add(entity, Facing{facing->value +
-                                   (world.Has<Facing>(entity) ? world.Get<Facing>(entity).value : Angle())});
+        world.Add(entity, Position{PoseOf(world, anchor).ToWorld(offset)});
+        world.Add(entity, Facing{FacingOf(world, anchor) + FacingOf(world, entity)});
         world.Remove<Attached>(entity);
       });
   for (const Entity entity : new_bodies_) {

@@ -6,6 +6,7 @@
 
 #include "sim/collision/distance.h"
 #include "sim/math/spatial_grid.h"
+#include "sim/systems/collision/placement.h"
 #include "sim/systems/per_tick.h"
 #include "sim/systems/physics/narrow_phase.h"
 
@@ -62,10 +63,8 @@ int32_t FractionUntil(const Proxy& body, collision::Pose end, Vec2 step, const P
   return fraction;
 }
 
-Box Swept(const Box& end, Vec2 step) {
-  return BoxAround(end.min, end.max, SaturatingSum(end.min, -ToVec3(step)),
-                   SaturatingSum(end.max, -ToVec3(step)));
-}
+// All that it covered on its way to `end`.
+Box Swept(const Box& end, Vec2 step) { return SweptBox(end, -ToVec3(step)); }
 
 }  // namespace
 

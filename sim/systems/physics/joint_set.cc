@@ -6,7 +6,7 @@
 
 #include "sim/collision/pose.h"
 #include "sim/systems/collision/digest.h"
-#include "sim/systems/movement.h"
+#include "sim/systems/collision/placement.h"
 
 namespace tactus::internal {
 namespace {
@@ -22,18 +22,15 @@ void Complete(WorldView world, Entity holder, Joint& joint) {
   if (!joint.body && !joint.to) joint.to = world.ParentOf(holder);
   if (!joint.body) joint.body = holder;
   const Entity to = joint.to.value_or(Entity());
-  const auto facing = [&](Entity entity) {
-    return world.Has<Facing>(entity) ? world.Find<Facing>(entity)->value : Angle();
-  };
-  const collision::Pose own{world.Position(*joint.body), collision::Unit2::At(facing(*joint.body))};
-  const collision::Pose other{world.Position(to), collision::Unit2::At(facing(to))};
+  const collision::Pose own = PoseOf(world, *joint.body);
+  const collision::Pose other = PoseOf(world, to);
   if (joint.kind == builtin::JointKind::kDistance && !joint.to_anchor) joint.to_anchor = Vec2();
   if (!joint.anchor) {
     const bool meets = joint.to_anchor && joint.kind != builtin::JointKind::kDistance;
     joint.anchor = meets ? own.ToLocal(ToVec3(other.ToWorld(*joint.to_anchor))).xy() : Vec2();
   }
   if (!joint.to_anchor) joint.to_anchor = other.ToLocal(ToVec3(own.ToWorld(*joint.anchor))).xy();
-  if (!joint.rest_angle) joint.rest_angle = facing(*joint.body) - facing(to);
+  if (!joint.rest_angle) joint.rest_angle = FacingOf(world, *joint.body) - FacingOf(world, to);
   if (!joint.length)
     joint.length = std::min(Distance(own.ToWorld(*joint.anchor), other.ToWorld(*joint.to_anchor)),
                             builtin::kMaxJointLength);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "sim/math/spatial_grid.h"
-#include "sim/systems/movement.h"
+#include "sim/systems/collision/placement.h"
 
 namespace tactus::internal {
 namespace {
@@ -55,16 +55,14 @@ void JointSolver::Prepare(PhysicsWorld world, const ColliderIndex& index, const 
                    WithinReach(proxy.pose.turn.Turn(anchors[i] - proxy.shape().mass().center)), proxy.facing};
         continue;
       }
-      const Facing* facing = world.Find<Facing>(entities[i]);
-      const collision::Pose pose{world.Position(entities[i]),
-                                 collision::Unit2::At(facing ? facing->value : Angle())};
+      const collision::Pose pose = PoseOf(world, entities[i]);
       points[i] = pose.ToWorld(anchors[i]);
       const Drift drift(WorldView(world.state()), entities[i]);
       ends[i] = {bodies.AddStandIn(drift, pose.position.xy(), points[i], 1 << kInverseRadiusBits),
                  0,
                  1,
                  {},
-                 facing ? facing->value : Angle()};
+                 FacingOf(world, entities[i])};
     }
     if (dynamic[0] != nullptr && dynamic[1] != nullptr) {
       ends[0].share = Precise::FromBits<collision::kUnitBits>(ShareOf(*dynamic[0], *dynamic[1]));

@@ -5,7 +5,7 @@
 
 #include "sim/math/spatial_grid.h"
 #include "sim/systems/collision/digest.h"
-#include "sim/systems/movement.h"
+#include "sim/systems/collision/placement.h"
 #include "sim/systems/physics/bodies.h"
 
 namespace tactus::internal {
@@ -43,12 +43,12 @@ uint64_t SurroundingsOf(PhysicsWorld world, const ColliderIndex& index, const Jo
   ForEachNeighbor(index, id, [&](ProxyId other) { sum += DigestOf(index[other]); });
   joints.ForEachOf(entity, [&](const JointSet::Link& link) {
     const Entity other = link.OtherThan(entity);
-    const Facing* facing = world.Find<Facing>(other);
+
     sum += Digest()
                .Add(link.hash)
                .Add(world.IsAlive(other))
                .Add(world.Position(other))
-               .Add(facing ? facing->value.raw() : 0)
+               .Add(FacingOf(world, other).raw())
                .value();
   });
   return Digest()

@@ -149,7 +149,8 @@ inline void PrepareSlice(Slice slice, const SolverStep& step) {
   const Mask has_second = gaps.third < Splat(Manifold::kFarApart);
   PrepareMasses(slice, own, other, pair.first, has_second);
   // One point is as stiff as two together, so a ball sinks no deeper than a box.
-  Set(slice, group.scale, Select(has_second, Splat(step.scale), Splat(kUnitOne - (kUnitOne - step.scale) / 2)));
+  Set(slice, group.scale,
+      Select(has_second, Splat(step.scale), Splat(kUnitOne - (kUnitOne - step.scale) / 2)));
 
   const Rows speeds = Measure(slice, GatherMotions(slice, step.velocities));
   for (size_t point = 0; point < 2; ++point) {
@@ -190,11 +191,12 @@ TACTUS_ALWAYS_INLINE inline void SolveRows(Slice slice, Narrow first_bias, Narro
   ContactGroup& group = slice.group;
   const Motions velocities = GatherMotions(slice, step.velocities);
   const Rows speeds = Measure(slice, velocities);
-  const Narrow first = SettleNormal<kSoft>(
-      slice, 0, Get(slice, group.masses[0]) * (speeds.first + first_bias), first_bias);
+  const Narrow first =
+      SettleNormal<kSoft>(slice, 0, Get(slice, group.masses[0]) * (speeds.first + first_bias), first_bias);
   const Narrow second = SettleNormal<kSoft>(
       slice, 1,
-      Get(slice, group.masses[1]) * (speeds.second + second_bias) + Get(slice, group.couplings[0]) * first, second_bias);
+      Get(slice, group.masses[1]) * (speeds.second + second_bias) + Get(slice, group.couplings[0]) * first,
+      second_bias);
 
   const Narrow load =
       Min(Get(slice, group.impulses[0]) + Get(slice, group.impulses[1]), Get(slice, group.max_load));

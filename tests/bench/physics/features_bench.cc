@@ -1,4 +1,5 @@
-// The cost of a tick in the scenes that physics_bench leaves out: at rest, jointed, fast, sensed, and threaded.
+// The cost of a tick in the scenes that physics_bench leaves out: at rest, jointed, fast, sensed, and
+// threaded.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -17,11 +18,14 @@ namespace {
 using builtin::Collider;
 using builtin::RigidBody;
 
-Collider BoxOf(Fixed width, Fixed height) { return {.shape = builtin::ColliderShape::kBox, .size = {width, height}}; }
+Collider BoxOf(Fixed width, Fixed height) {
+  return {.shape = builtin::ColliderShape::kBox, .size = {width, height}};
+}
 
 void AddStacks(WorldEditor<> world, int count, bool can_sleep) {
   world.Spawn(Position{{0, -1}}, BoxOf(100'000, 2));
-  for (int i = 0; i < count; ++i) world.Spawn(Position{{i / 5 * 2, i % 5 + 0.5_fx}}, BoxOf(1, 1), RigidBody{.can_sleep = can_sleep});
+  for (int i = 0; i < count; ++i)
+    world.Spawn(Position{{i / 5 * 2, i % 5 + 0.5_fx}}, BoxOf(1, 1), RigidBody{.can_sleep = can_sleep});
 }
 
 void AddChains(WorldEditor<> world) {
@@ -42,14 +46,16 @@ void AddFastBalls(WorldEditor<> world) {
   const Box room{{-99, -99, 0}, {99, 99, 0}};
   for (int i = 0; i < 1'000; ++i) {
     const Position at{world.random().Inside(room)};
-    world.Spawn(at, Velocity{world.RandomDirection() * 60}, Collider{.radius = 0.2_fx, .friction = 0, .restitution = 1}, RigidBody{.gravity_scale = 0});
+    world.Spawn(at, Velocity{world.RandomDirection() * 60},
+                Collider{.radius = 0.2_fx, .friction = 0, .restitution = 1}, RigidBody{.gravity_scale = 0});
     world.Spawn(Position{world.random().Inside(room)}, Collider{.sensor = true, .radius = 0.5_fx});
   }
 }
 
 template <class Build>
 void Time(const char* name, Build build, Executor* executor = nullptr) {
-  World world = *World::Create({*Content::Create(*BuildGame(), {.tick_rate = 60, .dimensions = 2})}, {.executor = executor});
+  World world = *World::Create({*Content::Create(*BuildGame(), {.tick_rate = 60, .dimensions = 2})},
+                               {.executor = executor});
   WorldEditor<>(world).EditSingleton<builtin::Physics>().gravity.y = -10;
   build(WorldEditor<>(world));
   WorldState saved;
@@ -60,7 +66,8 @@ void Time(const char* name, Build build, Executor* executor = nullptr) {
     const auto stepped = std::chrono::steady_clock::now();
     world.Save(saved);
     steps.push_back(std::chrono::duration<double, std::micro>(stepped - start).count());
-    saves.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - stepped).count());
+    saves.push_back(
+        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - stepped).count());
   }
   const auto late_median = [](std::vector<double>& times) {
     std::sort(times.begin() + 100, times.end());
@@ -75,7 +82,8 @@ void Run() {
   Time("10 awake", [](WorldEditor<> world) { AddStacks(world, 10, false); });
   Time("10 awake, 10,000 asleep and 100,000 static", [](WorldEditor<> world) {
     AddStacks(world, 10'000, true);
-    for (int i = 0; i < 10; ++i) world.Spawn(Position{{-5 - i / 5 * 2, i % 5 + 0.5_fx}}, BoxOf(1, 1), RigidBody{.can_sleep = false});
+    for (int i = 0; i < 10; ++i)
+      world.Spawn(Position{{-5 - i / 5 * 2, i % 5 + 0.5_fx}}, BoxOf(1, 1), RigidBody{.can_sleep = false});
     for (int i = 0; i < 100'000; ++i) world.Spawn(Position{{i % 300, -10 - i / 300}}, BoxOf(1, 1));
   });
   Time("1,000 hinged links", AddChains);
