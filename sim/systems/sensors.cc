@@ -30,7 +30,7 @@ bool IsSensed(const internal::Proxy& sensor, const collision::Shape& visitor, co
   bool found = false;
   for (const collision::Part& part : visitor.parts()) {
     const collision::Surface& solid = visitor.SurfaceOf(part);
-    if (solid.sensor || found || steps > internal::kSharedSteps) continue;
+    if (solid.sensor || found || steps > internal::kSharedSteps + internal::kFreeSteps) continue;
     const collision::Convex placed = visitor.Place(part, pose);
     sensor.shape().ForEachPartNear(
         sensor.pose, internal::SweptBox(visitor.BoundsAt(part, pose), step), [&](const collision::Part& own) {
@@ -71,7 +71,8 @@ void SensorSystem::Update() {
     costs_[id] = std::max<int64_t>(FindVisitors(index, id) - internal::kFreeSteps, 0);
     total_cost_ += costs_[id];
     if (total_cost_ > internal::kSharedSteps) break;
-    StoreVisitors(index[id].entity);
+    // The index has not seen the new visitors, so it would miss a rewind to the old ones.
+    if (StoreVisitors(index[id].entity)) index.sensor_log().Note(id, index[id]);
   }
   if (total_cost_ + FindCrossings(index) > internal::kSharedSteps) {
     // A rewind can bring the world back, and the rest must then be checked.
@@ -153,9 +154,9 @@ int64_t SensorSystem::FindVisitors(const internal::ColliderIndex& index, uint32_
   return steps;
 }
 
-void SensorSystem::StoreVisitors(Entity sensor) {
+bool SensorSystem::StoreVisitors(Entity sensor) {
   const std::span<const SensorVisitor> old = world().Items<SensorVisitor>(sensor);
-  if (std::ranges::equal(old, visitors_, {}, &SensorVisitor::entity)) return;
+  if (std::ranges::equal(old, visitors_, {}, &SensorVisitor::entity)) return false;
   for (const SensorVisitor& visitor : old) {
     if (!std::ranges::binary_search(visitors_, visitor.entity)) exits_.push_back({sensor, visitor.entity});
   }
@@ -167,6 +168,7 @@ void SensorSystem::StoreVisitors(Entity sensor) {
   const Buffer<SensorVisitor> buffer = world().EditItems<SensorVisitor>(sensor);
   buffer.Clear();
   for (const Entity visitor : visitors_) buffer.Append({visitor});
+  return true;
 }
 
 void SensorSystem::OnReportEvent(const ReportEvent&) {

@@ -48,7 +48,8 @@ class SensorSystem : public System<SensorSystem> {
   void FindSuspects(internal::ColliderIndex& index);
   // Fills visitors_, and returns the steps of work that it took.
   int64_t FindVisitors(const internal::ColliderIndex& index, uint32_t sensor);
-  void StoreVisitors(Entity sensor);
+  // Returns whether they have changed.
+  bool StoreVisitors(Entity sensor);
   // Fills crossings_ with the fast bodies that went right through a sensor, and returns the steps that were
   // not free.
   int64_t FindCrossings(const internal::ColliderIndex& index);

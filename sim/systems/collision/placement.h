@@ -4,15 +4,20 @@
 #include "sim/collision/pose.h"
 #include "sim/ecs/world_view.h"
 #include "sim/math/spatial_grid.h"
+#include "sim/systems/collider.h"
 #include "sim/systems/movement.h"
+#include "sim/systems/obstacle.h"
 
 namespace tactus::internal {
 
-// These take an entity that lacks a Position or a Facing as being at the origin, or as facing along x.
+// These take an entity that lacks a Position or a Facing as being at the origin, or as facing along x. An
+// obstacle does not turn.
 template <class Who>
 Angle FacingOf(const WorldReader<Who>& world, Entity entity) {
   const Facing* facing = world.template Find<Facing>(entity);
-  return facing == nullptr ? Angle() : facing->value;
+  const bool turns = facing != nullptr &&
+                     (!world.template Has<Obstacle>(entity) || world.template Has<builtin::Collider>(entity));
+  return turns ? facing->value : Angle();
 }
 template <class Who>
 collision::Pose PoseOf(const WorldReader<Who>& world, Entity entity) {

@@ -24,7 +24,9 @@ std::shared_ptr<const CachedShape> ShapeCache::FindOrMake(uint64_t hash, const S
 }
 
 std::shared_ptr<const CachedShape> ShapeCache::Get(const ColliderRecords& records, int dimensions) {
-  if (!records.parts.empty() || records.collider.shape >= builtin::ColliderShape::kChain)
+  if (records.parts.size() + records.points.size() + records.triangles.size() + records.heights.size() +
+          records.tiles.size() >
+      0)
     return FindOrMake(records.Hash(), records, dimensions);
   // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding that differs only costs the hash.
   if (last_shape_ == nullptr || std::memcmp(&last_collider_, &records.collider, sizeof last_collider_) != 0) {

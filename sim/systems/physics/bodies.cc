@@ -114,7 +114,7 @@ bool Bodies::IsStill(const RigidBody& body, Vec2 velocity, const collision::Mass
   return rim_speed <= kStillSpeed && WithinDistance(velocity, Vec2(), kStillSpeed - rim_speed);
 }
 
-void Bodies::Adopt(PhysicsWorld world) {
+bool Bodies::Adopt(PhysicsWorld world) {
   new_bodies_.clear();
   world.EachWholeChunk<With<RigidBody>>([&](const EntityChunk& chunk) {
     if (chunk.Has<Position>() && chunk.Has<Velocity>() && chunk.Has<Facing>() &&
@@ -122,7 +122,7 @@ void Bodies::Adopt(PhysicsWorld world) {
       return;
     new_bodies_.insert(new_bodies_.end(), chunk.entities().begin(), chunk.entities().end());
   });
-  if (new_bodies_.empty()) return;
+  if (new_bodies_.empty()) return false;
   // The parts of a prototype are placed by their offsets once, and then the dynamic ones go their own ways.
   Anchors anchors{WorldView(world.state())};
   world.Each<Without<builtin::BodyContact>>(
@@ -139,6 +139,7 @@ void Bodies::Adopt(PhysicsWorld world) {
     if (!world.Has<Facing>(entity)) world.Add<Facing>(entity);
     if (!world.Has<builtin::BodyContact>(entity)) world.AddBuffer<builtin::BodyContact>(entity);
   }
+  return true;
 }
 
 void Bodies::Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pairs,
@@ -147,6 +148,11 @@ void Bodies::Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pai
   for (uint32_t slot = 0; slot < count; ++slot) pairs[pairs.awake()[slot]].slot = slot;
   awake_.resize(count);
   released_.clear();
+  world.EachWholeChunk<With<RigidBody>, With<Paused>, IncludePaused>([&](const EntityChunk& chunk) {
+    for (const Entity entity : chunk.entities()) {
+      if (!world.Items<builtin::BodyContact>(entity).empty()) released_.push_back(entity);
+    }
+  });
   solver_.Resize(count);
   const Vec3 gravity = world.Singleton<builtin::Physics>().gravity;
   const collision::Precise2 fall =

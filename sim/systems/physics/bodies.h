@@ -34,8 +34,8 @@ struct AwakeBody {
 // The awake bodies of one tick, by slot.
 class Bodies {
  public:
-  // Gives new bodies the components that they lack.
-  void Adopt(PhysicsWorld world);
+  // Gives new bodies the components that they lack. Returns whether there were any.
+  bool Adopt(PhysicsWorld world);
 
   void Load(PhysicsWorld world, const ColliderIndex& index, PairCache& pairs, const Substeps& substeps);
   // Adds a slot that stands for something that is not dynamic, as seen from `point`. Its inverse radius of
@@ -47,7 +47,7 @@ class Bodies {
 
   SolverBodies& solver() { return solver_; }
   std::span<AwakeBody> awake() { return awake_; }
-  // Those that have contacts, but are dynamic no more.
+  // Those that have contacts, but are paused or dynamic no more.
   std::span<const Entity> released() const { return released_; }
   // The slots of those that moved far enough to pass through something.
   std::span<const uint32_t> fast() const { return fast_; }

@@ -75,6 +75,24 @@ void ContactLog::Store(PhysicsWorld world, const ColliderIndex& index, const Pai
   }
 }
 
+void ContactLog::CancelHandovers() {
+  if (partings_.empty() || touches_.empty()) return;
+  sorted_ = partings_;
+  std::ranges::sort(sorted_);
+  handovers_.clear();
+  for (const auto& [owner, other] : touches_) {
+    if (std::ranges::binary_search(sorted_, std::pair(other, owner)))
+      handovers_.emplace_back(std::minmax(owner, other));
+  }
+  std::ranges::sort(handovers_);
+  const auto is_handed_over = [this](const std::pair<Entity, Entity>& pair) {
+    return std::ranges::binary_search(handovers_,
+                                      std::pair<Entity, Entity>(std::minmax(pair.first, pair.second)));
+  };
+  std::erase_if(partings_, is_handed_over);
+  std::erase_if(touches_, is_handed_over);
+}
+
 void ContactLog::Announce(PhysicsWorld world) {
   for (const auto& [owner, other] : partings_) AnnounceTouch<builtin::TouchEndEvent>(world, owner, other);
   for (const auto& [owner, other] : touches_) AnnounceTouch<builtin::TouchEvent>(world, owner, other);

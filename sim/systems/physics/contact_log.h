@@ -20,6 +20,9 @@ class ContactLog {
              std::span<const AwakeBody> bodies, uint32_t begin, uint32_t end,
              std::span<const SolverContact> contacts);
 
+  // Drops the end and the start of a touch that has only passed from one of its bodies to the other.
+  void CancelHandovers();
+
   bool empty() const { return partings_.empty() && touches_.empty() && hits_.empty(); }
   // Raises the partings, then the touches, then the hits, and forgets them.
   void Announce(PhysicsWorld world);
@@ -33,6 +36,7 @@ class ContactLog {
   std::vector<std::pair<Entity, Entity>> partings_;
   std::vector<std::pair<Entity, Entity>> touches_;
   std::vector<builtin::HitEvent> hits_;
+  std::vector<std::pair<Entity, Entity>> sorted_, handovers_;
 };
 
 // Calls fn(other) once for each entity that a body's contacts say it is touching.

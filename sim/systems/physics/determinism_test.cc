@@ -83,7 +83,8 @@ TEST(PhysicsDeterminism, AWorldThatIsRewoundOrReloadedAtEveryTickGoesTheSameWay)
       const uint64_t expected = StepWithMeddling(straight.world, seed);
       // It first goes down another path, which leaves its caches wrong.
       rewound.world.Save(saved);
-      for (int i = 0; i < (tick % 50 == 0 ? 45 : 2); ++i) StepWithMeddling(rewound.world, seed + 100);
+      for (int i = 0; i < (tick % 50 == 0 ? 45 : 1 + tick % 2); ++i)
+        StepWithMeddling(rewound.world, seed + 100);
       rewound.world.Restore(saved);
       ASSERT_EQ(StepWithMeddling(rewound.world, seed), expected) << "seed " << seed << ", tick " << tick;
       World joiner(*ReadImage(saved.content().shared_game(), WriteImage(saved)));

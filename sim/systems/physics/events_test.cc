@@ -160,6 +160,56 @@ TEST(Sensors, ABodyEntersAndLeavesUnhindered) {
   EXPECT_EQ(lab.Vx(ball), 3);
 }
 
+TEST(Sensors, ARewindOfOneTickGivesAnEntryAgain) {
+  Lab lab(0);
+  const Entity zone = lab.Fix(Notifying(BallOf(1), true), 0, 0);
+  const Entity mover = lab.edit().Spawn(Position{{-1.6_fx, 0}}, Velocity{{4, 0}}, BallOf(0.5));
+  lab.Run(1);
+  WorldState outside;
+  lab.world.Save(outside);
+  for (int run = 0; run < 3; ++run) {
+    EXPECT_EQ(EventsIn(lab, 1), Lines{Line("SensorEnterEvent", zone, mover)}) << run;
+    lab.world.Restore(outside);
+  }
+}
+
+TEST(ContactEvents, ATouchLastsThroughAPauseAndAChangeOfMotion) {
+  Lab lab;
+  lab.Floor();
+  const Entity small = lab.Drop(Notifying(BoxOf(1, 1)), 0, 1.5);
+  lab.Drop(BoxOf(4, 1), 0, 0.5);
+  const Entity lid = lab.Drop(BoxOf(3, 1), 0, 2.5);
+  lab.Run(20);
+  lab.edit().Pause(small);
+  EXPECT_EQ(EventsIn(lab, 2), Lines());
+  lab.edit().Unpause(small);
+  EXPECT_EQ(EventsIn(lab, 2), Lines());
+  lab.edit().Edit<RigidBody>(small).motion = Motion::kKinematic;
+  EXPECT_EQ(EventsIn(lab, 2), Lines());
+  EXPECT_EQ(EventsIn(lab, 2, Despawning(lid)), Lines{Line("TouchEndEvent", lid, small)});
+}
+
+// It drops another ball whenever one comes to rest.
+class RefillSystem : public System<RefillSystem> {
+ public:
+  static constexpr SystemSpec Spec() { return SystemSpec("Refill"); }
+  void Initialize() override { Subscribe<&RefillSystem::OnComponentInitEvent>(); }
+
+ private:
+  void OnComponentInitEvent(Entity entity, const Asleep&, const ComponentInitEvent&) {
+    world().Spawn(Position{world().Position(entity) + Vec3{2, 0}}, BallOf(0.5), RigidBody());
+  }
+};
+
+TEST(Sleep, AHandlerMaySpawnABodyAsAnotherFallsAsleep) {
+  Lab lab;
+  lab.world = *World::Create({*Content::Create(
+      *BuildGame([](GameBuilder& game) { game.Add<RefillSystem>(); }), {.tick_rate = 60, .dimensions = 2})});
+  lab.Drop(BallOf(0.5), 0, 0);
+  lab.Run(100);
+  EXPECT_EQ(lab.edit().Count<With<Asleep>>(), 3u);
+}
+
 TEST(Sensors, ADespawnOfEitherIsOneExit) {
   for (const bool of_sensor : {false, true}) {
     Lab lab(0);

@@ -38,11 +38,10 @@ void Complete(WorldView world, Entity holder, Joint& joint) {
 
 }  // namespace
 
-void JointSet::Refresh(PhysicsWorld world) {
-  disturbed_.clear();
-  if (!HasChanged(world)) return;
+bool JointSet::Refresh(PhysicsWorld world) {
+  if (!HasChanged(world)) return false;
   links_.swap(old_links_);
-  Read(world);
+  const bool added = Read(world);
   const auto disturb = [this](const Link& link) {
     disturbed_.insert(disturbed_.end(), {link.body, link.to});
   };
@@ -54,6 +53,7 @@ void JointSet::Refresh(PhysicsWorld world) {
   std::for_each(old, old_links_.end(), disturb);
   const auto ends = [](const Link& link) { return std::pair(link.body, link.to); };
   if (!std::ranges::equal(links_, old_links_, {}, ends, ends)) IndexEnds();
+  return added;
 }
 
 bool JointSet::HasChanged(PhysicsWorld world) {
@@ -70,15 +70,18 @@ bool JointSet::HasChanged(PhysicsWorld world) {
   return changed;
 }
 
-void JointSet::Read(PhysicsWorld world) {
+bool JointSet::Read(PhysicsWorld world) {
+  bool added = false;
   links_.clear();
   world.Each([&](Entity holder, const Joint& joint, const builtin::JointImpulses* impulses) {
     if (!IsComplete(joint)) Complete(WorldView(world.state()), holder, world.Edit<Joint>(holder));
+    added = added || impulses == nullptr;
     if (impulses == nullptr) world.Add<builtin::JointImpulses>(holder);
     links_.push_back({holder, *joint.body, joint.to.value_or(Entity()), joint.collide,
                       Digest().Add(holder).AddRecord(joint).value()});
   });
   if (!std::ranges::is_sorted(links_, {}, &Link::holder)) std::ranges::sort(links_, {}, &Link::holder);
+  return added;
 }
 
 void JointSet::IndexEnds() {

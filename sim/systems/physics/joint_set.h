@@ -25,13 +25,15 @@ class JointSet {
     Entity OtherThan(Entity end) const { return end == body ? to : body; }
   };
 
-  // Fills in the joints that are new, and reads them all again if any has changed.
-  void Refresh(PhysicsWorld world);
+  // Fills in the joints that are new, and reads them all again if any has changed. Returns whether
+  // it added a component to any.
+  bool Refresh(PhysicsWorld world);
 
   // In order of holder.
   std::span<const Link> links() const { return links_; }
-  // The ends of those that came, went or changed in the last Refresh.
+  // The ends of those that came, went or changed since ClearDisturbed.
   std::span<const Entity> disturbed() const { return disturbed_; }
+  void ClearDisturbed() { disturbed_.clear(); }
 
   // Calls fn(link) for each of an entity's joints.
   template <class Fn>
@@ -51,7 +53,7 @@ class JointSet {
 
  private:
   bool HasChanged(PhysicsWorld world);
-  void Read(PhysicsWorld world);
+  bool Read(PhysicsWorld world);
   void IndexEnds();
   uint32_t BucketOf(Entity end) const { return end.slot() & mask_; }
 

@@ -161,12 +161,15 @@ bool Sleep::Wake(PhysicsWorld world, const ColliderIndex& index, PairCache& pair
     ForEachNeighbor(index, waking_.ids[i], wake);
     wake_joined(waking_.ids[i]);
   }
-  std::ranges::sort(waking_.ids, {}, [&](ProxyId id) { return index[id].entity; });
-  for (const ProxyId id : waking_.ids) {
-    if (RigidBody* body = world.TryEdit<RigidBody>(index[id].entity)) body->still_ticks = 0;
-    world.Remove<Asleep>(index[id].entity);
-  }
+  // The game's handlers run in between, and a query of theirs can give out the ids again.
+  woken_.clear();
+  for (const ProxyId id : waking_.ids) woken_.push_back(index[id].entity);
   waking_.Clear();
+  std::ranges::sort(woken_);
+  for (const Entity entity : woken_) {
+    if (RigidBody* body = world.TryEdit<RigidBody>(entity)) body->still_ticks = 0;
+    world.Remove<Asleep>(entity);
+  }
   return true;
 }
 

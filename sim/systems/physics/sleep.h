@@ -40,6 +40,7 @@ class Sleep {
   // Those whose surroundings may have changed.
   ProxySet suspects_;
   ProxySet waking_;
+  std::vector<Entity> woken_;
   Vec3 gravity_;
   // The bodies of the joints whose other end is not in the index, so that no log has its moves.
   std::vector<Entity> loosely_joined_;

@@ -17,28 +17,37 @@ Substeps SubstepsOf(PhysicsWorld world) {
 
 }  // namespace
 
-ColliderIndex& Stepper::Refresh(PhysicsWorld world) {
-  world.SealWrites();
+ColliderIndex* Stepper::Refresh(PhysicsWorld world) {
+  // Adding a component runs the game's handlers, which can spawn more bodies.
+  constexpr int kMaxRounds = 16;
+  for (int round = 0;; ++round) {
+    world.SealWrites();
+    if (!bodies_.Adopt(world) && !joints_.Refresh(world)) break;
+    if (round < kMaxRounds) continue;
+    world.Fail("the handlers of ComponentInitEvent keep spawning rigid bodies, or removing their components");
+    return nullptr;
+  }
   ColliderIndex& index = world.System<builtin::CollisionSystem>().FreshIndex();
   if (index.dimensions() == 2) {
     sleep_.NoteChanges(index, pairs_, joints_);
     pairs_.Update(index, budget_);
   }
   index.body_log().Clear();
-  return index;
+  return budget_.exhausted() ? nullptr : &index;
 }
 
 bool Stepper::Step(PhysicsWorld world) {
   auto& collision = world.System<builtin::CollisionSystem>();
   collision.fast_moves().clear();
   log_.Clear();
-  bodies_.Adopt(world);
-  joints_.Refresh(world);
   budget_.Reset(true);
-  ColliderIndex& index = Refresh(world);
-  if (!budget_.exhausted() && sleep_.Wake(world, index, pairs_, joints_)) Refresh(world);
-  if (!budget_.exhausted() && sleep_.Settle(world, index, pairs_, joints_)) Refresh(world);
-  if (budget_.exhausted()) return false;
+  ColliderIndex* const fresh = Refresh(world);
+  if (fresh == nullptr) return false;
+  ColliderIndex& index = *fresh;
+  const bool woke = sleep_.Wake(world, index, pairs_, joints_);
+  joints_.ClearDisturbed();
+  if (woke && Refresh(world) == nullptr) return false;
+  if (sleep_.Settle(world, index, pairs_, joints_) && Refresh(world) == nullptr) return false;
   // What the pairs spent depends on what was cached.
   budget_.Reset(true);
 
@@ -57,6 +66,7 @@ bool Stepper::Step(PhysicsWorld world) {
                  contacts_[task]);
     }
   }
+  log_.CancelHandovers();
   bodies_.Store(world, index, pairs_, substeps);
   if (bodies_.fast().empty()) return true;
   // The index still has the poses from before the step.

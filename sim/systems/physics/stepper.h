@@ -15,15 +15,15 @@ namespace tactus::internal {
 // Puts the stages of a tick of physics in order. All that it holds is a cache or scratch.
 class Stepper {
  public:
-  // False if it passed the limit of work. It must not be used again then.
+  // False if it passed the limit of work, or failed the world. It must not be used again then.
   [[nodiscard]] bool Step(PhysicsWorld world);
 
   // It has the tick's events.
   ContactLog& log() { return log_; }
 
  private:
-  // Brings the index up to date, and the pairs with it.
-  ColliderIndex& Refresh(PhysicsWorld world);
+  // Brings the joints and the index up to date, and the pairs with them. Null if the step must end.
+  ColliderIndex* Refresh(PhysicsWorld world);
   void FindContacts(PhysicsWorld world, const ColliderIndex& index);
   void AddMovingSurfaces(PhysicsWorld world, const ColliderIndex& index);
   void Solve(PhysicsWorld world, const Substeps& substeps);
