@@ -10,7 +10,6 @@
 #include "services/rpc/names.h"
 #include "services/rpc/value_reader.h"
 #include "sim/netplay/wire/play_codec.h"
-#include "sim/systems/move_input.h"
 
 namespace tactus::rpc {
 namespace {
@@ -59,16 +58,7 @@ absl::Status ReadFields(std::string_view what, const Content& content, const Rec
   return absl::OkStatus();
 }
 
-// A stub that was written for release 1 gives the lanes of the built-in input without the last, which is
-// `jump`.
-void AddJumpLane(netplay::Input& input, Connection& connection) {
-  if (input.lanes.size() != 3) return;
-  const std::shared_ptr<const Content> content = connection.content();
-  if (content != nullptr && content->game().input_type() == &TypeOf<MoveInput>()) input.lanes.push_back(0);
-}
-
 absl::Status CompleteInput(netplay::Input& input, Connection& connection) {
-  AddJumpLane(input, connection);
   if (!input.lanes.empty() || input.unchanged)
     return input.fields ? absl::InvalidArgumentError("input: give lanes or fields, not both")
                         : absl::OkStatus();

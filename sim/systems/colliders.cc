@@ -13,11 +13,9 @@ namespace {
 collision::Convex BallAt(Vec3 center, Fixed radius = 0) { return {.corners = {center}, .radius = radius}; }
 
 Result<collision::Convex> ConvexOfQuery(const QueryShape& query, internal::ColliderIndex& index) {
-  if (query.collider.shape >= ColliderShape::kChain) {
+  if (query.collider.shape >= ColliderShape::kChain)
     return InvalidArgument(
-        Concat("Collider: shape: a query needs a convex one, not ",
-               Quote(EnumNames(ColliderShape())[static_cast<size_t>(query.collider.shape)])));
-  }
+        "Collider: shape: a query needs a convex one, not a chain, tiles, a mesh or a height field");
   const auto cached = index.shapes().Get(internal::ColliderRecords{query.collider}, index.dimensions());
   if (!cached->fault.ok()) return cached->fault;
   return cached->shape.Place(cached->shape.parts()[0], {query.position, collision::Unit2::At(query.facing)});

@@ -9,13 +9,8 @@ namespace tactus {
 struct MoveInput {
   // A length of 1 is full speed, and so is anything longer.
   Vec3 move;
-  // Held for as long as the button is. Only a Character uses it.
-  bool jump = false;
 
-  static constexpr auto Spec() {
-    return InputSpec("tactus.MoveInput", Field("move", &MoveInput::move),
-                     Field("jump", &MoveInput::jump).Since(2));
-  }
+  static constexpr auto Spec() { return InputSpec("tactus.MoveInput", Field("move", &MoveInput::move)); }
 };
 
 }  // namespace tactus

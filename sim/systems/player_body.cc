@@ -6,6 +6,7 @@
 #include "sim/ecs/ghost.h"
 #include "sim/systems/character.h"
 #include "sim/systems/movement.h"
+#include "sim/systems/rigid_body.h"
 
 namespace tactus {
 namespace {
@@ -102,11 +103,13 @@ void MoveInputSystem::Update() {
           velocity.value =
               ClampLength(input->move, 1) * (max_speed == nullptr ? MaxSpeed() : *max_speed).value;
       });
-  world().Each<With<PlayerBody>>([this](builtin::Character& character, const GhostOwner& owner) {
+  const Vec3 gravity = world().Singleton<builtin::Physics>().gravity;
+  const auto vertical = world().settings().dimensions == 2 ? &Vec3::y : &Vec3::z;
+  world().Each<With<PlayerBody>>([&](builtin::Character& character, const GhostOwner& owner) {
     const MoveInput* input = inputs_.Find(owner.player);
     if (input == nullptr) return;
     character.move = input->move;
-    character.jump = input->jump;
+    character.jump = gravity.*vertical > 0 ? input->move.*vertical < -0.5_fx : input->move.*vertical > 0.5_fx;
   });
 }
 

@@ -75,8 +75,8 @@ class PlayerBodySystem : public System<PlayerBodySystem> {
 };
 
 // Sets each body's Velocity from its player's MoveInput, at up to its MaxSpeed, or else the controls of its
-// Character. A body whose player's input is not known keeps them: that is every body in a game with an input
-// of its own, and on a ghost client those of the other players.
+// Character, which jumps while the input points up. A body whose player's input is not known keeps them: that
+// is every body in a game with an input of its own, and on a ghost client those of the other players.
 class MoveInputSystem : public System<MoveInputSystem> {
  public:
   static constexpr SystemSpec Spec() { return SystemSpec("tactus.MoveInput").InGroup(kInputGroup); }

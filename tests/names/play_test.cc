@@ -65,11 +65,6 @@ TEST(Builtins, EveryOneYieldsItsName) {
 }
 
 // As a later Tactus might declare them.
-struct LaterCollider {
-  Fixed radius = 1;
-
-  static constexpr auto Spec() { return ComponentSpec("tactus.Collider", Field<&LaterCollider::radius>()); }
-};
 struct LaterSight {
   static constexpr auto Spec() { return ComponentSpec("tactus.Sight"); }
 };
@@ -78,8 +73,8 @@ struct LaterSightSystem : System<LaterSightSystem> {
 };
 
 TEST(Builtins, NewOnesLeaveAGamesScenesAndSavesAsTheyWere) {
-  const std::shared_ptr<const Game> later = *BuildGame(
-      [](GameBuilder& game) { DefineGame(game.Add<LaterCollider, LaterSight, LaterSightSystem>()); });
+  const std::shared_ptr<const Game> later =
+      *BuildGame([](GameBuilder& game) { DefineGame(game.Add<LaterSight, LaterSightSystem>()); });
   World before = *World::Create(Load(*BuildGame(DefineGame), "both.yaml"));
   World after = *World::Create(Load(later, "both.yaml"));
   for (int tick = 0; tick < 10; ++tick) ASSERT_TRUE(before.Step().ok() && after.Step().ok());
@@ -89,7 +84,8 @@ TEST(Builtins, NewOnesLeaveAGamesScenesAndSavesAsTheyWere) {
   const Result<WorldState> opened = ReadImage(later, save);
   ASSERT_TRUE(opened.ok()) << opened.status().message();
   EXPECT_EQ(opened->Hash(), before.state().Hash());
-  EXPECT_EQ(WorldView(*opened).Count<With<LaterCollider>>(), 0u);
+  EXPECT_EQ(WorldView(*opened).Count<With<builtin::Collider>>(), 0u);
+  EXPECT_EQ(WorldView(*opened).Count<With<LaterSight>>(), 0u);
   std::vector<std::pair<Fixed, int32_t>> values;
   WorldView(*opened).Each([&](const Collider& collider, const Sight& sight) {
     values.emplace_back(collider.bounce, sight.glances);

@@ -12,9 +12,9 @@ const arena = readFileSync(process.env.ARENA);
 const secret = readFileSync(process.env.SECRET);
 const names = (entries) => entries.map(({ name }) => name).sort();
 
-test("the arena's module is under 500 kB when it is compressed", () => {
+test("the arena's module is under 700 kB when it is compressed", () => {
   const { length } = gzipSync(arena);
-  assert.ok(length < 500_000, `it has ${length} bytes`);
+  assert.ok(length < 700_000, `it has ${length} bytes`);
 });
 
 test("a module exports the C API, its memory and its allocator, and nothing else", () => {

@@ -149,11 +149,18 @@ TEST_P(CharacterTest, AGhostClientPredictsItsCharacterAgainstTheLevelWithNoCorre
   link.Run(20);
   const PredictionStats before = link.stats();
   Random random(5);
-  MoveInput input;
+  Vec3 move;
+  bool jump = false;
+  // Pointing up jumps.
+  const auto input = [&] {
+    MoveInput pointed{move};
+    if (jump) (link.truth().settings().dimensions == 2 ? pointed.move.y : pointed.move.z) = 1;
+    return pointed;
+  };
   int ridden = 0, aloft = 0;
   for (int i = 0; i < 3000; ++i) {
-    Fidget(random, input.move, input.jump);
-    link.Hold(input);
+    Fidget(random, move, jump);
+    link.Hold(input());
     link.Tick();
     ridden += link.truth().Find<Character>(hero)->ground == shuttle;
     aloft += !link.truth().Find<Character>(hero)->grounded;
@@ -170,8 +177,8 @@ TEST_P(CharacterTest, AGhostClientPredictsItsCharacterAgainstTheLevelWithNoCorre
   link.Run(30);
   const int64_t corrections = link.stats().corrections;
   for (int i = 0; i < 500; ++i) {
-    Fidget(random, input.move, input.jump);
-    link.Hold(input);
+    Fidget(random, move, jump);
+    link.Hold(input());
     link.Tick();
   }
   EXPECT_EQ(link.stats().corrections, corrections);

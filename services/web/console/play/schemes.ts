@@ -51,7 +51,7 @@ const JUMPER: Scheme = {
   help: [...MOVE_HELP, [["Space"], "Jump"]],
   thumb: { kind: "button", label: "Jump" },
   follows: true,
-  input: (controls) => ({ move: controls.readMove(), jump: controls.readAction() }),
+  input: (controls) => ({ move: [...controls.readMove(), Number(controls.readAction())] }),
 };
 
 /** The same in 2 dimensions, which is seen from the side. */
@@ -65,7 +65,7 @@ const PLATFORMER: Scheme = {
   input(controls) {
     const [east, north] = controls.readMove();
     // A stick is tilted up by accident, so only a key's whole step jumps.
-    return { move: [east, Math.min(north, 0)], jump: controls.readAction() || north === 1 };
+    return { move: [east, controls.readAction() || north === 1 ? 1 : Math.min(north, 0)] };
   },
 };
 
