@@ -149,6 +149,7 @@ TEST_P(CharacterTest, OneOnAnothersHeadRidesALiftWithIt) {
 TEST_P(CharacterTest, CharactersThatStartOnOneSpotSpreadOut) {
   Block({-9, -1}, {9, 0});
   std::vector<Entity> all;
+  all.reserve(4);
   for (int i = 0; i < 4; ++i) all.push_back(Spawn({0, 0}));
   Run(120);
   for (const Entity a : all) {

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -22,7 +25,7 @@ void BuildPile(Lab& lab, int count) {
                                         CapsuleOf(0.5, 0.2), BoxOf(0.5, 0.5),
                                         PolygonOf({{0, 0}, {0.8_fx, 0}, {0.3_fx, 0.7_fx}})};
   for (int i = 0; i < count; ++i)
-    lab.Drop(shapes[i % 5], i % 9 * 1.1 - 4.6 + i * 0.002, 1 + i / 9 * 1.1, 0, -(i % 7) * 3,
+    lab.Drop(shapes[i % 5], i % 9 * 1.1 - 4.6 + i * 0.002, 1 + std::floor(i / 9.0) * 1.1, 0, -(i % 7) * 3,
              {.linear_damping = 0.3_fx, .angular_damping = 3});
   std::optional<Entity> last;
   for (int i = 0; i < 4; ++i) {
@@ -134,7 +137,8 @@ TEST(PhysicsDeterminism, EveryNumberOfThreadsGivesTheSameBits) {
     Lab lab(-10, {.executor = executor});
     lab.Floor();
     for (int i = 0; i < 20'000; ++i)
-      lab.Drop(i % 3 == 0 ? BallOf(0.5) : BoxOf(1, 1), i % 200 * 0.99 - 99, 0.49 + i / 200 * 0.99);
+      lab.Drop(i % 3 == 0 ? BallOf(0.5) : BoxOf(1, 1), i % 200 * 0.99 - 99,
+               0.49 + std::floor(i / 200.0) * 0.99);
     lab.Run(4);
     return lab.world.state().Hash();
   };

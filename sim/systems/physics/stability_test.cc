@@ -64,6 +64,7 @@ TEST(Stability, AThousandOnOneSpotSpreadWithoutExploding) {
   for (const Collider& shape : {BallOf(0.5), BoxOf(1, 1)}) {
     Lab lab(0);
     std::vector<Entity> bodies;
+    bodies.reserve(1000);
     for (int i = 0; i < 1000; ++i) bodies.push_back(lab.Drop(shape, 0, 0));
     lab.Run(20);
     double farthest = 0;
@@ -197,9 +198,10 @@ TEST(Stability, EveryShapeComesToRestOnEveryOther) {
   for (const int side : {-4, 4})
     lab.edit().Spawn(Position{{side, -1}}, Obstacle{.shape = ObstacleShape::kWall, .size = {0, 500'000}});
   std::vector<Entity> bodies;
+  bodies.reserve(60);
   for (int i = 0; i < 60; ++i)
-    bodies.push_back(lab.Drop(shapes[i % 5], i % 4 * 1.6 - 2.9 + i * 0.005, 1 + i / 4 * 1.3, 0, 0,
-                              {.angular_damping = 2}));
+    bodies.push_back(lab.Drop(shapes[i % 5], i % 4 * 1.6 - 2.9 + i * 0.005, 1 + std::floor(i / 4.0) * 1.3, 0,
+                              0, {.angular_damping = 2}));
   lab.Run(1200);
   for (const Entity body : bodies) {
     EXPECT_TRUE(lab.IsAsleep(body));

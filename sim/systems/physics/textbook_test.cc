@@ -112,7 +112,8 @@ TEST(Textbook, ASlidingDiscEndsRollingAtTwoThirdsOfItsSpeed) {
 
 TEST(Textbook, ABounceReachesTheSquareOfTheRestitutionFromAnyHeight) {
   for (const Collider& shape : {BallOf(0.5), BoxOf(1, 1)}) {
-    for (double height = 5; height < 40; height *= 1.13) {
+    for (int step = 0; step < 18; ++step) {
+      const double height = 5 * std::pow(1.13, step);
       Lab lab;
       lab.Floor();
       const Entity body = lab.Drop(WithSurface(shape, 0.6, 0.8), 0, height + 0.5);

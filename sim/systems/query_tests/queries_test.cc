@@ -11,6 +11,7 @@ namespace {
 
 std::vector<Entity> EntitiesOf(const auto& hits) {
   std::vector<Entity> entities;
+  entities.reserve(hits.size());
   for (const auto& hit : hits) entities.push_back(hit.entity);
   return entities;
 }
